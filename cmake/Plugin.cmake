@@ -1,0 +1,32 @@
+# pqbatch_add_plugin(NAME ENTRY files... KERNELS files... [FLAGS flags...] [DEFINES macros...])
+#
+# One shared object for one scheme and instruction set. ENTRY holds the descriptors and is compiled
+# for the baseline CPU; KERNELS alone get FLAGS. Both see DEFINES, and the strings PQBATCH_COMPILER
+# and PQBATCH_FLAGS. The object library NAME-kernels is there for tests to link.
+function(pqbatch_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "ENTRY;KERNELS;FLAGS;DEFINES")
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  list(JOIN ARG_FLAGS " " own_flags)
+  string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${own_flags}" all_flags)
+
+  add_library(${name}-kernels OBJECT ${ARG_KERNELS})
+  target_compile_options(${name}-kernels PRIVATE ${ARG_FLAGS})
+  target_include_directories(${name}-kernels PUBLIC ${PROJECT_SOURCE_DIR}
+                                                    ${PROJECT_SOURCE_DIR}/harness/include)
+  target_compile_definitions(
+    ${name}-kernels PUBLIC ${ARG_DEFINES} "PQBATCH_FLAGS=\"${all_flags}\""
+    "PQBATCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+
+  set(version_script ${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  add_library(${name} MODULE ${ARG_ENTRY})
+  target_link_libraries(${name} PRIVATE ${name}-kernels)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${version_script}
+                      LINKER:-z,noexecstack)
+  set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${version_script})
+  install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
+endfunction()
+
+# Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml.
+function(pqbatch_add_primitives name)
+  install(FILES primitives.toml DESTINATION ${PQBATCH_NATIVE_DIR}/plugins RENAME ${name}.toml)
+endfunction()
