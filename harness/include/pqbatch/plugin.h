@@ -156,6 +156,8 @@ typedef struct pqbatch_implementation {
    * time, though not always the one that created it. */
   int (*create)(const pqbatch_setup* setup, void** state);
   void (*destroy)(void* state);
+  /* The generator behind kat_sha256: NULL for NIST's, or "shake256" (PQClean's nistkat-rng). */
+  const char* kat_generator;
 } pqbatch_implementation;
 
 typedef struct pqbatch_plugin {
