@@ -1,0 +1,14 @@
+# For each instruction-set tag: its compiler flags, and every CPU feature that those flags let the
+# compiler use, as /proc/cpuinfo spells them.
+set(PQBATCH_AVX2_FLAGS -mavx2 -mbmi -mbmi2)
+set(PQBATCH_AVX2_FEATURES "pni ssse3 sse4_1 sse4_2 popcnt avx avx2 bmi1 bmi2")
+
+# What Skylake-SP has, and every AVX-512 processor since. Clang takes it to imply FMA and F16C.
+set(PQBATCH_AVX512_FLAGS ${PQBATCH_AVX2_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+set(PQBATCH_AVX512_FEATURES "${PQBATCH_AVX2_FEATURES} fma f16c avx512f avx512bw avx512dq avx512vl")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(PQBATCH_X86_64 ON)
+else()
+  set(PQBATCH_X86_64 OFF)
+endif()

@@ -1,0 +1,100 @@
+// One round of Keccak-f[1600] (FIPS 202, section 3), over any word type: std::uint64_t, or a
+// vector of them holding independent states. Word x + 5y is the standard's lane (x, y).
+// Free of vector types and of tables in memory, so that device code can use it too.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "batching/inline.h"
+
+namespace pqbatch::keccak {
+
+constexpr std::size_t kWords = 25;
+constexpr std::size_t kRounds = 24;
+
+struct RoundConstants {
+  std::uint64_t of_round[kRounds];
+};
+
+// Algorithms 5 and 6: bit 2^j - 1 of each constant is the next output of an 8-bit LFSR.
+PQBATCH_INLINE constexpr RoundConstants round_constants() {
+  RoundConstants constants{};
+  unsigned lfsr = 1;
+  for (std::uint64_t& constant : constants.of_round) {
+    for (unsigned j = 0; j < 7; ++j) {
+      constant |= std::uint64_t{lfsr & 1} << ((1U << j) - 1);
+      lfsr = (lfsr << 1) ^ ((lfsr >> 7) * 0x171);
+    }
+  }
+  return constants;
+}
+
+// Algorithm 2: how far rho rotates word (x, y).
+PQBATCH_INLINE constexpr int rho_offset(int x, int y) {
+  int walk_x = 1;
+  int walk_y = 0;
+  for (int t = 0; t < 24; ++t) {
+    if (walk_x == x && walk_y == y) {
+      return (t + 1) * (t + 2) / 2 % 64;
+    }
+    const int next_y = (2 * walk_x + 3 * walk_y) % 5;
+    walk_x = walk_y;
+    walk_y = next_y;
+  }
+  return 0;
+}
+
+// The default rotation. An instruction set with a better way passes its own.
+struct ShiftRotation {
+  template <int Bits, class Word>
+  static PQBATCH_INLINE Word left(Word word) {
+    if constexpr (Bits == 0) {
+      return word;
+    } else {
+      return (word << Bits) | (word >> (64 - Bits));
+    }
+  }
+};
+
+// Theta's sum, rho and pi for the word that lands at (X, Y).
+template <int X, int Y, class Rotation, class Word>
+PQBATCH_INLINE Word moved_word(const Word* in, const Word* theta) {
+  constexpr int kFromX = (X + 3 * Y) % 5;
+  return Rotation::template left<rho_offset(kFromX, X)>(in[kFromX + 5 * X] ^ theta[kFromX]);
+}
+
+// Row Y of the round's output, before iota.
+template <int Y, class Rotation, class Word>
+PQBATCH_INLINE void output_row(const Word* in, const Word* theta, Word* out) {
+  const Word b[5] = {moved_word<0, Y, Rotation>(in, theta), moved_word<1, Y, Rotation>(in, theta),
+                     moved_word<2, Y, Rotation>(in, theta), moved_word<3, Y, Rotation>(in, theta),
+                     moved_word<4, Y, Rotation>(in, theta)};
+  PQBATCH_UNROLL
+  for (int x = 0; x < 5; ++x) {
+    out[x + 5 * Y] = b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]);
+  }
+}
+
+// `in` and `out` are 25 words each and must not overlap. Constant time.
+template <class Rotation = ShiftRotation, class Word>
+PQBATCH_INLINE void round(const Word* in, Word* out, std::uint64_t constant) {
+  Word parity[5];
+  PQBATCH_UNROLL
+  for (int x = 0; x < 5; ++x) {
+    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+  }
+  Word theta[5];
+  PQBATCH_UNROLL
+  for (int x = 0; x < 5; ++x) {
+    theta[x] = parity[(x + 4) % 5] ^ Rotation::template left<1>(parity[(x + 1) % 5]);
+  }
+  output_row<0, Rotation>(in, theta, out);
+  out[0] ^= constant;
+  output_row<1, Rotation>(in, theta, out);
+  output_row<2, Rotation>(in, theta, out);
+  output_row<3, Rotation>(in, theta, out);
+  output_row<4, Rotation>(in, theta, out);
+}
+
+}  // namespace pqbatch::keccak

@@ -1,0 +1,51 @@
+// Where the items of a batch are in memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "batching/inline.h"
+
+namespace pqbatch {
+
+// One byte string for each item, at a fixed distance. Stride 0 gives all items the same one.
+template <class Byte>
+struct Rows {
+  Byte* data;
+  std::size_t stride;
+
+  PQBATCH_INLINE Byte* operator[](std::size_t item) const { return data + item * stride; }
+  // The same strings, less their first `bytes`.
+  PQBATCH_INLINE Rows operator+(std::size_t bytes) const { return {data + bytes, stride}; }
+  // The strings of item `first` and those after it.
+  PQBATCH_INLINE Rows from(std::size_t first) const { return {(*this)[first], stride}; }
+  PQBATCH_INLINE operator Rows<const Byte>() const { return {data, stride}; }
+};
+
+using InRows = Rows<const std::uint8_t>;
+using OutRows = Rows<std::uint8_t>;
+
+// The rows of a two-dimensional array.
+template <class Byte, std::size_t Items, std::size_t Bytes>
+PQBATCH_INLINE Rows<Byte> rows_of(Byte (&array)[Items][Bytes]) {
+  return {reinterpret_cast<Byte*>(array), Bytes};
+}
+
+// One address for each lane.
+template <class Byte, std::size_t Lanes>
+struct LanePointers {
+  Byte* lane[Lanes];
+};
+
+// Gives items 0 to count - 1 a lane each, for 1 <= count <= Lanes. Spare lanes repeat the last
+// item: they read its inputs and write its outputs again, so a partial group needs no other care.
+template <std::size_t Lanes, class Byte>
+PQBATCH_INLINE LanePointers<Byte, Lanes> spread(Rows<Byte> rows, std::size_t count) {
+  LanePointers<Byte, Lanes> pointers;
+  for (std::size_t i = 0; i < Lanes; ++i) {
+    pointers.lane[i] = rows[i < count ? i : count - 1];
+  }
+  return pointers;
+}
+
+}  // namespace pqbatch
