@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(pqbatch LANGUAGES C CXX)
 
 option(PQBATCH_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra)
 set(PQBATCH_NATIVE_DIR pqbatch/native)
 
 include(cmake/Plugin.cmake)
+add_subdirectory(harness/runner)
 
 file(GLOB scheme_lists CONFIGURE_DEPENDS schemes/*/CMakeLists.txt)
 foreach(scheme_list IN LISTS scheme_lists)

@@ -1,0 +1,26 @@
+include(${PROJECT_SOURCE_DIR}/cmake/GoogleBenchmark.cmake)
+find_package(Threads REQUIRED)
+
+add_executable(
+  pqbatch-runner
+  channel.cpp clocks.cpp cpu.cpp execute.cpp main.cpp plugins.cpp round.cpp threads.cpp
+  timed_case.cpp workload.cpp)
+target_include_directories(pqbatch-runner PRIVATE ../include)
+target_compile_definitions(pqbatch-runner
+                           PRIVATE "PQBATCH_BENCHMARK_VERSION=\"${benchmark_VERSION}\"")
+target_link_libraries(pqbatch-runner PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(pqbatch-runner PROPERTIES INSTALL_RPATH "$ORIGIN"
+                                                INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS pqbatch-runner RUNTIME DESTINATION ${PQBATCH_NATIVE_DIR})
+install(DIRECTORY ../include DESTINATION ${PQBATCH_NATIVE_DIR})
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/plugin.map DESTINATION ${PQBATCH_NATIVE_DIR})
+
+# A shared Google Benchmark travels with the runner, so a wheel works where it is not installed.
+get_target_property(benchmark_type benchmark::benchmark TYPE)
+if(benchmark_type STREQUAL "SHARED_LIBRARY")
+  install(CODE "
+    file(REAL_PATH \"$<TARGET_FILE:benchmark::benchmark>\" library)
+    file(INSTALL \"\${library}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${PQBATCH_NATIVE_DIR}\"
+         RENAME \"$<TARGET_SONAME_FILE_NAME:benchmark::benchmark>\")")
+endif()

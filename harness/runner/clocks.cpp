@@ -1,0 +1,120 @@
+#include "clocks.h"
+
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <ctime>
+
+namespace pqbatch::runner {
+namespace {
+
+// These registers tick at a fixed rate, whatever the core's: they are not cycles.
+#if defined(__x86_64__)
+constexpr const char* kTickRegister = "rdtsc";
+std::uint64_t read_tick_register() {
+  __builtin_ia32_lfence();
+  return __builtin_ia32_rdtsc();
+}
+#elif defined(__aarch64__)
+constexpr const char* kTickRegister = "cntvct_el0";
+std::uint64_t read_tick_register() {
+  std::uint64_t ticks = 0;
+  asm volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+}
+#else
+constexpr const char* kTickRegister = "a tick register";
+std::uint64_t read_tick_register() { __builtin_trap(); }
+#endif
+
+int open_event(std::uint64_t event) {
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = PERF_TYPE_HARDWARE;
+  attributes.config = event;
+  attributes.exclude_kernel = 1;
+  attributes.exclude_hv = 1;
+  // A pinned event is never multiplexed: it counts all the time, or reads as end of file.
+  attributes.pinned = 1;
+  return static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0));
+}
+
+}  // namespace
+
+bool survives(void (*probe)()) {
+  const pid_t child = fork();
+  if (child == 0) {
+    probe();
+    _exit(0);
+  }
+  int status = -1;
+  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+std::optional<double> advance(std::uint64_t before, std::uint64_t after) {
+  const auto step = static_cast<std::int64_t>(after - before);
+  return step >= 0 ? std::optional(static_cast<double>(step)) : std::nullopt;
+}
+
+std::string explain_counter_error(int error) {
+  switch (error) {
+    case ENOENT:
+    case ENODEV:
+    case EOPNOTSUPP:
+      return "this machine exposes no hardware counters, as is usual in a virtual machine";
+    case EPERM:
+    case EACCES:
+      return "not permitted; set kernel.perf_event_paranoid to 2 or less, or give the container "
+             "CAP_PERFMON";
+    default:
+      return std::string("perf_event_open failed: ") + std::strerror(error);
+  }
+}
+
+HardwareCounter::HardwareCounter(std::uint64_t event)
+    : descriptor_(open_event(event)), error_(errno) {}
+
+HardwareCounter::~HardwareCounter() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+}
+
+std::optional<std::uint64_t> HardwareCounter::read() const {
+  std::uint64_t count = 0;
+  if (descriptor_ < 0 || ::read(descriptor_, &count, sizeof count) != sizeof count) {
+    return std::nullopt;
+  }
+  return count;
+}
+
+std::string HardwareCounter::source() const {
+  return descriptor_ >= 0 ? "perf_event_open" : "none: " + explain_counter_error(error_);
+}
+
+Clocks::Clocks()
+    : has_ticks_(survives([] { read_tick_register(); })),
+      cycles_(PERF_COUNT_HW_CPU_CYCLES),
+      instructions_(PERF_COUNT_HW_INSTRUCTIONS) {}
+
+std::string Clocks::ns_source() { return "CLOCK_MONOTONIC"; }
+
+std::string Clocks::tick_source() const {
+  return has_ticks_ ? kTickRegister : std::string("none: reading ") + kTickRegister + " traps";
+}
+
+std::int64_t Clocks::ns() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
+}
+
+Clocks::Reading Clocks::ticks() const {
+  return has_ticks_ ? Reading(read_tick_register()) : std::nullopt;
+}
+
+}  // namespace pqbatch::runner

@@ -1,0 +1,123 @@
+// pqbatch-runner CHANNEL NOTICE: describes, executes and times plug-ins for the Python package.
+//
+// Both arguments are open descriptors. Requests arrive on CHANNEL, and each gets "ok" and its
+// results. Any other reply is the process's last. NOTICE is a file whose first word names the timed
+// case whose code is running, so that Python can place a crash or hang without being woken by
+// every slice.
+#include <benchmark/benchmark.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <exception>
+
+#include "channel.h"
+#include "clocks.h"
+#include "cpu.h"
+#include "execute.h"
+#include "plugins.h"
+#include "round.h"
+#include "threads.h"
+
+namespace pqbatch::runner {
+namespace {
+
+const Channel* python = nullptr;
+
+// Nothing is caught on the way up, on any thread: C frames need not unwind, and no destructor of a
+// plug-in that has just failed is run.
+[[noreturn]] void report_exception() {
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) {
+      std::rethrow_exception(thrown);
+    }
+  } catch (const WrongOutput& wrong) {
+    python->abandon(wrong.report);
+  } catch (const NotAPlugin& error) {
+    python->abandon(Message() << "not-a-plugin" << error.what());
+  } catch (const Unavailable& error) {
+    python->abandon(Message() << "unavailable" << error.what());
+  } catch (const std::exception& error) {
+    python->abandon(Message() << "error" << error.what());
+  } catch (...) {
+    python->abandon(Message() << "error" << "it threw an exception");
+  }
+  std::abort();
+}
+
+class Server {
+ public:
+  explicit Server(int notice) : notice_(notice) {}
+
+  [[noreturn]] void serve() {
+    for (;;) {
+      Message request = python->receive();
+      Message reply;
+      answer(request.take_bytes(), request, reply << "ok");
+      python->send(reply);
+    }
+  }
+
+ private:
+  void answer(const std::string& command, Message& request, Message& reply) {
+    if (command == "machine") {
+      reply << Clocks::ns_source() << clocks_.tick_source() << clocks_.cycle_source()
+            << clocks_.instruction_source() << PQBATCH_BENCHMARK_VERSION;
+      for (const CpuFeature& feature : cpu_features()) {
+        reply << feature.name << static_cast<int>(feature.usable);
+      }
+    } else if (command == "describe") {
+      describe(request.take_bytes(), reply);
+    } else if (command == "execute") {
+      execute(*python, request, reply);
+    } else if (command == "workload") {
+      workloads_.emplace_back(request);
+    } else if (command == "case") {
+      announce(cases_.size());
+      Workload& workload = workloads_.at(request.take_size());
+      cases_.emplace_back(request, workload);
+    } else if (command == "round") {
+      run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
+    } else {
+      throw std::runtime_error("unknown request " + command);
+    }
+  }
+
+  void announce(std::uint64_t index) const {
+    if (pwrite(notice_, &index, sizeof index, 0) != sizeof index) {
+      throw std::runtime_error("cannot announce a slice");
+    }
+  }
+
+  int notice_;
+  Clocks clocks_;
+  std::deque<Workload> workloads_;
+  std::deque<TimedCase> cases_;
+};
+
+}  // namespace
+}  // namespace pqbatch::runner
+
+// NOLINTNEXTLINE(bugprone-exception-escape): report_exception is the handler.
+int main(int argc, char** argv) {
+  using namespace pqbatch::runner;
+  if (argc != 3) {
+    std::fputs("This program is started by pqbatch; try `pqbatch --help`.\n", stderr);
+    return 2;
+  }
+  // A plug-in that hangs must not outlive a killed pqbatch, nor one that crashes leave a core file.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+
+  static const Channel channel(std::stoi(argv[1]));
+  const int notice = std::stoi(argv[2]);
+  python = &channel;
+  std::set_terminate(report_exception);
+
+  int benchmark_argc = 1;
+  benchmark::Initialize(&benchmark_argc, argv);
+  const LargeStackThread server([notice] { Server(notice).serve(); });
+}

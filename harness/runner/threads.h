@@ -1,0 +1,52 @@
+// Threads for plug-in code.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <functional>
+
+namespace pqbatch::runner {
+
+// A thread with the 64 MiB stack that the ABI promises, joined on destruction.
+class LargeStackThread {
+ public:
+  explicit LargeStackThread(std::function<void()> body, const cpu_set_t* cpus = nullptr);
+  LargeStackThread(const LargeStackThread&) = delete;
+  LargeStackThread& operator=(const LargeStackThread&) = delete;
+  ~LargeStackThread() { pthread_join(thread_, nullptr); }
+
+ private:
+  std::function<void()> body_;
+  pthread_t thread_{};
+};
+
+// The calling thread, as member 0, and `size - 1` more that spin between jobs, so that handing out
+// a job costs a cache line's travel and no system call. Keep a team only for one slice.
+class Team {
+ public:
+  using Job = std::function<void(std::size_t member)>;
+
+  Team(std::size_t size, Job job);
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  // Has every member do the job once, and returns when all have.
+  void run();
+
+ private:
+  void serve(std::size_t member);
+  void await_helpers() const;
+
+  Job job_;
+  bool dismissed_ = false;
+  alignas(64) std::atomic<std::uint64_t> started_jobs_{0};
+  alignas(64) std::atomic<std::size_t> busy_helpers_;
+  std::deque<LargeStackThread> helpers_;  // last, so that they are joined first
+};
+
+}  // namespace pqbatch::runner

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "channel.h"
+#include "clocks.h"
+#include "plugins.h"
+#include "seeded_stream.h"
+#include "threads.h"
+#include "workload.h"
+
+namespace pqbatch::runner {
+
+// Thrown when a timed call's result differs from the workload's. `report` holds: deck, item of the
+// deck, item of the batch, status, and then each output's bytes, for Python to explain.
+struct WrongOutput {
+  Message report;
+};
+
+// One implementation, operation, batch size and thread count, ready to be timed.
+//
+// Calls are made in laps. Each call of a lap writes rows of its own, so that the clock is read only
+// around the lap and yet every output is compared afterwards.
+class TimedCase {
+ public:
+  // Reads: a Selection, the batch size, and each thread's share of the batch.
+  TimedCase(Message& request, Workload& workload);
+
+  [[nodiscard]] std::size_t threads() const { return shares_.size(); }
+  [[nodiscard]] std::size_t max_calls_per_lap() const { return workload_.lap_rows / batch_; }
+
+  // Makes the next call start at this position of the workload.
+  void seek(std::size_t position);
+
+  // What a member of the team does when a lap asks for one call.
+  void run_share(std::size_t member);
+
+  // Times `calls` calls, and then checks them. `team` must have run_share as its job.
+  Cost lap(std::size_t calls, Team& team, const Clocks& clocks);
+
+  // What the plug-in reported for the last lap; 0 if it has no device.
+  [[nodiscard]] double device_ns() const;
+
+ private:
+  // One thread's part of one call. Threads write here, hence a cache line each.
+  struct alignas(64) Part {
+    std::vector<pqbatch_column> columns;
+    SeededSource random;
+    pqbatch_call call{};
+    const Instance* instance = nullptr;
+  };
+  struct Origin {
+    std::size_t deck;
+    std::size_t first_item;
+  };
+
+  void reserve(std::size_t calls);
+  void prepare(std::size_t call);
+  void verify(std::size_t call) const;
+
+  Selection selection_;
+  Workload& workload_;
+  std::size_t batch_;
+  std::vector<std::size_t> shares_;
+
+  std::deque<Instance> instances_;
+  std::vector<Part> parts_;  // by call, then by thread
+  std::vector<Origin> origins_;
+  std::vector<SeededStream> streams_;
+  std::size_t next_deck_ = 0;
+  std::size_t next_item_ = 0;
+  std::size_t current_call_ = 0;
+};
+
+}  // namespace pqbatch::runner
