@@ -10,30 +10,53 @@ namespace pqbatch {
 
 struct Avx512 {
   static constexpr std::size_t kVectorBytes = 64;
-  using I16 = Vector<std::int16_t, 32>;
-  using I32 = Vector<std::int32_t, 16>;
+  using U16 = Vector<std::uint16_t, 32>;
+  using U32 = Vector<std::uint32_t, 16>;
 
-  // floor(a b / 2^16), signed and unsigned.
-  static PQBATCH_INLINE I16 mul_high(I16 a, I16 b) {
-    return I16(_mm512_mulhi_epi16(__m512i(a), __m512i(b)));
+  // Products read their lanes as signed unless the name says otherwise.
+
+  // floor(a b / 2^16).
+  static PQBATCH_INLINE U16 mul_high(U16 a, U16 b) {
+    return U16(_mm512_mulhi_epi16(__m512i(a), __m512i(b)));
   }
-  static PQBATCH_INLINE I16 mul_high_unsigned(I16 a, I16 b) {
-    return I16(_mm512_mulhi_epu16(__m512i(a), __m512i(b)));
+  static PQBATCH_INLINE U16 mul_high_unsigned(U16 a, U16 b) {
+    return U16(_mm512_mulhi_epu16(__m512i(a), __m512i(b)));
   }
 
   // round(a b / 2^15).
-  static PQBATCH_INLINE I16 mul_high_rounded(I16 a, I16 b) {
-    return I16(_mm512_mulhrs_epi16(__m512i(a), __m512i(b)));
+  static PQBATCH_INLINE U16 mul_high_rounded(U16 a, U16 b) {
+    return U16(_mm512_mulhrs_epi16(__m512i(a), __m512i(b)));
   }
 
   // Lane i is a[2i] b[2i] + a[2i+1] b[2i+1].
-  static PQBATCH_INLINE I32 dot_pairs(I16 a, I16 b) {
-    return I32(_mm512_madd_epi16(__m512i(a), __m512i(b)));
+  static PQBATCH_INLINE U32 dot_pairs(U16 a, U16 b) {
+    return U32(_mm512_madd_epi16(__m512i(a), __m512i(b)));
   }
 
   // Within each 16 bytes, byte i becomes byte index[i], or zero if index[i] is negative.
-  static PQBATCH_INLINE I16 select_bytes(I16 a, I16 index) {
-    return I16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
+  static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
+    return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
+  }
+
+  // The even lanes of a and the odd lanes of b.
+  static PQBATCH_INLINE U16 blend_odd(U16 a, U16 b) {
+    return U16(_mm512_mask_blend_epi16(0xAAAAAAAA, __m512i(a), __m512i(b)));
+  }
+
+  // Each 16 bytes from an address of their own.
+  static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[4]) {
+    __m512i a = _mm512_castsi128_si512(load<__m128i>(from[0]));
+    a = _mm512_inserti32x4(a, load<__m128i>(from[1]), 1);
+    a = _mm512_inserti32x4(a, load<__m128i>(from[2]), 2);
+    return U16(_mm512_inserti32x4(a, load<__m128i>(from[3]), 3));
+  }
+
+  // Each 16 bytes `step` bytes after those before, in rising order.
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
+    store(to, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 0));
+    store(to + step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
+    store(to + 2 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
+    store(to + 3 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
   }
 };
 

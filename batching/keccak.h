@@ -3,6 +3,7 @@
 
 #include "batching/keccak_round.h"
 #include "batching/vector.h"
+#include "batching/wipe.h"
 
 namespace pqbatch::keccak {
 
@@ -24,6 +25,33 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
     round(odd.words, even.words, kConstants.of_round[i + 1]);
   }
   state = even;
+}
+
+template <std::size_t Lanes, class Word, std::size_t... I>
+PQBATCH_INLINE Vector<std::uint64_t, 2 * Lanes> concatenate(Word a, Word b,
+                                                            std::index_sequence<I...> /*lanes*/) {
+  if constexpr (Lanes == 1) {
+    return Vector<std::uint64_t, 2>{a, b};
+  } else {
+    return Vector<std::uint64_t, 2 * Lanes>{a[I]..., b[I]...};
+  }
+}
+
+// Permutes two states at once, in registers twice as wide.
+template <class Isa, std::size_t Lanes>
+PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
+  using Word = typename State<Lanes>::Word;
+  State<2 * Lanes> both;
+  for (std::size_t w = 0; w < kWords; ++w) {
+    both.words[w] = concatenate<Lanes>(a.words[w], b.words[w], std::make_index_sequence<Lanes>{});
+  }
+  permute<Isa>(both);
+  for (std::size_t w = 0; w < kWords; ++w) {
+    const auto* halves = reinterpret_cast<const std::uint8_t*>(&both.words[w]);
+    a.words[w] = load<Word>(halves);
+    b.words[w] = load<Word>(halves + sizeof(Word));
+  }
+  wipe(both);
 }
 
 }  // namespace pqbatch::keccak

@@ -43,7 +43,7 @@ template <std::size_t Lanes, class Byte>
 PQBATCH_INLINE LanePointers<Byte, Lanes> spread(Rows<Byte> rows, std::size_t count) {
   LanePointers<Byte, Lanes> pointers;
   for (std::size_t i = 0; i < Lanes; ++i) {
-    pointers.lane[i] = rows[i < count ? i : count - 1];
+    pointers.lane[i] = i == 0 || i < count ? rows[i] : pointers.lane[i - 1];
   }
   return pointers;
 }

@@ -60,6 +60,15 @@ PQBATCH_INLINE To bit_cast(From value) {
   return load<To>(&value);
 }
 
+// The same table, with its contents hidden from the optimiser. Left to see them, compilers build
+// vector constants from immediates or rewrite products by them, and either is slower than a load.
+template <class T>
+PQBATCH_INLINE const T& opaque(const T& table) {
+  const T* address = &table;
+  __asm__("" : "+r"(address));
+  return *address;
+}
+
 namespace detail {
 
 template <class Pattern, class V, std::size_t... I>

@@ -1,0 +1,33 @@
+// The two ways in which the policies are put together.
+#pragma once
+
+#include "schemes/saber/codec_scalar.h"
+#include "schemes/saber/codec_simd.h"
+#include "schemes/saber/hashes.h"
+#include "schemes/saber/ntt.h"
+#include "schemes/saber/toom.h"
+
+namespace pqbatch::saber {
+
+// Saber as its authors and the SaberX4 paper compute it: lanes serve the items' hashes alone.
+template <class InstructionSet>
+struct ToomBackend {
+  using Isa = InstructionSet;
+  using Codec = ScalarCodec<Isa>;
+  using Multiplier = ToomCook<Isa>;
+  template <std::size_t Lanes>
+  using Hashes = Sha3Hashes<Isa, Lanes, false>;
+  static constexpr std::size_t kFewestLanes = 1;
+};
+
+template <class InstructionSet, std::size_t FewestLanes>
+struct NttBackend {
+  using Isa = InstructionSet;
+  using Codec = SimdCodec<Isa>;
+  using Multiplier = Ntt<Isa>;
+  template <std::size_t Lanes>
+  using Hashes = Sha3Hashes<Isa, Lanes, true>;
+  static constexpr std::size_t kFewestLanes = FewestLanes;
+};
+
+}  // namespace pqbatch::saber

@@ -1,0 +1,240 @@
+// Saber's key encapsulation on a batch: the Fujisaki-Okamoto transform with implicit rejection.
+//
+// A batch is cut into groups. The items of a group are hashed side by side and take turns at the
+// arithmetic, which fills the registers with the coefficients of one item. Constant time.
+#pragma once
+
+#include "batching/constant_time.h"
+#include "schemes/saber/kernels.h"
+#include "schemes/saber/pke.h"
+
+namespace pqbatch::saber {
+
+// A Backend names an Isa, a Codec, a Multiplier, Hashes<lanes>, and kFewestLanes, the narrowest
+// hashes worth using.
+template <class P, class Backend>
+class Kem {
+ public:
+  template <std::size_t Lanes>
+  static constexpr Kernels kernels() {
+    return {keygen<Lanes>, encaps<Lanes>, decaps<Lanes>, encaps_samekey<Lanes>,
+            decaps_samekey<Lanes>};
+  }
+
+ private:
+  using Isa = typename Backend::Isa;
+  using Cpa = Pke<P, Isa, typename Backend::Codec, typename Backend::Multiplier>;
+  template <std::size_t Lanes>
+  using Hashes = typename Backend::template Hashes<Lanes>;
+
+  // The work on a key that a same-key batch does once.
+  struct SharedKey {
+    typename Cpa::PublicKey public_key;
+    typename Cpa::SecretKey secret_key;  // for decapsulation
+    std::uint8_t pk_hash[kSeedBytes];    // for encapsulation
+  };
+
+  // The inputs and outputs of the hashes of one group.
+  template <std::size_t Lanes>
+  struct Buffers {
+    alignas(64) std::uint8_t matrix[Lanes][P::kMatrixBytes];
+    struct {
+      std::uint8_t noise[Lanes][P::kNoiseBytes];
+      std::uint8_t coins[Lanes][2 * kSeedBytes];
+      std::uint8_t m_hpk[Lanes][2 * kSeedBytes];  // m | H(pk)
+      std::uint8_t k_r[Lanes][2 * kSeedBytes];    // k | r
+      std::uint8_t k_hct[Lanes][2 * kSeedBytes];  // k | H(ct)
+    } secret;
+
+    ~Buffers() { wipe(secret); }
+  };
+
+  // Calls job(hashes, first item) for each group. A tail takes the narrowest lanes that hold it.
+  template <std::size_t Lanes, class Job>
+  static void for_each_group(std::size_t first, std::size_t count, const Job& job) {
+    constexpr std::size_t kNarrower = Lanes > Backend::kFewestLanes ? Lanes / 2 : 0;
+    while (count - first > kNarrower) {
+      Hashes<Lanes> hashes(count - first < Lanes ? count - first : Lanes);
+      job(hashes, first);
+      first += hashes.count();
+    }
+    if constexpr (kNarrower > 0) {
+      for_each_group<kNarrower>(first, count, job);
+    }
+  }
+
+  template <std::size_t Lanes>
+  static void keygen(std::size_t count, Random random, OutRows pk, OutRows sk) {
+    Cpa cpa;
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
+      keygen_group(hashes, cpa, random, first, pk.from(first), sk.from(first));
+    });
+  }
+
+  template <std::size_t Lanes>
+  static void encaps(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
+    Cpa cpa;
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
+      encaps_group(hashes, cpa, nullptr, random, first, pk.from(first), ct.from(first),
+                   ss.from(first));
+    });
+  }
+
+  template <std::size_t Lanes>
+  static void decaps(std::size_t count, InRows sk, InRows ct, OutRows ss) {
+    Cpa cpa;
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
+      decaps_group(hashes, cpa, nullptr, sk.from(first), ct.from(first), ss.from(first));
+    });
+  }
+
+  // A batch of one has nothing to share, and the ordinary form overlaps more of its hashes.
+  template <std::size_t Lanes>
+  static void encaps_samekey(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
+    pk.stride = 0;
+    if (count <= Backend::kFewestLanes) {
+      return encaps<Lanes>(count, random, pk, ct, ss);
+    }
+    Cpa cpa;
+    SharedKey key;
+    share_public_key(cpa, pk, key, true);
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
+      encaps_group(hashes, cpa, &key, random, first, pk, ct.from(first), ss.from(first));
+    });
+  }
+
+  template <std::size_t Lanes>
+  static void decaps_samekey(std::size_t count, InRows sk, InRows ct, OutRows ss) {
+    sk.stride = 0;
+    if (count <= Backend::kFewestLanes) {
+      return decaps<Lanes>(count, sk, ct, ss);
+    }
+    Cpa cpa;
+    SharedKey key;
+    share_public_key(cpa, sk + P::kPkInSk, key, false);
+    cpa.read_secret_key(sk[0], key.secret_key);
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
+      decaps_group(hashes, cpa, &key, sk, ct.from(first), ss.from(first));
+    });
+    wipe(key.secret_key);
+  }
+
+  static PQBATCH_NOINLINE void share_public_key(Cpa& cpa, InRows pk, SharedKey& key,
+                                                bool with_hash) {
+    Hashes<Backend::kFewestLanes> hashes(1);
+    std::uint8_t matrix[P::kMatrixBytes];
+    hashes.start_matrix(pk + P::kSeedInPk, {matrix, 0}, P::kMatrixBytes);
+    if (with_hash) {
+      hashes.h(pk, P::kPkBytes, {key.pk_hash, 0});
+    }
+    hashes.finish_matrix();
+    cpa.read_public_key(matrix, pk[0], key.public_key);
+  }
+
+  template <class H>
+  static PQBATCH_NOINLINE void keygen_group(H& hashes, Cpa& cpa, Random random, std::size_t first,
+                                            OutRows pk, OutRows sk) {
+    Buffers<H::kLanes> buffers;
+    const OutRows d = rows_of(buffers.secret.coins);
+    const OutRows e = d + kSeedBytes;
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      random.draw(random.source, first + i, d[i], kSeedBytes);
+      random.draw(random.source, first + i, e[i], kSeedBytes);
+      random.draw(random.source, first + i, sk[i] + P::kZInSk, kSeedBytes);
+    }
+    hashes.expand(d, pk + P::kSeedInPk, kSeedBytes);
+    hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
+    hashes.expand(e, rows_of(buffers.secret.noise), P::kNoiseBytes);
+    hashes.finish_matrix();
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      cpa.keygen(buffers.matrix[i], buffers.secret.noise[i], pk[i], sk[i]);
+      std::memcpy(sk[i] + P::kPkInSk, pk[i], P::kPkBytes);
+    }
+    hashes.h(pk, P::kPkBytes, sk + P::kPkHashInSk);
+  }
+
+  template <class H>
+  static PQBATCH_NOINLINE void encaps_group(H& hashes, Cpa& cpa, const SharedKey* shared,
+                                            Random random, std::size_t first, InRows pk, OutRows ct,
+                                            OutRows ss) {
+    Buffers<H::kLanes> buffers;
+    auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
+    if (shared == nullptr) {
+      hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
+      hashes.h(pk, P::kPkBytes, rows_of(m_hpk) + kSeedBytes);
+    }
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      random.draw(random.source, first + i, coins[i], kSeedBytes);
+      if (shared != nullptr) {
+        std::memcpy(m_hpk[i] + kSeedBytes, shared->pk_hash, kSeedBytes);
+      }
+    }
+    hashes.h(rows_of(coins), kSeedBytes, rows_of(m_hpk));
+    derive_coins(hashes, buffers);
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], ct[i]);
+      std::memcpy(k_hct[i], k_r[i], kSeedBytes);
+    }
+    hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
+    hashes.h(rows_of(k_hct), 2 * kSeedBytes, ss);
+  }
+
+  template <class H>
+  static PQBATCH_NOINLINE void decaps_group(H& hashes, Cpa& cpa, const SharedKey* shared, InRows sk,
+                                            InRows ct, OutRows ss) {
+    Buffers<H::kLanes> buffers;
+    auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
+    const InRows pk = sk + P::kPkInSk;
+    if (shared == nullptr) {
+      hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
+    }
+    hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      if (shared == nullptr) {
+        cpa.decrypt(sk[i], ct[i], m_hpk[i]);
+      } else {
+        cpa.decrypt(shared->secret_key, ct[i], m_hpk[i]);
+      }
+      std::memcpy(m_hpk[i] + kSeedBytes, sk[i] + P::kPkHashInSk, kSeedBytes);
+    }
+    derive_coins(hashes, buffers);
+    std::uint8_t again[P::kCtBytes];
+    for (std::size_t i = 0; i < hashes.count(); ++i) {
+      encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], again);
+      const std::uint64_t rejected = mask_if_different<P::kCtBytes>(ct[i], again);
+      select<kSeedBytes>(rejected, sk[i] + P::kZInSk, k_r[i], k_hct[i]);
+    }
+    wipe(again);
+    hashes.h(rows_of(k_hct), 2 * kSeedBytes, ss);
+  }
+
+  // k | r = G(m | H(pk)), then all that encryption takes from SHAKE128.
+  template <class H>
+  static void derive_coins(H& hashes, Buffers<H::kLanes>& buffers) {
+    auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
+    hashes.g(rows_of(m_hpk), rows_of(k_r));
+    hashes.expand(rows_of(k_r) + kSeedBytes, rows_of(noise), P::kNoiseBytes);
+    hashes.finish_matrix();
+  }
+
+  // Under the shared key if there is one, else under the item's own `matrix` and `pk`.
+  static PQBATCH_NOINLINE void encrypt(Cpa& cpa, const SharedKey* shared,
+                                       const std::uint8_t* matrix, const std::uint8_t* pk,
+                                       const std::uint8_t* m, const std::uint8_t* noise,
+                                       std::uint8_t* ct) {
+    typename Cpa::PublicKey own;
+    if (shared == nullptr) {
+      cpa.read_public_key(matrix, pk, own);
+    }
+    cpa.encrypt(shared == nullptr ? own : shared->public_key, m, noise, ct);
+  }
+};
+
+template <class Backend, std::size_t Lanes>
+constexpr Implementation implementation() {
+  return {{Kem<LightSaber, Backend>::template kernels<Lanes>(),
+           Kem<Saber, Backend>::template kernels<Lanes>(),
+           Kem<FireSaber, Backend>::template kernels<Lanes>()}};
+}
+
+}  // namespace pqbatch::saber

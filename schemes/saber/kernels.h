@@ -1,0 +1,42 @@
+// The Saber implementations as tables of functions. Safe to include in baseline code; a function
+// may be called only where the CPU has its instruction set.
+#pragma once
+
+#include "batching/rows.h"
+#include "schemes/saber/params.h"
+
+namespace pqbatch::saber {
+
+// One stream of random bytes for each item.
+struct Random {
+  void (*draw)(void* source, std::size_t item, std::uint8_t* out, std::size_t length);
+  void* source;
+};
+
+// Each takes any count of items, at any alignment. Outputs must not overlap inputs or each other.
+// The same-key forms read the key of item 0 alone.
+struct Kernels {
+  void (*keygen)(std::size_t count, Random random, OutRows pk, OutRows sk);
+  void (*encaps)(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss);
+  void (*decaps)(std::size_t count, InRows sk, InRows ct, OutRows ss);
+  decltype(encaps) encaps_samekey;
+  decltype(decaps) decaps_samekey;
+};
+
+struct Implementation {
+  Kernels of_rank[3];
+
+  template <class P>
+  constexpr const Kernels& kernels() const {
+    return of_rank[P::kRank - LightSaber::kRank];
+  }
+};
+
+extern const Implementation kPortable;
+extern const Implementation kAvx2;
+extern const Implementation kAvx2Paper;
+extern const Implementation kAvx2X4;
+extern const Implementation kAvx2X4Paper;
+extern const Implementation kAvx512X8;
+
+}  // namespace pqbatch::saber

@@ -1,0 +1,203 @@
+// The primes of the NTT, their constants in register layout, and the proof of its bounds.
+// All of this is evaluated while compiling.
+#pragma once
+
+#include <algorithm>
+
+#include "schemes/saber/params.h"
+
+namespace pqbatch::saber::ntt {
+
+// Six layers split x^256 + 1 into 64 factors x^4 - w, which needs primes that are 1 mod 128.
+// These two have a product just above what Saber needs, and are small enough that a forward
+// transform fits 16 bits without a reduction.
+constexpr int kLayers = 6;
+constexpr std::size_t kLeafDegree = kDegree >> kLayers;
+constexpr std::int64_t kPrimes[2] = {4481, 6529};
+constexpr std::int64_t kR = 1 << 16;  // Montgomery's radix
+
+constexpr std::int64_t power(std::int64_t base, std::int64_t exponent, std::int64_t modulus) {
+  std::int64_t result = 1;
+  for (base %= modulus; exponent > 0; exponent /= 2, base = base * base % modulus) {
+    result = exponent % 2 == 1 ? result * base % modulus : result;
+  }
+  return result;
+}
+
+constexpr std::int64_t inverse(std::int64_t x, std::int64_t q) { return power(x, q - 2, q); }
+constexpr std::int64_t inverse_mod_r(std::int64_t q) { return power(q, kR / 2 - 1, kR); }
+constexpr std::int64_t barrett_factor(std::int64_t q) { return (kR / 2 + q / 2) / q; }
+
+// A root of x^64 + 1.
+constexpr std::int64_t root(std::int64_t q) {
+  std::int64_t non_square = 2;
+  while (power(non_square, (q - 1) / 2, q) == 1) {
+    ++non_square;
+  }
+  return power(non_square, (q - 1) / 128, q);
+}
+
+// Node 1 is x^256 + 1. Node k, x^2d - zeta^2, has the children 2k, x^d - zeta, and 2k + 1,
+// x^d + zeta, where zeta is the root to the power of k's six bits reversed.
+constexpr int zeta_exponent(std::size_t node) {
+  int reversed = 0;
+  for (int bit = 0; bit < kLayers; ++bit) {
+    reversed = 2 * reversed + static_cast<int>(node >> bit & 1);
+  }
+  return reversed;
+}
+
+// The butterflies of a layer join coefficients this far apart.
+constexpr std::size_t distance(int layer) { return kDegree / 2 >> layer; }
+
+// Where the distance is less than a register, neighbouring registers first exchange blocks of that
+// length, and stay so. This is the coefficient that ends up at `place` once `layer` has begun.
+constexpr std::size_t coefficient_at(std::size_t place, int layer, std::size_t lanes) {
+  for (; layer >= 0 && distance(layer) < lanes; --layer) {
+    if (((place & distance(layer)) != 0) != ((place & lanes) != 0)) {
+      place ^= distance(layer) | lanes;
+    }
+  }
+  return place;
+}
+
+// Factors c for Montgomery products: c R mod q, centred, and that over q mod R.
+template <std::size_t Lanes>
+struct alignas(2 * Lanes) Factors {
+  std::uint16_t value[Lanes];
+  std::uint16_t over_q[Lanes];
+
+  constexpr void set(std::size_t lane, std::int64_t c, std::int64_t q, std::int64_t q_inverse) {
+    const std::int64_t centred = (c * kR + q / 2) % q - q / 2;
+    value[lane] = static_cast<std::uint16_t>(centred);
+    over_q[lane] = static_cast<std::uint16_t>(centred * q_inverse);
+  }
+};
+
+// The same factor in every lane. Stored twice, as a 32-bit broadcast is a plain load.
+using Factor = Factors<2>;
+
+template <std::size_t Lanes>
+struct Twiddles {
+  Factor of_node[kDegree / Lanes];                       // layers that pair whole registers
+  Factors<Lanes> of_pair[kLayers][kDegree / Lanes / 2];  // the others
+};
+
+template <std::size_t Lanes>
+struct PrimeTable {
+  Twiddles<Lanes> forward;
+  Twiddles<Lanes> backward;                // their inverses; node 1 includes `scale`
+  Factors<Lanes> leaf_w[kDegree / Lanes];  // w of the x^4 - w that each lane belongs to
+  Factor scale;                            // R / 64: undoes the layers and one reduction
+  Factor crt;                              // 1 / the other prime
+  std::uint16_t q[2];
+  std::uint16_t q_inverse[2];
+  std::uint16_t barrett[2];
+};
+
+template <std::size_t Lanes>
+constexpr PrimeTable<Lanes> prime_table(std::int64_t q, std::int64_t other_prime) {
+  const std::int64_t q_inverse = inverse_mod_r(q);
+  const std::int64_t scale = kR * inverse(1 << kLayers, q) % q;
+  std::int64_t root_to[128] = {1, root(q)};
+  for (int i = 2; i < 128; ++i) {
+    root_to[i] = root_to[i - 1] * root_to[1] % q;
+  }
+
+  PrimeTable<Lanes> table{};
+  for (std::size_t lane = 0; lane < 2; ++lane) {
+    for (std::size_t node = 1; node < kDegree / Lanes; ++node) {
+      const int e = zeta_exponent(node);
+      table.forward.of_node[node].set(lane, root_to[e], q, q_inverse);
+      table.backward.of_node[node].set(lane, root_to[128 - e] * (node == 1 ? scale : 1), q,
+                                       q_inverse);
+    }
+    table.scale.set(lane, scale, q, q_inverse);
+    table.crt.set(lane, inverse(other_prime, q), q, q_inverse);
+    table.q[lane] = static_cast<std::uint16_t>(q);
+    table.q_inverse[lane] = static_cast<std::uint16_t>(q_inverse);
+    table.barrett[lane] = static_cast<std::uint16_t>(barrett_factor(q));
+  }
+  for (std::size_t place = 0; place < kDegree; ++place) {
+    const std::size_t v = place / Lanes;
+    const std::size_t lane = place % Lanes;
+    for (int layer = kLayers - 1; distance(layer) < Lanes; --layer) {
+      const std::size_t i = coefficient_at(place, layer, Lanes);
+      const int e = zeta_exponent((kDegree + i) / (2 * distance(layer)));
+      table.forward.of_pair[layer][v / 2].set(lane, root_to[e], q, q_inverse);
+      table.backward.of_pair[layer][v / 2].set(lane, root_to[128 - e], q, q_inverse);
+    }
+    const std::size_t leaf = (kDegree + coefficient_at(place, kLayers - 1, Lanes)) / kLeafDegree;
+    table.leaf_w[v].set(lane, root_to[zeta_exponent(leaf / 2) + 64 * (leaf % 2)], q, q_inverse);
+  }
+  return table;
+}
+
+// Bounds on absolute values, step by step as ntt.h computes.
+
+constexpr std::int64_t kMaxInput = 1 << (kLogQ - 1);
+constexpr std::int64_t kMaxLane = INT16_MAX;
+
+// (x - m q) / R with |m| <= R / 2.
+constexpr std::int64_t after_montgomery(std::int64_t x, std::int64_t q) {
+  return (x + q * kR / 2) / kR;
+}
+
+constexpr std::int64_t after_product(std::int64_t x, std::int64_t q) {
+  return after_montgomery(x * (q / 2), q);
+}
+
+// x - q round(x f / 2^15): half of q, and what the error in f leaves of x.
+constexpr std::int64_t after_barrett(std::int64_t x, std::int64_t q) {
+  const std::int64_t error = barrett_factor(q) * q - kR / 2;
+  return (x * std::max(error, -error) + q * kR / 4) / (kR / 2);
+}
+
+constexpr std::int64_t after_forward(std::int64_t q) {
+  std::int64_t x = kMaxInput;
+  for (int layer = 0; layer < kLayers; ++layer) {
+    x += after_product(x, q);
+  }
+  return x;
+}
+
+// A 32-bit sum of leaf products over a row of the matrix, reduced once.
+constexpr std::int64_t after_row(std::size_t rank, std::int64_t q) {
+  const std::int64_t s = after_barrett(after_forward(q), q);
+  const auto terms = static_cast<std::int64_t>(rank * kLeafDegree);
+  return after_montgomery(terms * after_forward(q) * std::max(s, after_product(s, q)), q);
+}
+
+// Sums double in each backward layer. These layers reduce theirs.
+constexpr bool reduces_sums(int layer) { return layer == 3 || layer == 1; }
+
+// The bound on the sums and differences in a backward layer.
+constexpr std::int64_t in_backward(int layer, std::int64_t q) {
+  if (layer == kLayers - 1) {
+    return 2 * after_barrett(kMaxLane, q);
+  }
+  const std::int64_t x = in_backward(layer + 1, q);
+  return 2 * std::max(reduces_sums(layer + 1) ? after_barrett(x, q) : x, after_product(x, q));
+}
+
+constexpr std::int64_t after_backward(std::int64_t q) {
+  return after_product(in_backward(0, q), q);
+}
+
+constexpr bool fits_lanes(std::size_t rank, std::int64_t q) {
+  bool fits = after_forward(q) <= kMaxLane && after_row(rank, q) <= kMaxLane;
+  for (int layer = 0; layer < kLayers; ++layer) {
+    fits = fits && in_backward(layer, q) <= kMaxLane;
+  }
+  return fits;
+}
+
+// The result is r0 + q0 u, and u is computed modulo q1 without being fully reduced. It is still
+// the right one as long as the true u and the computed u cannot be q1 apart.
+constexpr std::int64_t max_result() {
+  const std::int64_t r0 = after_backward(kPrimes[0]);
+  const std::int64_t computed_u = after_product(r0 + after_backward(kPrimes[1]), kPrimes[1]);
+  return (kPrimes[1] - 1 - computed_u) * kPrimes[0] - r0;
+}
+
+}  // namespace pqbatch::saber::ntt
