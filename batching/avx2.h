@@ -10,8 +10,15 @@ namespace pqbatch {
 
 struct Avx2 {
   static constexpr std::size_t kVectorBytes = 32;
+  static constexpr std::size_t kRegisters = 16;
   using U16 = Vector<std::uint16_t, 16>;
   using U32 = Vector<std::uint32_t, 8>;
+
+  // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
+  template <class V>
+  static PQBATCH_INLINE void settle(V& a) {
+    __asm__ volatile("" : "+v"(a));
+  }
 
   // Products read their lanes as signed unless the name says otherwise.
 
@@ -38,10 +45,15 @@ struct Avx2 {
     return U16(_mm256_shuffle_epi8(__m256i(a), __m256i(index)));
   }
 
-  // The even lanes of a and the odd lanes of b.
-  static PQBATCH_INLINE U16 blend_odd(U16 a, U16 b) {
-    return U16(_mm256_blend_epi16(__m256i(a), __m256i(b), 0xAA));
+  // Of each four lanes, those whose bit is set in Mask from b, and the others from a.
+  template <int Mask>
+  static PQBATCH_INLINE U16 blend(U16 a, U16 b) {
+    return U16(_mm256_blend_epi16(__m256i(a), __m256i(b), Mask * 0x11));
   }
+
+  // The even or the odd 32-bit lanes, each twice. From memory these are plain loads.
+  static PQBATCH_INLINE U16 repeat_even_pairs(U16 a) { return U16(_mm256_moveldup_ps(__m256(a))); }
+  static PQBATCH_INLINE U16 repeat_odd_pairs(U16 a) { return U16(_mm256_movehdup_ps(__m256(a))); }
 
   // Each 16 bytes from an address of their own.
   static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[2]) {

@@ -8,10 +8,18 @@
 
 namespace pqbatch {
 
+// A mask of all ones costs nothing. Without it, some of these draw a false warning from gcc 12.
 struct Avx512 {
   static constexpr std::size_t kVectorBytes = 64;
+  static constexpr std::size_t kRegisters = 32;
   using U16 = Vector<std::uint16_t, 32>;
   using U32 = Vector<std::uint32_t, 16>;
+
+  // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
+  template <class V>
+  static PQBATCH_INLINE void settle(V& a) {
+    __asm__ volatile("" : "+v"(a));
+  }
 
   // Products read their lanes as signed unless the name says otherwise.
 
@@ -38,9 +46,18 @@ struct Avx512 {
     return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
   }
 
-  // The even lanes of a and the odd lanes of b.
-  static PQBATCH_INLINE U16 blend_odd(U16 a, U16 b) {
-    return U16(_mm512_mask_blend_epi16(0xAAAAAAAA, __m512i(a), __m512i(b)));
+  // Of each four lanes, those whose bit is set in Mask from b, and the others from a.
+  template <int Mask>
+  static PQBATCH_INLINE U16 blend(U16 a, U16 b) {
+    return U16(_mm512_mask_blend_epi16(Mask * 0x11111111U, __m512i(a), __m512i(b)));
+  }
+
+  // The even or the odd 32-bit lanes, each twice. From memory these are plain loads.
+  static PQBATCH_INLINE U16 repeat_even_pairs(U16 a) {
+    return U16(_mm512_maskz_moveldup_ps(0xFFFF, __m512(a)));
+  }
+  static PQBATCH_INLINE U16 repeat_odd_pairs(U16 a) {
+    return U16(_mm512_maskz_movehdup_ps(0xFFFF, __m512(a)));
   }
 
   // Each 16 bytes from an address of their own.

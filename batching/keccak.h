@@ -3,7 +3,6 @@
 
 #include "batching/keccak_round.h"
 #include "batching/vector.h"
-#include "batching/wipe.h"
 
 namespace pqbatch::keccak {
 
@@ -14,17 +13,52 @@ struct State {
   Word words[kWords];
 };
 
+// AVX2 has no rotation, and fewer units that shift than that add or move bytes.
+struct ByteRotation {
+  template <int Bytes>
+  struct Left {
+    static constexpr std::size_t source(std::size_t i, std::size_t /*bytes*/) {
+      return i - i % 8 + (i - Bytes) % 8;
+    }
+  };
+
+  template <int Bits, class Word>
+  static PQBATCH_INLINE Word left(Word word) {
+    if constexpr (Bits % 8 == 0) {
+      return shuffle<std::uint8_t, Left<Bits / 8>>(word, word);
+    } else {
+      return ShiftRotation::left<Bits>(word);
+    }
+  }
+};
+
 // Constant time.
 template <class Isa, std::size_t Lanes>
 PQBATCH_NOINLINE void permute(State<Lanes>& state) {
+  using Word = typename State<Lanes>::Word;
   static constexpr RoundConstants kConstants = round_constants();
-  State<Lanes> even = state;
-  State<Lanes> odd;
-  for (std::size_t i = 0; i < kRounds; i += 2) {
-    round(even.words, odd.words, kConstants.of_round[i]);
-    round(odd.words, even.words, kConstants.of_round[i + 1]);
+  if constexpr (Lanes > 1 && Isa::kRegisters < kWords) {
+    // Between two copies in memory, which is faster than leaving the compiler to spill.
+    using Rotation = std::conditional_t<Isa::kVectorBytes == 32, ByteRotation, ShiftRotation>;
+    State<Lanes> other;
+    Word* in = state.words;
+    Word* out = other.words;
+    Word parity[5];
+    column_parities(in, parity);
+    PQBATCH_NO_UNROLL
+    for (const std::uint64_t constant : kConstants.of_round) {
+      round<Rotation>(in, out, parity, constant);
+      std::swap(in, out);
+    }
+  } else {
+    State<Lanes> even = state;
+    State<Lanes> odd;
+    for (std::size_t i = 0; i < kRounds; i += 2) {
+      round(even.words, odd.words, kConstants.of_round[i]);
+      round(odd.words, even.words, kConstants.of_round[i + 1]);
+    }
+    state = even;
   }
-  state = even;
 }
 
 template <std::size_t Lanes, class Word, std::size_t... I>
@@ -51,7 +85,6 @@ PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
     a.words[w] = load<Word>(halves);
     b.words[w] = load<Word>(halves + sizeof(Word));
   }
-  wipe(both);
 }
 
 }  // namespace pqbatch::keccak

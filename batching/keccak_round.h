@@ -64,37 +64,54 @@ PQBATCH_INLINE Word moved_word(const Word* in, const Word* theta) {
   return Rotation::template left<rho_offset(kFromX, X)>(in[kFromX + 5 * X] ^ theta[kFromX]);
 }
 
-// Row Y of the round's output, before iota.
+// Row Y of the round's output, which also joins the parities of its columns.
 template <int Y, class Rotation, class Word>
-PQBATCH_INLINE void output_row(const Word* in, const Word* theta, Word* out) {
+PQBATCH_INLINE void output_row(const Word* in, const Word* theta, std::uint64_t constant, Word* out,
+                               Word* parity) {
   const Word b[5] = {moved_word<0, Y, Rotation>(in, theta), moved_word<1, Y, Rotation>(in, theta),
                      moved_word<2, Y, Rotation>(in, theta), moved_word<3, Y, Rotation>(in, theta),
                      moved_word<4, Y, Rotation>(in, theta)};
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
-    out[x + 5 * Y] = b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]);
+    Word word = b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]);  // chi
+    if (x == 0 && Y == 0) {
+      word ^= constant;  // iota
+    }
+    out[x + 5 * Y] = word;
+    parity[x] = Y == 0 ? word : parity[x] ^ word;
   }
 }
 
-// `in` and `out` are 25 words each and must not overlap. Constant time.
-template <class Rotation = ShiftRotation, class Word>
-PQBATCH_INLINE void round(const Word* in, Word* out, std::uint64_t constant) {
-  Word parity[5];
+template <class Word>
+PQBATCH_INLINE void column_parities(const Word* in, Word* parity) {
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
     parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
   }
+}
+
+// `in` and `out` are 25 words each and must not overlap. The five words of `parity` are those of
+// `in`, and become those of `out`: a state that lives in memory is then read once. Constant time.
+template <class Rotation = ShiftRotation, class Word>
+PQBATCH_INLINE void round(const Word* in, Word* out, Word* parity, std::uint64_t constant) {
   Word theta[5];
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
     theta[x] = parity[(x + 4) % 5] ^ Rotation::template left<1>(parity[(x + 1) % 5]);
   }
-  output_row<0, Rotation>(in, theta, out);
-  out[0] ^= constant;
-  output_row<1, Rotation>(in, theta, out);
-  output_row<2, Rotation>(in, theta, out);
-  output_row<3, Rotation>(in, theta, out);
-  output_row<4, Rotation>(in, theta, out);
+  output_row<0, Rotation>(in, theta, constant, out, parity);
+  output_row<1, Rotation>(in, theta, constant, out, parity);
+  output_row<2, Rotation>(in, theta, constant, out, parity);
+  output_row<3, Rotation>(in, theta, constant, out, parity);
+  output_row<4, Rotation>(in, theta, constant, out, parity);
+}
+
+// The same round, for a state that stays in registers.
+template <class Rotation = ShiftRotation, class Word>
+PQBATCH_INLINE void round(const Word* in, Word* out, std::uint64_t constant) {
+  Word parity[5];
+  column_parities(in, parity);
+  round<Rotation>(in, out, parity, constant);
 }
 
 }  // namespace pqbatch::keccak

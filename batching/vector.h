@@ -16,6 +16,7 @@ namespace pqbatch {
 // The tag of code that runs anywhere. The compiler lowers its vectors to what the target has.
 struct Portable {
   static constexpr std::size_t kVectorBytes = 16;
+  static constexpr std::size_t kRegisters = 16;
 };
 
 namespace detail {

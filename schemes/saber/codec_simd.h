@@ -13,6 +13,7 @@ class SimdCodec {
  public:
   template <int Width>
   static PQBATCH_NOINLINE void unpack(const std::uint8_t* bytes, Poly<Isa>& poly) {
+    static_assert(Width <= 16);
     static constexpr Unpacking kMoves = unpacking(Width);
     const Unpacking& moves = opaque(kMoves);
     const V lift = load<V>(moves.lift);
@@ -26,8 +27,7 @@ class SimdCodec {
       const V packed = Isa::load_blocks(blocks);
       const std::size_t row = has_room(Width, v) ? 0 : v;
       V top = Isa::select_bytes(packed, load<V>(moves.last_two[row])) * lift;
-      if constexpr (Width > 10) {  // only then can a field span three bytes
-        static_assert(Width <= 16);
+      if constexpr (Width > 10) {  // a narrower field lies within two bytes
         top |= Isa::mul_high_unsigned(Isa::select_bytes(packed, load<V>(moves.third[row])), lift);
       }
       poly.vectors[v] = signed_top_bits<Width>(top);
@@ -76,7 +76,7 @@ class SimdCodec {
   // Where the 16 bytes that hold a block's fields are read: at the first of them, or earlier if
   // that would pass the end of the polynomial.
   static PQBATCH_INLINE constexpr std::size_t window(int width, std::size_t block) {
-    const std::size_t last = kDegree * width / 8 - 16;
+    const std::size_t last = packed_bytes(width) - 16;
     return block * width < last ? block * width : last;
   }
 

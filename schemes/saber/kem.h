@@ -92,7 +92,7 @@ class Kem {
   template <std::size_t Lanes>
   static void encaps_samekey(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
     pk.stride = 0;
-    if (count <= Backend::kFewestLanes) {
+    if (count == 1) {
       return encaps<Lanes>(count, random, pk, ct, ss);
     }
     Cpa cpa;
@@ -106,7 +106,7 @@ class Kem {
   template <std::size_t Lanes>
   static void decaps_samekey(std::size_t count, InRows sk, InRows ct, OutRows ss) {
     sk.stride = 0;
-    if (count <= Backend::kFewestLanes) {
+    if (count == 1) {
       return decaps<Lanes>(count, sk, ct, ss);
     }
     Cpa cpa;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "batching/inline.h"
+
 namespace pqbatch::saber {
 
 constexpr std::size_t kDegree = 256;
@@ -11,7 +13,7 @@ constexpr int kLogQ = 13;
 constexpr int kLogP = 10;
 constexpr std::size_t kSeedBytes = 32;  // also of a message, a digest and a shared secret
 
-constexpr std::size_t packed_bytes(int width) { return kDegree * width / 8; }
+PQBATCH_INLINE constexpr std::size_t packed_bytes(int width) { return kDegree * width / 8; }
 
 template <std::size_t Rank, int Mu, int LogT>
 struct Params {

@@ -27,7 +27,7 @@ class Pke {
     Operand rows[kRank + 1][kRank];
   };
   struct SecretKey {
-    Operand s[kRank];
+    typename Multiplier::SecretOperand polys[kRank];
   };
 
   Pke() = default;
@@ -38,17 +38,17 @@ class Pke {
   // b = round(A^T s). Writes b to `pk` and s to `sk`.
   PQBATCH_NOINLINE void keygen(const std::uint8_t* matrix, const std::uint8_t* noise,
                                std::uint8_t* pk, std::uint8_t* sk) {
-    auto& [s, products, poly, message] = secrets_;
+    auto& [s, products, poly, addend] = secrets_;
     Operand transposed[kRank][kRank];
     for (std::size_t j = 0; j < kRank; ++j) {
       sample(noise + j * packed_bytes(P::kMu), poly);
       Codec::template pack<kLogQ>(poly, sk + j * packed_bytes(kLogQ));
-      Multiplier::transform(poly, s.s[j]);
+      Multiplier::transform(poly, s.polys[j]);
       for (std::size_t i = 0; i < kRank; ++i) {
         read<kLogQ>(matrix, j * kRank + i, transposed[i][j]);
       }
     }
-    Multiplier::multiply(transposed, s.s, products);
+    Multiplier::multiply(transposed, s.polys, products);
     write_rounded(pk);
   }
 
@@ -65,18 +65,18 @@ class Pke {
   // b' = round(A s'), and c is the top of b . s' + h1 - m p/2 modulo p.
   PQBATCH_NOINLINE void encrypt(const PublicKey& key, const std::uint8_t* m,
                                 const std::uint8_t* noise, std::uint8_t* ct) {
-    auto& [s, products, poly, message] = secrets_;
+    auto& [s, products, poly, addend] = secrets_;
     for (std::size_t j = 0; j < kRank; ++j) {
       sample(noise + j * packed_bytes(P::kMu), poly);
-      Multiplier::transform(poly, s.s[j]);
+      Multiplier::transform(poly, s.polys[j]);
     }
-    Multiplier::multiply(key.rows, s.s, products);
+    Multiplier::multiply(key.rows, s.polys, products);
     write_rounded(ct);
 
-    Codec::template unpack<1>(m, message);
+    Codec::template unpack<1>(m, addend);
     Multiplier::recover(products[kRank], poly);
     for (std::size_t v = 0; v < kVectors; ++v) {
-      poly.vectors[v] += P::kH1 - (message.vectors[v] << (kLogP - 1));
+      poly.vectors[v] += P::kH1 - (addend.vectors[v] << (kLogP - 1));
       poly.vectors[v] >>= kLogP - P::kLogT;
     }
     Codec::template pack<P::kLogT>(poly, ct + P::kCInCt);
@@ -89,23 +89,23 @@ class Pke {
       for (V& coeffs : poly.vectors) {
         coeffs = centred<kSecretBits>(coeffs);
       }
-      Multiplier::transform(poly, key.s[j]);
+      Multiplier::transform(poly, key.polys[j]);
     }
   }
 
   // m is the top bit of b' . s + h2 - c p/T modulo p.
   PQBATCH_NOINLINE void decrypt(const SecretKey& key, const std::uint8_t* ct, std::uint8_t* m) {
-    auto& [s, products, poly, message] = secrets_;
+    auto& [s, products, poly, addend] = secrets_;
     Operand b[1][kRank];
     for (std::size_t j = 0; j < kRank; ++j) {
       read<kLogP>(ct, j, b[0][j]);
     }
-    Multiplier::multiply(b, key.s, products);
+    Multiplier::multiply(b, key.polys, products);
 
-    Codec::template unpack<P::kLogT>(ct + P::kCInCt, message);
+    Codec::template unpack<P::kLogT>(ct + P::kCInCt, addend);
     Multiplier::recover(products[0], poly);
     for (std::size_t v = 0; v < kVectors; ++v) {
-      poly.vectors[v] += P::kH2 - (message.vectors[v] << (kLogP - P::kLogT));
+      poly.vectors[v] += P::kH2 - (addend.vectors[v] << (kLogP - P::kLogT));
       poly.vectors[v] >>= kLogP - 1;
     }
     Codec::template pack<1>(poly, m);
@@ -157,7 +157,7 @@ class Pke {
     SecretKey s;
     typename Multiplier::Product products[kRank + 1];
     Poly<Isa> poly;
-    Poly<Isa> message;
+    Poly<Isa> addend;  // m or c
   } secrets_;
 };
 

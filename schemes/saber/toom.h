@@ -24,10 +24,11 @@ class ToomCook {
   static constexpr std::size_t kGroups = kPieces / kLanes;
 
  public:
-  // A polynomial ready to be multiplied, and a sum of products of such.
+  // An entry of the matrix and one of the vector, ready to be multiplied; a sum of such products.
   struct Operand {
     V coeffs[kGroups][kPieceDegree];
   };
+  using SecretOperand = Operand;
   struct Product {
     V coeffs[kGroups][2 * kPieceDegree];
   };
@@ -57,7 +58,7 @@ class ToomCook {
 
   // out[i] is the sum over j of matrix[i][j] vector[j].
   template <std::size_t Rows, std::size_t Rank>
-  static void multiply(const Operand (&matrix)[Rows][Rank], const Operand (&vector)[Rank],
+  static void multiply(const Operand (&matrix)[Rows][Rank], const SecretOperand (&vector)[Rank],
                        Product* out) {
     for (std::size_t i = 0; i < Rows; ++i) {
       out[i] = Product{};
@@ -67,8 +68,8 @@ class ToomCook {
     }
   }
 
-  // Out: coefficients modulo q, with any bits above. May overwrite `product`.
-  static PQBATCH_NOINLINE void recover(Product& product, Poly<Isa>& poly) {
+  // Out: coefficients modulo q, with any bits above.
+  static PQBATCH_NOINLINE void recover(const Product& product, Poly<Isa>& poly) {
     V pieces[kPieces][2 * kPiece];
     for (std::size_t group = 0; group < kGroups; ++group) {
       for (std::size_t v = 0; v < 2 * kPiece; ++v) {
