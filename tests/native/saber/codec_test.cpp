@@ -1,0 +1,52 @@
+#include "tests/native/saber/policy_cases.h"
+
+namespace pqbatch::saber {
+namespace {
+
+using test::Bytes;
+using test::Fenced;
+using CodecTest = test::KernelTest<Policies>;
+
+// The definition, bit by bit. The top bit of a field counts negatively.
+Coeffs fields_of(const Bytes& bytes, int width) {
+  Coeffs coeffs(kDegree);
+  for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
+    const int place = static_cast<int>(bit % width);
+    const int weight = place == width - 1 ? -(1 << place) : 1 << place;
+    std::int16_t& coeff = coeffs[bit / width];
+    coeff = static_cast<std::int16_t>(coeff + (bytes[bit / 8] >> bit % 8 & 1) * weight);
+  }
+  return coeffs;
+}
+
+TEST_P(CodecTest, UnpacksCentredFields) {
+  for (const auto& codec : subject().codecs) {
+    for (int trial = 0; trial < 50; ++trial) {
+      const Fenced bytes(random_bytes(packed_bytes(codec.width)));
+      Coeffs coeffs(kDegree);
+      codec.unpack(bytes.data(), coeffs.data());
+      ASSERT_EQ(coeffs, fields_of(bytes.bytes(), codec.width)) << "width " << codec.width;
+    }
+  }
+}
+
+TEST_P(CodecTest, PacksTheLowBitsOfAnyCoefficients) {
+  for (const auto& codec : subject().codecs) {
+    for (int trial = 0; trial < 50; ++trial) {
+      const Bytes expected = random_bytes(packed_bytes(codec.width));
+      Coeffs coeffs = fields_of(expected, codec.width);
+      for (std::int16_t& coeff : coeffs) {
+        coeff = static_cast<std::int16_t>(coeff ^ random_in(0, 0xFFFF) << codec.width);
+      }
+      const Fenced bytes(random_bytes(expected.size()));
+      codec.pack(coeffs.data(), bytes.data());
+      ASSERT_EQ(bytes.bytes(), expected) << "width " << codec.width;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CodecTest, testing::ValuesIn(kPolicyCases),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace pqbatch::saber
