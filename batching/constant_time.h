@@ -15,7 +15,7 @@ PQBATCH_INLINE std::uint64_t mask_if_different(const std::uint8_t* a, const std:
   }
   // The barriers keep the compiler from seeing a condition, which it might turn into a branch.
   __asm__("" : "+r"(difference));
-  std::uint64_t mask = 0 - ((difference | (0 - difference)) >> 63);
+  std::uint64_t mask = 0 - ((difference | (0 - difference)) >> 63U);
   __asm__("" : "+r"(mask));
   return mask;
 }

@@ -15,14 +15,14 @@ struct State {
 
 // AVX2 has no rotation, and fewer units that shift than that add or move bytes.
 struct ByteRotation {
-  template <int Bytes>
+  template <unsigned Bytes>
   struct Left {
     static constexpr std::size_t source(std::size_t i, std::size_t /*bytes*/) {
       return i - i % 8 + (i - Bytes) % 8;
     }
   };
 
-  template <int Bits, class Word>
+  template <unsigned Bits, class Word>
   static PQBATCH_INLINE Word left(Word word) {
     if constexpr (Bits % 8 == 0) {
       return shuffle<std::uint8_t, Left<Bits / 8>>(word, word);

@@ -23,8 +23,8 @@ PQBATCH_INLINE constexpr RoundConstants round_constants() {
   unsigned lfsr = 1;
   for (std::uint64_t& constant : constants.of_round) {
     for (unsigned j = 0; j < 7; ++j) {
-      constant |= std::uint64_t{lfsr & 1} << ((1U << j) - 1);
-      lfsr = (lfsr << 1) ^ ((lfsr >> 7) * 0x171);
+      constant |= std::uint64_t{lfsr & 1U} << ((1U << j) - 1);
+      lfsr = (lfsr << 1U) ^ ((lfsr >> 7U) * 0x171);
     }
   }
   return constants;
@@ -47,7 +47,7 @@ PQBATCH_INLINE constexpr int rho_offset(int x, int y) {
 
 // The default rotation. An instruction set with a better way passes its own.
 struct ShiftRotation {
-  template <int Bits, class Word>
+  template <unsigned Bits, class Word>
   static PQBATCH_INLINE Word left(Word word) {
     if constexpr (Bits == 0) {
       return word;

@@ -47,7 +47,7 @@ class Sponge {
 
   void finish() {
     state_.words[position_ / 8] ^= std::uint64_t{mode_.suffix} << (8 * (position_ % 8));
-    state_.words[mode_.rate / 8 - 1] ^= std::uint64_t{1} << 63;
+    state_.words[mode_.rate / 8 - 1] ^= std::uint64_t{1} << 63U;
     position_ = mode_.rate;
   }
 

@@ -14,12 +14,12 @@ struct ScalarCodec {
   // Sixteen coefficients fill exactly Width 16-bit words.
   static constexpr int kRun = 16;
 
-  template <int Width>
+  template <unsigned Width>
   static PQBATCH_NOINLINE void unpack(const std::uint8_t* bytes, Poly<Isa>& poly) {
     auto* coeffs = reinterpret_cast<std::uint8_t*>(poly.vectors);
     for (std::size_t run = 0; run < kDegree / kRun; ++run) {
       std::uint32_t window = 0;
-      int bits = 0;
+      unsigned bits = 0;
       PQBATCH_UNROLL
       for (int i = 0; i < kRun; ++i) {
         if (bits < Width) {
@@ -38,12 +38,12 @@ struct ScalarCodec {
     }
   }
 
-  template <int Width>
+  template <unsigned Width>
   static PQBATCH_NOINLINE void pack(const Poly<Isa>& poly, std::uint8_t* bytes) {
     const auto* coeffs = reinterpret_cast<const std::uint8_t*>(poly.vectors);
     for (std::size_t run = 0; run < kDegree / kRun; ++run) {
       std::uint32_t window = 0;
-      int bits = 0;
+      unsigned bits = 0;
       PQBATCH_UNROLL
       for (int i = 0; i < kRun; ++i) {
         window |= (load<std::uint16_t>(coeffs) & ((1U << Width) - 1)) << bits;
@@ -52,7 +52,7 @@ struct ScalarCodec {
         if (bits >= 16) {
           store(bytes, static_cast<std::uint16_t>(window));
           bytes += 2;
-          window >>= 16;
+          window >>= 16U;
           bits -= 16;
         }
       }

@@ -11,7 +11,7 @@ namespace pqbatch::saber {
 template <class Isa>
 class SimdCodec {
  public:
-  template <int Width>
+  template <unsigned Width>
   static PQBATCH_NOINLINE void unpack(const std::uint8_t* bytes, Poly<Isa>& poly) {
     static_assert(Width <= 16);
     static constexpr Unpacking kMoves = unpacking(Width);
@@ -34,7 +34,7 @@ class SimdCodec {
     }
   }
 
-  template <int Width>
+  template <unsigned Width>
   static PQBATCH_NOINLINE void pack(const Poly<Isa>& poly, std::uint8_t* bytes) {
     static_assert(Width < 15,
                   "2^Width is a signed factor, and four fields and a nibble fit 64 bits");
@@ -45,7 +45,7 @@ class SimdCodec {
     const V second_half = load<V>(moves.half[1]);
     PQBATCH_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
-      constexpr std::uint16_t kMask = (1 << Width) - 1;
+      constexpr std::uint16_t kMask = (1U << Width) - 1;
       const auto twos = bit_cast<V64>(Isa::dot_pairs(poly.vectors[v] & kMask, weights));
       const V64 fours = (twos & 0xFFFFFFFF) | (twos >> 32 << (2 * Width));
       // With an odd width, the second four start in the middle of a byte.
@@ -75,13 +75,13 @@ class SimdCodec {
 
   // Where the 16 bytes that hold a block's fields are read: at the first of them, or earlier if
   // that would pass the end of the polynomial.
-  static PQBATCH_INLINE constexpr std::size_t window(int width, std::size_t block) {
+  static PQBATCH_INLINE constexpr std::size_t window(unsigned width, std::size_t block) {
     const std::size_t last = packed_bytes(width) - 16;
     return block * width < last ? block * width : last;
   }
 
   // Whether all blocks of vector v have 16 bytes from their start to the end of the polynomial.
-  static PQBATCH_INLINE constexpr bool has_room(int width, std::size_t v) {
+  static PQBATCH_INLINE constexpr bool has_room(unsigned width, std::size_t v) {
     const std::size_t block = (v + 1) * kBlocks - 1;
     return window(width, block) == block * width;
   }
@@ -94,7 +94,7 @@ class SimdCodec {
     std::uint16_t lift[kLanes];
   };
 
-  static constexpr Unpacking unpacking(int width) {
+  static constexpr Unpacking unpacking(unsigned width) {
     Unpacking moves{};
     for (std::size_t i = 0; i < kDegree; ++i) {
       const std::size_t v = i / kLanes;
@@ -106,7 +106,7 @@ class SimdCodec {
       moves.last_two[v][2 * lane + 1] = static_cast<std::int8_t>(end_byte - 1);
       moves.third[v][2 * lane] = kZero;
       moves.third[v][2 * lane + 1] = static_cast<std::int8_t>(end_byte - 3);
-      moves.lift[lane] = 1 << (8 * end_byte - end_bit);
+      moves.lift[lane] = 1U << static_cast<unsigned>(8 * end_byte - end_bit);
     }
     return moves;
   }
@@ -117,14 +117,14 @@ class SimdCodec {
     std::int8_t half[2][sizeof(V)];
   };
 
-  static constexpr Packing packing(int width) {
+  static constexpr Packing packing(unsigned width) {
     Packing moves{};
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      moves.weights[lane] = lane % 2 == 0 ? 1 : 1 << width;
+      moves.weights[lane] = lane % 2 == 0 ? 1 : 1U << width;
     }
     for (std::size_t i = 0; i < sizeof(V); ++i) {
       const int byte = static_cast<int>(i % 16);
-      const int in_second = byte - width / 2;
+      const int in_second = byte - static_cast<int>(width / 2);
       moves.half[0][i] = static_cast<std::int8_t>(byte < 8 ? byte : kZero);
       moves.half[1][i] =
           static_cast<std::int8_t>(in_second >= 0 && in_second < 8 ? 8 + in_second : kZero);

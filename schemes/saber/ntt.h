@@ -90,7 +90,7 @@ class Ntt {
   enum Direction { kForward, kBackward };
 
   // Cooley and Tukey's butterfly; or Gentleman and Sande's, which undoes it but for a factor 2.
-  template <Direction Way, int Layer, class Zeta>
+  template <Direction Way, unsigned Layer, class Zeta>
   static PQBATCH_INLINE void butterfly(const Field& field, V& a, V& b, const Zeta& zeta) {
     if constexpr (Way == kForward) {
       const V product = field.times(b, zeta);
@@ -109,7 +109,7 @@ class Ntt {
   }
 
   // One layer on vectors First to First + Count - 1.
-  template <Direction Way, int Layer, std::size_t First, std::size_t Count>
+  template <Direction Way, unsigned Layer, std::size_t First, std::size_t Count>
   static PQBATCH_INLINE void layer(V (&x)[2 * kVectors]) {
     constexpr std::size_t kDistance = ntt::distance(Layer);
     constexpr std::size_t kStep = kDistance < kLanes ? 1 : kDistance / kLanes;
@@ -123,7 +123,7 @@ class Ntt {
       const auto& zetas = Way == kForward ? field.table.forward : field.table.backward;
       const std::size_t pair = i % (kVectors / 2);
       if constexpr (kDistance >= kLanes) {
-        butterfly<Way, Layer>(field, a, b, zetas.of_node[(1 << Layer) + pair / kStep]);
+        butterfly<Way, Layer>(field, a, b, zetas.of_node[(1U << Layer) + pair / kStep]);
       } else if constexpr (Way == kForward) {
         exchange<std::uint64_t, kDistance / 4>(a, b);
         butterfly<Way, Layer>(field, a, b, zetas.of_pair[Layer][pair]);
@@ -136,8 +136,8 @@ class Ntt {
 
   // From Layer down to the leaves, or from the leaves up to it. Independent halves take turns until
   // they leave half of the registers free; from there, a layer's butterflies hide its latency.
-  template <Direction Way, int Layer = 0, std::size_t First = 0, std::size_t Count = 2 * kVectors,
-            class Leaves>
+  template <Direction Way, unsigned Layer = 0, std::size_t First = 0,
+            std::size_t Count = 2 * kVectors, class Leaves>
   static PQBATCH_INLINE void layers(V (&x)[2 * kVectors], Leaves& leaves) {
     if constexpr (Layer == ntt::kLayers) {
       PQBATCH_UNROLL

@@ -8,7 +8,7 @@
 
 namespace pqbatch::saber::ntt {
 
-constexpr std::int64_t kMaxInput = 1 << (kLogQ - 1);
+constexpr std::int64_t kMaxInput = 1U << (kLogQ - 1);
 constexpr std::int64_t kMaxLane = INT16_MAX;
 
 // (x - m q) / R with |m| <= R / 2.
@@ -28,7 +28,7 @@ constexpr std::int64_t after_barrett(std::int64_t x, std::int64_t q) {
 
 constexpr std::int64_t after_forward(std::int64_t q) {
   std::int64_t x = kMaxInput;
-  for (int layer = 0; layer < kLayers; ++layer) {
+  for (unsigned layer = 0; layer < kLayers; ++layer) {
     x += after_product(x, q);
   }
   return x;
@@ -43,10 +43,10 @@ constexpr std::int64_t after_row(std::size_t rank, std::int64_t q) {
 }
 
 // Sums double in each backward layer. These layers reduce theirs.
-constexpr bool reduces_sums(int layer) { return layer == 3 || layer == 1; }
+constexpr bool reduces_sums(unsigned layer) { return layer == 3 || layer == 1; }
 
 // The bound on the sums and differences in a backward layer.
-constexpr std::int64_t in_backward(int layer, std::int64_t q) {
+constexpr std::int64_t in_backward(unsigned layer, std::int64_t q) {
   if (layer == kLayers - 1) {
     return 2 * after_barrett(kMaxLane, q);
   }
@@ -60,7 +60,7 @@ constexpr std::int64_t after_backward(std::int64_t q) {
 
 constexpr bool fits_lanes(std::size_t rank, std::int64_t q) {
   bool fits = after_forward(q) <= kMaxLane && after_row(rank, q) <= kMaxLane;
-  for (int layer = 0; layer < kLayers; ++layer) {
+  for (unsigned layer = 0; layer < kLayers; ++layer) {
     fits = fits && in_backward(layer, q) <= kMaxLane;
   }
   return fits;

@@ -39,10 +39,10 @@ struct LeafSums {
 
  private:
   // What a[I] and a[I + 1] are multiplied by in c[K], and then in c[K + 2].
-  template <int K, int I>
+  template <unsigned K, unsigned I>
   static PQBATCH_INLINE V partners(V s, V ws) {
-    static constexpr auto kOrder = leaf_order<Poly<Isa>::kLanes>(K - I);
-    constexpr int kWrapped = 0b1111 << (K - I + 3) & 0b1111;  // s[K - I - 1] to s[-1]
+    static constexpr auto kOrder = leaf_order<Poly<Isa>::kLanes>(K + 4 - I);
+    constexpr unsigned kWrapped = 0b1111U << (K + 3 - I) & 0b1111U;  // s[K - I - 1] to s[-1]
     return Isa::select_bytes(Isa::template blend<kWrapped>(s, ws), load<V>(opaque(kOrder).bytes));
   }
 };

@@ -8,10 +8,10 @@ namespace pqbatch::saber::ntt {
 // Six layers split x^256 + 1 into 64 factors x^4 - w, which needs primes that are 1 mod 128.
 // These two have a product just above what Saber needs, and are small enough that a forward
 // transform fits 16 bits without a reduction.
-constexpr int kLayers = 6;
+constexpr unsigned kLayers = 6;
 constexpr std::size_t kLeafDegree = kDegree >> kLayers;
 constexpr std::int64_t kPrimes[2] = {4481, 6529};
-constexpr std::int64_t kR = 1 << 16;  // Montgomery's radix
+constexpr std::int64_t kR = 1U << 16U;  // Montgomery's radix
 
 constexpr std::int64_t power(std::int64_t base, std::int64_t exponent, std::int64_t modulus) {
   std::int64_t result = 1;
@@ -38,19 +38,19 @@ constexpr std::int64_t root(std::int64_t q) {
 // x^d + zeta, where zeta is the root to the power of k's six bits reversed.
 constexpr int zeta_exponent(std::size_t node) {
   int reversed = 0;
-  for (int bit = 0; bit < kLayers; ++bit) {
-    reversed = 2 * reversed + static_cast<int>(node >> bit & 1);
+  for (unsigned bit = 0; bit < kLayers; ++bit) {
+    reversed = 2 * reversed + static_cast<int>(node >> bit & 1U);
   }
   return reversed;
 }
 
 // The butterflies of a layer join coefficients this far apart.
-constexpr std::size_t distance(int layer) { return kDegree / 2 >> layer; }
+constexpr std::size_t distance(unsigned layer) { return kDegree / 2 >> layer; }
 
 // Where the distance is less than a register, neighbouring registers first exchange blocks of that
 // length, and stay so. This is the coefficient that ends up at `place` once `layer` has begun.
-constexpr std::size_t coefficient_at(std::size_t place, int layer, std::size_t lanes) {
-  for (; layer >= 0 && distance(layer) < lanes; --layer) {
+constexpr std::size_t coefficient_at(std::size_t place, unsigned layer, std::size_t lanes) {
+  for (; distance(layer) < lanes; --layer) {
     if (((place & distance(layer)) != 0) != ((place & lanes) != 0)) {
       place ^= distance(layer) | lanes;
     }
@@ -95,7 +95,7 @@ struct PrimeTable {
 template <std::size_t Lanes>
 constexpr PrimeTable<Lanes> prime_table(std::int64_t q, std::int64_t other_prime) {
   const std::int64_t q_inverse = inverse_mod_r(q);
-  const std::int64_t scale = kR * inverse(1 << kLayers, q) % q;
+  const std::int64_t scale = kR * inverse(1U << kLayers, q) % q;
   std::int64_t root_to[128] = {1, root(q)};
   for (int i = 2; i < 128; ++i) {
     root_to[i] = root_to[i - 1] * root_to[1] % q;
@@ -118,7 +118,7 @@ constexpr PrimeTable<Lanes> prime_table(std::int64_t q, std::int64_t other_prime
   for (std::size_t place = 0; place < kDegree; ++place) {
     const std::size_t v = place / Lanes;
     const std::size_t lane = place % Lanes;
-    for (int layer = kLayers - 1; distance(layer) < Lanes; --layer) {
+    for (unsigned layer = kLayers - 1; distance(layer) < Lanes; --layer) {
       const std::size_t i = coefficient_at(place, layer, Lanes);
       const int e = zeta_exponent((kDegree + i) / (2 * distance(layer)));
       table.forward.of_pair[layer][v / 2].set(lane, root_to[e], q, q_inverse);
@@ -138,12 +138,12 @@ struct alignas(2 * Lanes) LeafOrder {
 };
 
 template <std::size_t Lanes>
-constexpr LeafOrder<Lanes> leaf_order(int shift) {
+constexpr LeafOrder<Lanes> leaf_order(std::size_t shift) {
   LeafOrder<Lanes> order{};
   for (std::size_t byte = 0; byte < 2 * Lanes; ++byte) {
     const std::size_t lane = byte / 2;
-    const std::size_t from = (4 + shift + (lane & 2) - (lane & 1)) % 4;
-    order.bytes[byte] = (byte & 8) + 2 * from + byte % 2;
+    const std::size_t from = (shift + (lane & 2U) + 3 * (lane & 1U)) % 4;
+    order.bytes[byte] = (byte & 8U) + 2 * from + byte % 2;
   }
   return order;
 }

@@ -9,21 +9,21 @@
 namespace pqbatch::saber {
 
 constexpr std::size_t kDegree = 256;
-constexpr int kLogQ = 13;
-constexpr int kLogP = 10;
+constexpr unsigned kLogQ = 13;
+constexpr unsigned kLogP = 10;
 constexpr std::size_t kSeedBytes = 32;  // also of a message, a digest and a shared secret
 
-PQBATCH_INLINE constexpr std::size_t packed_bytes(int width) { return kDegree * width / 8; }
+PQBATCH_INLINE constexpr std::size_t packed_bytes(unsigned width) { return kDegree * width / 8; }
 
-template <std::size_t Rank, int Mu, int LogT>
+template <std::size_t Rank, unsigned Mu, unsigned LogT>
 struct Params {
   static constexpr std::size_t kRank = Rank;  // l: polynomials in a vector
-  static constexpr int kMu = Mu;              // a secret coefficient is in [-mu/2, mu/2]
-  static constexpr int kLogT = LogT;
+  static constexpr unsigned kMu = Mu;         // a secret coefficient is in [-mu/2, mu/2]
+  static constexpr unsigned kLogT = LogT;
 
   // The rounding constants.
-  static constexpr std::uint16_t kH1 = 1 << (kLogQ - kLogP - 1);
-  static constexpr std::uint16_t kH2 = (1 << (kLogP - 2)) - (1 << (kLogP - kLogT - 1)) + kH1;
+  static constexpr std::uint16_t kH1 = 1U << (kLogQ - kLogP - 1);
+  static constexpr std::uint16_t kH2 = (1U << (kLogP - 2)) - (1U << (kLogP - kLogT - 1)) + kH1;
 
   // What the matrix and a secret take from SHAKE128.
   static constexpr std::size_t kMatrixBytes = kRank * kRank * packed_bytes(kLogQ);

@@ -16,8 +16,8 @@ class Pke {
 
   // Only this many low bits of each stored secret coefficient are read. A key from keygen loses
   // nothing, and no other can exceed the multiplier's bound, so all multipliers agree on it.
-  static constexpr int kSecretBits = 4;
-  static_assert(P::kMu / 2 < 1 << (kSecretBits - 1));
+  static constexpr unsigned kSecretBits = 4;
+  static_assert(P::kMu / 2 < 1U << (kSecretBits - 1));
   static_assert((kDegree * kRank * (P::kMu / 2) << (kLogQ - 1)) <= Multiplier::kMaxResult);
   static_assert((kDegree * kRank << (kSecretBits - 1) << (kLogP - 1)) <= Multiplier::kMaxResult);
 
@@ -118,7 +118,7 @@ class Pke {
 
  private:
   // Polynomial number `index` of a packed, public vector or matrix.
-  template <int Width>
+  template <unsigned Width>
   static PQBATCH_INLINE void read(const std::uint8_t* bytes, std::size_t index, Operand& out) {
     Poly<Isa> poly;
     Codec::template unpack<Width>(bytes + index * packed_bytes(Width), poly);
@@ -127,14 +127,14 @@ class Pke {
 
   // The centred binomial distribution: of mu bits, the ones in the low half less those in the high.
   static PQBATCH_NOINLINE void sample(const std::uint8_t* noise, Poly<Isa>& poly) {
-    constexpr int kHalf = P::kMu / 2;
-    constexpr std::uint16_t kLowestOfEach = 1 | 1 << kHalf;
-    constexpr std::uint16_t kLowHalf = (1 << kHalf) - 1;
+    constexpr unsigned kHalf = P::kMu / 2;
+    constexpr std::uint16_t kLowestOfEach = 1U | 1U << kHalf;
+    constexpr std::uint16_t kLowHalf = (1U << kHalf) - 1;
     Codec::template unpack<P::kMu>(noise, poly);
     for (V& coeffs : poly.vectors) {
       V counts{};  // one in each half
       PQBATCH_UNROLL
-      for (int bit = 0; bit < kHalf; ++bit) {
+      for (unsigned bit = 0; bit < kHalf; ++bit) {
         counts += (coeffs >> bit) & kLowestOfEach;
       }
       coeffs = (counts & kLowHalf) - (counts >> kHalf);

@@ -18,14 +18,14 @@ struct Poly {
 };
 
 // The top Width bits of each coefficient, as a signed number.
-template <int Width, class V>
+template <unsigned Width, class V>
 PQBATCH_INLINE V signed_top_bits(V coeffs) {
   using Signed = Vector<std::int16_t, sizeof(V) / sizeof(std::int16_t)>;
   return bit_cast<V>(bit_cast<Signed>(coeffs) >> (16 - Width));
 }
 
 // The representative modulo 2^Width in [-2^(Width-1), 2^(Width-1)).
-template <int Width, class V>
+template <unsigned Width, class V>
 PQBATCH_INLINE V centred(V coeffs) {
   return signed_top_bits<Width>(coeffs << (16 - Width));
 }

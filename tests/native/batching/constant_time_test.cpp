@@ -15,7 +15,7 @@ TEST(ConstantTime, ComparisonSeesEveryBit) {
   EXPECT_EQ(mask_if_different<kBytes>(a.data(), a.data()), 0U);
   for (std::size_t bit = 0; bit < 8 * kBytes; ++bit) {
     String b = a;
-    b[bit / 8] ^= 1 << bit % 8;
+    b[bit / 8] ^= 1U << bit % 8;
     EXPECT_EQ(mask_if_different<kBytes>(a.data(), b.data()), UINT64_MAX) << "bit " << bit;
   }
 }

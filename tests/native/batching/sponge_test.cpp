@@ -7,7 +7,7 @@ namespace pqbatch::test {
 namespace {
 
 constexpr std::size_t kLongest = 350;  // more than two blocks at every rate
-constexpr std::size_t kWhole = 1 << 20;
+constexpr std::size_t kWhole = 1000000;
 constexpr std::uint8_t kGuard = 0xA5;
 
 Bytes hash_one(const SpongeSubject& sponge, SpongeMode mode, const std::uint8_t* in,
@@ -20,7 +20,7 @@ Bytes hash_one(const SpongeSubject& sponge, SpongeMode mode, const std::uint8_t*
 std::string hex(const Bytes& bytes) {
   std::string text;
   for (const std::uint8_t byte : bytes) {
-    text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    text += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
   }
   return text;
 }

@@ -8,13 +8,18 @@ using test::Fenced;
 using CodecTest = test::KernelTest<Policies>;
 
 // The definition, bit by bit. The top bit of a field counts negatively.
-Coeffs fields_of(const Bytes& bytes, int width) {
+Coeffs fields_of(const Bytes& bytes, unsigned width) {
   Coeffs coeffs(kDegree);
-  for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
-    const int place = static_cast<int>(bit % width);
-    const int weight = place == width - 1 ? -(1 << place) : 1 << place;
-    std::int16_t& coeff = coeffs[bit / width];
-    coeff = static_cast<std::int16_t>(coeff + (bytes[bit / 8] >> bit % 8 & 1) * weight);
+  for (std::size_t i = 0; i < kDegree; ++i) {
+    const auto bit = [&](std::size_t place) {
+      const std::size_t n = i * width + place;
+      return static_cast<int>(unsigned{bytes[n / 8]} >> n % 8 & 1U);
+    };
+    int value = -bit(width - 1);
+    for (unsigned place = width - 1; place-- > 0;) {
+      value = 2 * value + bit(place);
+    }
+    coeffs[i] = static_cast<std::int16_t>(value);
   }
   return coeffs;
 }
@@ -36,7 +41,7 @@ TEST_P(CodecTest, PacksTheLowBitsOfAnyCoefficients) {
       const Bytes expected = random_bytes(packed_bytes(codec.width));
       Coeffs coeffs = fields_of(expected, codec.width);
       for (std::int16_t& coeff : coeffs) {
-        coeff = static_cast<std::int16_t>(coeff ^ random_in(0, 0xFFFF) << codec.width);
+        coeff = static_cast<std::int16_t>(coeff + random_in(0, 0xFFFF) * (1U << codec.width));
       }
       const Fenced bytes(random_bytes(expected.size()));
       codec.pack(coeffs.data(), bytes.data());

@@ -3,7 +3,7 @@
 namespace pqbatch::saber {
 namespace {
 
-constexpr int kQ = 1 << kLogQ;
+constexpr int kQ = 1U << kLogQ;
 
 // Coefficient k of row i of the product, over the integers.
 int schoolbook(const Coeffs& matrix, const Coeffs& vector, std::size_t i, std::size_t k) {
@@ -79,12 +79,12 @@ TEST_P(MultiplyTest, RandomInputs) {
 
 // Signs that follow one bit of the index load the butterflies of one layer to the full.
 TEST_P(MultiplyTest, ExtremeCoefficientsInSquareWaves) {
-  const auto wave = [](int bit, int low, int high) {
-    return [=](std::size_t n) { return (n % kDegree >> bit & 1) == 0 ? low : high; };
+  const auto wave = [](unsigned bit, int low, int high) {
+    return [=](std::size_t n) { return (n % kDegree >> bit & 1U) == 0 ? low : high; };
   };
   for (const auto& m : subject().multipliers) {
-    for (int a_bit = 0; a_bit <= 8; ++a_bit) {
-      for (int s_bit = 0; s_bit <= 8; ++s_bit) {
+    for (unsigned a_bit = 0; a_bit <= 8; ++a_bit) {
+      for (unsigned s_bit = 0; s_bit <= 8; ++s_bit) {
         const int s = m.max_secret * random_sign();
         ASSERT_TRUE(is_right(m, polys((m.rank + 1) * m.rank, wave(a_bit, -kQ / 2, kQ / 2 - 1)),
                              polys(m.rank, wave(s_bit, s, -s))));
@@ -101,7 +101,7 @@ TEST_P(MultiplyTest, LargestSumsOfTheMatrix) {
 
 TEST_P(MultiplyTest, LargestSumsOfDecryptionWithAMalformedKey) {
   for (const auto& m : subject().multipliers) {
-    check_largest_sums(m, 1 << (kLogP - 1), 8);
+    check_largest_sums(m, 1U << (kLogP - 1), 8);
   }
 }
 

@@ -24,7 +24,7 @@ class SecretKeyTest : public test::KernelTest<Implementation> {
     kernels.encaps(1, random, {pk.data(), 0}, {ct.data(), 0}, {sent.data(), 0});
     for (std::size_t i = 0; i < P::kRank * kDegree; ++i) {
       for (std::size_t bit = i * kLogQ + first; bit <= i * kLogQ + last; ++bit) {
-        sk[bit / 8] ^= random_in(0, 1) << bit % 8;
+        sk[bit / 8] ^= random_in(0, 1) * (1U << bit % 8);
       }
     }
     kernels.decaps(1, {sk.data(), 0}, {ct.data(), 0}, {received.data(), 0});

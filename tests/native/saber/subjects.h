@@ -8,7 +8,7 @@ namespace pqbatch::saber {
 // A polynomial is 256 std::int16_t here.
 struct Policies {
   struct Codec {
-    int width;
+    unsigned width;
     void (*unpack)(const std::uint8_t* bytes, std::int16_t* poly);
     void (*pack)(const std::int16_t* poly, std::uint8_t* bytes);
   } codecs[7];
@@ -27,14 +27,14 @@ class PolicyFunctions {
   using Codec = typename Backend::Codec;
   using Multiplier = typename Backend::Multiplier;
 
-  template <int Width>
+  template <unsigned Width>
   static void unpack(const std::uint8_t* bytes, std::int16_t* coeffs) {
     P poly;
     Codec::template unpack<Width>(bytes, poly);
     store(coeffs, poly);
   }
 
-  template <int Width>
+  template <unsigned Width>
   static void pack(const std::int16_t* coeffs, std::uint8_t* bytes) {
     Codec::template pack<Width>(load<P>(coeffs), bytes);
   }
@@ -58,7 +58,7 @@ class PolicyFunctions {
     }
   }
 
-  template <int Width>
+  template <unsigned Width>
   static constexpr Policies::Codec kCodec = {Width, unpack<Width>, pack<Width>};
   template <class Set>
   static constexpr Policies::Multiplier kMultiplier = {Set::kRank, Set::kMu / 2,
