@@ -22,7 +22,9 @@ add_compile_options(-Wall -Wextra)
 set(PQBATCH_NATIVE_DIR pqbatch/native)
 
 include(cmake/Plugin.cmake)
+include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)
+install(FILES schemes/peers.toml DESTINATION ${PQBATCH_NATIVE_DIR})
 
 file(GLOB scheme_lists CONFIGURE_DEPENDS schemes/*/CMakeLists.txt)
 foreach(scheme_list IN LISTS scheme_lists)

@@ -1,0 +1,39 @@
+BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8
+PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
+       --python-version 3.10
+
+.PHONY: build test test-full lint format bench pins clean
+
+build:
+	@scripts/setup.sh
+
+test:
+	@scripts/setup.sh test
+	@scripts/native_tests.sh
+	$(PYTEST)
+
+# Every vector on every implementation.
+test-full: test
+	$(PYTEST) -m full
+
+lint:
+	@scripts/setup.sh test lint
+	scripts/lint.sh
+
+format:
+	@scripts/setup.sh lint
+	scripts/lint.sh --fix
+
+# The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
+bench: build
+	$(BIN)/python benchmarks/targets.py
+
+# Needs uv.
+pins:
+	$(PIN) pyproject.toml --group build -o requirements/run.txt
+	$(PIN) --group test -c requirements/run.txt -o requirements/test.txt
+	$(PIN) --group lint -c requirements/run.txt -c requirements/test.txt -o requirements/lint.txt
+
+clean:
+	rm -rf build .venv harness/pqbatch/native

@@ -1,0 +1,3 @@
+from pqbatch.cli import main
+
+main()

@@ -1,0 +1,140 @@
+"""Finds the plug-ins and the schemes' data, and answers to names and patterns."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pqbatch import paths, randomness
+from pqbatch.descriptors import Implementation, read_plugin
+from pqbatch.errors import FaultError, InputError, command_line, unknown_name
+from pqbatch.machine import Machine
+from pqbatch.primitives import Primitive, read_primitives
+from pqbatch.runner import Launch, RefusalError, Runner, RunnerError
+
+
+class Catalog:
+    def __init__(self, launch: Launch) -> None:
+        """Start with nothing in it; see `discover`."""
+        self.launch = launch
+        self.machine = Machine.probe(launch)
+        self.implementations: dict[str, Implementation] = {}
+        self.load_faults: list[FaultError] = []  # plug-ins that died before naming any row
+        self._primitives: dict[str, Primitive] = {}
+
+    @staticmethod
+    def schemes_only(launch: Launch) -> "Catalog":
+        """Return the schemes' data, with no plug-in loaded."""
+        catalog = Catalog(launch)
+        for path in _files("*.toml"):
+            catalog._add_primitives(path)
+        return catalog
+
+    @staticmethod
+    def discover(launch: Launch, leave_out: Path | None = None) -> "Catalog":
+        """Return the built-in plug-ins and the user's, but for the file `leave_out`."""
+        catalog = Catalog.schemes_only(launch)
+        for path in _files("*.so"):
+            try:
+                if path != leave_out:
+                    catalog.add_plugin(path)
+            except FaultError as fault:
+                catalog.load_faults.append(fault)
+        return catalog
+
+    def add_plugin(self, path: Path) -> list[Implementation]:
+        try:
+            with Runner(self.launch) as runner:
+                found = read_plugin(path, runner.ask(["describe", str(path)]))
+            for implementation in found:
+                self._admit(implementation)
+        except RefusalError as refusal:
+            raise _unusable(path, refusal.reply.text().removeprefix(f"{path}: ")) from None
+        except ValueError as error:
+            raise _unusable(path, str(error)) from None
+        except RunnerError as error:
+            raise FaultError(str(path), f"{error} while being loaded", repeat=["list"]) from None
+        return found
+
+    def _admit(self, implementation: Implementation) -> None:
+        if earlier := self.implementations.get(str(implementation)):
+            raise ValueError(f"{implementation} is already in {earlier.plugin.path}")
+        for feature in set(implementation.cpu_features) - self.machine.features.keys():
+            raise ValueError(unknown_name("CPU feature", feature, self.machine.features))
+        if (generator := implementation.kat_generator) not in randomness.GENERATORS:
+            raise ValueError(unknown_name("generator", generator, randomness.GENERATORS))
+        name, kind = implementation.primitive, implementation.kind
+        primitive = self._primitives.setdefault(name, Primitive(name, kind))
+        if kind is not primitive.kind:
+            raise ValueError(f"{name} is a {primitive.kind.name}, not a {kind.name}")
+        self.implementations[str(implementation)] = implementation
+
+    def _add_primitives(self, path: Path) -> None:
+        for primitive in read_primitives(path):
+            if primitive.name in self._primitives:
+                raise InputError(f"{path} describes {primitive.name}, which is already described")
+            self._primitives[primitive.name] = primitive
+
+    def primitive(self, name: str) -> Primitive:
+        return self._primitives[name]
+
+    def our_name(self, project: str, alias: str) -> str:
+        """Return our name for another project's primitive: theirs, if no scheme claims it."""
+        claims = (p.name for p in self._primitives.values() if p.aliases.get(project) == alias)
+        return next(claims, alias)
+
+    def sibling(self, implementation: Implementation, name: str) -> Implementation | None:
+        return self.implementations.get(f"{implementation.primitive}/{name}")
+
+    def of_primitive(self, name: str) -> list[Implementation]:
+        return [each for each in self.select([]) if each.primitive == name]
+
+    def why_not_runnable(self, implementation: Implementation) -> str:
+        missing = [name for name in implementation.cpu_features if not self.machine.features[name]]
+        return f"this CPU lacks {', '.join(missing)}" if missing else ""
+
+    def select(self, patterns: Sequence[str]) -> list[Implementation]:
+        """Return what any pattern matches, or everything if there is none, in a stable order."""
+        chosen = {name for pattern in patterns for name in self._match(pattern)}
+        found = (self.implementations[name] for name in chosen or self.implementations)
+        return sorted(found, key=lambda each: (natural_key(each.primitive), *_plainness(each)))
+
+    def _match(self, pattern: str) -> list[str]:
+        if matches := fnmatch.filter(self.implementations, as_glob(pattern)):
+            return matches
+        hint = peers_hint(pattern)
+        if "/" in pattern:
+            raise unknown_name("implementation", pattern, self.implementations, hint)
+        known = {each.primitive for each in self.implementations.values()}
+        if any(each.name == pattern for each in self.implementations.values()):
+            hint = f" (for the implementation of that name, write '*/{pattern}')"
+        raise unknown_name("primitive", pattern, known, hint)
+
+
+def _files(pattern: str) -> list[Path]:
+    user_folder = paths.user_plugins()
+    if user_folder.exists() and not user_folder.is_dir():
+        raise InputError(f"PQBATCH_PLUGINS must name a folder, and {user_folder} is a file")
+    folders = dict.fromkeys([paths.BUILT_IN_PLUGINS.resolve(), user_folder.resolve()])
+    return [path for folder in folders for path in sorted(folder.glob(pattern))]
+
+
+def as_glob(pattern: str) -> str:
+    return pattern.lower() if "/" in pattern else f"{pattern.lower()}/*"
+
+
+def peers_hint(name: str) -> str:
+    return f" (`{command_line(['peers'])}` adds PQClean's code)" if "pqclean" in name else ""
+
+
+def natural_key(name: str) -> list[str]:
+    """Sort p64 before p128."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def _plainness(implementation: Implementation) -> Iterable[object]:
+    return bool(implementation.cpu_features), implementation.lanes, implementation.name
+
+
+def _unusable(path: Path, reason: str) -> InputError:
+    return InputError(f"{path} is not a usable plug-in: {reason}; rebuild or remove it")

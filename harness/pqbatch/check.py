@@ -1,0 +1,182 @@
+"""Proves implementations correct: known answers first, then batches against a reference."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from pqbatch import kinds
+from pqbatch.batch_check import BatchCheck, edge_sizes
+from pqbatch.catalog import Catalog
+from pqbatch.comparison import describe_draws
+from pqbatch.descriptors import Configuration, Implementation, Operation
+from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.execution import Executor
+from pqbatch.kat.records import Record, official_requests, record_difference, respond
+from pqbatch.oracle import Oracle
+
+# An integer knob with more values than this is checked at its default and where it is set.
+_MOST_SWEPT_VALUES = 16
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str  # ok, skipped or failed
+    detail: str = ""
+    fault: FaultError | None = None
+    has_known_answer: bool = False
+    # For each operation, what its results were compared with.
+    references: dict[str, Configuration] = field(default_factory=dict)
+
+    def proof(self, implementation: Implementation, operation: str) -> str:
+        reference = self.references[operation].implementation
+        parts = ["kat"] * self.has_known_answer
+        parts += ["roundtrip"] * (implementation.kind is not kinds.MAP)
+        parts += ["self" if reference is implementation else f"reference:{reference.name}"]
+        return "+".join(parts)
+
+
+def knob_sweep(implementation: Implementation) -> list[Configuration]:
+    """Return the default configuration, and those with one knob turned."""
+    turned = [
+        {knob.name: knob.spell(value)}
+        for knob in implementation.plugin_knobs
+        if knob.choices or knob.maximum - knob.minimum < _MOST_SWEPT_VALUES
+        for value in range(knob.minimum, knob.maximum + 1)
+        if value != knob.default
+    ]
+    return [implementation.configure(settings) for settings in [{}, *turned]]
+
+
+class Checker(ExitStack):
+    """Checks configurations, sharing the reference's answers among those of one primitive."""
+
+    def __init__(
+        self, catalog: Catalog, seed: int, sizes: Sequence[int] = (), timed_only: bool = False
+    ) -> None:
+        super().__init__()
+        self._catalog = catalog
+        self._seed = seed
+        self._sizes = sizes
+        self._timed_only = timed_only
+        self.verdicts: dict[Configuration, Verdict] = {}  # references that it needed too
+        self._oracles: dict[Configuration, Oracle] = {}
+        self._first_records: dict[Implementation, Record] = {}
+
+    def check(self, configuration: Configuration) -> Verdict:
+        if configuration not in self.verdicts:
+            try:
+                verdict = self._prove(configuration)
+            except UnavailableError as reason:
+                verdict = Verdict("skipped", str(reason))
+            except FaultError as fault:
+                verdict = self._blame(configuration, fault)
+            self.verdicts[configuration] = verdict
+        return self.verdicts[configuration]
+
+    def _blame(self, configuration: Configuration, fault: FaultError) -> Verdict:
+        failed = Verdict("failed", str(fault), fault)
+        if fault.culprit == str(configuration.implementation):
+            return failed
+        self.verdicts[self._catalog.implementations[fault.culprit].configure()] = failed
+        return Verdict("skipped", f"its reference {fault.culprit} failed")
+
+    def _prove(self, configuration: Configuration) -> Verdict:
+        implementation = configuration.implementation
+        if reason := self._catalog.why_not_runnable(implementation):
+            raise UnavailableError(reason)
+        if any(
+            known.implementation.primitive != implementation.primitive for known in self._oracles
+        ):
+            self.close()
+            self._oracles.clear()
+        reference = self._reference(implementation)
+        with Executor(self._catalog.launch, self._seed) as executor:
+            with self._repeatable(configuration):
+                has_known_answer = self._check_known_answer(executor, configuration, reference)
+            references = {}
+            for operation in implementation.operations.values():
+                if operation.timed or not self._timed_only:
+                    oracle = self._oracle(configuration, reference, operation)
+                    references[operation.name] = oracle.reference
+                    self._check_batches(
+                        BatchCheck(executor, configuration, operation, oracle, self._seed)
+                    )
+        return Verdict("ok", has_known_answer=has_known_answer, references=references)
+
+    def _reference(self, implementation: Implementation) -> Implementation:
+        """Return the scheme's reference; without one, the plainest implementation that passes."""
+        name = self._catalog.primitive(implementation.primitive).reference
+        if declared := self._catalog.sibling(implementation, name):
+            if declared is not implementation:
+                verdict = self.check(declared.configure())
+                if verdict.status != "ok":
+                    outcome = "failed" if verdict.fault else f"is skipped: {verdict.detail}"
+                    raise UnavailableError(f"its reference {declared} {outcome}")
+            return declared
+        return next(
+            candidate
+            for candidate in self._catalog.of_primitive(implementation.primitive)
+            if candidate is implementation or self.check(candidate.configure()).status == "ok"
+        )
+
+    def _oracle(
+        self, configuration: Configuration, reference: Implementation, operation: Operation
+    ) -> Oracle:
+        """Return the reference's oracle, or the implementation's own if that cannot answer."""
+        settings = configuration.output_settings()
+        able = kinds.plain_name(operation.name) in reference.operations
+        if not able or not settings.keys() <= reference.knobs.keys():
+            reference = configuration.implementation
+        judge = reference.configure(settings)
+        if judge not in self._oracles:
+            executor = self.enter_context(Executor(self._catalog.launch, self._seed + 1))
+            self._oracles[judge] = Oracle(executor, judge, self._seed)
+        return self._oracles[judge]
+
+    def _check_known_answer(
+        self, executor: Executor, configuration: Configuration, reference: Implementation
+    ) -> bool:
+        implementation = configuration.implementation
+        digest = self._catalog.primitive(implementation.primitive).kat_sha256
+        digest = digest or implementation.kat_sha256
+        if not digest:
+            return False
+        changing = configuration.output_settings()
+        standard = {name: text for name, text in configuration.settings if name not in changing}
+        requests = official_requests(implementation, 1)
+        record = next(respond(executor, implementation.configure(standard), requests))
+        if record.sha256() == digest:
+            self._first_records[implementation] = record
+            return True
+
+        evidence = [f"SHA-256 of record 0: got {record.sha256()}, expected {digest}"]
+        right = self._first_records.get(reference)
+        if right and (found := record_difference(record, right)):
+            name, how = found
+            evidence = [f"item 0, {how}"]
+            if (ours := record.draws.get(name, ())) != (theirs := right.draws.get(name, ())):
+                evidence.append(
+                    f"Its requests for randomness were {describe_draws(ours)}; "
+                    f"the reference's were {describe_draws(theirs)}."
+                )
+        raise FaultError(str(implementation), "disagrees with the known answer", *evidence)
+
+    def _check_batches(self, check: BatchCheck) -> None:
+        lanes = check.configuration.implementation.lanes
+        limit = check.operation.max_batch
+        sizes = sorted({min(size, limit or size) for size in self._sizes or edge_sizes(lanes)})
+        # A lone item, a partial group, and a full group with a tail: each may have its own code.
+        spoiled_sizes = sizes if self._sizes else [1, lanes - 1, min(lanes + 1, sizes[-1])]
+        for size in sizes:
+            with self._repeatable(check.configuration, "--batch", size):
+                check.run(size, with_spoiling=size in spoiled_sizes)
+
+    @contextmanager
+    def _repeatable(self, configuration: Configuration, *options: object) -> Iterator[None]:
+        try:
+            yield
+        except FaultError as fault:
+            launch = self._catalog.launch.options()
+            fault.repeat = ("check", *configuration.arguments(), *options, "--seed", self._seed)
+            fault.repeat += tuple(launch)
+            raise

@@ -1,0 +1,65 @@
+"""The command line. Commands import what is slow to load only when they run."""
+
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from pqbatch import __version__
+from pqbatch.cli import checking, kat, listing, measuring, wrapping
+from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
+from pqbatch.progress import say
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(listing.list_command)
+app.command("check")(checking.check_command)
+app.command("run")(measuring.run_command)
+app.command("report")(measuring.report_command)
+app.add_typer(kat.app, name="kat")
+app.command("wrap")(wrapping.wrap_command)
+app.command("peers")(wrapping.peers_command)
+
+
+@app.callback(invoke_without_command=True)
+def _overview(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Checked, paired timings of batched post-quantum cryptography.
+
+    Exit status: 0 fine, 1 an implementation is wrong or crashed, 2 bad usage or input.
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"pqbatch {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def _refuse(message: str) -> NoReturn:
+    say(f"error: {' '.join(message.splitlines())}")
+    sys.exit(ExitStatus.BAD_INPUT)
+
+
+def main() -> NoReturn:
+    # A polite kill stops as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = app(prog_name=command_line([]), standalone_mode=False)
+        sys.stdout.flush()
+    except (InputError, UnavailableError) as error:
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(f"{error.format_message()} (see --help)")
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (KeyboardInterrupt, typer.Abort):
+        status = ExitStatus.INTERRUPTED
+    sys.exit(int(status or ExitStatus.FINE))

@@ -1,0 +1,68 @@
+"""pqbatch check"""
+
+from collections import Counter
+
+from pqbatch.check import Checker, Verdict, knob_sweep
+from pqbatch.cli import options
+from pqbatch.configurations import configure_all, item_bytes, require_memory
+from pqbatch.descriptors import Configuration
+from pqbatch.errors import exit_status
+from pqbatch.progress import say, stage
+from pqbatch.randomness import fresh_seed
+
+# Python holds the inputs and outputs of a checked batch several times over.
+_COPIES = 16
+_LONGEST_MESSAGE = 255
+
+
+def check_command(
+    patterns: options.Patterns = None,
+    batch: options.Batches = None,
+    knob: options.Knobs = None,
+    seed: options.Seed = None,
+    emulator: options.Emulator = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Correctness alone: known answers, then batches against the reference.
+
+    By default the batch sizes are 1, W-1, W, W+1 and 2W+1 for W lanes, and each knob is turned
+    through its values.
+    """
+    sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
+    catalog = options.open_catalog(emulator, timeout)
+    implementations = catalog.select(patterns or [])
+    configurations = configure_all(implementations, knobs)
+    if not knobs:
+        configurations = [turned for each in implementations for turned in knob_sweep(each)]
+    for each in implementations if sizes else ():
+        needs = {name: item_bytes(op, _LONGEST_MESSAGE) for name, op in each.operations.items()}
+        require_memory(sizes[-1], _COPIES * max(needs.values()), f"checking {each.primitive}")
+
+    seed = fresh_seed() if seed is None else seed
+    width = max((len(str(each)) for each in configurations), default=0)
+    with (
+        Checker(catalog, seed, sizes) as checker,
+        stage("checking", len(configurations)) as progress,
+    ):
+        shown: set[Configuration] = set()
+        for configuration in configurations:
+            progress.begin(str(configuration))
+            checker.check(configuration)
+            # A reference that was not asked for is shown only if it stands in the way.
+            for checked, verdict in checker.verdicts.items():
+                if checked not in shown and (checked == configuration or verdict.fault):
+                    shown.add(checked)
+                    print_verdict(checked, verdict, width)
+    counts = Counter(checker.verdicts[each].status for each in shown)
+    print(
+        f"{counts['ok']} ok, {counts['failed']} failed, {counts['skipped']} skipped (seed {seed})"
+    )
+    return exit_status(counts["failed"] or catalog.load_faults)
+
+
+def print_verdict(configuration: Configuration, verdict: Verdict, width: int = 0) -> None:
+    proofs = (verdict.proof(configuration.implementation, name) for name in verdict.references)
+    remark = verdict.fault.headline if verdict.fault else verdict.detail or next(proofs)
+    print(f"{verdict.status:8}{configuration!s:{width}}  {remark}", flush=True)
+    if verdict.fault:
+        say(verdict.fault.explain())

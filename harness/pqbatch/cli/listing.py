@@ -1,0 +1,89 @@
+"""pqbatch list"""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from pqbatch.catalog import Catalog
+from pqbatch.cli import options
+from pqbatch.descriptors import Implementation, Knob
+from pqbatch.errors import exit_status
+from pqbatch.table import Table, terminal_lines
+
+
+def list_command(
+    patterns: options.Patterns = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Every detail, as JSON.")] = False,
+    emulator: options.Emulator = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """What is there, and whether it can run here."""
+    catalog = options.open_catalog(emulator, timeout)
+    implementations = catalog.select(patterns or [])
+    if as_json:
+        print(json.dumps([_describe(each, catalog) for each in implementations], indent=2))
+    else:
+        print("\n".join(terminal_lines(_table(implementations, catalog))))
+    return exit_status(catalog.load_faults)
+
+
+def _table(implementations: list[Implementation], catalog: Catalog) -> Table:
+    rows = [
+        [
+            str(each),
+            str(each.lanes),
+            " ".join(name for name, operation in each.operations.items() if operation.timed),
+            " ".join(each.knobs),
+            f"no: {reason}" if (reason := catalog.why_not_runnable(each)) else "yes",
+        ]
+        for each in implementations
+    ]
+    knobs = (knob for each in implementations for knob in each.knobs.values())
+    primitives = (catalog.primitive(each.primitive) for each in implementations)
+    notes = [*map(_knob_note, knobs), *(f"{p.name}: {p.warning}" for p in primitives if p.warning)]
+    headings = ["implementation", "lanes", "operations", "knobs", "runs here"]
+    return Table(f"On {catalog.machine.cpu}", headings, "lrlll", rows, [*dict.fromkeys(notes)])
+
+
+def _knob_note(knob: Knob) -> str:
+    values = "|".join(knob.choices) or f"{knob.minimum}..{knob.maximum}"
+    return f"--knob {knob.name}={values} (default {knob.spell(knob.default)}): {knob.help}"
+
+
+def _describe(implementation: Implementation, catalog: Catalog) -> dict[str, Any]:
+    reason, plugin = catalog.why_not_runnable(implementation), implementation.plugin
+    return {
+        "primitive": implementation.primitive,
+        "implementation": implementation.name,
+        "kind": implementation.kind.name,
+        "lanes": implementation.lanes,
+        "runnable": not reason,
+        "reason": reason or None,
+        "cpu_features": implementation.cpu_features,
+        "claims_constant_time": implementation.constant_time,
+        "baseline": implementation.baseline,
+        "warning": catalog.primitive(implementation.primitive).warning or None,
+        "operations": {
+            name: {
+                "timed": operation.timed,
+                "max_batch": operation.max_batch or None,
+                "inputs": {each.name: each.size for each in operation.inputs},
+                "outputs": {each.name: each.size for each in operation.outputs},
+            }
+            for name, operation in implementation.operations.items()
+        },
+        "knobs": {
+            name: {
+                "help": knob.help,
+                "choices": knob.choices or None,
+                "range": None if knob.choices else [knob.minimum, knob.maximum],
+                "default": knob.spell(knob.default),
+            }
+            for name, knob in implementation.knobs.items()
+        },
+        "plugin": str(plugin.path),
+        "build": plugin.build,
+        "compiler": plugin.compiler,
+        "flags": plugin.flags,
+    }

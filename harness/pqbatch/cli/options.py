@@ -1,0 +1,91 @@
+"""Options that several commands share, and the reading of their values."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from pqbatch.catalog import Catalog
+from pqbatch.errors import InputError
+from pqbatch.progress import say
+from pqbatch.runner import DEFAULT_TIMEOUT_S, Launch
+
+DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
+
+Patterns = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[PATTERN]...",
+        help="Globs over primitive/implementation; a bare primitive means all of it.",
+    ),
+]
+Batches = Annotated[list[str] | None, typer.Option("--batch", metavar="N,N", help="Batch sizes.")]
+Knobs = Annotated[
+    list[str] | None,
+    typer.Option("--knob", metavar="K=V,V", help="Values of a knob that `list` shows; repeatable."),
+]
+Seed = Annotated[
+    int | None,
+    typer.Option(metavar="S", min=0, max=2**63, help="Fixes inputs and order. [default: random]"),
+]
+Emulator = Annotated[
+    str,
+    typer.Option(
+        metavar="COMMAND",
+        show_default=False,
+        help="Run plug-ins under it, as in 'qemu-x86_64 -cpu Nehalem'. Yields no times.",
+    ),
+]
+Timeout = Annotated[
+    str, typer.Option(metavar="TIME", help="How long past its usual time a call counts as hung.")
+]
+
+_SECONDS = {"us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+_LONGEST_S = 7 * 24 * 3600
+
+
+def parse_seconds(option: str, text: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*([a-z]*)", text.strip().lower())
+    seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
+    if not 0 < seconds <= _LONGEST_S:
+        raise InputError(f"{option} takes a time up to a week, like 90s, 5m or 1h, not {text!r}")
+    return seconds
+
+
+def parse_list(option: str, texts: Sequence[str] | None) -> tuple[str, ...]:
+    words = [word.strip().lower() for text in texts or () for word in text.split(",")]
+    if texts and not any(words):
+        raise InputError(f"{option} needs a value")
+    return tuple(dict.fromkeys(filter(None, words)))
+
+
+def parse_counts(option: str, texts: Sequence[str] | None) -> tuple[int, ...]:
+    words = parse_list(option, texts)
+    for word in words:
+        if not re.fullmatch(r"0*[1-9][0-9]{0,99}", word):
+            raise InputError(
+                f"{option} takes whole numbers of at least 1, like 1,4,8, not {word!r}"
+            )
+    return tuple(sorted(set(map(int, words))))
+
+
+def parse_knobs(texts: Sequence[str] | None) -> dict[str, tuple[str, ...]]:
+    values: dict[str, list[str]] = {}
+    for text in texts or ():
+        name, equals, listed = text.partition("=")
+        if not equals:
+            raise InputError(f"--knob takes NAME=VALUE or NAME=VALUE,VALUE, not {text!r}")
+        values.setdefault(name.strip().lower(), []).append(listed)
+    return {name: parse_list(f"--knob {name}", listed) for name, listed in values.items()}
+
+
+def launch(emulator: str, timeout: str) -> Launch:
+    return Launch(emulator.strip(), parse_seconds("--timeout", timeout))
+
+
+def open_catalog(emulator: str, timeout: str) -> Catalog:
+    catalog = Catalog.discover(launch(emulator, timeout))
+    for fault in catalog.load_faults:
+        say(fault.explain("It is left out."))
+    return catalog

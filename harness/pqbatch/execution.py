@@ -1,0 +1,219 @@
+"""Untimed calls of a plug-in, on poisoned outputs and between guard bytes."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqbatch import kinds
+from pqbatch.descriptors import Configuration, Field, Operation
+from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.randomness import Generator
+from pqbatch.runner import Draw, Launch, Reply, Runner, RunnerError, Word
+
+Values = Mapping[str, bytes]  # one item's fields, by name
+
+OK = 0
+_STATUS_NAMES = {OK: "OK", 1: "REJECTED", 2: "ERROR", -1: "unset"}
+_UNSET_STATUS = -1
+_UNSET_LENGTH = (1 << 64) - 1
+# Odd, so that items meet every alignment.
+_GUARD_BYTES = 67
+_MAX_DRAW_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of one item."""
+
+    status: int
+    outputs: dict[str, bytes]
+    draws: tuple[int, ...] = ()  # the lengths of its requests for randomness
+    unwritten: frozenset[str] = frozenset()  # outputs that still hold all their poison
+
+
+def status_name(status: int) -> str:
+    return _STATUS_NAMES.get(status, str(status))
+
+
+def capacity(output: Field, items: Sequence[Values]) -> int:
+    """Return the room that the ABI promises an output."""
+    extra = max(len(item["msg"]) for item in items) if output.name == "sm" else 0
+    return output.size + extra
+
+
+class _BreachError(Exception):
+    """The plug-in touched what was not its own. The message is the evidence."""
+
+
+class _Column:
+    """One field of a batch: poison, with each input laid in it."""
+
+    def __init__(
+        self, field: Field, count: int, room: int, spare_rows: int, poison: np.random.Generator
+    ) -> None:
+        self.field = field
+        self.count = count
+        self.room = room
+        self.pitch = room + _GUARD_BYTES
+        self.rows = 1 if field.shared else count
+        # With no spare rows the last item ends at the runner's inaccessible page.
+        self.image = bytearray(poison.bytes((self.rows + spare_rows) * self.pitch))
+        self.lengths = np.full(count + spare_rows if field.variable else 0, _UNSET_LENGTH, "=u8")
+
+    def start(self, row: int) -> int:
+        return row * self.pitch + _GUARD_BYTES
+
+    def fill(self, values: Sequence[bytes]) -> None:
+        for row, value in enumerate(values[: self.rows]):
+            self.image[self.start(row) : self.start(row) + len(value)] = value
+        self.lengths[:] = [len(value) for value in values] if self.field.variable else []
+
+    def words(self) -> list[Word]:
+        stride = 0 if self.field.shared else self.pitch
+        return [bytes(self.image), _GUARD_BYTES, stride, self.room, self.lengths.tobytes()]
+
+    def require_intact(self, image: bytes, writable_rows: int) -> None:
+        changed = np.frombuffer(image, np.uint8) != np.frombuffer(self.image, np.uint8)
+        changed.reshape(-1, self.pitch)[:writable_rows, _GUARD_BYTES:] = False
+        if not changed.any():
+            return
+        position = int(changed.argmax()) - _GUARD_BYTES
+        item = max(position, 0) // self.pitch
+        byte = position - item * self.pitch
+        place = f"item {item}, {kinds.field_title(self.field.name)} byte {byte}"
+        if item >= self.rows:
+            raise _BreachError(f"{place}: written, but the last item is {self.rows - 1}")
+        if 0 <= byte < self.room:
+            raise _BreachError(f"{place}: an input was changed")
+        raise _BreachError(f"{place}: a guard byte was written; the field has {self.room} bytes")
+
+    def read(self, reply: Reply, statuses: Sequence[int]) -> list[bytes]:
+        """Return each item's output, empty where its status is not OK."""
+        image, lengths = reply.raw(), np.frombuffer(reply.raw(), "=u8")
+        self.require_intact(image, self.count)
+        values = []
+        for item, status in enumerate(statuses):
+            length = int(lengths[item]) if self.field.variable else self.room
+            if status == OK and length > self.room:
+                shown = "left unset" if length == _UNSET_LENGTH else f"{length}, past {self.room}"
+                raise _BreachError(f"item {item}, length of {self.field.name}: {shown}")
+            values.append(image[self.start(item) : self.start(item) + length * (status == OK)])
+        return values
+
+    def is_poison(self, item: int, value: bytes) -> bool:
+        return bool(value) and self.image.startswith(value, self.start(item))
+
+
+def _input_column(given: Field, items: Sequence[Values], poison: np.random.Generator) -> _Column:
+    values = [item[given.name] for item in items]
+    room = max(map(len, values))
+    if not given.variable and {len(value) for value in values} != {given.size}:
+        raise _BreachError(f"it declares {given.size} bytes of {given.name}, not {room}")
+    column = _Column(given, len(items), room, 0, poison)
+    column.fill(values)
+    return column
+
+
+class Executor:
+    """Runs one implementation in a process of its own, started anew if it dies."""
+
+    def __init__(self, launch: Launch, seed: int = 0) -> None:
+        self._launch = launch
+        self._runner: Runner | None = None
+        self._seed = seed
+        self._seconds_per_item: dict[str, float] = {}
+
+    def __enter__(self) -> "Executor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+        self._runner = None
+
+    def run(
+        self,
+        configuration: Configuration,
+        operation: Operation,
+        items: Sequence[Values],
+        sources: Sequence[Generator | int],
+    ) -> list[Result]:
+        """Make one call. An item's source is a generator, or a seed for the timing stream."""
+        culprit = str(configuration.implementation)
+        at_size = f"at batch size {len(items)}"
+        try:
+            return self._run(configuration, operation, items, sources)
+        except RunnerError as error:
+            self.close()
+            raise FaultError(culprit, f"{operation.name} {error} {at_size}") from None
+        except _BreachError as breach:
+            self.close()
+            what = f"{operation.name} goes outside its bounds {at_size}"
+            raise FaultError(culprit, what, str(breach)) from None
+        except UnavailableError:
+            self.close()
+            raise
+
+    def _run(
+        self,
+        configuration: Configuration,
+        operation: Operation,
+        items: Sequence[Values],
+        sources: Sequence[Generator | int],
+    ) -> list[Result]:
+        count, spare_rows = len(items), configuration.implementation.lanes
+        # From the seed and size alone, so that a failure's command repeats it byte for byte.
+        poison = np.random.default_rng([self._seed, count])
+        inputs = [_input_column(given, items, poison) for given in operation.inputs]
+        outputs = [
+            _Column(made, count, capacity(made, items), spare_rows, poison)
+            for made in operation.outputs
+        ]
+        draws: list[list[int]] = [[] for _ in items]
+
+        def draw(item: int, length: int) -> bytes:
+            source = sources[item] if item < count else 0
+            if isinstance(source, int) or length > _MAX_DRAW_BYTES:
+                raise _BreachError(f"item {item} of {count} asked for {length} random bytes")
+            draws[item].append(length)
+            return source.draw(length)
+
+        request = [
+            "execute",
+            *configuration.selection(operation),
+            count,
+            np.full(count + spare_rows, _UNSET_STATUS, np.int32).tobytes(),
+            np.array([seed for seed in sources if isinstance(seed, int)], np.uint64).tobytes(),
+            *(word for column in inputs + outputs for word in column.words()),
+        ]
+        reply = self._ask(request, operation, count, draw)
+
+        statuses = np.frombuffer(reply.raw(), np.int32).tolist()
+        if any(status != _UNSET_STATUS for status in statuses[count:]):
+            raise _BreachError(f"a status was written past the last item, {count - 1}")
+        for column in inputs:
+            column.require_intact(reply.raw(), writable_rows=0)
+            reply.raw()
+        made = [(column, column.read(reply, statuses[:count])) for column in outputs]
+        return [
+            Result(
+                statuses[item],
+                {column.field.name: values[item] for column, values in made},
+                tuple(draws[item]),
+                frozenset(c.field.name for c, values in made if c.is_poison(item, values[item])),
+            )
+            for item in range(count)
+        ]
+
+    def _ask(self, request: Sequence[Word], operation: Operation, count: int, draw: Draw) -> Reply:
+        self._runner = self._runner or Runner(self._launch)
+        name = kinds.plain_name(operation.name)
+        started = time.monotonic()
+        reply = self._runner.ask(request, count * self._seconds_per_item.get(name, 1e-3), draw)
+        self._seconds_per_item[name] = (time.monotonic() - started) / count
+        return reply

@@ -1,0 +1,87 @@
+"""The machine that a runner sees."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pqbatch.errors import InputError
+from pqbatch.runner import Launch, Runner, RunnerError
+
+_CLOCKS = ("ns", "ticks", "cycles", "instructions")
+
+
+@dataclass(frozen=True)
+class Machine:
+    cpu: str
+    features: dict[str, bool]  # every name that a plug-in may ask for
+    clocks: dict[str, str]
+    benchmark_version: str
+    emulator: str
+
+    @staticmethod
+    def probe(launch: Launch) -> "Machine":
+        with Runner(launch) as runner:
+            try:
+                reply = runner.ask(["machine"])
+            except RunnerError as error:
+                raise InputError(f"the runner cannot start: it {error}") from None
+        clocks = {unit: reply.text() for unit in _CLOCKS}
+        benchmark_version = reply.text()
+        features = {}
+        while reply:
+            name = reply.text()
+            features[name] = bool(reply.number())
+        cpu = f"emulated by {launch.emulator}" if launch.emulator else _cpu_name()
+        return Machine(cpu, features, clocks, benchmark_version, launch.emulator)
+
+    def describe(self) -> dict[str, Any]:
+        """Return what environment.json holds of the machine."""
+        governor = _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").strip()
+        cards = Path("/proc/driver/nvidia/gpus").glob("*/information")
+        return {
+            "cpu": self.cpu,
+            "architecture": platform.machine(),
+            "cores": usable_cores(),
+            "features": sorted(name for name, usable in self.features.items() if usable),
+            "gpu": [_entry(_read(card), "Model") for card in sorted(cards)],
+            "kernel": platform.release(),
+            "governor": governor or None,
+            "load_average": round(os.getloadavg()[0], 2),
+            "emulator": self.emulator or None,
+            "clocks": self.clocks,
+            "google_benchmark": self.benchmark_version,
+        }
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def memory_bytes() -> int:
+    """Return the physical memory, or the container's limit if that is less."""
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    limit = _read("/sys/fs/cgroup/memory.max").strip()
+    return min(physical, int(limit)) if limit.isdigit() else physical
+
+
+def _cpu_name() -> str:
+    # Virtual machines give one name to several generations, so the numbers are part of it.
+    info = _read("/proc/cpuinfo")
+    keys = ("cpu family", "model", "CPU implementer", "CPU part")
+    numbers = " ".join(f"{key.split()[-1]} {n}" for key in keys if (n := _entry(info, key)))
+    return f"{_entry(info, 'model name') or platform.machine()} ({numbers})"
+
+
+def _entry(text: str, key: str) -> str:
+    match = re.search(rf"^{key}\s*:\s*(.*)$", text, re.MULTILINE)
+    return match[1].strip() if match else ""
+
+
+def _read(path: str | Path) -> str:
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return ""

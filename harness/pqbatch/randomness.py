@@ -1,0 +1,67 @@
+"""The deterministic generators that plug-ins draw from while they are checked."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from typing import Protocol
+
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+SEED_BYTES = 48
+
+
+class Generator(Protocol):
+    def draw(self, length: int) -> bytes: ...
+
+
+class NistGenerator:
+    """The AES-256 CTR_DRBG of NIST's known-answer programs, with no derivation function."""
+
+    def __init__(self, seed: bytes) -> None:
+        self._key, self._counter = bytes(32), 0
+        self._rekey(bytes(a ^ b for a, b in zip(self._stream(SEED_BYTES), seed, strict=True)))
+
+    def draw(self, length: int) -> bytes:
+        # The key changes after every request, from the blocks that follow those handed out.
+        padded = -(-length // 16) * 16
+        stream = self._stream(padded + SEED_BYTES)
+        self._rekey(stream[padded:])
+        return stream[:length]
+
+    def _stream(self, length: int) -> bytes:
+        first = ((self._counter + 1) % (1 << 128)).to_bytes(16, "big")
+        return Cipher(algorithms.AES(self._key), modes.CTR(first)).encryptor().update(bytes(length))
+
+    def _rekey(self, material: bytes) -> None:
+        self._key, self._counter = material[:32], int.from_bytes(material[32:], "big")
+
+
+class ShakeGenerator:
+    """SHAKE256 of the seed and the byte 1, read on from request to request."""
+
+    def __init__(self, seed: bytes) -> None:
+        self._sponge = hashlib.shake_256(seed + b"\x01")
+        self._position = 0
+
+    def draw(self, length: int) -> bytes:
+        self._position += length
+        return self._sponge.digest(self._position)[self._position - length :]
+
+
+GENERATORS: dict[str, Callable[[bytes], Generator]] = {
+    "nist": NistGenerator,
+    "shake256": ShakeGenerator,
+}
+
+
+def fresh_seed() -> int:
+    return secrets.randbelow(1 << 31)
+
+
+def derive(length: int, *labels: object) -> bytes:
+    """Return bytes that depend on the labels alone, on every machine and Python."""
+    return hashlib.shake_128("/".join(map(str, labels)).encode()).digest(length)
+
+
+def derive_number(bound: int, *labels: object) -> int:
+    return int.from_bytes(derive(16, *labels), "little") % bound

@@ -1,0 +1,1 @@
+"""Tables, advice and plots from stored runs."""

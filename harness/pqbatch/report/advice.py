@@ -1,0 +1,70 @@
+"""Which batch size to use, and when not to trust the figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pqbatch.results.reading import Run
+
+NEAR_BEST = 1.05
+# A gain under this is within what the placement of code in memory alone can cause.
+LEAST_REAL_GAIN = 1.03
+_NOISY = 0.15
+_WIDE_INTERVAL = 0.05
+
+SERIES_COLUMNS = ["implementation", "threads", "knobs"]
+
+
+@dataclass(frozen=True)
+class Advice:
+    best: int
+    recommended: int  # the smallest size within 5% of the best
+    break_even: int | None  # the smallest size from which on it surely beats its baseline
+
+
+def advise(series: pd.DataFrame) -> Advice:
+    """Judge the timed rows of one implementation, operation, thread count and knob setting."""
+    rows = series.sort_values("batch")
+    sizes = rows["batch"]
+    # Gains are paired with one baseline, so they compare sizes better than plain times do.
+    cost = 1 / rows["gain"] if rows["gain"].notna().all() else rows["ns_per_item"]
+    pays = (rows["gain_low"] > 1) & (rows["gain"] >= LEAST_REAL_GAIN)
+    paying_sizes = sizes[pays[::-1].cummin()[::-1]]
+    return Advice(
+        best=int(sizes[cost == cost.min()].min()),
+        recommended=int(sizes[cost <= NEAR_BEST * cost.min()].min()),
+        break_even=None if paying_sizes.empty else int(paying_sizes.min()),
+    )
+
+
+def warnings(run: Run) -> Iterator[str]:
+    if not run.environment.get("finished"):
+        yield "This run is unfinished. Its command with --resume finishes it."
+    for primitive, warning in run.environment.get("warnings", {}).items():
+        yield f"{primitive}: {warning}"
+
+    timed = run.summary[run.summary["status"] == "ok"]
+    if (noise := timed["noise"].median()) > _NOISY:
+        yield (
+            f"The machine was noisy: slices of one case typically spread over {noise:.0%}. Other "
+            "programs or a changing clock rate are the usual causes. Speedups are paired and "
+            "suffer least; for steadier times, run on an idle machine."
+        )
+    wide = timed["speedup_high"] > (1 + _WIDE_INTERVAL) * timed["speedup"]
+    if wide.sum() > len(timed) / 10:
+        yield (
+            f"{wide.sum()} of {len(timed)} speedups are uncertain by more than "
+            f"{_WIDE_INTERVAL:.0%}. The machine was noisy or the rounds were few; try a larger "
+            "--budget, or fewer cases."
+        )
+    ceiling = NEAR_BEST * timed["lanes"] * timed["threads"]
+    suspect = timed[(timed["shares_work"] == 0) & (timed["gain_low"] > ceiling)]
+    for _, rows in suspect.groupby(["primitive", "implementation"], sort=False):
+        row = rows.loc[[rows["gain"].idxmax()]].to_dict("records")[0]
+        yield (
+            f"{row['case']} gains {row['gain']:.2f}x, above its lane count of "
+            f"{row['lanes'] * row['threads']:.0f}, though its items share no work. Batching alone "
+            f"cannot do that: its baseline, {row['gain_baseline']}, is probably not the best "
+            "single-item code. Compare them at batch 1."
+        )

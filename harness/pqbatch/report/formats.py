@@ -1,0 +1,62 @@
+"""Stored runs in any of the report's formats."""
+
+from collections.abc import Sequence
+
+from pqbatch import table
+from pqbatch.errors import unknown_name
+from pqbatch.report import advice, tables
+from pqbatch.report.units import UNITS, Unit, find_unit
+from pqbatch.results.columns import CASE_COLUMNS
+from pqbatch.results.folder import csv_text
+from pqbatch.results.reading import Run
+
+_TEXT_FORMATS = {"text": table.terminal, "md": table.markdown, "latex": table.latex}
+FORMATS = (*_TEXT_FORMATS, "html", "csv")
+
+
+def render(runs: Sequence[Run], format_name: str = "text", unit_name: str = "") -> str:
+    """Return the report. With no unit named, each primitive gets a fitting unit of time."""
+    if format_name not in FORMATS:
+        raise unknown_name("format", format_name, FORMATS)
+    unit = find_unit(unit_name, runs) if unit_name else None
+    if format_name == "csv":
+        return _csv(runs, unit or UNITS["ns"])
+    if format_name == "html":
+        from pqbatch.report import page  # matplotlib takes a second to load
+
+        return page.html(runs, unit)
+    return "\n".join(_text(run, format_name, unit) for run in runs)
+
+
+def _text(run: Run, format_name: str, unit: Unit | None) -> str:
+    topics = tables.topics(run, unit)
+    shown = [*map(tables.timing_table, topics), tables.advice_table(topics)]
+    cpu = run.environment.get("machine", {}).get("cpu", "an unknown machine")
+    return _TEXT_FORMATS[format_name](
+        f"Run {run.folder.resolve().name} on {cpu}",
+        [*shown, tables.untimed_table(run)],
+        list(advice.warnings(run)),
+    )
+
+
+def _csv(runs: Sequence[Run], unit: Unit) -> str:
+    """Return one flat table of numbers, with the advice as columns."""
+    costs = [f"{unit.name}_per_item{end}" for end in ("", "_low", "_high")]
+    names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
+    names += ["baseline", "speedup", "speedup_low", "speedup_high"]
+    names += ["recommended_batch", "break_even_batch"]
+    rows = []
+    for run in runs:
+        advised = {
+            case: {"recommended_batch": found.recommended, "break_even_batch": found.break_even}
+            for topic in tables.topics(run, unit)
+            for series in topic.series()
+            for found in [advice.advise(series)]
+            for case in series["case"]
+        }
+        summary = run.summary
+        figures = {name: unit.per_item(summary, name.partition("_item")[2]) for name in costs}
+        figures[f"{unit.name}_per_batch"] = unit.per_item(summary) * summary["batch"]
+        for row in summary.assign(run=run.folder.resolve().name, **figures).to_dict("records"):
+            rows.append({str(k): v for k, v in row.items()} | advised.get(row["case"], {}))
+    return csv_text(names, rows)

@@ -1,0 +1,44 @@
+"""Runs as one self-contained HTML page."""
+
+import base64
+from collections.abc import Sequence
+
+import jinja2
+import pandas as pd
+
+from pqbatch.report import advice, plots, tables
+from pqbatch.report.units import Unit
+from pqbatch.results.reading import Run
+
+
+def html(runs: Sequence[Run], unit: Unit | None) -> str:
+    styles = plots.implementation_styles(pd.concat([run.summary["implementation"] for run in runs]))
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("pqbatch.report", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.ChainableUndefined,
+    )
+    sections = [_section(run, unit, styles) for run in runs]
+    return templates.get_template("page.html").render(sections=sections)
+
+
+def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, object]:
+    topics = tables.topics(run, unit)
+    return {
+        "name": run.folder.resolve().name,
+        "environment": run.environment,
+        "counts": run.summary["status"].value_counts().to_dict(),
+        "warnings": list(advice.warnings(run)),
+        "advice": tables.advice_table(topics),
+        "untimed": tables.untimed_table(run),
+        "topics": [
+            {
+                "table": tables.timing_table(topic),
+                "plot": base64.b64encode(plots.batch_size_svg(topic, styles)).decode(),
+                "proofs": sorted(set(topic.rows["proof"])),
+            }
+            for topic in topics
+        ],
+    }

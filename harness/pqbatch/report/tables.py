@@ -1,0 +1,139 @@
+"""A run as tables of plain text, for any of the formats."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pqbatch.report.advice import SERIES_COLUMNS, advise
+from pqbatch.report.units import Unit, figure, fitting_unit
+from pqbatch.results.reading import Run
+from pqbatch.table import Table
+
+Row = Mapping[Hashable, Any]
+
+_OTHER_ISA = "†"
+_OTHER_ISA_NOTE = f"{_OTHER_ISA} The baseline uses another instruction set."
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The timed rows of one primitive and operation."""
+
+    title: str
+    rows: pd.DataFrame
+    unit: Unit
+
+    def series(self) -> Iterator[pd.DataFrame]:
+        for _, rows in self.rows.groupby(SERIES_COLUMNS, sort=False):
+            yield rows.sort_values("batch")
+
+
+def topics(run: Run, unit: Unit | None) -> list[Topic]:
+    timed = run.summary[run.summary["status"] == "ok"]
+    units = {str(name): unit or fitting_unit(rows) for name, rows in timed.groupby("primitive")}
+    return [
+        Topic(f"{primitive} {operation}", rows, units[str(primitive)])
+        for (primitive, operation), rows in timed.groupby(["primitive", "operation"], sort=False)
+    ]
+
+
+def series_name(row: Row) -> str:
+    threads = f"({row['threads']} threads)" if row["threads"] > 1 else ""
+    return " ".join(filter(None, [row["implementation"], row["knobs"], threads]))
+
+
+def timing_table(topic: Topic) -> Table:
+    cases = {row["case"]: row for row in topic.rows.to_dict("records")}
+    rows = [
+        [
+            series_name(row),
+            str(row["batch"]),
+            figure(row["cost"]),
+            _margin(row["high"] / row["cost"] if row["cost"] else 0),
+            figure(row["cost"] * row["batch"]),
+            _ratio(row, "speedup"),
+            _baseline_name(row, row["baseline"], cases) or row["detail"],
+        ]
+        for series in topic.series()
+        for row in _with_costs(series, topic.unit)
+    ]
+    symbol = topic.unit.symbol
+    headings = ["implementation", "batch", f"{symbol}/item", "±", f"{symbol}/batch"]
+    headings += ["speedup [95%]", "against"]
+    return Table(topic.title, headings, "lrrrrrl", rows, _isa_notes(rows))
+
+
+def advice_table(all_topics: list[Topic]) -> Table:
+    rows = []
+    for topic in all_topics:
+        cases = {row["case"]: row for row in topic.rows.to_dict("records")}
+        for series in topic.series():
+            advice = advise(series)
+            (row,) = _with_costs(series[series["batch"] == advice.recommended], topic.unit)
+            never = "none" if series["gain"].notna().any() else "unknown"
+            rows.append(
+                [
+                    topic.title,
+                    series_name(row),
+                    str(advice.recommended),
+                    f"{figure(row['cost'])} {topic.unit.symbol}",
+                    f"{figure(row['cost'] * row['batch'])} {topic.unit.symbol}",
+                    str(advice.break_even or never),
+                    _ratio(row, "gain"),
+                    _baseline_name(row, row["gain_baseline"], cases),
+                ]
+            )
+    headings = ["operation", "implementation", "use", "per item", "latency", "break-even"]
+    notes = [
+        "Use: the smallest batch that was timed and is within 5% of the best cost per item.",
+        "Break-even: the smallest batch from which on it surely beats single-item code.",
+        *_isa_notes(rows),
+    ]
+    title = "Which batch size should I use?"
+    return Table(title, [*headings, "gain [95%]", "against"], "llrrrrrl", rows, notes)
+
+
+def untimed_table(run: Run) -> Table:
+    untimed = run.summary[run.summary["status"] != "ok"]
+    keys = ["primitive", "implementation", "status", "detail"]
+    rows = [
+        [f"{primitive}/{implementation}", str(status), _which_cases(cases), str(detail)]
+        for (primitive, implementation, status, detail), cases in untimed.groupby(keys, sort=False)
+    ]
+    return Table("Not timed", ["implementation", "status", "cases", "reason"], "llll", rows)
+
+
+def _which_cases(cases: pd.DataFrame) -> str:
+    return f"{len(cases)} at batch {', '.join(map(str, sorted(set(cases['batch']))))}"
+
+
+def _with_costs(rows: pd.DataFrame, unit: Unit) -> list[dict[Hashable, Any]]:
+    return rows.assign(cost=unit.per_item(rows), high=unit.per_item(rows, "_high")).to_dict(
+        "records"
+    )
+
+
+def _margin(high_over_value: float) -> str:
+    return f"{high_over_value - 1:.1%}" if high_over_value >= 1 else ""
+
+
+def _ratio(row: Row, column: str) -> str:
+    if pd.isna(row[column]):
+        return ""
+    if row["case"] == row["baseline" if column == "speedup" else "gain_baseline"]:
+        return "baseline"
+    return f"{row[column]:.2f}x [{row[f'{column}_low']:.2f}, {row[f'{column}_high']:.2f}]"
+
+
+def _baseline_name(row: Row, label: str, cases: Mapping[str, Row]) -> str:
+    if label not in cases:
+        return label
+    baseline = cases[label]
+    mark = f" {_OTHER_ISA}" * (baseline["cpu_features"] != row["cpu_features"])
+    return f"{series_name(baseline)}, batch {baseline['batch']}{mark}"
+
+
+def _isa_notes(rows: list[list[str]]) -> list[str]:
+    return [_OTHER_ISA_NOTE] * any(row[-1].endswith(_OTHER_ISA) for row in rows)

@@ -1,0 +1,65 @@
+"""The units that costs are shown in. One is never converted into another of a different clock."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pqbatch.errors import InputError, unknown_name
+from pqbatch.results.reading import Run
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    symbol: str
+    clock: str
+    scale: float = 1.0  # of the clock's own unit
+
+    @property
+    def is_time(self) -> bool:
+        return self.clock == "ns"
+
+    def per_item(self, rows: pd.DataFrame, suffix: str = "") -> "pd.Series[float]":
+        """Return the cost of an item; with `_low` or `_high`, an end of its interval or NaN."""
+        name = f"{self.clock}_per_item{suffix}"
+        return rows[name] / self.scale if name in rows else rows["ns_per_item"] * math.nan
+
+
+_TIMES = [
+    Unit("ns", "ns", "ns"),
+    Unit("us", "µs", "ns", 1e3),
+    Unit("ms", "ms", "ns", 1e6),
+    Unit("s", "s", "ns", 1e9),
+]
+UNITS = {
+    unit.name: unit
+    for unit in [*_TIMES, *(Unit(name, name, name) for name in ("ticks", "cycles", "instructions"))]
+}
+
+
+def find_unit(name: str, runs: Sequence[Run]) -> Unit:
+    """Return the named unit, provided that every run measured it."""
+    unit = UNITS.get(name.lower().replace("µ", "u"))
+    if unit is None:
+        raise unknown_name("unit", name, UNITS)
+    for run in runs:
+        if not unit.is_time and unit.per_item(run.summary).isna().all():
+            why = str(run.environment.get("machine", {}).get("clocks", {}).get(unit.clock, ""))
+            reason = f" ({why.removeprefix('none: ')})" if why.startswith("none") else ""
+            raise InputError(f"{run.folder} has no {unit.name}{reason}; try --unit us")
+    return unit
+
+
+def fitting_unit(rows: pd.DataFrame) -> Unit:
+    """Return the largest unit of time in which the cheapest row costs at least 1."""
+    cheapest = rows["ns_per_item"].min()
+    return next((unit for unit in reversed(_TIMES) if cheapest >= unit.scale), _TIMES[0])
+
+
+def figure(value: float) -> str:
+    """Format with three significant digits, or more for a large whole number."""
+    if not value > 0:
+        return ""
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(value) + 2.2e-4))}f}"

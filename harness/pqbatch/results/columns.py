@@ -1,0 +1,67 @@
+"""The result format, as docs/results.md describes it."""
+
+FORMAT_VERSION = 1
+
+ENVIRONMENT_FILE = "environment.json"
+SAMPLES_FILE = "samples.csv"
+SUMMARY_FILE = "summary.csv"
+REPORT_FILE = "report.html"
+
+CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
+MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
+SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *MEASURES)
+
+# Each column of summary.csv, in order, with the type of its cells.
+SUMMARY_COLUMNS: dict[str, type] = {
+    "primitive": str,
+    "implementation": str,
+    "operation": str,
+    "batch": int,
+    "threads": int,
+    "knobs": str,
+    "status": str,
+    "detail": str,
+    "ns_per_item": float,
+    "ns_per_item_low": float,
+    "ns_per_item_high": float,
+    "batch_latency_ns": float,
+    "items_per_s": float,
+    "ticks_per_item": float,
+    "cycles_per_item": float,
+    "instructions_per_item": float,
+    "device_ns_per_item": float,
+    "metric": str,
+    "machine": str,
+    "build": str,
+    "proof": str,
+    "baseline": str,
+    "speedup": float,
+    "speedup_low": float,
+    "speedup_high": float,
+    "gain_baseline": str,
+    "gain": float,
+    "gain_low": float,
+    "gain_high": float,
+    "lanes": int,
+    "shares_work": int,
+    "cpu_features": str,
+    "processes": int,
+    "rounds": int,
+    "distinct_inputs": int,
+    "noise": float,
+}
+STATUSES = ("ok", "skipped", "failed")
+
+
+def case_label(
+    primitive: str, implementation: str, operation: str, batch: int, threads: int, knobs: str
+) -> str:
+    """Return how the baseline columns spell a case."""
+    return (
+        f"{primitive}/{implementation} {operation} batch={batch} threads={threads} {knobs}".strip()
+    )
+
+
+def inert(text: str) -> str:
+    """Return text that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

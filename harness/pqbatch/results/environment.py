@@ -1,0 +1,89 @@
+"""environment.json: all that is needed to understand a run, repeat it or resume it."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from pqbatch import __version__, paths
+from pqbatch.catalog import Catalog
+from pqbatch.descriptors import Implementation
+from pqbatch.errors import InputError, command_line
+from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION
+from pqbatch.timing.request import Request
+
+Environment = dict[str, Any]
+
+_MAX_BYTES = 64 << 20
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def describe_run(
+    request: Request, seed: int, catalog: Catalog, implementations: Iterable[Implementation]
+) -> Environment:
+    plugins: dict[str, Any] = {}
+    warnings = {}
+    for implementation in implementations:
+        plugin = implementation.plugin
+        facts: dict[str, Any] = {
+            "sha256": plugin.sha256,
+            "compiler": plugin.compiler,
+            "flags": plugin.flags,
+            "source": plugin.source or None,
+            "knob_defaults": {},
+        }
+        plugins.setdefault(plugin.build, facts)["knob_defaults"][str(implementation)] = {
+            name: knob.spell(knob.default) for name, knob in implementation.knobs.items()
+        }
+        if warning := catalog.primitive(implementation.primitive).warning:
+            warnings[implementation.primitive] = warning
+    options = ["--budget", f"{request.budget_s:g}s", "--seed", seed, *catalog.launch.options()]
+    return {
+        "format_version": FORMAT_VERSION,
+        "pqbatch_version": __version__,
+        "source_revision": (paths.NATIVE / "revision").read_text().strip() or None,
+        "command": command_line(["run", *request.selection(), *options]),
+        "selection": request.selection(),
+        "seed": seed,
+        "started": now(),
+        "finished": None,
+        "machine": catalog.machine.describe(),
+        "plugins": plugins,
+        "warnings": warnings,
+    }
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Read a JSON file of a run, of this format version."""
+    try:
+        content = json.loads(paths.read_text(path, _MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format_version {version}, and this pqbatch reads {FORMAT_VERSION}"
+        )
+    return dict(content)
+
+
+def read_environment(folder: Path) -> Environment:
+    if not (folder / ENVIRONMENT_FILE).is_file():
+        cause = f"it has no {ENVIRONMENT_FILE}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run: {cause}")
+    return read_json(folder / ENVIRONMENT_FILE)
+
+
+def why_not_resumable(stored: Environment, present: Environment) -> str:
+    """Say what would make new samples unlike the stored ones; empty if nothing."""
+    if stored.get("selection") != present["selection"] or stored.get("seed") != present["seed"]:
+        return f"it was made by another command: {stored.get('command')}"
+    if (cpu := stored.get("machine", {}).get("cpu")) != present["machine"]["cpu"]:
+        return f"it was made on another machine: {cpu}"
+    if changed := stored.get("plugins", {}).keys() ^ present["plugins"].keys():
+        return f"its plug-ins have changed: {', '.join(sorted(changed))}"
+    return ""

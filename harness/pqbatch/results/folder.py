@@ -1,0 +1,102 @@
+"""Writes a run's folder so that, whenever the process dies, its files are valid."""
+
+import csv
+import fcntl
+import io
+import json
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pqbatch import paths
+from pqbatch.errors import InputError
+from pqbatch.results import columns
+from pqbatch.results.summary import Row
+
+CHECKPOINT_FILE = "checkpoint.json"
+_FILES = (columns.ENVIRONMENT_FILE, columns.SAMPLES_FILE, columns.SUMMARY_FILE, columns.REPORT_FILE)
+_TEXT_SAMPLE_COLUMNS = {"primitive", "implementation", "operation", "knobs", "group"}
+
+
+def csv_text(names: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([names] * header)
+    writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.9g}"
+    return columns.inert(value) if isinstance(value, str) else value
+
+
+def holds_a_run(path: Path) -> bool:
+    return any((path / name).exists() for name in _FILES)
+
+
+class RunFolder:
+    """A folder that only this process writes to, until it is closed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            self._lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError as error:
+            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise InputError(f"cannot write to the folder {path}: {cause}") from None
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise InputError(f"another pqbatch is writing to {path}") from None
+
+    def __enter__(self) -> "RunFolder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._lock)
+
+    def write_json(self, name: str, content: Mapping[str, Any]) -> None:
+        paths.replace_file(self.path / name, json.dumps(content, indent=2) + "\n")
+
+    def write_summary(self, rows: Iterable[Row]) -> None:
+        text = csv_text(list(columns.SUMMARY_COLUMNS), rows)
+        paths.replace_file(self.path / columns.SUMMARY_FILE, text)
+
+    def write_samples(self, rows: Iterable[Row]) -> None:
+        paths.replace_file(self.path / columns.SAMPLES_FILE, csv_text(columns.SAMPLE_COLUMNS, rows))
+
+    def append_samples(self, rows: Iterable[Row]) -> None:
+        path = self.path / columns.SAMPLES_FILE
+        size = path.stat().st_size
+        try:
+            with path.open("ab") as file:
+                file.write(csv_text(columns.SAMPLE_COLUMNS, rows, header=False).encode())
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            os.truncate(path, size)
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+    def read_samples(self) -> list[Row]:
+        """Return the samples that this class wrote, without a last line that a kill has cut."""
+        path = self.path / columns.SAMPLES_FILE
+        lines = path.read_text(errors="replace").split("\n")[:-1] if path.exists() else []
+        try:
+            return [
+                {name: _sample_value(name, row[name]) for name in columns.SAMPLE_COLUMNS}
+                for row in csv.DictReader(lines)
+            ]
+        except (KeyError, ValueError, csv.Error):
+            raise InputError(f"{path} was changed after the run stopped; start a new run") from None
+
+
+def _sample_value(name: str, text: str) -> str | int | None:
+    if name in _TEXT_SAMPLE_COLUMNS:
+        return text
+    return None if name in columns.MEASURES and not text else int(text or "")

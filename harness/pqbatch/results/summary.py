@@ -1,0 +1,59 @@
+"""The figures of summary.csv, from the samples of one group."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pqbatch.results import statistics
+from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+
+CaseKey = tuple[Any, ...]
+Row = dict[str, Any]
+
+
+class GroupSamples:
+    def __init__(self, samples: Sequence[Mapping[str, Any]]) -> None:
+        self._processes = 1 + max((row["process"] for row in samples), default=0)
+        self._rounds = 1 + max((row["round"] for row in samples), default=0)
+        shape = (len(MEASURES), self._processes, self._rounds)
+        # For each case, the cost of one item by measure, process and round.
+        self._per_item: dict[CaseKey, statistics.Rounds] = {}
+        for row in samples:
+            key = tuple(row[name] for name in CASE_COLUMNS)
+            if key not in self._per_item:
+                self._per_item[key] = np.full(shape, np.nan)
+            totals = np.array([row[name] for name in MEASURES], dtype=float)
+            self._per_item[key][:, row["process"], row["round"]] = totals / (
+                row["calls"] * row["batch"]
+            )
+
+    def has(self, case: CaseKey) -> bool:
+        return case in self._per_item and not math.isnan(statistics.typical(self._ns(case)).value)
+
+    def costs(self, case: CaseKey) -> Row:
+        batch = case[CASE_COLUMNS.index("batch")]
+        estimates = dict(zip(MEASURES, map(statistics.typical, self._per_item[case]), strict=True))
+        ns = estimates["ns"]
+        return {
+            **{f"{name}_per_item": estimate.value for name, estimate in estimates.items()},
+            "ns_per_item_low": ns.low,
+            "ns_per_item_high": ns.high,
+            "batch_latency_ns": ns.value * batch,
+            "items_per_s": 1e9 / ns.value,
+            "processes": self._processes,
+            "rounds": self._rounds,
+            "noise": statistics.noise(self._ns(case)),
+        }
+
+    def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
+        estimate = statistics.speedup(self._ns(baseline), self._ns(case))
+        return dict(zip((column, f"{column}_low", f"{column}_high"), estimate, strict=True))
+
+    def rejected_slices(self, case: CaseKey) -> int:
+        return int(np.isnan(self._ns(case)).sum())
+
+    def _ns(self, case: CaseKey) -> statistics.Rounds:
+        ns: statistics.Rounds = self._per_item[case][MEASURES.index("ns")]
+        return ns

@@ -1,0 +1,88 @@
+"""A whole run: from a request to a folder of results."""
+
+from datetime import datetime
+from pathlib import Path
+
+from pqbatch import paths
+from pqbatch.catalog import Catalog
+from pqbatch.errors import InputError, command_line
+from pqbatch.progress import say
+from pqbatch.randomness import fresh_seed
+from pqbatch.report.formats import render
+from pqbatch.results.columns import ENVIRONMENT_FILE, REPORT_FILE
+from pqbatch.results.environment import (
+    Environment,
+    describe_run,
+    now,
+    read_environment,
+    why_not_resumable,
+)
+from pqbatch.results.folder import RunFolder, holds_a_run
+from pqbatch.results.reading import Run, load_run
+from pqbatch.timing.plan import make_plan
+from pqbatch.timing.request import Request
+from pqbatch.timing.session import Session
+
+RUNS = Path("results/runs")
+
+
+def run(
+    request: Request,
+    catalog: Catalog,
+    out: Path | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+) -> Run:
+    plan = make_plan(request, catalog)
+    out = out or (_latest_unfinished(request) if resume else _new_folder())
+    with RunFolder(out) as folder:
+        stored = _stored_environment(out, resume)
+        if seed is None:
+            seed = int(stored.get("seed", 0)) if stored else fresh_seed()
+        implementations = dict.fromkeys(case.implementation for case in plan.cases())
+        environment = describe_run(request, seed, catalog, implementations)
+        if stored and (reason := why_not_resumable(stored, environment)):
+            raise InputError(f"cannot resume {out}: {reason}")
+        environment = stored or environment
+        try:
+            if not environment.get("finished"):
+                folder.write_json(ENVIRONMENT_FILE, environment)
+                journal = Session(plan, catalog, folder, seed, request.budget_s).run()
+                environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
+                folder.write_json(ENVIRONMENT_FILE, environment)
+                journal.close()
+            result = load_run(out)
+            if not (out / REPORT_FILE).exists():
+                paths.replace_file(out / REPORT_FILE, render([result], "html"))
+        except KeyboardInterrupt:
+            again = [*request.selection(), "--budget", f"{request.budget_s:g}s"]
+            again += [*catalog.launch.options(), "--out", str(out), "--resume"]
+            say(f"Stopped; {out} holds what was done. To finish: {command_line(['run', *again])}")
+            raise
+    return result
+
+
+def _stored_environment(out: Path, resume: bool) -> Environment | None:
+    if not holds_a_run(out):
+        return None
+    if not resume:
+        raise InputError(f"{out} already holds a run; choose another --out, or add --resume")
+    return read_environment(out)
+
+
+def _new_folder() -> Path:
+    stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
+    names = (stamp if attempt == 1 else f"{stamp}-{attempt}" for attempt in range(1, 1 << 20))
+    return next(RUNS / name for name in names if not (RUNS / name).exists())
+
+
+def _latest_unfinished(request: Request) -> Path:
+    for file in sorted(RUNS.glob(f"*/{ENVIRONMENT_FILE}"), reverse=True):
+        try:
+            stored = read_environment(file.parent)
+        except InputError:
+            continue
+        done = stored.get("finished") and (file.parent / REPORT_FILE).exists()
+        if stored.get("selection") == request.selection() and not done:
+            return file.parent
+    raise InputError(f"{RUNS} has no unfinished run of this command; name its folder with --out")

@@ -1,0 +1,213 @@
+"""One runner process, and the messages to and from it (see runner/channel.h)."""
+
+import os
+import selectors
+import shlex
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from pqbatch import paths
+from pqbatch.errors import InputError, UnavailableError
+
+Word = bytes | str | int
+Draw = Callable[[int, int], bytes]  # randomness for an item, of a length
+
+DEFAULT_TIMEOUT_S = 20.0
+_LENGTH = struct.Struct("=Q")
+_KEPT_STDERR_BYTES = 2048
+_EMULATION_SLOWDOWN = 10
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How runners are started, and how long they may stay silent."""
+
+    emulator: str = ""
+    timeout_s: float = DEFAULT_TIMEOUT_S
+
+    def command(self) -> list[str]:
+        try:
+            emulator = shlex.split(self.emulator)
+        except ValueError as error:
+            raise InputError(f"cannot read --emulator {self.emulator!r}: {error}") from None
+        if emulator and not shutil.which(emulator[0]):
+            raise InputError(f"the emulator {emulator[0]} is not installed (try qemu-user)")
+        if not paths.RUNNER.exists():
+            raise InputError("the runner is not built; run ./run_bench.sh or `pip install .`")
+        return [*emulator, str(paths.RUNNER)]
+
+    def patience_s(self, expected_s: float) -> float:
+        """Return how long to wait for work that should take about `expected_s`."""
+        return self.timeout_s * (_EMULATION_SLOWDOWN if self.emulator else 1) + 20 * expected_s
+
+    def options(self) -> list[str]:
+        emulator = ["--emulator", self.emulator] if self.emulator else []
+        if self.timeout_s == DEFAULT_TIMEOUT_S:
+            return emulator
+        return [*emulator, "--timeout", f"{self.timeout_s:g}s"]
+
+
+class Reply:
+    """The words of a message, read from the front."""
+
+    def __init__(self, words: Sequence[bytes]) -> None:
+        self._words = list(reversed(words))
+
+    def __bool__(self) -> bool:
+        return bool(self._words)
+
+    def raw(self) -> bytes:
+        return self._words.pop()
+
+    def text(self) -> str:
+        return printable(self.raw())
+
+    def number(self) -> int:
+        return int(self.raw())
+
+
+class RunnerError(Exception):
+    """The runner is gone. The message completes a sentence about the plug-in: "crashed ..."."""
+
+
+class RefusalError(RunnerError):
+    """The runner's last message, of a kind that the caller words."""
+
+    def __init__(self, kind: str, reply: Reply) -> None:
+        super().__init__(kind)
+        self.kind = kind
+        self.reply = reply
+
+
+def printable(raw: bytes) -> str:
+    """Return a plug-in's text as one line with no terminal controls."""
+    text = raw.decode(errors="replace")
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+class Runner:
+    def __init__(self, launch: Launch) -> None:
+        command = launch.command()
+        self._launch = launch
+        self._socket, theirs = socket.socketpair()
+        self._notice = os.memfd_create("pqbatch-notice")
+        self._stderr_tail = b""
+        with theirs:
+            self._process = subprocess.Popen(
+                [*command, str(theirs.fileno()), str(self._notice)],
+                pass_fds=(theirs.fileno(), self._notice),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                # Google Benchmark takes filters and repetitions from these.
+                env={k: v for k, v in os.environ.items() if not k.startswith("BENCHMARK_")},
+                # Ctrl-C must reach only us, or it would look like a crash of the plug-in.
+                start_new_session=True,
+            )
+        assert self._process.stderr is not None
+        self._stderr = self._process.stderr
+        os.set_blocking(self._stderr.fileno(), False)
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+        self._selector.register(self._stderr, selectors.EVENT_READ)
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+        self._selector.close()
+        self._socket.close()
+        self._stderr.close()
+        os.close(self._notice)
+
+    def announced_case(self) -> int:
+        """Return the index of the timed case whose code ran last."""
+        return int(_LENGTH.unpack(os.pread(self._notice, 8, 0).ljust(8, b"\0"))[0])
+
+    def ask(
+        self,
+        request: Iterable[Word],
+        expected_s: float = 0.0,
+        draw: Draw | None = None,
+    ) -> Reply:
+        """Send a request and return its results, serving `draw(item, length)` meanwhile."""
+        patience_s = self._launch.patience_s(expected_s)
+        deadline = time.monotonic() + patience_s
+        self._socket.settimeout(patience_s)
+        try:
+            self._send(request)
+            while (kind := (reply := self._receive(deadline)).text()) == "random" and draw:
+                self._send([draw(reply.number(), reply.number())])
+        except TimeoutError:
+            raise RunnerError(f"hung (no answer in {patience_s:.0f} s; see --timeout)") from None
+        except (EOFError, ConnectionError):
+            raise RunnerError(self._cause_of_death()) from None
+        if kind == "unavailable":
+            raise UnavailableError(reply.text() or "the plug-in says that it cannot run here")
+        if kind == "error":
+            raise RunnerError(f"failed ({reply.text()})")
+        if kind != "ok":
+            raise RefusalError(kind, reply)
+        return reply
+
+    def _send(self, words: Iterable[Word]) -> None:
+        encoded = [word if isinstance(word, bytes) else os.fsencode(str(word)) for word in words]
+        parts = [part for word in encoded for part in (_LENGTH.pack(len(word)), word)]
+        self._socket.sendall(b"".join([_LENGTH.pack(len(encoded)), *parts]))
+
+    def _receive(self, deadline: float) -> Reply:
+        while not any(key.fileobj is self._socket for key, _ in self._wait(deadline)):
+            self._drain_stderr()
+        count = self._read_length()
+        return Reply([self._read(self._read_length()) for _ in range(count)])
+
+    def _wait(self, deadline: float) -> list[tuple[selectors.SelectorKey, int]]:
+        remaining_s = deadline - time.monotonic()
+        if remaining_s <= 0:
+            raise TimeoutError
+        return self._selector.select(remaining_s)
+
+    def _read_length(self) -> int:
+        return int(_LENGTH.unpack(self._read(_LENGTH.size))[0])
+
+    def _read(self, size: int) -> bytes:
+        chunks = []
+        while size:
+            chunks.append(self._socket.recv(min(size, 1 << 20)))
+            if not chunks[-1]:
+                raise EOFError
+            size -= len(chunks[-1])
+        return b"".join(chunks)
+
+    def _drain_stderr(self) -> None:
+        try:
+            chunk = os.read(self._stderr.fileno(), 1 << 16)
+        except BlockingIOError:
+            return
+        if not chunk and self._stderr in self._selector.get_map():
+            self._selector.unregister(self._stderr)
+        self._stderr_tail = (self._stderr_tail + chunk)[-_KEPT_STDERR_BYTES:]
+
+    def _cause_of_death(self) -> str:
+        try:
+            code = self._process.wait(self._launch.timeout_s)
+        except subprocess.TimeoutExpired:
+            return "closed the runner's descriptor"
+        self._drain_stderr()
+        last_lines = self._stderr_tail.strip().splitlines()[-1:]
+        said = "".join(f", after printing: {printable(line)[:200]}" for line in last_lines)
+        if code < 0:
+            return f"crashed ({signal.strsignal(-code)}{said})"
+        return f"exited (status {code}{said})"

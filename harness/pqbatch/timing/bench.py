@@ -1,0 +1,108 @@
+"""One runner process, with rival cases loaded side by side."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqbatch.comparison import difference
+from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.execution import Result
+from pqbatch.results.columns import MEASURES
+from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
+from pqbatch.timing.plan import Case
+from pqbatch.timing.workload import Workload
+
+
+@dataclass(frozen=True)
+class Slice:
+    case: Case
+    calls: int
+    warm_up_calls: int = 0
+
+
+@dataclass(frozen=True)
+class Sample:
+    calls: int
+    totals: dict[str, int | None]  # by measure; None where it could not be measured
+
+
+class CaseUnavailableError(UnavailableError):
+    def __init__(self, case: Case, reason: str) -> None:
+        super().__init__(reason)
+        self.case = case
+
+
+class Bench:
+    def __init__(self, launch: Launch, seed: int, workload_of: Callable[[Case], Workload]) -> None:
+        self._runner = Runner(launch)
+        self._launch = launch
+        self._seed = seed
+        self._workload_of = workload_of
+        self._indices: dict[Case, int] = {}
+        self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
+
+    def __enter__(self) -> "Bench":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runner.close()
+
+    def load(self, cases: Sequence[Case]) -> None:
+        # Largest first, so that one upload serves them all.
+        for case in sorted(cases, key=lambda case: -case.batch):
+            if case not in self._indices:
+                upload = self._upload(self._workload_of(case), case.batch)
+                selection = case.configuration.selection(case.operation)
+                shares = np.array(case.shares(), np.uint64).tobytes()
+                self._indices[case] = len(self._indices)
+                with self._blaming():
+                    self._runner.ask(["case", upload, *selection, case.batch, shares])
+
+    def round(self, slices: Sequence[Slice], position: int, expected_s: float) -> list[Sample]:
+        """Time the slices in order. Each starts at the same `position` in its inputs."""
+        request: list[Word] = ["round", position]
+        for each in slices:
+            request += [self._indices[each.case], each.calls, each.warm_up_calls]
+        with self._blaming():
+            reply = self._runner.ask(request, expected_s)
+        return [
+            Sample(reply.number(), {name: int(reply.raw() or 0) or None for name in MEASURES})
+            for _ in slices
+        ]
+
+    def _upload(self, workload: Workload, batch: int) -> int:
+        for index, (uploaded, largest) in enumerate(self._uploads):
+            if uploaded is workload and batch <= largest:
+                return index
+        self._runner.ask(["workload", batch, *workload.words], expected_s=batch * 1e-5)
+        self._uploads.append((workload, batch))
+        return len(self._uploads) - 1
+
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except UnavailableError as reason:
+            raise CaseUnavailableError(self._running_case(), str(reason)) from None
+        except RunnerError as error:
+            case = self._running_case()
+            what, evidence = str(error), []
+            if isinstance(error, RefusalError) and error.kind == "wrong":
+                what, evidence = "disagrees with the reference", self._evidence(case, error.reply)
+            raise FaultError(
+                str(case.implementation),
+                f"{case.operation_name} {what} while being timed at batch size {case.batch}",
+                *evidence,
+                repeat=["run", *case.arguments(), "--seed", self._seed, *self._launch.options()],
+            ) from None
+
+    def _running_case(self) -> Case:
+        return list(self._indices)[self._runner.announced_case()]
+
+    def _evidence(self, case: Case, report: Reply) -> list[str]:
+        deck, deck_item, item, status = (report.number() for _ in range(4))
+        got = Result(status, {made.name: report.raw() for made in case.operation.outputs})
+        expected = self._workload_of(case).decks[deck][deck_item].expected
+        return [f"item {item}, {found}" for found in difference(got, expected)]

@@ -1,0 +1,28 @@
+"""What the user asked `run` for."""
+
+from dataclasses import dataclass, field
+
+DEFAULT_BUDGET_S = 60.0
+
+
+@dataclass(frozen=True)
+class Request:
+    """Whatever is left empty takes the scheme's default; no patterns means the quick suite."""
+
+    patterns: tuple[str, ...] = ()
+    operations: tuple[str, ...] = ()
+    batches: tuple[int, ...] = ()
+    threads: tuple[int, ...] = ()
+    knobs: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    baseline: str = ""
+    budget_s: float = DEFAULT_BUDGET_S
+
+    def selection(self) -> list[str]:
+        """Return the command-line words that choose the cases."""
+        axes = {"--op": self.operations, "--batch": self.batches, "--threads": self.threads}
+        options = [(flag, ",".join(map(str, values))) for flag, values in axes.items() if values]
+        options += [
+            ("--knob", f"{name}={','.join(self.knobs[name])}") for name in sorted(self.knobs)
+        ]
+        options += [("--baseline", self.baseline)] * bool(self.baseline)
+        return [*self.patterns, *(word for option in options for word in option)]

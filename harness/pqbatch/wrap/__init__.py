@@ -1,0 +1,1 @@
+"""Other people's code, unmodified, as plug-ins."""

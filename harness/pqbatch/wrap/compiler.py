@@ -1,0 +1,78 @@
+"""Runs the C compiler, and translates between its flags and CPU features."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from pqbatch.errors import InputError
+from pqbatch.machine import usable_cores
+
+# gcc's and clang's -m name for a feature, where that is not its name in /proc/cpuinfo.
+_FLAG_NAMES = {
+    "pni": "sse3",
+    "sse4_1": "sse4.1",
+    "sse4_2": "sse4.2",
+    "pclmulqdq": "pclmul",
+    "abm": "lzcnt",
+    "bmi1": "bmi",
+    "sha_ni": "sha",
+}
+# Every processor with AVX2 has these, and code for it is published with them, whether or not it
+# declares them. Without them its scalar hashing would be slower than its authors measured.
+_WITH_AVX2 = ("bmi1", "bmi2", "popcnt")
+
+
+def _flag_name(feature: str) -> str:
+    return _FLAG_NAMES.get(feature, feature.replace("_", ""))
+
+
+def flags_for(features: Sequence[str], architecture: str) -> list[str]:
+    if architecture == "aarch64":
+        return ["-march=armv8.2-a+sha3"] * ("sha3" in features)
+    implied = _WITH_AVX2 if "avx2" in features else ()
+    return [f"-m{_flag_name(feature)}" for feature in dict.fromkeys([*features, *implied])]
+
+
+class Compiler:
+    """The one that CC names, else cc."""
+
+    def __init__(self) -> None:
+        self._command = shlex.split(os.environ.get("CC") or "cc")
+        if not shutil.which(self._command[0]):
+            raise InputError(f"there is no C compiler {self._command[0]}; install gcc, or set CC")
+
+    def version(self) -> str:
+        return self.run(["--version"]).partition("\n")[0]
+
+    def features_used(self, flags: Sequence[str], known: Iterable[str]) -> set[str]:
+        """Return the x86 features that code built with these flags may need."""
+        macros = set(self.run([*flags, "-dM", "-E", "-x", "c", os.devnull]).split())
+        return {f for f in known if f"__{_flag_name(f).upper().replace('.', '_')}__" in macros}
+
+    def compile_all(self, sources: Sequence[Path], flags: Sequence[str], into: Path) -> list[Path]:
+        into.mkdir()
+        objects = [into / f"{index}.o" for index in range(len(sources))]
+        jobs = ([*flags, "-fPIC", "-c", s, "-o", o] for s, o in zip(sources, objects, strict=True))
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            list(pool.map(self.run, jobs))
+        return objects
+
+    def run(self, arguments: Sequence[str | Path]) -> str:
+        done = subprocess.run(
+            [*self._command, *arguments],
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            env={**os.environ, "LC_ALL": "C"},
+            check=False,
+        )
+        if done.returncode:
+            lines = done.stderr.strip().splitlines() or [f"status {done.returncode}"]
+            real = (line for line in lines if re.search("[Ee]rror|undefined ref|multiple", line))
+            raise InputError(f"the build failed: {next(real, lines[0])} (--cflags adds flags)")
+        return done.stdout

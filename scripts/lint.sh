@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh [--fix], after scripts/setup.sh test lint.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")/.."
+export PATH="$PWD/.venv/bin:$PATH"
+
+mapfile -t native < <(find batching harness schemes tests -path harness/pqbatch/native -prune -o \
+  \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
+
+if [ "${1:-}" = --fix ]; then
+  ruff format .
+  ruff check --fix .
+  clang-format -i "${native[@]}"
+  exit
+fi
+
+ruff format --check .
+ruff check .
+mypy
+clang-format --dry-run --Werror "${native[@]}"
+shellcheck run_bench.sh scripts/*.sh .ci/run
+
+# Every file that the build compiles, once for each set of flags that it is compiled with.
+python -c '
+import json, pathlib
+files = {pathlib.Path(entry["file"]) for entry in json.load(open("build/compile_commands.json"))}
+print(*sorted(file for file in files if pathlib.Path("build").resolve() not in file.parents), sep="\n")
+' | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
+  --extra-arg=-Wno-ignored-optimization-argument
+for plugin in tests/plugins/*.c; do
+  clang-tidy --quiet "$plugin" -- -Iharness/include
+done

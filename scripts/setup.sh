@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# Usage: scripts/setup.sh [test] [lint]
+# Makes the virtual environment and builds the runner and plug-ins, doing only what is out of date.
+# Each argument adds the pinned tools of requirements/NAME.txt.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")/.."
+
+fail() {
+  echo "error: $*" >&2
+  exit 2
+}
+
+# Installs Debian packages as root; anyone else gets the line to copy.
+need_packages() {
+  local why=$1
+  shift
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    fail "$why; run this, then try again: sudo apt-get install $*"
+  fi
+  echo "setup: $why; installing $*"
+  { apt-get update || true; } >>"$log" 2>&1
+  DEBIAN_FRONTEND=noninteractive logged apt-get install -y --no-install-recommends "$@"
+}
+
+logged() {
+  "$@" >>"$log" 2>&1 || {
+    tail -n 30 "$log" >&2
+    fail "\`$*\` failed; the whole output is in $PWD/$log"
+  }
+}
+
+# A stamp holds what its step was last done for. A moved checkout invalidates them all.
+is_current() { [ "$(cat "$1" 2>/dev/null)" = "$2" ]; }
+fingerprint() { { pwd -P && cat "$@"; } | sha256sum; }
+
+make_environment() {
+  is_current .venv/made "$(pwd -P)" && .venv/bin/python -c '' 2>/dev/null && return
+  local python=${PYTHON:-python3}
+  "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null ||
+    fail "pqbatch needs Python 3.10 or later; install it, or name it in PYTHON"
+  "$python" -c 'import ensurepip' 2>/dev/null ||
+    need_packages "Python cannot make virtual environments" python3-venv
+  echo "setup: making .venv"
+  rm -rf .venv build/CMakeCache.txt build/build.ninja
+  logged "$python" -m venv .venv
+  pwd -P >.venv/made
+}
+
+install_pins() {
+  local wanted
+  wanted=$(fingerprint "requirements/$1.txt")
+  is_current ".venv/$1.installed" "$wanted" && return
+  echo "setup: installing requirements/$1.txt"
+  logged .venv/bin/pip install --require-hashes -r "requirements/$1.txt"
+  echo "$wanted" >".venv/$1.installed"
+}
+
+# Only the Python half: build_native puts the other where the package looks for it.
+install_package() {
+  local wanted
+  wanted=$(fingerprint pyproject.toml)
+  is_current .venv/package.installed "$wanted" && return
+  SKBUILD_WHEEL_CMAKE=false SKBUILD_EDITABLE_MODE=inplace \
+    logged .venv/bin/pip install --no-deps --no-build-isolation --editable .
+  echo "$wanted" >.venv/package.installed
+}
+
+configure() {
+  local options
+  read -ra options <<<"${CMAKE_ARGS:-}"
+  cmake -S . -B build -G Ninja -DCMAKE_MAKE_PROGRAM="$PWD/.venv/bin/ninja" -DPQBATCH_TESTS=ON \
+    "${options[@]}"
+}
+
+build_native() {
+  command -v "${CXX:-c++}" >/dev/null || command -v g++ >/dev/null ||
+    need_packages "there is no C++ compiler" g++
+  if [ ! -f build/build.ninja ] || ! is_current build/configured "${CMAKE_ARGS:-}"; then
+    echo "setup: building the runner and plug-ins"
+    if ! configure >>"$log" 2>&1; then
+      if grep -q libbenchmark-dev "$log"; then
+        need_packages "Google Benchmark is neither installed nor downloadable" libbenchmark-dev
+      fi
+      logged configure
+    fi
+    echo "${CMAKE_ARGS:-}" >build/configured
+  fi
+  logged cmake --build build --parallel "$(nproc)"
+  logged cmake --install build --prefix harness
+}
+
+[ "$(uname -s)" = Linux ] || fail "pqbatch runs on Linux only"
+log=build/setup.log
+{ mkdir -p build && exec 9>build/setup.lock; } 2>/dev/null || fail "cannot write to $PWD/build"
+flock 9
+: >"$log"
+export PATH="$PWD/.venv/bin:$PATH"
+
+PATH=${PATH#*:} make_environment
+for pins in run "$@"; do
+  install_pins "$pins"
+done
+install_package
+build_native
