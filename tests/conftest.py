@@ -1,0 +1,98 @@
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import toy_model
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+class Lab:
+    """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
+
+    def __init__(self, folder, compile_plugin):
+        self.folder = folder
+        self.plugins = folder / "plug ins"
+        self.plugins.mkdir()
+        self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
+        self.environment.pop("PQBATCH_COMMAND", None)
+        self._compile = compile_plugin
+
+    def add(self, source, *flags, name=None):
+        target = self.plugins / f"{name or source}.so"
+        shutil.copy(self._compile(source, flags), target)
+        return target
+
+    def add_toy(self, *flaws):
+        (self.plugins / "toy.toml").write_text(toy_model.PRIMITIVES_TOML)
+        self.add("toy_kem")
+        for flaw in flaws:
+            self.add("toy_kem", f"-DONLY={flaw}", name=flaw)
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen(
+            [sys.executable, "-m", "pqbatch", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        )
+
+    def __call__(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            out, err = process.communicate(timeout=3000)
+        assert "Traceback" not in err, err
+        assert process.returncode == status, out + err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def refuses(self, *arguments, **options):
+        """Return the one line with which bad input is refused."""
+        done = self(*arguments, status=2, **options)
+        assert done.stdout == ""
+        (line,) = done.stderr.splitlines()
+        assert line.startswith("error: ")
+        return line
+
+
+@pytest.fixture(scope="session")
+def new_lab(tmp_path_factory):
+    @functools.cache
+    def compile_plugin(source, flags):
+        output = tmp_path_factory.mktemp("plugin") / "plugin.so"
+        command = ["cc", "-O1", "-shared", "-fPIC", f"-I{ROOT}/harness/include", *flags]
+        subprocess.run([*command, ROOT / f"tests/plugins/{source}.c", "-o", output], check=True)
+        return output
+
+    return lambda: Lab(tmp_path_factory.mktemp("lab"), compile_plugin)
+
+
+@pytest.fixture
+def lab(new_lab):
+    return new_lab()
+
+
+@pytest.fixture(scope="session")
+def catalog(tmp_path_factory):
+    """The built-in plug-ins alone."""
+    from pqbatch.catalog import Catalog
+    from pqbatch.runner import Launch
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PQBATCH_PLUGINS", str(tmp_path_factory.mktemp("none")))
+        return Catalog.discover(Launch())
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    if not os.environ.get("PQBATCH_VECTORS"):
+        pytest.skip("PQBATCH_VECTORS names no folder of official files")
+    return Path(os.environ["PQBATCH_VECTORS"]).resolve()

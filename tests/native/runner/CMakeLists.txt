@@ -1,0 +1,2 @@
+pqbatch_add_native_test(clocks-test SOURCES clocks_test.cpp
+                        ${PROJECT_SOURCE_DIR}/harness/runner/clocks.cpp)

@@ -1,0 +1,67 @@
+"""Saber, round 3, on Python integers and hashlib: slow, plain, and independent of the kernels."""
+
+from hashlib import sha3_256, sha3_512, shake_128
+
+import numpy as np
+
+PARAMETERS = {"lightsaber": (2, 10, 3), "saber": (3, 8, 4), "firesaber": (4, 6, 6)}
+
+
+def unpack(data, width):
+    number = int.from_bytes(data, "little")
+    values = [number >> shift & (1 << width) - 1 for shift in range(0, 8 * len(data), width)]
+    return np.array(values, np.int64).reshape(-1, 256)
+
+
+def pack(polynomials, width):
+    values = [int(value) % (1 << width) for value in np.ravel(polynomials)]
+    number = sum(value << width * index for index, value in enumerate(values))
+    return number.to_bytes(width * len(values) // 8, "little")
+
+
+def dot(left, right):
+    full = np.append(sum(np.convolve(a, b) for a, b in zip(left, right, strict=True)), 0)
+    return full[:256] - full[256:]
+
+
+class Saber:
+    def __init__(self, name):
+        self.rank, self.mu, self.log_t = PARAMETERS[name]
+
+    def matrix(self, seed):
+        stream = shake_128(seed).digest(416 * self.rank**2)
+        return unpack(stream, 13).reshape(self.rank, self.rank, 256)
+
+    def secret(self, seed):
+        fields = unpack(shake_128(seed).digest(32 * self.mu * self.rank), self.mu)
+        half = self.mu // 2
+        return sum((fields >> bit & 1) - (fields >> half + bit & 1) for bit in range(half))
+
+    def keygen(self, d, e, z):
+        seed, s = shake_128(d).digest(32), self.secret(e)
+        columns = self.matrix(seed).transpose(1, 0, 2)
+        pk = pack([dot(column, s) + 4 >> 3 for column in columns], 10) + seed
+        return pk, pack(s, 13) + pk + sha3_256(pk).digest() + z
+
+    def encrypt(self, pk, message, coins):
+        t = self.secret(coins)
+        rounded = [dot(row, t) + 4 >> 3 for row in self.matrix(pk[-32:])]
+        hidden = dot(unpack(pk[:-32], 10), t) + 4 - 512 * unpack(message, 1)[0]
+        return pack(rounded, 10) + pack(hidden >> 10 - self.log_t, self.log_t)
+
+    def encaps(self, pk, x):
+        message = sha3_256(x).digest()
+        key_and_coins = sha3_512(message + sha3_256(pk).digest()).digest()
+        ct = self.encrypt(pk, message, key_and_coins[32:])
+        return ct, sha3_256(key_and_coins[:32] + sha3_256(ct).digest()).digest()
+
+    def decaps(self, sk, ct):
+        split = 320 * self.rank
+        s, pk = unpack(sk[: 416 * self.rank], 13), sk[416 * self.rank : -64]
+        shifted = unpack(ct[split:], self.log_t)[0] << 10 - self.log_t
+        h2 = 256 - (1 << 9 - self.log_t) + 4
+        message = pack(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
+        key_and_coins = sha3_512(message + sk[-64:-32]).digest()
+        genuine = self.encrypt(pk, message, key_and_coins[32:]) == ct
+        key = key_and_coins[:32] if genuine else sk[-32:]
+        return sha3_256(key + sha3_256(ct).digest()).digest()

@@ -1,0 +1,109 @@
+"""The check finds each planted flaw, says where it is, and passes sound code."""
+
+import shlex
+
+import pytest
+
+FLAWS = {
+    "swapped_lanes": [
+        "encaps disagrees with the reference toy/plain at batch size 3",
+        "item 1, ciphertext (ct) byte ",
+        "what item 2 should have",
+    ],
+    "wrong_tail": ["keygen disagrees", "batch size 5", "item 4, public key (pk)", "never written"],
+    "padded_tail": ["item 5, public key (pk) byte 0: written, but the last item is 4"],
+    "overrun": ["item 2, shared secret (ss) byte 8: a guard byte was written"],
+    "changes_input": ["item 1, public key (pk) byte 5: an input was changed"],
+    "reads_past_input": ["encaps crashed (Segmentation fault"],
+    "unset_status": ["item 4, status: got unset, expected OK"],
+    "deaf_lane": ["of the ciphertext (ct) changed in item 3", "item 3, shared secret (ss) byte"],
+    "split_draw": ["known answer", "were 2 x 4 bytes; the reference's were 8 bytes"],
+    "crash": ["decaps crashed (Segmentation fault, after printing: lane 5 does not exist)"],
+    "hang": ["decaps hung", "at batch size 5"],
+    "exits": ["decaps exited (status 0)"],
+}
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_a_flaw_is_named_and_its_command_repeats_it(lab, flaw):
+    lab.add_toy(flaw)
+    timeout = ["--timeout", "2s"] * (flaw == "hang")
+    done = lab("check", "toy", "--knob", "style=plain", *timeout, status=1)
+    assert "2 ok, 1 failed, 0 skipped" in done.stdout
+    assert f"error: toy/{flaw} " in done.stderr
+    for phrase in FLAWS[flaw]:
+        assert phrase in done.stderr
+
+    command = done.stderr.partition("To reproduce: ")[2].splitlines()[0]
+    program, *arguments = shlex.split(command)
+    assert program == "pqbatch"
+    again = lab(*arguments, status=1)
+    assert explanation(again.stderr) == explanation(done.stderr)
+
+
+def explanation(stderr):
+    return stderr[stderr.index("error: ") : stderr.index("To reproduce")]
+
+
+def test_sound_code_passes_with_each_knob_value_even_if_it_prints(lab):
+    lab.add_toy("chatty")
+    lines = [line.split() for line in lab("check", "toy").stdout.splitlines()[:-1]]
+    assert ["ok", "toy/plain", "kat+roundtrip+self"] in lines
+    assert ["ok", "toy/chatty", "kat+roundtrip+reference:plain"] in lines
+    assert ["ok", "toy/wide", "style=fancy", "kat+roundtrip+reference:plain"] in lines
+
+
+def test_a_chosen_batch_size_replaces_the_edge_sizes(lab):
+    lab.add_toy("wrong_tail")
+    lab("check", "toy/wrong_tail", "--batch", "8")
+    assert "item 100," in lab("check", "toy/wrong_tail", "--batch", "103", status=1).stderr
+
+
+def test_nothing_passes_on_the_word_of_a_failed_reference(lab):
+    lab.add_toy()
+    data = lab.plugins / "toy.toml"
+    text = data.read_text()
+    start = text.index('kat_sha256 = "') + 14
+    data.write_text(text[:start] + "0" * 64 + text[start + 64 :])
+    done = lab("check", "toy/wide", status=1)
+    assert "toy/plain disagrees with the known answer" in done.stderr
+    assert "its reference toy/plain failed" in done.stdout
+    assert "0 ok" in done.stdout
+
+
+def test_an_implementation_without_its_device_is_skipped_with_the_reason(lab):
+    lab.add_toy("no_device")
+    assert "no <i>card</i> & no driver" in lab("check", "toy/no_device").stdout
+
+
+def test_the_other_kinds_chain_and_pass(lab):
+    lab.add("toy_others")
+    done = lab("check", "toysig/plain", "toysig/wide", "toydh", "toymap")
+    assert "5 ok, 0 failed" in done.stdout
+    assert "kat" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("pattern", "phrase"),
+    [
+        ("toysig/wide-credulous", "item 2, status: got OK, expected REJECTED"),
+        ("nosig", "verify takes no notice of a spoiled input"),
+        ("nodh", "agree-b fails the round trip"),
+    ],
+)
+def test_flaws_of_the_other_kinds(lab, pattern, phrase):
+    lab.add("toy_others")
+    assert phrase in lab("check", pattern, status=1).stderr
+
+
+def test_descriptors_of_older_and_newer_headers_are_read(lab):
+    lab.add("toy_abi")
+    assert "toyabi/second  reference:first" in lab("check", "toyabi").stdout
+
+
+def test_a_plugin_that_crashes_on_loading_costs_only_itself(lab):
+    lab.add_toy()
+    lab.add("toy_abi", "-DCRASH_ON_LOAD")
+    done = lab("check", "toy/wide", status=1)
+    assert "toy_abi.so crashed" in done.stderr
+    assert "2 ok, 0 failed" in done.stdout

@@ -1,0 +1,60 @@
+"""The package works outside the checkout, and the build says what it lacks."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+from conftest import ROOT
+
+TOOLS = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+
+def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
+    # Built without optimisation, which is several times quicker and as good for this.
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT]
+    subprocess.run([*pip, *build], env={**TOOLS, "SKBUILD_CMAKE_BUILD_TYPE": "None"}, check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", wheel], check=True)
+
+    # -S keeps the checkout's own copy of the package out of reach.
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *site.getsitepackages()]),
+        "PQBATCH_PLUGINS": str(tmp_path / "none"),
+    }
+
+    def pqbatch(*arguments):
+        command = [sys.executable, "-S", tmp_path / "site/bin/pqbatch", *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    assert f"{tmp_path}/site/pqbatch/native/plugins/" in pqbatch("list", "saber", "--json")
+    pqbatch("run", "lightsaber/portable", "--op", "keygen", "--batch", "1", "--out", "out")
+    assert "<img" in (tmp_path / "out/report.html").read_text()
+    for name in ("wrap/pqclean_adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):
+        assert (tmp_path / "site/pqbatch" / name).is_file()
+
+
+def test_a_download_that_is_not_the_pinned_one_is_refused_and_the_package_named(tmp_path):
+    (tmp_path / "benchmark.tar.gz").write_bytes(b"something else")
+    options = [
+        "-DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON",
+        f"-DPQBATCH_BENCHMARK_URL={(tmp_path / 'benchmark.tar.gz').as_uri()}",
+    ]
+    command = [
+        shutil.which("cmake", path=TOOLS["PATH"]),
+        "-GNinja",
+        "-S",
+        ROOT,
+        "-B",
+        tmp_path / "b",
+    ]
+    done = subprocess.run(
+        [*command, *options], env=TOOLS, capture_output=True, text=True, check=False
+    )
+    assert done.returncode != 0
+    assert "SHA-256 is not the pinned one" in " ".join(done.stderr.split())
+    assert "sudo apt-get install libbenchmark-dev" in done.stderr

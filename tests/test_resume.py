@@ -1,0 +1,108 @@
+"""Interrupted runs leave valid files and can be finished; finished ones are never overwritten."""
+
+import json
+import resource
+import signal
+
+import pandas as pd
+import pytest
+
+COMMAND = ("run", "toy", "--batch", "1,4", "--budget", "3s")
+
+
+def interrupt(lab, signal_number, *arguments):
+    with lab.start(*COMMAND, *arguments) as process:
+        for line in process.stderr:
+            if line.startswith("timing [2/"):
+                process.send_signal(signal_number)
+                break
+        return process.communicate()[1], process.returncode
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def assert_whole(folder):
+    summary, samples = pd.read_csv(folder / "summary.csv"), pd.read_csv(folder / "samples.csv")
+    assert list(summary["status"]) == ["ok"] * 16
+    assert not samples.duplicated(
+        ["implementation", "operation", "batch", "process", "round"]
+    ).any()
+    assert len(samples) == (summary["processes"] * summary["rounds"]).sum()
+    assert json.loads((folder / "environment.json").read_text())["finished"]
+    assert sorted(contents(folder)) == [
+        "environment.json",
+        "report.html",
+        "samples.csv",
+        "summary.csv",
+    ]
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_same_command_with_resume_finishes_an_interrupted_run(lab, signal_number):
+    lab.add_toy()
+    stderr, status = interrupt(lab, signal_number)
+    if signal_number != signal.SIGKILL:
+        assert status == 130
+        assert "--resume" in stderr
+        assert "Traceback" not in stderr
+    (folder,) = (lab.folder / "results/runs").iterdir()
+    before = pd.read_csv(folder / "summary.csv")
+    assert set(before.query("operation == 'keygen'")["status"]) == {"ok"}
+    assert "unfinished" in before.iloc[-1]["detail"]
+    assert "unfinished" in lab("report", folder).stdout
+
+    # As a kill in the middle of a write would leave it: a row that does not count, and half a row.
+    with (folder / "samples.csv").open("a") as file:
+        file.write("toy,wide,decaps,4,1,,toy decaps,9,0,0,1,5,,,,\ntoy,wide,dec")
+    lab(*COMMAND, "--resume")
+    assert_whole(folder)
+    after = pd.read_csv(folder / "summary.csv")
+    keygen = before["operation"] == "keygen"
+    assert list(after[keygen]["ns_per_item"]) == list(before[keygen]["ns_per_item"])
+
+
+def test_a_run_is_not_resumed_with_anything_changed(lab):
+    lab.add_toy()
+    interrupt(lab, signal.SIGINT, "--out", "out", "--seed", "5")
+    before = contents(lab.folder / "out")
+    resume = ("--out", "out", "--resume")
+    assert "another command" in lab.refuses("run", "toy", "--batch", "2", *resume)
+    assert "another command" in lab.refuses(*COMMAND, "--seed", "6", *resume)
+    lab.add("toy_kem", "-O2")
+    assert "plug-ins have changed" in lab.refuses(*COMMAND, *resume)
+    assert contents(lab.folder / "out") == before
+
+
+def test_a_finished_run_is_never_overwritten(lab):
+    lab.add_toy()
+    command = ("run", "toy/plain", "--op", "keygen", "--batch", "1", "--out", "out")
+    lab(*command)
+    before = contents(lab.folder / "out")
+    assert "already holds a run" in lab.refuses(*command)
+    assert "toy keygen" in lab(*command, "--resume").stdout
+    assert contents(lab.folder / "out") == before
+
+
+def test_two_runs_cannot_share_a_folder(lab):
+    lab.add_toy()
+    with lab.start(*COMMAND, "--out", "out") as first:
+        first.stderr.readline()
+        first.send_signal(signal.SIGSTOP)
+        try:
+            assert "another pqbatch is writing" in lab.refuses(*COMMAND, "--out", "out", "--resume")
+        finally:
+            first.kill()
+
+
+def test_a_disk_that_fills_loses_nothing_that_was_done(lab):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+
+    lab.add_toy()
+    done = lab(*COMMAND, "--out", "out", status=2, preexec_fn=limit_file_size)
+    assert "cannot write out/" in done.stderr
+    assert pd.read_csv(lab.folder / "out/samples.csv")["ns"].notna().all()
+    lab(*COMMAND, "--out", "out", "--resume")
+    assert_whole(lab.folder / "out")

@@ -1,0 +1,150 @@
+"""wrap on a toy laid out as PQClean's tree is, and peers on the real thing."""
+
+import json
+import platform
+import shutil
+
+import pytest
+
+import toy_model
+
+API = """#include <stdint.h>
+#define PQCLEAN_TOY_REF_CRYPTO_PUBLICKEYBYTES 8
+#define PQCLEAN_TOY_REF_CRYPTO_SECRETKEYBYTES 8
+#define PQCLEAN_TOY_REF_CRYPTO_CIPHERTEXTBYTES 8
+#define PQCLEAN_TOY_REF_CRYPTO_BYTES 8
+int PQCLEAN_TOY_REF_crypto_kem_keypair(uint8_t* pk, uint8_t* sk);
+int PQCLEAN_TOY_REF_crypto_kem_enc(uint8_t* ct, uint8_t* ss, const uint8_t* pk);
+int PQCLEAN_TOY_REF_crypto_kem_dec(uint8_t* ss, const uint8_t* ct, const uint8_t* sk);
+"""
+KEM = """#include "api.h"
+#include "randombytes.h"
+typedef uint64_t word __attribute__((aligned(1), may_alias));
+#define W(bytes) (*(word*)(bytes))
+uint64_t mix(uint64_t a, uint64_t b);
+int PQCLEAN_TOY_REF_crypto_kem_keypair(uint8_t* pk, uint8_t* sk) {
+  randombytes(sk, 8); W(pk) = mix(W(sk), 1); return 0;
+}
+int PQCLEAN_TOY_REF_crypto_kem_enc(uint8_t* ct, uint8_t* ss, const uint8_t* pk) {
+  randombytes(ct, 8); W(ss) = mix(W(ct), W(pk)); W(ct) ^= W(pk); return 0;
+}
+int PQCLEAN_TOY_REF_crypto_kem_dec(uint8_t* ss, const uint8_t* ct, const uint8_t* sk) {
+  W(ss) = mix(W(ct) ^ mix(W(sk), 1), mix(W(sk), 1)); return 0;
+}
+"""
+MIX = """#include <stdint.h>
+#ifndef SHIFT
+#define SHIFT 32
+#endif
+uint64_t mix(uint64_t a, uint64_t b) {
+  uint64_t p = (a ^ (b << 7 | b >> 57)) * 0xd6e8feb86659fd93; return p ^ p >> SHIFT;
+}
+"""
+RANDOMBYTES = """#include <stddef.h>
+#include <stdint.h>
+#define randombytes PQCLEAN_randombytes
+int randombytes(uint8_t* output, size_t n);
+"""
+META = f"type: kem\nnistkat-sha256: {toy_model.KAT_SHA256}\nimplementations:\n  - name: ref\n"
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+
+@pytest.fixture
+def folder(lab):
+    tree = lab.folder / "PQ Clean"
+    files = {
+        "crypto_kem/their-toy/META.yml": META,
+        "crypto_kem/their-toy/ref/api.h": API,
+        "crypto_kem/their-toy/ref/kem.c": KEM,
+        "common/mix.c": MIX,
+        "common/randombytes.h": RANDOMBYTES,
+        "common/randombytes.c": "#error the harness serves the randomness",
+    }
+    for name, text in files.items():
+        (tree / name).parent.mkdir(parents=True, exist_ok=True)
+        (tree / name).write_text(text)
+    return tree / "crypto_kem/their-toy/ref"
+
+
+def described(lab, name):
+    (entry,) = json.loads(lab("list", name, "--json").stdout)
+    return entry
+
+
+def test_a_known_scheme_gets_our_name_and_is_held_to_our_reference(lab, folder):
+    lab.add_toy()
+    before = sorted(folder.parents[2].rglob("*"))
+    assert "toy/pqclean-ref  kat+roundtrip+reference:plain" in lab("wrap", folder).stdout
+    assert sorted(folder.parents[2].rglob("*")) == before
+    lab(
+        "run",
+        "toy/wide",
+        "--op",
+        "encaps",
+        "--batch",
+        "4",
+        "--baseline",
+        "pqclean-ref",
+        "--out",
+        "o",
+    )
+    assert "toy/pqclean-ref encaps batch=4" in (lab.folder / "o/summary.csv").read_text()
+
+
+def test_an_unknown_scheme_keeps_its_name_and_is_held_to_its_own_digest(lab, folder):
+    lab("wrap", folder)
+    assert "their-toy/pqclean-ref  kat+roundtrip+self" in lab("check", "their-toy").stdout
+
+
+def test_wrong_code_is_not_added_and_does_not_replace_what_was_there(lab, folder):
+    lab("wrap", folder)
+    (plugin,) = lab.plugins.iterdir()
+    before = plugin.read_bytes()
+    done = lab("wrap", folder, "--cflags=-DSHIFT=31", status=1)
+    assert "disagrees with the known answer" in done.stderr
+    assert list(lab.plugins.iterdir()) == [plugin]
+    assert plugin.read_bytes() == before
+
+
+@x86_only
+def test_it_is_built_for_its_declared_instruction_set_and_says_what_that_needs(lab, folder):
+    platforms = "    supported_platforms:\n      - {architecture: x86_64, required_flags: [avx2]}\n"
+    (folder.parent / "META.yml").write_text(META + platforms)
+    lab("wrap", folder, "--name", "mine/fast", "--cflags=-madx")
+    entry = described(lab, "mine/fast")
+    assert entry["flags"] == "-O3 -mavx2 -mbmi -mbmi2 -mpopcnt -madx"
+    assert {"avx2", "bmi2", "adx"} <= set(entry["cpu_features"])
+    assert "avx512f" not in entry["cpu_features"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "options", "phrase"),
+    [
+        ("kem.c", KEM + "#error broken", [], "kem.c:15:2: error"),
+        ("../META.yml", "a: [", [], "is not YAML"),
+        ("../META.yml", "type: kem", [], "has no nistkat-sha256"),
+        ("../META.yml", META.replace("name: ref", "name: x"), [], "no implementation named ref"),
+        ("kem.c", KEM, ["--name", "saber/portable"], "already in"),
+        ("kem.c", KEM, ["--name", "saber/mine"], "another scheme or version"),
+        ("kem.c", KEM, ["--name", "../a/b"], "is no name"),
+    ],
+    ids=range(7),
+)
+def test_what_cannot_be_wrapped_is_refused_with_the_cause(lab, folder, file, text, options, phrase):
+    (folder / file).write_text(text)
+    assert phrase in lab.refuses("wrap", folder, *options)
+    assert list(lab.plugins.iterdir()) == []
+
+
+def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
+    lab.environment["PATH"] = ""
+    assert "cargo is not installed" in lab("peers", status=2).stderr
+
+
+@x86_only
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
+    done = lab("peers", "saber/pqclean-avx2", "ml-kem-768/pqclean-clean")
+    assert "kat+roundtrip+reference:portable" in done.stdout
+    assert described(lab, "saber/pqclean-avx2")["flags"] == "-O3 -mavx2 -mbmi -mbmi2 -mpopcnt"
+    assert described(lab, "ml-kem-768/pqclean-clean")["runnable"]
