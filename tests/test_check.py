@@ -79,7 +79,7 @@ def test_an_implementation_without_its_device_is_skipped_with_the_reason(lab):
 def test_the_other_kinds_chain_and_pass(lab):
     lab.add("toy_others")
     done = lab("check", "toysig/plain", "toysig/wide", "toydh", "toymap")
-    assert "5 ok, 0 failed" in done.stdout
+    assert "6 ok, 0 failed" in done.stdout
     assert "kat" not in done.stdout
 
 

@@ -132,7 +132,7 @@ def test_a_summary_that_went_through_a_spreadsheet_gives_the_same_report(store, 
     [
         ("", "no header"),
         (CLEAN.splitlines()[0], "no rows"),
-        (CLEAN[:-40], "line 8: .* cells under 36 headings"),
+        (CLEAN[:-40], "line 8: .* cells under .* headings"),
         (CLEAN.replace("ns_per_item,", "time,", 1), "one column ns_per_item"),
         (CLEAN.replace("12345.6,", '"12,345",'), "no thousands separators"),
         (CLEAN.replace("12345.6,", "fast,"), "line 2: ns_per_item is 'fast'"),

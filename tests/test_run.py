@@ -173,6 +173,8 @@ def test_a_device_reports_its_own_time_beside_the_hosts(lab):
     lab("run", "toymap", "--batch", "8,17", *QUICK)
     rows = summary(lab).set_index(["implementation", "batch"])
     assert rows.loc[("mock-device", 8), "device_ns_per_item"] == pytest.approx(7)
+    assert rows.loc[("mock-device", 8), "setup"] == "room for 8"
+    assert "yields no times" in rows.loc[("shim", 8), "detail"]
     assert math.isnan(rows.loc[("host", 8), "device_ns_per_item"])
     assert rows.loc[("mock-device", 17), "detail"] == "it takes batches of at most 16"
 

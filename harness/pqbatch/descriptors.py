@@ -96,6 +96,7 @@ class Implementation:
     kind: kinds.Kind
     lanes: int
     constant_time: bool
+    emulated: bool
     cpu_features: tuple[str, ...]
     baseline: str
     kat_sha256: str
@@ -236,6 +237,7 @@ def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementa
         kind=kind,
         lanes=lanes,
         constant_time=bool(flags & 1),
+        emulated=bool(flags & 2),
         cpu_features=tuple(sorted(features.split())),
         baseline=baseline or name,
         kat_sha256=kat_sha256.lower(),

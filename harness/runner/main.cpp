@@ -77,7 +77,7 @@ class Server {
     } else if (command == "case") {
       announce(cases_.size());
       Workload& workload = workloads_.at(request.take_size());
-      cases_.emplace_back(request, workload);
+      reply << cases_.emplace_back(request, workload).setup();
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
     } else {

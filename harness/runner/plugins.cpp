@@ -124,6 +124,7 @@ Instance::Instance(const Selection& selection, std::size_t max_count) : selectio
   if (result != PQBATCH_OK) {
     throw std::runtime_error("create returned " + std::to_string(result) + ": " + reason.data());
   }
+  setup_ = reason.data();
 }
 
 Instance::~Instance() {

@@ -44,6 +44,9 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
+  // What the plug-in said that it chose.
+  [[nodiscard]] const std::string& setup() const { return setup_; }
+
   // Each throws if the plug-in reports failure.
   void load(pqbatch_call& call) const { invoke(selection_.operation.load, "load", call); }
   void run(pqbatch_call& call) const { invoke(selection_.operation.run, "run", call); }
@@ -59,6 +62,7 @@ class Instance {
 
   const Selection& selection_;
   void* state_ = nullptr;
+  std::string setup_;
 };
 
 }  // namespace pqbatch::runner

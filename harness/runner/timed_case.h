@@ -27,6 +27,7 @@ class TimedCase {
   // Reads: a Selection, the batch size, and each thread's share of the batch.
   TimedCase(Message& request, Workload& workload);
 
+  [[nodiscard]] const std::string& setup() const { return instances_.front().setup(); }
   [[nodiscard]] std::size_t threads() const { return shares_.size(); }
   [[nodiscard]] std::size_t max_calls_per_lap() const { return workload_.lap_rows / batch_; }
 

@@ -1,4 +1,5 @@
 /* Toys of the other kinds: a signature, a key agreement, and a map on a pretended device. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "toy.h"
@@ -123,6 +124,7 @@ static int run_square(void* state, pqbatch_call* call) {
 
 /* The state is the "device's" memory, and every item takes it 7 ns. */
 static int create_device(const pqbatch_setup* setup, void** state) {
+  snprintf(setup->reason, setup->reason_capacity, "room for %zu", setup->max_count);
   *state = calloc(setup->max_count, WORD);
   return *state ? PQBATCH_OK : PQBATCH_ERROR;
 }
@@ -167,6 +169,8 @@ static const pqbatch_implementation implementations[] = {
     {IMPLEMENTATION("toydh", "plain", agreement), .kind = PQBATCH_KIND_KEY_AGREEMENT, .lanes = 1},
     {IMPLEMENTATION("nodh", "plain", disagreement), .kind = PQBATCH_KIND_KEY_AGREEMENT, .lanes = 1},
     {IMPLEMENTATION("toymap", "host", square), .kind = PQBATCH_KIND_MAP, .lanes = 1},
+    {IMPLEMENTATION("toymap", "shim", square), .kind = PQBATCH_KIND_MAP, .lanes = 1,
+     .flags = PQBATCH_EMULATED},
     {IMPLEMENTATION("toymap", "mock-device", device_square), .kind = PQBATCH_KIND_MAP,
      .lanes = LANES, .baseline = "host", .create = create_device, .destroy = free},
 };

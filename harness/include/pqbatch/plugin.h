@@ -130,11 +130,17 @@ typedef struct pqbatch_setup {
   const pqbatch_operation* operation;
   size_t max_count; /* no call on this state has more items */
   const int64_t* knobs;
-  char* reason; /* where create says, as a C string, why it did not return PQBATCH_OK */
+  /* Where create says, as a C string, why it did not return PQBATCH_OK. If it did, it may say what
+   * it chose (a card, a driver, a launch shape), and the run records that. */
+  char* reason;
   size_t reason_capacity;
 } pqbatch_setup;
 
-enum { PQBATCH_CLAIMS_CONSTANT_TIME = 1 };
+enum {
+  PQBATCH_CLAIMS_CONSTANT_TIME = 1,
+  /* It imitates other hardware: it is checked like any other, and never timed. */
+  PQBATCH_EMULATED = 2
+};
 
 typedef struct pqbatch_implementation {
   uint32_t struct_size;

@@ -45,6 +45,7 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "lanes": int,
     "shares_work": int,
     "cpu_features": str,
+    "setup": str,
     "processes": int,
     "rounds": int,
     "distinct_inputs": int,

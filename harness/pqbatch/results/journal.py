@@ -17,6 +17,7 @@ class Checkpoint:
     proofs: dict[str, str] = field(default_factory=dict)  # by case
     paces: dict[str, list[float]] = field(default_factory=dict)  # by case, from calibration
     distinct_inputs: dict[str, int] = field(default_factory=dict)  # by case
+    setups: dict[str, str] = field(default_factory=dict)  # by case
     efforts: dict[str, list[int]] = field(default_factory=dict)  # processes and rounds, by group
     processes_done: dict[str, int] = field(default_factory=dict)  # by group
     spent_s: float = 0.0

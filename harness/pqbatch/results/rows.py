@@ -36,6 +36,7 @@ def group_rows(plan: Plan, group: str, journal: Journal, machine: str) -> list[R
             row |= {"status": "ok", "detail": "; ".join(_remarks(plan, case, samples))}
             row |= samples.costs(case.key) | _ratios(plan, case, samples)
             row["proof"] = state.proofs[str(case)]
+            row["setup"] = state.setups.get(str(case))
             row["distinct_inputs"] = state.distinct_inputs[str(case)]
         rows.append(row)
     return rows

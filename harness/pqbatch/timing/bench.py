@@ -40,6 +40,7 @@ class Bench:
         self._launch = launch
         self._seed = seed
         self._workload_of = workload_of
+        self.setups: dict[Case, str] = {}  # what the plug-in chose for each loaded case
         self._indices: dict[Case, int] = {}
         self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
 
@@ -58,7 +59,8 @@ class Bench:
                 shares = np.array(case.shares(), np.uint64).tobytes()
                 self._indices[case] = len(self._indices)
                 with self._blaming():
-                    self._runner.ask(["case", upload, *selection, case.batch, shares])
+                    reply = self._runner.ask(["case", upload, *selection, case.batch, shares])
+                self.setups[case] = reply.text()
 
     def round(self, slices: Sequence[Slice], position: int, expected_s: float) -> list[Sample]:
         """Time the slices in order. Each starts at the same `position` in its inputs."""

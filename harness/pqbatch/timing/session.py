@@ -21,6 +21,8 @@ from pqbatch.timing.plan import Case, Plan
 from pqbatch.timing.rounds import time_process
 from pqbatch.timing.workload import Workload, Workloads
 
+_EMULATED = "checked under emulation, which yields no times"
+
 
 class Session:
     def __init__(
@@ -76,8 +78,8 @@ class Session:
                 proof = verdict.proof(case.implementation, case.operation_name)
                 self._state.proofs.setdefault(str(case), proof)
                 self._references[case] = verdict.references[case.operation_name]
-                emulated = "checked under emulation, which yields no times"
-                reason = emulated if self._catalog.launch.emulator else case.obstacle()
+                emulated = self._catalog.launch.emulator or case.implementation.emulated
+                reason = _EMULATED if emulated else case.obstacle()
             else:
                 reason = verdict.detail if verdict else ""
             if reason:
@@ -165,6 +167,7 @@ class Session:
             started = time.monotonic()
             with self._bench(group) as bench:
                 rows = time_process(bench, paces, rounds, f"{self._seed}/{group}/{process}")
+            self._state.setups |= {str(case): text for case, text in bench.setups.items() if text}
             self._journal.add_process(group, rows, time.monotonic() - started)
             progress.reach((process + 1) / processes)
 
