@@ -25,6 +25,8 @@ include(cmake/Plugin.cmake)
 include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)
 install(FILES schemes/peers.toml DESTINATION ${PQBATCH_NATIVE_DIR})
+file(GLOB adapters schemes/*/adapters/*.c)
+install(FILES ${adapters} DESTINATION ${PQBATCH_NATIVE_DIR}/adapters)
 
 file(GLOB scheme_lists CONFIGURE_DEPENDS schemes/*/CMakeLists.txt)
 foreach(scheme_list IN LISTS scheme_lists)

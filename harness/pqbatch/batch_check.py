@@ -25,9 +25,11 @@ class BatchCheck:
     operation: Operation
     oracle: Oracle
     seed: int
+    most_distinct_items: int | None
 
     def run(self, size: int, with_spoiling: bool) -> None:
-        examples = [self.oracle.example(self.operation, item) for item in range(size)]
+        period = self.most_distinct_items or size
+        examples = [self.oracle.example(self.operation, item % period) for item in range(size)]
         self._compare(examples, "")
         if not with_spoiling:
             return
@@ -46,8 +48,8 @@ class BatchCheck:
     ) -> Iterator[tuple[str, bytes]]:
         value, title = example.inputs[name], kinds.field_title(name)
         if name.startswith("pk"):
-            other = self.oracle.example(self.operation, 1 if position == 0 else 0)
-            yield f"another {title}", other.inputs[name]
+            keys = (self.oracle.example(self.operation, item).inputs[name] for item in (0, 1))
+            yield f"another {title}", next((key for key in keys if key != value), value)
             return
         if value:
             # The ends too, since a comparison that stops short or starts late misses only those.

@@ -16,6 +16,8 @@ from pqbatch.oracle import Oracle
 
 # An integer knob with more values than this is checked at its default and where it is set.
 _MOST_SWEPT_VALUES = 16
+# Where making an item is costly, batches cycle through this many, so neighbours still differ.
+_COSTLY_DISTINCT_ITEMS = 3
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,14 @@ class Checker(ExitStack):
             with self._repeatable(configuration):
                 has_known_answer = self._check_known_answer(executor, configuration, reference)
             references = {}
+            costly = self._catalog.primitive(implementation.primitive).costly
+            most = _COSTLY_DISTINCT_ITEMS if costly else None
             for operation in implementation.operations.values():
                 if operation.timed or not self._timed_only:
                     oracle = self._oracle(configuration, reference, operation)
                     references[operation.name] = oracle.reference
                     self._check_batches(
-                        BatchCheck(executor, configuration, operation, oracle, self._seed)
+                        BatchCheck(executor, configuration, operation, oracle, self._seed, most)
                     )
         return Verdict("ok", has_known_answer=has_known_answer, references=references)
 
@@ -162,9 +166,17 @@ class Checker(ExitStack):
         raise FaultError(str(implementation), "disagrees with the known answer", *evidence)
 
     def _check_batches(self, check: BatchCheck) -> None:
-        lanes = check.configuration.implementation.lanes
-        limit = check.operation.max_batch
-        sizes = sorted({min(size, limit or size) for size in self._sizes or edge_sizes(lanes)})
+        implementation, operation = check.configuration.implementation, check.operation
+        lanes = implementation.lanes
+        # Further interfaces and knobs that change the output run the same lanes on other bytes.
+        secondary = not operation.timed or bool(check.configuration.output_settings())
+        if self._sizes:
+            sizes = self._sizes
+        elif self._catalog.primitive(implementation.primitive).is_costly(operation.name):
+            sizes = [1 if secondary else 2]
+        else:
+            sizes = [lanes + 1] if secondary else edge_sizes(lanes)
+        sizes = sorted({min(size, operation.max_batch or size) for size in sizes})
         # A lone item, a partial group, and a full group with a tail: each may have its own code.
         spoiled_sizes = sizes if self._sizes else [1, lanes - 1, min(lanes + 1, sizes[-1])]
         for size in sizes:

@@ -1,5 +1,6 @@
-"""Typed access to TOML data files, with errors that name the place."""
+"""Typed access to versioned TOML and JSON files, with errors that name the place."""
 
+import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,8 +14,23 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-_MAX_BYTES = 4 << 20
+_MAX_BYTES = 64 << 20
 _Value = TypeVar("_Value")
+
+
+def read_json(path: Path, format_version: int) -> dict[str, Any]:
+    try:
+        return _of_version(json.loads(paths.read_text(path, _MAX_BYTES)), path, format_version)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+
+
+def _of_version(content: object, path: Path, version: int) -> dict[str, Any]:
+    if not isinstance(content, dict) or "format_version" not in content:
+        raise InputError(f"{path} has no format_version; this pqbatch reads {version}")
+    if (found := content["format_version"]) != version:
+        raise InputError(f"{path} has format_version {found!r}, and this pqbatch reads {version}")
+    return content
 
 
 class Table:
@@ -27,14 +43,10 @@ class Table:
     @staticmethod
     def load(path: Path, format_version: int) -> "Table":
         try:
-            table = Table(tomllib.loads(paths.read_text(path, _MAX_BYTES)), str(path))
-        except tomllib.TOMLDecodeError as error:
+            values = tomllib.loads(paths.read_text(path, _MAX_BYTES))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None
-        if (found := table.get("format_version", int)) != format_version:
-            raise InputError(
-                f"{path} has format_version {found}, and this pqbatch reads {format_version}"
-            )
-        return table
+        return Table(_of_version(values, path, format_version), str(path))
 
     def names(self) -> list[str]:
         return list(self._values)
@@ -60,3 +72,13 @@ class Table:
 
     def table(self, key: str) -> "Table":
         return Table(self.get(key, dict, {}), f"{self.place}, {key}")
+
+    def tables(self, key: str) -> list["Table"]:
+        listed = enumerate(self.get_list(key, dict), start=1)
+        return [Table(values, f"{self.place}, {key} {number}") for number, values in listed]
+
+    def values_of(self, kind: type[_Value]) -> dict[str, _Value]:
+        return {key: self.get(key, kind) for key in self._values}
+
+    def over(self, defaults: "Table") -> "Table":
+        return Table(defaults._values | self._values, self.place)

@@ -15,7 +15,8 @@ from pqbatch.runner import Draw, Launch, Reply, Runner, RunnerError, Word
 Values = Mapping[str, bytes]  # one item's fields, by name
 
 OK = 0
-_STATUS_NAMES = {OK: "OK", 1: "REJECTED", 2: "ERROR", -1: "unset"}
+REJECTED = 1
+_STATUS_NAMES = {OK: "OK", REJECTED: "REJECTED", 2: "ERROR", -1: "unset"}
 _UNSET_STATUS = -1
 _UNSET_LENGTH = (1 << 64) - 1
 # Odd, so that items meet every alignment.

@@ -37,16 +37,20 @@ class Machine:
         cpu = f"emulated by {launch.emulator}" if launch.emulator else _cpu_name()
         return Machine(cpu, features, clocks, benchmark_version, launch.emulator)
 
+    @property
+    def device(self) -> str:
+        """What a tuned setting holds for."""
+        return ", ".join([self.cpu, f"{usable_cores()} CPUs", *dict.fromkeys(_gpu_names())])
+
     def describe(self) -> dict[str, Any]:
         """Return what environment.json holds of the machine."""
         governor = _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").strip()
-        cards = Path("/proc/driver/nvidia/gpus").glob("*/information")
         return {
             "cpu": self.cpu,
             "architecture": platform.machine(),
             "cores": usable_cores(),
             "features": sorted(name for name, usable in self.features.items() if usable),
-            "gpu": [_entry(_read(card), "Model") for card in sorted(cards)],
+            "gpu": _gpu_names(),
             "kernel": platform.release(),
             "governor": governor or None,
             "load_average": round(os.getloadavg()[0], 2),
@@ -65,6 +69,11 @@ def memory_bytes() -> int:
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     limit = _read("/sys/fs/cgroup/memory.max").strip()
     return min(physical, int(limit)) if limit.isdigit() else physical
+
+
+def _gpu_names() -> list[str]:
+    cards = sorted(Path("/proc/driver/nvidia/gpus").glob("*/information"))
+    return [_entry(_read(card), "Model") for card in cards]
 
 
 def _cpu_name() -> str:

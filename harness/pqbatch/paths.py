@@ -1,6 +1,7 @@
 """Where pqbatch keeps things, and how it writes a file."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -17,6 +18,18 @@ def user_plugins() -> Path:
     chosen = os.environ.get("PQBATCH_PLUGINS")
     folder = Path(chosen) if chosen else platformdirs.user_data_path("pqbatch") / "plugins"
     return folder.expanduser().absolute()
+
+
+def require_writable(folder: Path) -> None:
+    """Make the user's folder if need be, and see that files can be put in it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"cannot write to the plug-in folder {folder}: {error.strerror}; "
+            "set PQBATCH_PLUGINS to another"
+        ) from None
 
 
 def read_text(path: Path, max_bytes: int) -> str:

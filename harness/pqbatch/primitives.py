@@ -1,8 +1,10 @@
 """What the harness must know of a scheme, read from its primitives.toml."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pqbatch import kinds
 from pqbatch.datafile import Table
@@ -21,6 +23,17 @@ class QuickSuite:
 
 
 @dataclass(frozen=True)
+class AcvpRule:
+    """How to run the ACVP cases that have the values in `when`. All that match are combined."""
+
+    when: Mapping[str, Any]
+    operation: str
+    fields: Mapping[str, str]  # ACVP's name for each of ours
+    random: tuple[str, ...]  # ACVP's fields that are served, in order, as the randomness
+    knobs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Primitive:
     name: str
     kind: kinds.Kind
@@ -28,17 +41,28 @@ class Primitive:
     kat_sha256: str = ""  # of record 0
     kat_file_sha256: str = ""  # of the whole file of 100 records
     kat_title: str = ""
-    aliases: dict[str, str] = field(default_factory=dict)  # by project
+    aliases: Mapping[str, str] = field(default_factory=dict)  # by project
     warning: str = ""
     batches: tuple[int, ...] = _DEFAULT_BATCHES
     quick: QuickSuite | None = None
+    costly: tuple[str, ...] = ()  # operations too slow to check at every edge size
+    acvp: tuple[AcvpRule, ...] = ()
+    # For each operation, the blocks that it cannot do without, by the primitive that times them.
+    floor: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    # Of a primitive that floors are made of: the blocks in one item, and for implementations that
+    # a few groups of lanes do not fill, the batch that does.
+    blocks_per_item: int = 1
+    full_batch: Mapping[str, int] = field(default_factory=dict)
+
+    def is_costly(self, operation: str) -> bool:
+        return operation.partition("-")[0] in self.costly or operation in self.costly
 
 
 def read_primitives(path: Path) -> list[Primitive]:
     top = Table.load(path, FORMAT_VERSION)
-    top.allow_only(["format_version", "primitives"])
-    tables = top.table("primitives")
-    return [_read_primitive(name, tables.table(name)) for name in tables.names()]
+    top.allow_only(["format_version", "defaults", "primitives"])
+    tables, defaults = top.table("primitives"), top.table("defaults")
+    return [_read_primitive(name, tables.table(name).over(defaults)) for name in tables.names()]
 
 
 def _read_primitive(name: str, table: Table) -> Primitive:
@@ -46,23 +70,46 @@ def _read_primitive(name: str, table: Table) -> Primitive:
     kind = table.get("kind", str)
     if kind not in kinds.BY_NAME:
         raise InputError(f"{table.place}: {unknown_name('kind', kind, kinds.BY_NAME)}")
-    aliases = table.table("aliases")
-    batches = _read_batches(table, _DEFAULT_BATCHES)
-    quick = table.table("quick")
-    quick.allow_only(QuickSuite.__dataclass_fields__)
-    return Primitive(
+    batches = table.get_list("batches", int) or _DEFAULT_BATCHES
+    floors = table.table("floor")
+    primitive = Primitive(
         name=name,
         kind=kinds.BY_NAME[kind],
         reference=table.get("reference", str, ""),
         kat_sha256=_read_digest(table, "kat_sha256"),
         kat_file_sha256=_read_digest(table, "kat_file_sha256"),
         kat_title=table.get("kat_title", str, ""),
-        aliases={project: aliases.get(project, str) for project in aliases.names()},
+        aliases=table.table("aliases").values_of(str),
         warning=table.get("warning", str, ""),
         batches=batches,
-        quick=QuickSuite(quick.get_list("operations", str), _read_batches(quick, batches))
-        if "quick" in table.names()
-        else None,
+        quick=_read_quick(table.table("quick"), batches) if "quick" in table.names() else None,
+        costly=table.get_list("costly", str),
+        acvp=tuple(map(_read_acvp_rule, table.tables("acvp"))),
+        floor={operation: floors.table(operation).values_of(int) for operation in floors.names()},
+        blocks_per_item=table.get("blocks_per_item", int, 1),
+        full_batch=table.table("full_batch").values_of(int),
+    )
+    counts = [*batches, primitive.blocks_per_item, *primitive.full_batch.values()]
+    counts += primitive.quick.batches if primitive.quick else ()
+    counts += [count for blocks in primitive.floor.values() for count in blocks.values()]
+    if min(counts) < 1:
+        raise InputError(f"{table.place}: batch sizes and numbers of blocks must be at least 1")
+    return primitive
+
+
+def _read_quick(table: Table, batches: tuple[int, ...]) -> QuickSuite:
+    table.allow_only(QuickSuite.__dataclass_fields__)
+    return QuickSuite(table.get_list("operations", str), table.get_list("batches", int) or batches)
+
+
+def _read_acvp_rule(table: Table) -> AcvpRule:
+    table.allow_only(AcvpRule.__dataclass_fields__)
+    return AcvpRule(
+        when=table.table("when").values_of(object),
+        operation=table.get("operation", str, ""),
+        fields=table.table("fields").values_of(str),
+        random=table.get_list("random", str),
+        knobs=table.table("knobs").values_of(str),
     )
 
 
@@ -71,10 +118,3 @@ def _read_digest(table: Table, key: str) -> str:
     if digest and not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise InputError(f"{table.place}: {key} must be 64 hexadecimal digits")
     return digest
-
-
-def _read_batches(table: Table, default: tuple[int, ...]) -> tuple[int, ...]:
-    batches = table.get_list("batches", int) or default
-    if min(batches) < 1:
-        raise InputError(f"{table.place}: batches must be at least 1")
-    return batches

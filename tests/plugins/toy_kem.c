@@ -154,14 +154,18 @@ static const pqbatch_operation operations[] = {
 
 static const char* const styles[] = {"plain", "fancy"};
 static const pqbatch_knob knobs[] = {
-    {sizeof(pqbatch_knob), 0, "style", "no effect", styles, 0, 1, 0}};
+    {sizeof(pqbatch_knob), 0, "style", "no effect", styles, 0, 1, 0},
+#ifdef WITH_SPINS
+    {sizeof(pqbatch_knob), 0, "spins", "no effect", NULL, 0, 1000, 0},
+#endif
+};
 
 #ifndef FEATURES
 #define FEATURES NULL
 #endif
 #define TOY(title)                                                                    \
   IMPLEMENTATION("toy", title, operations), .kind = PQBATCH_KIND_KEM, .knobs = knobs, \
-      .knob_count = 1
+      .knob_count = COUNT(knobs)
 
 static const pqbatch_implementation implementations[] = {
 #ifdef ONLY

@@ -9,6 +9,7 @@ from pqbatch.descriptors import Configuration
 from pqbatch.errors import exit_status
 from pqbatch.progress import say, stage
 from pqbatch.randomness import fresh_seed
+from pqbatch.table import one_line
 
 # Python holds the inputs and outputs of a checked batch several times over.
 _COPIES = 16
@@ -60,9 +61,13 @@ def check_command(
     return exit_status(counts["failed"] or catalog.load_faults)
 
 
+def print_status(status: str, name: str, width: int, remark: str) -> None:
+    print(f"{status:8}{name:{width}}  {one_line(remark)}", flush=True)
+
+
 def print_verdict(configuration: Configuration, verdict: Verdict, width: int = 0) -> None:
     proofs = (verdict.proof(configuration.implementation, name) for name in verdict.references)
     remark = verdict.fault.headline if verdict.fault else verdict.detail or next(proofs)
-    print(f"{verdict.status:8}{configuration!s:{width}}  {remark}", flush=True)
+    print_status(verdict.status, str(configuration), width, remark)
     if verdict.fault:
         say(verdict.fault.explain())

@@ -11,16 +11,22 @@ import typer
 from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.cli import options
+from pqbatch.cli.checking import print_status
 from pqbatch.configurations import configure_all
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import ExitStatus, FaultError, InputError, UnavailableError, exit_status
 from pqbatch.execution import Executor
-from pqbatch.kat import records
+from pqbatch.kat import acvp, records
+from pqbatch.kat.acvp_file import looks_like_json, read_acvp
 from pqbatch.kat.files import check_records, why_unfit
 from pqbatch.kat.rsp import read_rsp
 from pqbatch.progress import say
+from pqbatch.table import one_line
 
 _MOST_RECORDS = 10_000
+
+# Checks one configuration, and says what passed.
+_Check = Callable[[Executor, Configuration], str]
 
 app = typer.Typer(help="Known-answer files.", rich_markup_mode=None)
 
@@ -28,7 +34,10 @@ app = typer.Typer(help="Known-answer files.", rich_markup_mode=None)
 @app.command("check")
 def check_command(
     pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="Implementations to check.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .rsp file in NIST's format.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="NIST's .rsp, or ACVP JSON.")],
+    expected: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The expected results of an ACVP prompt.")
+    ] = None,
     knob: options.Knobs = None,
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
@@ -36,26 +45,12 @@ def check_command(
     """Hold implementations to every record of a file, in batches that fill their lanes."""
     catalog = options.open_catalog(emulator, timeout)
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
-    entries = read_rsp(file)
-    unfit = {each: why_unfit(each.implementation, entries) for each in configurations}
-    if all(unfit.values()):
-        raise InputError(f"{file}, {unfit[configurations[0]]}")
+    if expected or looks_like_json(file):
+        check = _acvp_check(configurations, catalog, file, expected)
+    else:
+        check = _rsp_check(configurations, file)
 
-    def check(executor: Executor, configuration: Configuration) -> str:
-        if unfit[configuration]:
-            raise UnavailableError(unfit[configuration])
-        check_records(executor, configuration, entries)
-        return f"{len(entries)} records"
-
-    return _check_each(configurations, catalog, check, file)
-
-
-def _check_each(
-    configurations: Sequence[Configuration],
-    catalog: Catalog,
-    check: Callable[[Executor, Configuration], str],
-    file: Path,
-) -> int:
+    files = [file, "--expected", expected] if expected else [file]
     statuses = []
     width = max(len(str(each)) for each in configurations)
     for configuration in configurations:
@@ -68,15 +63,54 @@ def _check_each(
             status, remark = "skipped", str(reason)
         except FaultError as fault:
             name, *knobs = configuration.arguments()
-            fault.repeat = ("kat", "check", name, file, *knobs, *catalog.launch.options())
+            fault.repeat = ("kat", "check", name, *files, *knobs, *catalog.launch.options())
             status, remark, explanation = "failed", fault.headline, fault.explain()
-        print(f"{status:8}{configuration!s:{width}}  {remark}", flush=True)
+        print_status(status, str(configuration), width, remark)
         if explanation:
             say(explanation)
         statuses.append(status)
     if set(statuses) == {"skipped"}:
         raise InputError("nothing was checked, as every implementation was skipped")
     return exit_status("failed" in statuses or catalog.load_faults)
+
+
+def _rsp_check(configurations: Sequence[Configuration], file: Path) -> _Check:
+    entries = read_rsp(file)
+    unfit = {each: why_unfit(each.implementation, entries) for each in configurations}
+    if all(unfit.values()):
+        raise InputError(f"{file}, {unfit[configurations[0]]}")
+
+    def check(executor: Executor, configuration: Configuration) -> str:
+        if unfit[configuration]:
+            raise UnavailableError(unfit[configuration])
+        check_records(executor, configuration, entries)
+        return f"{len(entries)} records"
+
+    return check
+
+
+def _acvp_check(
+    configurations: Sequence[Configuration], catalog: Catalog, file: Path, expected: Path | None
+) -> _Check:
+    cases = read_acvp(file, expected)
+    chosen = {each.implementation.primitive for each in configurations}
+    primitives = [catalog.primitive(name) for name in chosen]
+    others = [case for case in cases if not any(acvp.is_for(p, case) for p in primitives)]
+    sets = one_line(", ".join(dict.fromkeys(str(case.get("parameterSet")) for case in others)))
+    if len(others) == len(cases):
+        raise InputError(f"{file} has no case for the implementations named; it is for {sets}")
+    if others:
+        print(f"{acvp.name_cases(others)} not run: they are for {sets}")
+
+    def check(executor: Executor, configuration: Configuration) -> str:
+        primitive = catalog.primitive(configuration.implementation.primitive)
+        own = [case for case in cases if acvp.is_for(primitive, case)]
+        tally = acvp.check_cases(executor, configuration, primitive, own)
+        if not tally.passed:
+            raise UnavailableError(str(tally) if own else "the file has no case for it")
+        return str(tally)
+
+    return check
 
 
 @app.command("generate")

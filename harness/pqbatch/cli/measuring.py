@@ -1,5 +1,6 @@
 """pqbatch run, pqbatch report"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,17 +11,13 @@ from pqbatch.cli import options
 from pqbatch.errors import exit_status
 from pqbatch.progress import say
 from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
-from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
 
 
 def run_command(
     patterns: options.Patterns = None,
-    op: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Operations.")] = None,
+    op: options.Operations = None,
     batch: options.Batches = None,
-    threads: Annotated[
-        list[str] | None,
-        typer.Option(metavar="N,N", help="Threads that each batch is split among."),
-    ] = None,
+    threads: options.Threads = None,
     knob: options.Knobs = None,
     baseline: Annotated[
         str,
@@ -30,27 +27,19 @@ def run_command(
             help="Give speedups against it at the same batch size, in place of the batching gain.",
         ),
     ] = "",
+    tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,
     seed: options.Seed = None,
-    budget: Annotated[
-        str, typer.Option(metavar="TIME", help="Time for the timed rounds; they shrink to fit.")
-    ] = f"{DEFAULT_BUDGET_S:g}s",
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The run's folder. [default: results/runs/DATE-TIME]"),
-    ] = None,
+    budget: options.Budget = options.DEFAULT_BUDGET,
+    out: options.RunFolder = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Check, time, and write CSV and a report. With no PATTERN, the quick suite."""
-    request = Request(
-        patterns=tuple(patterns or ()),
-        operations=options.parse_list("--op", op),
-        batches=options.parse_counts("--batch", batch),
-        threads=options.parse_counts("--threads", threads),
-        knobs=options.parse_knobs(knob),
+    request = replace(
+        options.request(patterns, op, batch, threads, knob, budget),
         baseline=baseline.strip().lower().rpartition("/")[2],
-        budget_s=options.parse_seconds("--budget", budget),
+        tuned=tuned,
     )
     catalog = options.open_catalog(emulator, timeout)
     from pqbatch.report.formats import render

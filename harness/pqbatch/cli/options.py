@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,9 @@ from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.progress import say
 from pqbatch.runner import DEFAULT_TIMEOUT_S, Launch
+from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
 
+DEFAULT_BUDGET = f"{DEFAULT_BUDGET_S:g}s"
 DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
 
 Patterns = Annotated[
@@ -21,6 +24,18 @@ Patterns = Annotated[
     ),
 ]
 Batches = Annotated[list[str] | None, typer.Option("--batch", metavar="N,N", help="Batch sizes.")]
+Operations = Annotated[list[str] | None, typer.Option("--op", metavar="A,B", help="Operations.")]
+Threads = Annotated[
+    list[str] | None,
+    typer.Option("--threads", metavar="N,N", help="Threads that each batch is split among."),
+]
+Budget = Annotated[
+    str, typer.Option(metavar="TIME", help="Time for the timed rounds; they shrink to fit.")
+]
+RunFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The run's folder. [default: results/runs/DATE-TIME]"),
+]
 Knobs = Annotated[
     list[str] | None,
     typer.Option("--knob", metavar="K=V,V", help="Values of a knob that `list` shows; repeatable."),
@@ -78,6 +93,24 @@ def parse_knobs(texts: Sequence[str] | None) -> dict[str, tuple[str, ...]]:
             raise InputError(f"--knob takes NAME=VALUE or NAME=VALUE,VALUE, not {text!r}")
         values.setdefault(name.strip().lower(), []).append(listed)
     return {name: parse_list(f"--knob {name}", listed) for name, listed in values.items()}
+
+
+def request(
+    patterns: Sequence[str] | None,
+    operations: Sequence[str] | None,
+    batches: Sequence[str] | None,
+    threads: Sequence[str] | None,
+    knobs: Sequence[str] | None,
+    budget: str,
+) -> Request:
+    return Request(
+        patterns=tuple(patterns or ()),
+        operations=parse_list("--op", operations),
+        batches=parse_counts("--batch", batches),
+        threads=parse_counts("--threads", threads),
+        knobs=parse_knobs(knobs),
+        budget_s=parse_seconds("--budget", budget),
+    )
 
 
 def launch(emulator: str, timeout: str) -> Launch:

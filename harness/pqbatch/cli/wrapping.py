@@ -1,6 +1,6 @@
 """pqbatch wrap, pqbatch peers"""
 
-import fnmatch
+import functools
 import shlex
 import tempfile
 from pathlib import Path
@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from pqbatch.catalog import as_glob
 from pqbatch.cli import options
-from pqbatch.cli.checking import print_verdict
-from pqbatch.errors import InputError, UnavailableError, exit_status, unknown_name
+from pqbatch.cli.checking import print_status, print_verdict
+from pqbatch.errors import InputError, UnavailableError, exit_status
 from pqbatch.progress import say, stage
-from pqbatch.wrap.install import wrap
-from pqbatch.wrap.peers import Peer, fetch_crates, pinned_peers
+from pqbatch.wrap.crates import fetch_crates
+from pqbatch.wrap.install import wrap, wrap_library
+from pqbatch.wrap.peers import select_peers
 
 
 def wrap_command(
@@ -56,35 +56,31 @@ def wrap_command(
 def peers_command(
     patterns: options.Patterns = None, timeout: options.Timeout = options.DEFAULT_TIMEOUT
 ) -> int:
-    """Get the pinned outside baselines with cargo, and wrap them."""
+    """Wrap the outside baselines: pinned crates through cargo, and installed libraries.
+
+    With no PATTERN, the usual ones; '*' names all.
+    """
     launch = options.launch("", timeout)
-    peers = _select_peers(patterns or ["*"])
+    peers = select_peers(patterns or [])
     width = max(len(str(peer)) for peer in peers)
-    faults = []
+    verdicts = []
     with tempfile.TemporaryDirectory(prefix="pqbatch-peers-") as scratch:
-        crates = {peer.crate for peer in peers}
-        say(f"getting {', '.join(sorted(crate.folder_name for crate in crates))}")
-        unpacked = fetch_crates(crates, Path(scratch))
+        crates = {peer.crate for peer in peers if peer.crate}
+        unpacked = functools.cache(lambda: fetch_crates(crates, Path(scratch)))
         with stage("wrapping", len(peers)) as progress:
             for peer in peers:
                 progress.begin(str(peer))
-                folder = unpacked / peer.crate.folder_name / peer.folder
                 try:
-                    wrapped = wrap(folder, launch, str(peer), peer.flags)
-                except UnavailableError:
-                    print(f"{'skipped':8}{peer!s:{width}}  it is for another architecture")
+                    if peer.crate:
+                        folder = unpacked() / peer.crate.folder_name / peer.folder
+                        wrapped = wrap(folder, launch, str(peer), peer.flags)
+                    else:
+                        wrapped = wrap_library(peer, launch)
+                except UnavailableError as reason:
+                    print_status("skipped", str(peer), width, str(reason))
                     continue
                 print_verdict(wrapped.implementation.configure(), wrapped.verdict, width)
-                faults.append(wrapped.verdict.fault)
-    return exit_status(any(faults))
-
-
-def _select_peers(patterns: list[str]) -> list[Peer]:
-    peers = {str(peer): peer for peer in pinned_peers()}
-    chosen: list[str] = []
-    for pattern in patterns:
-        chosen += (matches := fnmatch.filter(peers, as_glob(pattern)))
-        if not matches:
-            known = peers if "/" in pattern else [peer.primitive for peer in peers.values()]
-            raise unknown_name("peer", pattern, known)
-    return [peer for name, peer in peers.items() if name in chosen]
+                verdicts.append(wrapped.verdict)
+    if not verdicts:
+        raise InputError("no peer could be added")
+    return exit_status(any(verdict.fault for verdict in verdicts))

@@ -32,6 +32,7 @@ def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, obj
         "counts": run.summary["status"].value_counts().to_dict(),
         "warnings": list(advice.warnings(run)),
         "advice": tables.advice_table(topics),
+        "floors": tables.floor_table(topics),
         "untimed": tables.untimed_table(run),
         "topics": [
             {

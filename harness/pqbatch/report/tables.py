@@ -69,7 +69,7 @@ def advice_table(all_topics: list[Topic]) -> Table:
     rows = []
     for topic in all_topics:
         cases = {row["case"]: row for row in topic.rows.to_dict("records")}
-        for series in topic.series():
+        for series in (series for series in topic.series() if len(series) > 1):
             advice = advise(series)
             (row,) = _with_costs(series[series["batch"] == advice.recommended], topic.unit)
             never = "none" if series["gain"].notna().any() else "unknown"
@@ -93,6 +93,26 @@ def advice_table(all_topics: list[Topic]) -> Table:
     ]
     title = "Which batch size should I use?"
     return Table(title, [*headings, "gain [95%]", "against"], "llrrrrrl", rows, notes)
+
+
+def floor_table(all_topics: list[Topic]) -> Table:
+    rows = []
+    for topic in all_topics:
+        unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
+        for series in topic.series():
+            for row in (
+                series.dropna(subset="over_floor").nsmallest(1, "over_floor").to_dict("records")
+            ):
+                times = (row["floor_ns_per_item"], row["ns_per_item"])
+                costs = [f"{figure(ns / unit.scale)} {unit.symbol}" for ns in times]
+                ratio = _interval(row, "over_floor")
+                rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
+    headings = ["operation", "implementation", "batch", "floor", "per item", "over floor [95%]"]
+    notes = [
+        "Floor: the hash blocks needed, times this run's cost of a block on that instruction set.",
+        "Batch: the size that came nearest. Code that skips part of each block can go below 1.",
+    ]
+    return Table("How near the floor?", headings, "llrrrr", rows, notes)
 
 
 def untimed_table(run: Run) -> Table:
@@ -124,6 +144,10 @@ def _ratio(row: Row, column: str) -> str:
         return ""
     if row["case"] == row["baseline" if column == "speedup" else "gain_baseline"]:
         return "baseline"
+    return _interval(row, column)
+
+
+def _interval(row: Row, column: str) -> str:
     return f"{row[column]:.2f}x [{row[f'{column}_low']:.2f}, {row[f'{column}_high']:.2f}]"
 
 

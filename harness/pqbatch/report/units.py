@@ -52,10 +52,13 @@ def find_unit(name: str, runs: Sequence[Run]) -> Unit:
     return unit
 
 
+def time_unit_for(ns: float) -> Unit:
+    """Return the largest unit of time in which that is at least 1."""
+    return next((unit for unit in reversed(_TIMES) if ns >= unit.scale), _TIMES[0])
+
+
 def fitting_unit(rows: pd.DataFrame) -> Unit:
-    """Return the largest unit of time in which the cheapest row costs at least 1."""
-    cheapest = rows["ns_per_item"].min()
-    return next((unit for unit in reversed(_TIMES) if cheapest >= unit.scale), _TIMES[0])
+    return time_unit_for(rows["ns_per_item"].min())
 
 
 def figure(value: float) -> str:

@@ -1,6 +1,5 @@
 """environment.json: all that is needed to understand a run, repeat it or resume it."""
 
-import json
 from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import Path
@@ -8,14 +7,13 @@ from typing import Any
 
 from pqbatch import __version__, paths
 from pqbatch.catalog import Catalog
+from pqbatch.datafile import read_json
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError, command_line
 from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION
 from pqbatch.timing.request import Request
 
 Environment = dict[str, Any]
-
-_MAX_BYTES = 64 << 20
 
 
 def now() -> str:
@@ -57,25 +55,11 @@ def describe_run(
     }
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """Read a JSON file of a run, of this format version."""
-    try:
-        content = json.loads(paths.read_text(path, _MAX_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if version != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format_version {version}, and this pqbatch reads {FORMAT_VERSION}"
-        )
-    return dict(content)
-
-
 def read_environment(folder: Path) -> Environment:
     if not (folder / ENVIRONMENT_FILE).is_file():
         cause = f"it has no {ENVIRONMENT_FILE}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder} is not a run: {cause}")
-    return read_json(folder / ENVIRONMENT_FILE)
+    return read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
 
 
 def why_not_resumable(stored: Environment, present: Environment) -> str:

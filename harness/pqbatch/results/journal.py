@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass, field
 
+from pqbatch.datafile import read_json
 from pqbatch.errors import InputError
 from pqbatch.results.columns import FORMAT_VERSION
-from pqbatch.results.environment import read_json
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
 from pqbatch.results.summary import Row
 
@@ -31,7 +31,9 @@ class Journal:
         self._folder = folder
         path = folder.path / CHECKPOINT_FILE
         try:
-            self.state = Checkpoint(**read_json(path)) if path.exists() else Checkpoint()
+            self.state = (
+                Checkpoint(**read_json(path, FORMAT_VERSION)) if path.exists() else Checkpoint()
+            )
         except TypeError:
             raise InputError(f"{path} is damaged; start a new run") from None
         self.samples: dict[str, list[Row]] = {}

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.journal import Journal
 from pqbatch.results.summary import GroupSamples, Row
-from pqbatch.timing.plan import Case, Plan
+from pqbatch.timing.case import Case
+from pqbatch.timing.plan import Plan
 
 UNFINISHED = "not timed yet: the run is unfinished, and --resume finishes it"
 
@@ -15,7 +16,7 @@ def group_rows(plan: Plan, group: str, journal: Journal, machine: str) -> list[R
     samples = GroupSamples(journal.samples.get(group, []) if complete else [])
     state = journal.state
     rows = []
-    for case in plan.groups[group]:
+    for case in (case for case in plan.groups[group] if plan.homes[case] == group):
         implementation = case.implementation
         row: Row = {
             **dict(zip(CASE_COLUMNS, case.key, strict=True)),
@@ -50,6 +51,9 @@ def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
     ):
         if baseline and samples.has(baseline.key):
             row |= {label_column: str(baseline), **samples.ratio(column, case.key, baseline.key)}
+    terms = {term.key: items for term, items in plan.floors.get(case, {}).items()}
+    if terms and all(map(samples.has, terms)):
+        row |= samples.floor(case.key, terms)
     return row
 
 

@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 
 Rounds = NDArray[np.float64]
 
-_CONFIDENCE = 0.95
+CONFIDENCE = 0.95
 
 
 class Estimate(NamedTuple):
@@ -36,7 +36,7 @@ def typical(values: Rounds) -> Estimate:
         return NOTHING
     medians = np.nanmedian(logs, axis=1)
     standard_error = medians.std(ddof=1) / math.sqrt(len(medians))
-    margin = stdtrit(len(medians) - 1, (1 + _CONFIDENCE) / 2) * standard_error
+    margin = stdtrit(len(medians) - 1, (1 + CONFIDENCE) / 2) * standard_error
     centre = medians.mean()
     return Estimate(math.exp(centre), math.exp(centre - margin), math.exp(centre + margin))
 

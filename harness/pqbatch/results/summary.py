@@ -48,8 +48,15 @@ class GroupSamples:
         }
 
     def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
-        estimate = statistics.speedup(self._ns(baseline), self._ns(case))
-        return dict(zip((column, f"{column}_low", f"{column}_high"), estimate, strict=True))
+        return _columns(column, statistics.speedup(self._ns(baseline), self._ns(case)))
+
+    def floor(self, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
+        """Compare a case, round by round, with so many items of each of `terms`."""
+        floor_ns = np.sum([items * self._ns(term) for term, items in terms.items()], axis=0)
+        return {
+            "floor_ns_per_item": statistics.typical(floor_ns).value,
+            **_columns("over_floor", statistics.typical(self._ns(case) / floor_ns)),
+        }
 
     def rejected_slices(self, case: CaseKey) -> int:
         return int(np.isnan(self._ns(case)).sum())
@@ -57,3 +64,7 @@ class GroupSamples:
     def _ns(self, case: CaseKey) -> statistics.Rounds:
         ns: statistics.Rounds = self._per_item[case][MEASURES.index("ns")]
         return ns
+
+
+def _columns(name: str, estimate: statistics.Estimate) -> Row:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))

@@ -11,7 +11,7 @@ from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.execution import Result
 from pqbatch.results.columns import MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
-from pqbatch.timing.plan import Case
+from pqbatch.timing.case import Case
 from pqbatch.timing.workload import Workload
 
 

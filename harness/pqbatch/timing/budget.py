@@ -58,11 +58,11 @@ def cases_over_budget(
 ) -> tuple[list[_Case], int]:
     """Return the costliest cases that must go for the rest to fit, and a budget that fits all."""
     processes, rounds = EFFORTS[-1]
-    costs = {
-        case: processes * (_PROCESS_START_S / len(group) + rounds * pace.slice_s)
-        for group in groups.values()
-        for case, pace in group.items()
-    }
+    costs: dict[_Case, float] = {}
+    for group in groups.values():
+        for case, pace in group.items():
+            share_s = processes * (_PROCESS_START_S / len(group) + rounds * pace.slice_s)
+            costs[case] = costs.get(case, 0) + share_s
     needed_s = remaining_s = sum(costs.values())
     dropped = []
     for case in sorted(costs, key=costs.__getitem__, reverse=True):

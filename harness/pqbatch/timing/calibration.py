@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pqbatch.timing.bench import Bench, Slice
 from pqbatch.timing.budget import SLICE_NS, Pace
-from pqbatch.timing.plan import Case
+from pqbatch.timing.case import Case
 
 # A call expected to take longer is not tried: it is one slice whatever it takes, and it may be far
 # beyond the budget.

@@ -2,83 +2,36 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pqbatch.catalog import Catalog, peers_hint
 from pqbatch.configurations import configure_all, item_bytes, require_memory
-from pqbatch.descriptors import MESSAGE_BYTES, Configuration, Implementation, Operation
+from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.machine import usable_cores
-from pqbatch.results.columns import case_label
+from pqbatch.timing.case import Case
+from pqbatch.timing.floors import floor_terms
 from pqbatch.timing.request import Request
+from pqbatch.tuning import store
 
 MAX_CASES = 100_000
 
 
-@dataclass(frozen=True)
-class Case:
-    configuration: Configuration
-    operation_name: str
-    batch: int
-    threads: int = 1
-
-    def __str__(self) -> str:
-        return case_label(*self.key)
-
-    @property
-    def key(self) -> tuple[str, str, str, int, int, str]:
-        """The values of the columns that name a case."""
-        owner, knobs = self.implementation, self.configuration.knob_text
-        return owner.primitive, owner.name, self.operation_name, self.batch, self.threads, knobs
-
-    @property
-    def implementation(self) -> Implementation:
-        return self.configuration.implementation
-
-    @property
-    def operation(self) -> Operation:
-        return self.implementation.operations[self.operation_name]
-
-    @property
-    def message_bytes(self) -> int:
-        return self.configuration.value(MESSAGE_BYTES)
-
-    def shares(self) -> list[int]:
-        """Split the batch among the threads: in whole groups of lanes, if there are enough."""
-        lanes = self.implementation.lanes
-        unit = lanes if self.batch > lanes * (self.threads - 1) else 1
-        units = -(-self.batch // unit)
-        ends = [min(units * t // self.threads * unit, self.batch) for t in range(self.threads + 1)]
-        return [end - start for start, end in itertools.pairwise(ends)]
-
-    def obstacle(self) -> str:
-        """Say why it cannot be timed on this machine; empty if it can."""
-        if self.threads > usable_cores():
-            return f"{self.threads} threads need as many CPUs, and there are {usable_cores()}"
-        if self.threads > self.batch:
-            return f"a batch of {self.batch} cannot be split among {self.threads} threads"
-        if 0 < self.operation.max_batch < max(self.shares()):
-            return f"it takes batches of at most {self.operation.max_batch}"
-        return ""
-
-    def arguments(self) -> list[object]:
-        """Return the words of `run` that select it."""
-        axes = ["--op", self.operation_name, "--batch", self.batch, "--threads", self.threads]
-        return [*self.configuration.arguments(), *axes]
-
-
 @dataclass
 class Plan:
-    # Rivals, by "primitive operation". Each case is in one group, with its baselines.
+    # Rivals, by "primitive operation". A case is timed with all that it is compared with, so the
+    # cases that floors are made of may be in several groups.
     groups: dict[str, list[Case]] = field(default_factory=dict)
     # The single-item case that a case's batching gain is against.
     gain_baselines: dict[Case, Case] = field(default_factory=dict)
     # The case that its speedup is against.
     speedup_baselines: dict[Case, Case] = field(default_factory=dict)
+    floors: dict[Case, dict[Case, float]] = field(default_factory=dict)
     notes: dict[Case, str] = field(default_factory=dict)
+    # The group whose samples give a case its row.
+    homes: dict[Case, str] = field(default_factory=dict)
 
     def cases(self) -> list[Case]:
-        return [case for group in self.groups.values() for case in group]
+        return list(self.homes)
 
     def configurations(self) -> list[Configuration]:
         return list(dict.fromkeys(case.configuration for case in self.cases()))
@@ -91,6 +44,8 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
         raise InputError(f"that is more than {MAX_CASES} cases; name fewer")
     if not asked:
         raise InputError("there is nothing to run; name a primitive that `list` shows")
+    if request.tuned:
+        asked = _with_tuned_settings(asked, request, catalog, plan)
     if request.baseline:
         _require_baseline(request.baseline, asked, catalog)
 
@@ -107,8 +62,13 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
         subject = f"{case.implementation.primitive} {case.operation_name}"
         require_memory(case.batch, item_bytes(case.operation, case.message_bytes), subject)
         plan.groups.setdefault(subject, []).append(case)
-    for group in plan.groups.values():
+        plan.homes[case] = subject
+    for subject, group in plan.groups.items():
         group.sort(key=lambda c: (rank[c.implementation], c.key[-1], c.threads, c.batch))
+        plan.floors |= {case: terms for case in group if (terms := floor_terms(case, catalog))}
+        for guest in dict.fromkeys(term for case in group for term in plan.floors.get(case, ())):
+            group.append(guest)
+            plan.homes.setdefault(guest, subject)
     return plan
 
 
@@ -129,6 +89,32 @@ def _asked_cases(request: Request, catalog: Catalog) -> Iterator[Case]:
         batches = request.batches or (quick or primitive).batches
         for name, batch, threads in itertools.product(names, batches, request.threads or [1]):
             yield Case(configuration, name, batch, threads)
+
+
+def _with_tuned_settings(
+    asked: list[Case], request: Request, catalog: Catalog, plan: Plan
+) -> list[Case]:
+    """Knobs and threads that the command names stand; the table supplies the rest."""
+    device = catalog.machine.device
+    table = store.load()
+    cases = []
+    for case in asked:
+        subject = (device, str(case.implementation), case.operation_name)
+        tuned = next((t for t in table if t.subject == subject and t.serves(case.batch)), None)
+        if tuned is None:
+            plan.notes[case] = "it has no tuned setting for this device"
+            cases.append(case)
+            continue
+        configuration = case.implementation.configure(
+            tuned.knobs | dict(case.configuration.settings)
+        )
+        threads = case.threads if request.threads else min(tuned.threads, case.batch)
+        cases.append(replace(case, configuration=configuration, threads=threads))
+    if len(plan.notes) == len(asked):
+        raise InputError(
+            f"{store.table_path()} has nothing for these cases on {device}; run `tune`"
+        )
+    return list(dict.fromkeys(cases))
 
 
 def _require_baseline(name: str, asked: list[Case], catalog: Catalog) -> None:

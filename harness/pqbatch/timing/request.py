@@ -15,6 +15,7 @@ class Request:
     threads: tuple[int, ...] = ()
     knobs: dict[str, tuple[str, ...]] = field(default_factory=dict)
     baseline: str = ""
+    tuned: bool = False
     budget_s: float = DEFAULT_BUDGET_S
 
     def selection(self) -> list[str]:
@@ -25,4 +26,5 @@ class Request:
             ("--knob", f"{name}={','.join(self.knobs[name])}") for name in sorted(self.knobs)
         ]
         options += [("--baseline", self.baseline)] * bool(self.baseline)
-        return [*self.patterns, *(word for option in options for word in option)]
+        words = [word for option in options for word in option]
+        return [*self.patterns, *words, *["--tuned"] * self.tuned]

@@ -7,7 +7,7 @@ from typing import Any
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.timing.bench import Bench, Slice
 from pqbatch.timing.budget import Pace, round_seconds
-from pqbatch.timing.plan import Case
+from pqbatch.timing.case import Case
 
 
 def time_process(

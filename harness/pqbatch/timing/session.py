@@ -17,7 +17,8 @@ from pqbatch.results.summary import Row
 from pqbatch.timing import budget
 from pqbatch.timing.bench import Bench, CaseUnavailableError
 from pqbatch.timing.calibration import calibrate
-from pqbatch.timing.plan import Case, Plan
+from pqbatch.timing.case import Case
+from pqbatch.timing.plan import Plan
 from pqbatch.timing.rounds import time_process
 from pqbatch.timing.workload import Workload, Workloads
 

@@ -11,7 +11,7 @@ from pqbatch.descriptors import Configuration, Field, Operation
 from pqbatch.execution import Executor, capacity
 from pqbatch.oracle import Example, Oracle, stream_seed
 from pqbatch.runner import Launch, Word
-from pqbatch.timing.plan import Case
+from pqbatch.timing.case import Case
 
 # The bytes keep the items within a core's L2 cache.
 _MOST_ITEMS = 1024

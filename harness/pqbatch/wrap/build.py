@@ -8,7 +8,7 @@ from pathlib import Path
 from pqbatch import paths
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.machine import Machine
-from pqbatch.wrap.compiler import Compiler, flags_for
+from pqbatch.wrap.compiler import Compiler, c_string, flags_for, plugin_link_flags
 from pqbatch.wrap.pqclean import PQCleanFolder
 
 _ADAPTER = Path(__file__).with_name("pqclean_adapter.c")
@@ -39,7 +39,7 @@ def build_plugin(
     (scratch / "wrapped.h").write_text(
         f"#define WRAPPED(name) {folder.prefix}##name\n".replace(" ##", " ")
         + f"#define WRAPPED_IS_KEM {int(folder.is_kem)}\n"
-        + "".join(f"#define WRAPPED_{key} {_c_string(text)}\n" for key, text in strings.items())
+        + "".join(f"#define WRAPPED_{key} {c_string(text)}\n" for key, text in strings.items())
     )
 
     includes = [f"-I{folder.path}", f"-I{folder.common}"]
@@ -50,12 +50,6 @@ def build_plugin(
     shared_flags = [flag for flag in extra_flags if flag.startswith(("-D", "-U", "-I"))]
     adapter_flags = ["-O2", *shared_flags, *includes, f"-I{scratch}", f"-I{paths.NATIVE}/include"]
     adapter = compiler.compile_all([_ADAPTER], adapter_flags, scratch / "adapter")
-    link_flags = [*flags, "-lm", "-Xlinker", f"--version-script={paths.NATIVE / 'plugin.map'}"]
-    # Some schemes' assembly would otherwise ask for an executable stack, and some schemes bring
-    # their own copy of a common file; theirs comes first, and is the one used.
-    link_flags += ["-Wl,-z,noexecstack,-z,defs,-z,muldefs,--gc-sections"]
-    compiler.run(["-shared", "-o", output, *adapter, *own, *common, *link_flags])
-
-
-def _c_string(text: str) -> str:
-    return '"' + "".join(f"\\{byte:03o}" for byte in text.encode(errors="replace")) + '"'
+    # Some schemes bring their own copy of a common file; theirs comes first, and is the one used.
+    link_flags = [*flags, "-lm", "-Wl,-z,muldefs,--gc-sections", *plugin_link_flags(output)]
+    compiler.run([*adapter, *own, *common, *link_flags])

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from pqbatch import paths
 from pqbatch.errors import InputError
 from pqbatch.machine import usable_cores
 
@@ -36,6 +37,16 @@ def flags_for(features: Sequence[str], architecture: str) -> list[str]:
         return ["-march=armv8.2-a+sha3"] * ("sha3" in features)
     implied = _WITH_AVX2 if "avx2" in features else ()
     return [f"-m{_flag_name(feature)}" for feature in dict.fromkeys([*features, *implied])]
+
+
+def plugin_link_flags(output: Path) -> list[str]:
+    version_script = f"--version-script={paths.NATIVE / 'plugin.map'}"
+    # Some schemes' assembly would otherwise ask for an executable stack.
+    return ["-shared", "-o", str(output), "-Xlinker", version_script, "-Wl,-z,noexecstack,-z,defs"]
+
+
+def c_string(text: str) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in text.encode(errors="replace")) + '"'
 
 
 class Compiler:

@@ -1,7 +1,7 @@
 """Builds outside code, checks it, and only then adds it to the user's plug-ins."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from pqbatch.descriptors import NAME, Implementation
 from pqbatch.errors import InputError
 from pqbatch.runner import Launch
 from pqbatch.wrap.build import build_plugin
+from pqbatch.wrap.library import build_adapter, library_flags
+from pqbatch.wrap.peers import Peer
 from pqbatch.wrap.pqclean import PQCleanFolder, read_folder
 
 _SEED = 1
@@ -25,25 +27,37 @@ class Wrapped:
 
 
 def wrap(directory: Path, launch: Launch, name: str = "", flags: Sequence[str] = ()) -> Wrapped:
-    """`name` is PRIMITIVE/IMPLEMENTATION, and either part may be left empty for the usual one."""
+    """Add a PQClean folder. Either part of `name`, PRIMITIVE/IMPLEMENTATION, may be left empty."""
     folder = read_folder(directory)
     name = _full_name(folder, name, launch)
+
+    def build(catalog: Catalog, output: Path) -> None:
+        _require_same_scheme(folder, name, catalog)
+        build_plugin(folder, name, flags, catalog.machine, output)
+
+    return install(name, launch, build)
+
+
+def wrap_library(peer: Peer, launch: Launch) -> Wrapped:
+    flags = [*peer.flags, *library_flags(peer.library)]
+    return install(
+        str(peer),
+        launch,
+        lambda _, output: build_adapter(peer.adapter, peer.primitive, flags, output),
+    )
+
+
+def install(name: str, launch: Launch, build: Callable[[Catalog, Path], None]) -> Wrapped:
     destination = paths.user_plugins().resolve() / f"{name.replace('/', '+')}.so"
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=destination.parent).close()
-    except OSError as error:
-        raise InputError(
-            f"cannot write to the plug-in folder {destination.parent}: {error.strerror}; "
-            "set PQBATCH_PLUGINS to another"
-        ) from None
+    paths.require_writable(destination.parent)
     catalog = Catalog.discover(launch, leave_out=destination)
-    _require_free_name(folder, name, catalog)
+    if taken := catalog.implementations.get(name):
+        raise InputError(f"{name} is already in {taken.plugin.path}; choose another --name")
 
     # Beside the destination, since the system's temporary folder may forbid running code.
     with tempfile.TemporaryDirectory(prefix=".wrap-", dir=destination.parent) as scratch:
         built = Path(scratch, destination.name)
-        build_plugin(folder, name, flags, catalog.machine, built)
+        build(catalog, built)
         (implementation,) = catalog.add_plugin(built)
         with Checker(catalog, _SEED) as checker:
             verdict = checker.check(implementation.configure())
@@ -66,9 +80,7 @@ def _full_name(folder: PQCleanFolder, name: str, launch: Launch) -> str:
     return f"{primitive}/{implementation}"
 
 
-def _require_free_name(folder: PQCleanFolder, name: str, catalog: Catalog) -> None:
-    if taken := catalog.implementations.get(name):
-        raise InputError(f"{name} is already in {taken.plugin.path}; choose another --name")
+def _require_same_scheme(folder: PQCleanFolder, name: str, catalog: Catalog) -> None:
     primitive = name.partition("/")[0]
     for rival in catalog.of_primitive(primitive):
         digest = catalog.primitive(primitive).kat_sha256 or rival.kat_sha256

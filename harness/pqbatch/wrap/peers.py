@@ -1,81 +1,64 @@
-"""Gets the pinned outside code that the schemes name as their baselines."""
+"""The outside baselines that the schemes name in peers.toml."""
 
-import json
-import shutil
-import subprocess
+import fnmatch
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pqbatch import paths
+from pqbatch.catalog import as_glob
 from pqbatch.datafile import Table
-from pqbatch.errors import InputError
+from pqbatch.errors import unknown_name
+from pqbatch.wrap.crates import Crate
 
 _FORMAT_VERSION = 1
-_DOWNLOAD_TIMEOUT_S = 600
-
-
-@dataclass(frozen=True)
-class Crate:
-    name: str
-    version: str
-    sha256: str
-
-    @property
-    def folder_name(self) -> str:
-        return f"{self.name}-{self.version}"
 
 
 @dataclass(frozen=True)
 class Peer:
-    crate: Crate
-    folder: str  # within the crate
     primitive: str
     implementation: str
+    by_default: bool  # else only when a pattern names it
     flags: tuple[str, ...]
+    # Either a PQClean folder within a crate,
+    crate: Crate | None
+    folder: str
+    # or an installed library, as pkg-config asks for it, and our plug-in source that calls it.
+    library: str
+    adapter: str
 
     def __str__(self) -> str:
         return f"{self.primitive}/{self.implementation}"
 
 
-def pinned_peers() -> list[Peer]:
+def select_peers(patterns: Sequence[str]) -> list[Peer]:
+    peers = {str(peer): peer for peer in _read_peers()}
+    chosen = {name for name, peer in peers.items() if peer.by_default and not patterns}
+    for pattern in patterns:
+        if not (matches := fnmatch.filter(peers, as_glob(pattern))):
+            known = peers if "/" in pattern else [peer.primitive for peer in peers.values()]
+            raise unknown_name("peer", pattern, known)
+        chosen.update(matches)
+    return [peer for name, peer in peers.items() if name in chosen]
+
+
+def _read_peers() -> Iterator[Peer]:
     top = Table.load(paths.NATIVE / "peers.toml", _FORMAT_VERSION)
-    crates, peers = top.table("crates"), top.table("peers")
-    found = []
-    for name in peers.names():
-        peer = peers.table(name)
-        crate_name = peer.get("crate", str)
-        pin = crates.table(crate_name)
-        crate = Crate(crate_name, pin.get("version", str), pin.get("sha256", str))
-        primitive, _, implementation = name.partition("/")
-        flags = peer.get_list("flags", str)
-        found.append(Peer(crate, peer.get("folder", str), primitive, implementation, flags))
-    return found
-
-
-def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
-    """Have cargo unpack the crates, building none, and return the folder that holds them."""
-    if not shutil.which("cargo"):
-        raise InputError("the peers come as Rust crates, and cargo is not installed to get them")
-    pins = "".join(f'{crate.name} = "={crate.version}"\n' for crate in crates)
-    package = '[package]\nname = "peers"\nversion = "0.0.0"\n[lib]\npath = "lib.rs"\n[workspace]\n'
-    (scratch / "Cargo.toml").write_text(f"{package}[dependencies]\n{pins}")
-    (scratch / "lib.rs").touch()
-    try:
-        subprocess.run(
-            ["cargo", "vendor", "--versioned-dirs", "--respect-source-config", "crates"],
-            cwd=scratch,
-            capture_output=True,
-            text=True,
-            timeout=_DOWNLOAD_TIMEOUT_S,
-            check=True,
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(f"cargo could not get the crates in {_DOWNLOAD_TIMEOUT_S} s") from None
-    except subprocess.CalledProcessError as error:
-        last_line = "".join(error.stderr.strip().splitlines()[-1:]).strip()
-        raise InputError(f"cargo could not get the crates: {last_line}") from None
-    for crate in crates:
-        checksums = scratch / "crates" / crate.folder_name / ".cargo-checksum.json"
-        if json.loads(checksums.read_text())["package"] != crate.sha256:
-            raise InputError(f"the crate {crate.folder_name} does not have its pinned SHA-256")
-    return scratch / "crates"
+    pins = top.table("crates")
+    crates = {
+        name: Crate(name, pins.table(name).get("version", str), pins.table(name).get("sha256", str))
+        for name in pins.names()
+    }
+    for family in top.tables("peers"):
+        usual = family.get_list("primitives", str)
+        for primitive in (*usual, *family.get_list("on_request", str)):
+            for each in family.tables("builds"):
+                yield Peer(
+                    primitive=primitive,
+                    implementation=each.get("name", str),
+                    by_default=primitive in usual,
+                    flags=each.get_list("flags", str),
+                    crate=crates.get(family.get("crate", str, "")),
+                    folder=each.get("folder", str, "").format(primitive=primitive),
+                    library=each.get("library", str, ""),
+                    adapter=each.get("adapter", str, ""),
+                )

@@ -116,4 +116,6 @@ def _features(path: Path, platforms: Any) -> tuple[str, ...]:
         if _ARCHITECTURES.get(each["architecture"]) == platform.machine():
             return tuple(flag.lower() for flag in each.get("required_flags") or ())
     wanted = ", ".join(each["architecture"] for each in platforms)
-    raise UnavailableError(f"{path} is for {wanted}, and this machine is {platform.machine()}")
+    raise UnavailableError(
+        f"{path.parent.name}/{path.name} is for {wanted}, and this machine is {platform.machine()}"
+    )

@@ -1,0 +1,79 @@
+"""Measures a sweep, and keeps the best settings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pqbatch import paths
+from pqbatch.catalog import Catalog
+from pqbatch.descriptors import MESSAGE_BYTES, Implementation
+from pqbatch.errors import InputError
+from pqbatch.machine import usable_cores
+from pqbatch.results.reading import Run
+from pqbatch.run import run
+from pqbatch.timing.request import Request
+from pqbatch.tuning import store
+from pqbatch.tuning.sweeps import CPU_THREADS, Sweep, from_summary
+
+
+def tune(
+    request: Request, catalog: Catalog, out: Path | None, seed: int | None
+) -> tuple[Run, list[Sweep]]:
+    """Return the run, and its sweeps with only the batches at which settings were compared."""
+    implementations = {str(each): each for each in catalog.select(request.patterns)}
+    swept = {name for name, values in request.knobs.items() if len(values) > 1}
+    for name in swept & {name for each in implementations.values() for name in _job_knobs(each)}:
+        raise InputError(f"the knob {name} changes the job and not how it is done; give one value")
+    if not swept and len(request.threads) < 2:
+        request = replace(request, threads=_default_threads(request))
+    # Before the measurement, which would otherwise be made and not kept.
+    store.load()
+    paths.require_writable(store.table_path().parent)
+
+    result = run(request, catalog, out, seed)
+    sweeps = [
+        replace(sweep, batch_ns=compared)
+        for sweep in from_summary(result.summary)
+        if sweep.subject in implementations
+        if (
+            compared := {
+                batch: times
+                for batch, times in sweep.batch_ns.items()
+                if len(times) > 1 and batch in (request.batches or [batch])
+            }
+        )
+    ]
+    if sweeps:
+        device, folder = catalog.machine.device, str(result.folder.resolve())
+        store.save(
+            best for s in sweeps for best in _best(s, implementations[s.subject], device, folder)
+        )
+    return result, sweeps
+
+
+def _default_threads(request: Request) -> tuple[int, ...]:
+    cores = usable_cores()
+    if request.threads or cores < 2:
+        raise InputError(
+            "there is nothing to compare; give several values to --threads or a --knob"
+        )
+    few = range(1, cores + 1) if cores <= 8 else (1 << k for k in range(cores.bit_length()))
+    return tuple(sorted({*few, cores}))
+
+
+def _job_knobs(implementation: Implementation) -> set[str]:
+    knobs = implementation.knobs.values()
+    return {knob.name for knob in knobs if knob.changes_output or knob is MESSAGE_BYTES}
+
+
+def _best(
+    sweep: Sweep, implementation: Implementation, device: str, folder: str
+) -> Iterator[store.Tuned]:
+    for batch, times in sweep.batch_ns.items():
+        best = sweep.best(batch)
+        knobs = {name: value for name, value in best if name not in _job_knobs(implementation)}
+        threads = int(knobs.pop(CPU_THREADS))
+        ns_per_item = times[best] / batch
+        yield store.Tuned(
+            device, sweep.subject, sweep.operation, batch, threads, knobs, ns_per_item, folder
+        )

@@ -1,0 +1,51 @@
+"""Gets the sources of pinned Rust crates."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from pqbatch.errors import InputError, UnavailableError
+
+_DOWNLOAD_TIMEOUT_S = 600
+
+
+@dataclass(frozen=True)
+class Crate:
+    name: str
+    version: str
+    sha256: str
+
+    @property
+    def folder_name(self) -> str:
+        return f"{self.name}-{self.version}"
+
+
+def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
+    """Have cargo unpack the crates, building none, and return the folder that holds them."""
+    if not shutil.which("cargo"):
+        raise UnavailableError("it comes in a Rust crate, and cargo is not installed to get it")
+    pins = "".join(f'{crate.name} = "={crate.version}"\n' for crate in crates)
+    package = '[package]\nname = "peers"\nversion = "0.0.0"\n[lib]\npath = "lib.rs"\n[workspace]\n'
+    (scratch / "Cargo.toml").write_text(f"{package}[dependencies]\n{pins}")
+    (scratch / "lib.rs").touch()
+    try:
+        subprocess.run(
+            ["cargo", "vendor", "--versioned-dirs", "--respect-source-config", "crates"],
+            cwd=scratch,
+            capture_output=True,
+            text=True,
+            timeout=_DOWNLOAD_TIMEOUT_S,
+            check=True,
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"cargo could not get the crates in {_DOWNLOAD_TIMEOUT_S} s") from None
+    except subprocess.CalledProcessError as error:
+        last_line = "".join(error.stderr.strip().splitlines()[-1:]).strip()
+        raise InputError(f"cargo could not get the crates: {last_line}") from None
+    for crate in crates:
+        checksums = scratch / "crates" / crate.folder_name / ".cargo-checksum.json"
+        if json.loads(checksums.read_text())["package"] != crate.sha256:
+            raise InputError(f"the crate {crate.folder_name} does not have its pinned SHA-256")
+    return scratch / "crates"
