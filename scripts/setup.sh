@@ -86,7 +86,11 @@ build_native() {
     echo "${CMAKE_ARGS:-}" >build/configured
   fi
   logged cmake --build build --parallel "$(nproc)"
-  logged cmake --install build --prefix harness
+  logged cmake --install build --prefix "$PWD/harness"
+  # What an earlier build installed under another name would clash with its successor.
+  for file in "$PWD"/harness/pqbatch/native/plugins/*; do
+    grep -qxF "$file" build/install_manifest.txt || rm -f "$file"
+  done
 }
 
 [ "$(uname -s)" = Linux ] || fail "pqbatch runs on Linux only"

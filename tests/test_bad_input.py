@@ -8,6 +8,7 @@ REFUSALS = {
     "list portable": "write '*/portable'",
     "run saber --op encap": "unknown operation 'encap'; did you mean encaps",
     "run saber --baseline pqclean-avx2": "`pqbatch peers` adds",
+    "run saber --baseline firesaber/portable": "an implementation alone",
     "run toy --knob stile=plain": "did you mean style",
     "run toy --knob style=fancey": "did you mean fancy",
     "run toy --knob style": "NAME=VALUE",

@@ -17,6 +17,7 @@ FLAWS = {
     "reads_past_input": ["encaps crashed (Segmentation fault"],
     "unset_status": ["item 4, status: got unset, expected OK"],
     "deaf_lane": ["of the ciphertext (ct) changed in item 3", "item 3, shared secret (ss) byte"],
+    "deaf_second_group": ["at batch size 9", "changed in item 4"],
     "split_draw": ["known answer", "were 2 x 4 bytes; the reference's were 8 bytes"],
     "crash": ["decaps crashed (Segmentation fault, after printing: lane 5 does not exist)"],
     "hang": ["decaps hung", "at batch size 5"],
@@ -68,6 +69,15 @@ def test_nothing_passes_on_the_word_of_a_failed_reference(lab):
     done = lab("check", "toy/wide", status=1)
     assert "toy/plain disagrees with the known answer" in done.stderr
     assert "its reference toy/plain failed" in done.stdout
+    assert "0 ok" in done.stdout
+
+
+def test_a_misspelt_reference_is_not_replaced_by_another(lab):
+    lab.add_toy()
+    data = lab.plugins / "toy.toml"
+    data.write_text(data.read_text().replace('"plain"', '"plian"'))
+    done = lab("check", "toy")
+    assert "unknown reference 'plian'; did you mean plain" in done.stdout
     assert "0 ok" in done.stdout
 
 

@@ -36,9 +36,16 @@ def test_a_run_on_nehalem_checks_portable_skips_the_wide_code_and_gives_no_times
 
 def test_every_plugin_describes_itself_on_the_oldest_x86_64(lab):
     listed = json.loads(lab("list", "--json", "--emulator", "qemu-x86_64 -cpu qemu64").stdout)
-    assert {each["implementation"] for each in listed if each["runnable"]} == {"portable"}
+    # A device's code is found wanting only when it is set up.
+    assert {each["implementation"] for each in listed if each["runnable"]} - {"cuda"} == {
+        "portable"
+    }
 
 
 def test_avx2_code_uses_nothing_that_haswell_lacks(lab):
     done = lab("check", "lightsaber", "--batch", "7", "--emulator", "qemu-x86_64 -cpu Haswell")
     assert "5 ok, 0 failed, 1 skipped" in done.stdout
+    haswell = ["--emulator", "qemu-x86_64 -cpu Haswell"]
+    done = lab("kat", "generate", "sphincs-sha2-128f/avx2", "--count", "1", *haswell)
+    assert "has the official SHA-256" in done.stderr
+    assert "lacks sha_ni" in lab.refuses("kat", "generate", "sphincs-sha2-128f/shani", *haswell)

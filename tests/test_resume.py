@@ -106,3 +106,22 @@ def test_a_disk_that_fills_loses_nothing_that_was_done(lab):
     assert pd.read_csv(lab.folder / "out/samples.csv")["ns"].notna().all()
     lab(*COMMAND, "--out", "out", "--resume")
     assert_whole(lab.folder / "out")
+
+
+def test_a_plugin_that_is_replaced_during_a_run_is_not_timed(lab):
+    lab.add_toy()
+    other = lab.add("toy_kem", "-O2", name="other").rename(lab.folder / "other")
+    with lab.start(*COMMAND, "--out", "out") as process:
+        next(line for line in process.stderr if line.startswith("timing [1/"))
+        other.replace(lab.plugins / "toy_kem.so")
+        assert "toy_kem.so was replaced" in process.communicate()[1]
+    assert process.returncode == 2
+
+
+def test_a_group_whose_samples_were_cut_is_timed_again(lab):
+    lab.add_toy()
+    interrupt(lab, signal.SIGINT, "--out", "out")
+    samples = lab.folder / "out/samples.csv"
+    samples.write_text("".join(samples.read_text().splitlines(keepends=True)[:8]))
+    lab(*COMMAND, "--out", "out", "--resume")
+    assert_whole(lab.folder / "out")

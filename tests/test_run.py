@@ -113,8 +113,8 @@ def test_a_terminal_gets_a_progress_bar(lab):
     lab.add_toy()
     lab.environment["TERM"] = "xterm"
     screen, terminal = pty.openpty()
-    with lab.start("check", "toy/plain", stderr=terminal) as process:
-        assert "2 ok" in process.communicate()[0]
+    with lab.start("check", "toy/plain", "saber/portable", stderr=terminal) as process:
+        assert "3 ok" in process.communicate()[0]
     shown = os.read(screen, 1 << 16).decode(errors="replace")
     os.close(screen)
     os.close(terminal)
@@ -153,6 +153,15 @@ def test_a_broken_plugin_costs_all_its_own_rows_and_no_others(lab, flaw, phrase)
     assert set(samples(lab)["implementation"]) == {"plain", "wide"}
     assert "No timings were saved for this implementation." in done.stderr
     lab(*shlex.split(done.stderr.partition("To reproduce: pqbatch")[2].splitlines()[0]), status=1)
+
+
+def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(lab):
+    lab.add_toy("rarely_wrong")
+    data = lab.plugins / "toy.toml"
+    data.write_text(data.read_text().replace('"plain"', '"rarely_wrong"'))
+    done = lab("run", "toy/wide", "--op", "decaps", "--batch", "4", *QUICK, status=1)
+    assert "toy/rarely_wrong decaps" in done.stderr
+    assert set(summary(lab)["detail"]) == {"its reference toy/rarely_wrong failed"}
 
 
 def test_threads_split_a_batch_or_say_why_they_cannot(lab):

@@ -138,7 +138,7 @@ def test_what_cannot_be_wrapped_is_refused_with_the_cause(lab, folder, file, tex
 
 def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
     lab.environment["PATH"] = ""
-    assert "cargo is not installed" in lab("peers", status=2).stderr
+    assert "cargo is not installed" in lab("peers", status=2).stdout
 
 
 @x86_only

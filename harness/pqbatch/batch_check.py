@@ -27,15 +27,14 @@ class BatchCheck:
     seed: int
     most_distinct_items: int | None
 
-    def run(self, size: int, with_spoiling: bool) -> None:
+    def run(self, size: int, spoil_each_lane: bool) -> None:
         period = self.most_distinct_items or size
         examples = [self.oracle.example(self.operation, item % period) for item in range(size)]
         self._compare(examples, "")
-        if not with_spoiling:
-            return
         implementation = self.configuration.implementation
-        # Each lane of the first group, and the last item, which may be in a partial one.
-        positions = sorted({*range(min(size, implementation.lanes)), size - 1})
+        # Always the middle item and the last, which reach a later group and the tail.
+        lanes = range(min(size, implementation.lanes) if spoil_each_lane else 0)
+        positions = sorted({*lanes, size // 2, size - 1})
         for name in implementation.kind.spoiled.get(kinds.plain_name(self.operation.name), ()):
             for position in positions if name not in self.operation.shared_inputs else ():
                 for how, value in self._spoiled_values(name, examples[position], position):

@@ -8,6 +8,7 @@ from pathlib import Path
 from pqbatch import paths, randomness
 from pqbatch.descriptors import Implementation, read_plugin
 from pqbatch.errors import FaultError, InputError, command_line, unknown_name
+from pqbatch.kinds import Shape
 from pqbatch.machine import Machine
 from pqbatch.primitives import Primitive, read_primitives
 from pqbatch.runner import Launch, RefusalError, Runner, RunnerError
@@ -21,6 +22,7 @@ class Catalog:
         self.implementations: dict[str, Implementation] = {}
         self.load_faults: list[FaultError] = []  # plug-ins that died before naming any row
         self._primitives: dict[str, Primitive] = {}
+        self._shapes: dict[tuple[str, str], tuple[Implementation, Shape]] = {}
 
     @staticmethod
     def schemes_only(launch: Launch) -> "Catalog":
@@ -67,6 +69,12 @@ class Catalog:
         primitive = self._primitives.setdefault(name, Primitive(name, kind))
         if kind is not primitive.kind:
             raise ValueError(f"{name} is a {primitive.kind.name}, not a {kind.name}")
+        for operation in implementation.operations.values():
+            first, shape = self._shapes.setdefault(
+                (name, operation.name), (implementation, operation.shape)
+            )
+            if shape != operation.shape:
+                raise ValueError(f"its {operation.name} has other fields than {first}'s {shape}")
         self.implementations[str(implementation)] = implementation
 
     def _add_primitives(self, path: Path) -> None:

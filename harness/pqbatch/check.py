@@ -1,6 +1,6 @@
 """Proves implementations correct: known answers first, then batches against a reference."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from pqbatch.batch_check import BatchCheck, edge_sizes
 from pqbatch.catalog import Catalog
 from pqbatch.comparison import describe_draws
 from pqbatch.descriptors import Configuration, Implementation, Operation
-from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.errors import FaultError, UnavailableError, unknown_name
 from pqbatch.execution import Executor
 from pqbatch.kat.records import Record, official_requests, record_difference, respond
 from pqbatch.oracle import Oracle
@@ -110,27 +110,42 @@ class Checker(ExitStack):
     def _reference(self, implementation: Implementation) -> Implementation:
         """Return the scheme's reference; without one, the plainest implementation that passes."""
         name = self._catalog.primitive(implementation.primitive).reference
-        if declared := self._catalog.sibling(implementation, name):
-            if declared is not implementation:
-                verdict = self.check(declared.configure())
-                if verdict.status != "ok":
-                    outcome = "failed" if verdict.fault else f"is skipped: {verdict.detail}"
-                    raise UnavailableError(f"its reference {declared} {outcome}")
-            return declared
+        if not name:
+            return self._plainest(implementation, lambda _: True)
+        declared = self._catalog.sibling(implementation, name)
+        if declared is None:
+            names = (each.name for each in self._catalog.of_primitive(implementation.primitive))
+            raise UnavailableError(f"its data names an {unknown_name('reference', name, names)}")
+        if declared is not implementation:
+            verdict = self.check(declared.configure())
+            if verdict.status != "ok":
+                outcome = "failed" if verdict.fault else f"is skipped: {verdict.detail}"
+                raise UnavailableError(f"its reference {declared} {outcome}")
+        return declared
+
+    def _plainest(
+        self, implementation: Implementation, is_able: Callable[[Implementation], bool]
+    ) -> Implementation:
+        """Return the first rival that is able and passes, looking no further than itself."""
         return next(
-            candidate
-            for candidate in self._catalog.of_primitive(implementation.primitive)
-            if candidate is implementation or self.check(candidate.configure()).status == "ok"
+            rival
+            for rival in self._catalog.of_primitive(implementation.primitive)
+            if rival is implementation
+            or (is_able(rival) and self.check(rival.configure()).status == "ok")
         )
 
     def _oracle(
         self, configuration: Configuration, reference: Implementation, operation: Operation
     ) -> Oracle:
-        """Return the reference's oracle, or the implementation's own if that cannot answer."""
+        """Return the reference's oracle, or a stand-in's if that lacks the operation or a knob."""
         settings = configuration.output_settings()
-        able = kinds.plain_name(operation.name) in reference.operations
-        if not able or not settings.keys() <= reference.knobs.keys():
-            reference = configuration.implementation
+
+        def is_able(judge: Implementation) -> bool:
+            has_operation = kinds.plain_name(operation.name) in judge.operations
+            return has_operation and settings.keys() <= judge.knobs.keys()
+
+        if not is_able(reference):
+            reference = self._plainest(configuration.implementation, is_able)
         judge = reference.configure(settings)
         if judge not in self._oracles:
             executor = self.enter_context(Executor(self._catalog.launch, self._seed + 1))
@@ -151,7 +166,7 @@ class Checker(ExitStack):
         record = next(respond(executor, implementation.configure(standard), requests))
         if record.sha256() == digest:
             self._first_records[implementation] = record
-            return True
+            return not changing
 
         evidence = [f"SHA-256 of record 0: got {record.sha256()}, expected {digest}"]
         right = self._first_records.get(reference)
@@ -178,10 +193,10 @@ class Checker(ExitStack):
             sizes = [lanes + 1] if secondary else edge_sizes(lanes)
         sizes = sorted({min(size, operation.max_batch or size) for size in sizes})
         # A lone item, a partial group, and a full group with a tail: each may have its own code.
-        spoiled_sizes = sizes if self._sizes else [1, lanes - 1, min(lanes + 1, sizes[-1])]
+        thorough = sizes if self._sizes else [1, lanes - 1, min(lanes + 1, sizes[-1])]
         for size in sizes:
             with self._repeatable(check.configuration, "--batch", size):
-                check.run(size, with_spoiling=size in spoiled_sizes)
+                check.run(size, spoil_each_lane=size in thorough)
 
     @contextmanager
     def _repeatable(self, configuration: Configuration, *options: object) -> Iterator[None]:

@@ -8,6 +8,8 @@ from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.machine import memory_bytes
 
+# A batch under one key is timed under this many keys in turn, each with inputs of its own.
+SHARED_KEYS = 4
 _MAX_COMBINATIONS = 10_000
 # What the harness keeps for an item besides its fields: status, lengths, seed and stream.
 _ITEM_OVERHEAD_BYTES = 64
@@ -27,7 +29,8 @@ def configure_all(
 
 
 def item_bytes(operation: Operation, message_bytes: int) -> int:
-    fields = [each for each in operation.inputs + operation.outputs if not each.shared]
+    inputs = [each for each in operation.inputs if not each.shared]
+    fields = [*inputs * (SHARED_KEYS if operation.shared_inputs else 1), *operation.outputs]
     return _ITEM_OVERHEAD_BYTES + sum(each.size or message_bytes for each in fields)
 
 

@@ -40,6 +40,10 @@ class Operation:
     timed: bool
 
     @property
+    def shape(self) -> kinds.Shape:
+        return kinds.Shape(*(tuple(f.name for f in side) for side in (self.inputs, self.outputs)))
+
+    @property
     def shared_inputs(self) -> frozenset[str]:
         return frozenset(given.name for given in self.inputs if given.shared)
 
@@ -81,10 +85,25 @@ class Plugin:
     compiler: str
     flags: str
     source: str
+    stamp: tuple[int, int, int]
 
     @property
     def build(self) -> str:
         return f"{self.path.stem}@{self.sha256[:10]}"
+
+    def require_unchanged(self) -> None:
+        """Every process loads the file anew, and another build in its place was never checked."""
+        if _stamp(self.path) != self.stamp and _sha256(self.path) != self.sha256:
+            raise InputError(f"{self.path} was replaced while it was in use; start again")
+
+
+def _stamp(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,14 +172,15 @@ class Configuration:
     def selection(self, operation: Operation) -> list[Word]:
         """Return the words from which the runner reads a Selection."""
         owner = self.implementation
+        owner.plugin.require_unchanged()
         values = np.array([self.value(knob) for knob in owner.plugin_knobs], np.int64)
         return [str(owner.plugin.path), owner.index, operation.index, values.tobytes()]
 
 
 def read_plugin(path: Path, reply: Reply) -> list[Implementation]:
     """Read the runner's description of a plug-in. Raise ValueError if it breaks the ABI."""
-    sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
-    plugin = Plugin(path, sha256, compiler=reply.text(), flags=reply.text(), source=reply.text())
+    compiler, flags, source = reply.text(), reply.text(), reply.text()
+    plugin = Plugin(path, _sha256(path), compiler, flags, source, _stamp(path))
     return list(_read_list(reply, lambda index: _read_implementation(reply, plugin, index)))
 
 
@@ -220,15 +240,7 @@ def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementa
     _require_distinct((operation.name for operation in operations), "operations")
     _require_distinct((knob.name for knob in (*knobs, MESSAGE_BYTES)), "knobs")
     kind = kinds.BY_NUMBER[kind_number]
-    kind.require_shapes(
-        {
-            operation.name: kinds.Shape(
-                tuple(given.name for given in operation.inputs),
-                tuple(made.name for made in operation.outputs),
-            )
-            for operation in operations
-        }
-    )
+    kind.require_shapes({operation.name: operation.shape for operation in operations})
     return Implementation(
         plugin=plugin,
         index=index,

@@ -41,9 +41,11 @@ class Kind:
         for name in self.chain.keys() - shapes.keys():
             raise ValueError(f"a {self.name} needs the operation {name}")
         for name, shape in shapes.items():
-            wanted = self.chain.get(plain_name(name), shape)
+            if plain_name(name) not in shapes:
+                raise ValueError(f"{name} needs the operation {plain_name(name)}")
+            wanted = self.chain.get(plain_name(name), shapes[plain_name(name)])
             if shape != wanted:
-                raise ValueError(f"{name} has the fields {shape}, and a {self.name}'s {wanted}")
+                raise ValueError(f"{name} has the fields {shape}, not {wanted}")
 
 
 KEM = Kind(

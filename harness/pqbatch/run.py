@@ -45,7 +45,9 @@ def run(
             raise InputError(f"cannot resume {out}: {reason}")
         environment = stored or environment
         try:
-            if not environment.get("finished"):
+            if environment.get("finished"):
+                say(f"{out} is already finished; a larger budget needs a new run.")
+            else:
                 folder.write_json(ENVIRONMENT_FILE, environment)
                 journal = Session(plan, catalog, folder, seed, request.budget_s).run()
                 environment |= {"finished": now(), "failed": sorted(journal.state.failed)}

@@ -149,6 +149,8 @@ class Runner:
         try:
             self._send(request)
             while (kind := (reply := self._receive(deadline)).text()) == "random" and draw:
+                if time.monotonic() > deadline + patience_s:
+                    raise TimeoutError  # it draws without end
                 self._send([draw(reply.number(), reply.number())])
         except TimeoutError:
             raise RunnerError(f"hung (no answer in {patience_s:.0f} s; see --timeout)") from None
@@ -174,10 +176,12 @@ class Runner:
         return Reply([self._read(self._read_length()) for _ in range(count)])
 
     def _wait(self, deadline: float) -> list[tuple[selectors.SelectorKey, int]]:
+        # One last look, since it may be we who were suspended past the deadline.
         remaining_s = deadline - time.monotonic()
-        if remaining_s <= 0:
+        events = self._selector.select(max(remaining_s, 0))
+        if remaining_s <= 0 and not any(key.fileobj is self._socket for key, _ in events):
             raise TimeoutError
-        return self._selector.select(remaining_s)
+        return events
 
     def _read_length(self) -> int:
         return int(_LENGTH.unpack(self._read(_LENGTH.size))[0])

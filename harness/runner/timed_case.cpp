@@ -6,6 +6,7 @@
 namespace pqbatch::runner {
 namespace {
 
+constexpr std::size_t kMaxLoadedStates = 64;
 constexpr int kPoison = 0xa5;
 constexpr std::int32_t kUnsetStatus = -1;
 
@@ -17,6 +18,11 @@ TimedCase::TimedCase(Message& request, Workload& workload)
       batch_(request.take_size()),
       shares_(request.take_array<std::size_t>()) {
   reserve(1);
+}
+
+std::size_t TimedCase::max_calls_per_lap() const {
+  const std::size_t fitting = std::max<std::size_t>(1, workload_.lap_rows / batch_);
+  return selection_.operation.load != nullptr ? std::min(fitting, kMaxLoadedStates) : fitting;
 }
 
 void TimedCase::reserve(std::size_t calls) {

@@ -29,7 +29,7 @@ class TimedCase {
 
   [[nodiscard]] const std::string& setup() const { return instances_.front().setup(); }
   [[nodiscard]] std::size_t threads() const { return shares_.size(); }
-  [[nodiscard]] std::size_t max_calls_per_lap() const { return workload_.lap_rows / batch_; }
+  [[nodiscard]] std::size_t max_calls_per_lap() const;
 
   // Makes the next call start at this position of the workload.
   void seek(std::size_t position);

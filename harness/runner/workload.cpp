@@ -54,12 +54,13 @@ Workload::Workload(Message& request) {
   for (const Rows& field : fields) {
     row_bytes += field.capacity;
   }
-  lap_rows = std::max(max_batch, kLapBytes / row_bytes);
+  lap_rows = kLapBytes / row_bytes;
+  const std::size_t rows = std::max(max_batch, lap_rows);
   for (const Rows& field : fields) {
-    outputs.emplace_back(lap_rows * field.capacity);
-    output_lengths.emplace_back(field.lengths.empty() ? 0 : lap_rows);
+    outputs.emplace_back(rows * field.capacity);
+    output_lengths.emplace_back(field.lengths.empty() ? 0 : rows);
   }
-  statuses.resize(lap_rows);
+  statuses.resize(rows);
 }
 
 }  // namespace pqbatch::runner

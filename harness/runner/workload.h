@@ -45,7 +45,7 @@ struct Workload {
   // Reads: the largest batch, then decks until the request ends.
   explicit Workload(Message& request);
 
-  // Room for the outputs of this many items: a batch, or what fits well within a core's L2 cache.
+  // Items whose outputs fit well within a core's L2 cache. There is room for these, or for a batch.
   std::size_t lap_rows;
   std::vector<Deck> decks;
   std::vector<FencedBuffer> outputs;

@@ -27,6 +27,7 @@ enum flaw {
   late_hang,
   chatty,
   no_device,
+  deaf_second_group,
 };
 
 #ifdef ONLY
@@ -117,7 +118,8 @@ static int run_decaps(void* state, pqbatch_call* call) {
     const uint64_t pk = mix(get(&call->inputs[0], item), 1);
     uint64_t ct = get(&call->inputs[1], item);
     /* Like a lane whose rejection never fires, it answers for the ciphertext that it saw first. */
-    if (flaw == deaf_lane && item == 3) {
+    if ((flaw == deaf_lane && item == 3) ||
+        (flaw == deaf_second_group && item == LANES && call->count > LANES + 1)) {
       if (__builtin_popcountll(ct ^ honest_ct[item]) != 1) {
         honest_ct[item] = ct;
       }

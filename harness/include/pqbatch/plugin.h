@@ -103,7 +103,8 @@ typedef struct pqbatch_operation {
   int (*run)(void* state, pqbatch_call* call);
   /* Optional, as a pair, and untimed; they convert and do nothing else. Each run is then preceded
    * by load, which takes the inputs into the state in a native form, and followed by store, which
-   * writes the outputs from it. All three get the same call. */
+   * writes the outputs from it. All three get the same call. So that many runs can be timed
+   * together, a thread then has up to 64 states for each case. */
   int (*load)(void* state, pqbatch_call* call);
   int (*store)(void* state, pqbatch_call* call);
 } pqbatch_operation;

@@ -50,6 +50,7 @@ def _refuse(message: str) -> NoReturn:
 def main() -> NoReturn:
     # A polite kill stops as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         status = app(prog_name=command_line([]), standalone_mode=False)
         sys.stdout.flush()

@@ -1,12 +1,15 @@
 """pqbatch check"""
 
 from collections import Counter
+from itertools import groupby
+from multiprocessing.pool import ThreadPool
 
 from pqbatch.check import Checker, Verdict, knob_sweep
 from pqbatch.cli import options
 from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import exit_status
+from pqbatch.machine import usable_cores
 from pqbatch.progress import say, stage
 from pqbatch.randomness import fresh_seed
 from pqbatch.table import one_line
@@ -41,20 +44,27 @@ def check_command(
 
     seed = fresh_seed() if seed is None else seed
     width = max((len(str(each)) for each in configurations), default=0)
-    with (
-        Checker(catalog, seed, sizes) as checker,
-        stage("checking", len(configurations)) as progress,
-    ):
-        shown: set[Configuration] = set()
-        for configuration in configurations:
-            progress.begin(str(configuration))
-            checker.check(configuration)
-            # A reference that was not asked for is shown only if it stands in the way.
-            for checked, verdict in checker.verdicts.items():
-                if checked not in shown and (checked == configuration or verdict.fault):
-                    shown.add(checked)
-                    print_verdict(checked, verdict, width)
-    counts = Counter(checker.verdicts[each].status for each in shown)
+    by_primitive = [
+        list(group) for _, group in groupby(configurations, lambda c: c.implementation.primitive)
+    ]
+
+    def check_together(group: list[Configuration]) -> dict[Configuration, Verdict]:
+        with Checker(catalog, seed, sizes) as checker:
+            asked = {configuration: checker.check(configuration) for configuration in group}
+        # A reference that was not asked for is shown only if it stands in the way.
+        return {
+            each: v for each, v in checker.verdicts.items() if v.fault and each not in asked
+        } | asked
+
+    counts: Counter[str] = Counter()
+    # Nothing is timed, so primitives can share the machine.
+    with ThreadPool(usable_cores()) as pool, stage("checking", len(by_primitive)) as progress:
+        results = pool.imap(check_together, by_primitive)
+        for group in by_primitive:
+            progress.begin(group[0].implementation.primitive)
+            for configuration, verdict in next(results).items():
+                print_verdict(configuration, verdict, width)
+                counts[verdict.status] += 1
     print(
         f"{counts['ok']} ok, {counts['failed']} failed, {counts['skipped']} skipped (seed {seed})"
     )

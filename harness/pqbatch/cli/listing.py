@@ -69,6 +69,7 @@ def _describe(implementation: Implementation, catalog: Catalog) -> dict[str, Any
                 "timed": operation.timed,
                 "max_batch": operation.max_batch or None,
                 "inputs": {each.name: each.size for each in operation.inputs},
+                "secret": [f.name for f in operation.inputs + operation.outputs if f.secret],
                 "outputs": {each.name: each.size for each in operation.outputs},
             }
             for name, operation in implementation.operations.items()

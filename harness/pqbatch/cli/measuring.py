@@ -38,7 +38,7 @@ def run_command(
     """Check, time, and write CSV and a report. With no PATTERN, the quick suite."""
     request = replace(
         options.request(patterns, op, batch, threads, knob, budget),
-        baseline=baseline.strip().lower().rpartition("/")[2],
+        baseline=baseline.strip().lower(),
         tuned=tuned,
     )
     catalog = options.open_catalog(emulator, timeout)

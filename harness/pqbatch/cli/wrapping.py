@@ -49,8 +49,9 @@ def wrap_command(
         raise InputError(f"cannot read --cflags {cflags!r}: {error}") from None
     wrapped = wrap(folder, options.launch("", timeout), name.lower(), flags)
     print_verdict(wrapped.implementation.configure(), wrapped.verdict)
-    say("No plug-in was added." if wrapped.verdict.fault else f"Saved as {wrapped.path}")
-    return exit_status(wrapped.verdict.fault)
+    unchecked = ", unchecked: it is checked wherever it can run" * (wrapped.verdict.status != "ok")
+    say(f"Saved as {wrapped.path}{unchecked}" if wrapped.path else "No plug-in was added.")
+    return exit_status(wrapped.path is None)
 
 
 def peers_command(
@@ -63,7 +64,7 @@ def peers_command(
     launch = options.launch("", timeout)
     peers = select_peers(patterns or [])
     width = max(len(str(peer)) for peer in peers)
-    verdicts = []
+    saved = []
     with tempfile.TemporaryDirectory(prefix="pqbatch-peers-") as scratch:
         crates = {peer.crate for peer in peers if peer.crate}
         unpacked = functools.cache(lambda: fetch_crates(crates, Path(scratch)))
@@ -80,7 +81,7 @@ def peers_command(
                     print_status("skipped", str(peer), width, str(reason))
                     continue
                 print_verdict(wrapped.implementation.configure(), wrapped.verdict, width)
-                verdicts.append(wrapped.verdict)
-    if not verdicts:
+                saved.append(wrapped.path)
+    if not saved:
         raise InputError("no peer could be added")
-    return exit_status(any(verdict.fault for verdict in verdicts))
+    return exit_status(None in saved)

@@ -12,6 +12,7 @@ NEAR_BEST = 1.05
 LEAST_REAL_GAIN = 1.03
 _NOISY = 0.15
 _WIDE_INTERVAL = 0.05
+_SKEWED = 1.3
 
 SERIES_COLUMNS = ["implementation", "threads", "knobs"]
 
@@ -58,13 +59,26 @@ def warnings(run: Run) -> Iterator[str]:
             f"{_WIDE_INTERVAL:.0%}. The machine was noisy or the rounds were few; try a larger "
             "--budget, or fewer cases."
         )
+    skewed = timed[timed["mean_ns_per_item"] > _SKEWED * timed["ns_per_item"]]
+    for row in skewed.head(1).to_dict("records"):
+        yield (
+            f"In {len(skewed)} of {len(timed)} cases the mean cost is well above the typical one "
+            f"shown, as by {row['mean_ns_per_item'] / row['ns_per_item'] - 1:.0%} for "
+            f"{row['case']}. Slices were interrupted, or the cost depends on the input; either "
+            "flatters short calls against long ones. See mean_ns_per_item in summary.csv."
+        )
     ceiling = NEAR_BEST * timed["lanes"] * timed["threads"]
     suspect = timed[(timed["shares_work"] == 0) & (timed["gain_low"] > ceiling)]
     for _, rows in suspect.groupby(["primitive", "implementation"], sort=False):
         row = rows.loc[[rows["gain"].idxmax()]].to_dict("records")[0]
+        if row["gain_baseline"].startswith(f"{row['primitive']}/{row['implementation']} "):
+            cause = "The rest is the fixed cost of a call, or work that the plug-in shares unsaid."
+        else:
+            cause = (
+                f"Batching alone cannot do that: its baseline, {row['gain_baseline']}, is probably "
+                "not the best single-item code. Compare them at batch 1."
+            )
         yield (
             f"{row['case']} gains {row['gain']:.2f}x, above its lane count of "
-            f"{row['lanes'] * row['threads']:.0f}, though its items share no work. Batching alone "
-            f"cannot do that: its baseline, {row['gain_baseline']}, is probably not the best "
-            "single-item code. Compare them at batch 1."
+            f"{row['lanes'] * row['threads']:.0f}, though its items share no work. {cause}"
         )

@@ -1,6 +1,7 @@
 """Stored runs in any of the report's formats."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from pqbatch import table
 from pqbatch.errors import unknown_name
@@ -45,14 +46,13 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     costs = [f"{unit.name}_per_item{end}" for end in ("", "_low", "_high")]
     names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
-    names += ["recommended_batch", "break_even_batch"]
+    names += ["best_batch", "recommended_batch", "break_even_batch"]
     rows = []
     for run in runs:
         advised = {
-            case: {"recommended_batch": found.recommended, "break_even_batch": found.break_even}
+            case: {f"{name}_batch": size for name, size in asdict(advice.advise(series)).items()}
             for topic in tables.topics(run, unit)
             for series in topic.series()
-            for found in [advice.advise(series)]
             for case in series["case"]
         }
         summary = run.summary

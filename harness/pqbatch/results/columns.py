@@ -53,6 +53,7 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "processes": int,
     "rounds": int,
     "distinct_inputs": int,
+    "mean_ns_per_item": float,
     "noise": float,
 }
 STATUSES = ("ok", "skipped", "failed")

@@ -7,7 +7,7 @@ from typing import Any
 
 from pqbatch import __version__, paths
 from pqbatch.catalog import Catalog
-from pqbatch.datafile import read_json
+from pqbatch.datafile import Table, read_json
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError, command_line
 from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION
@@ -59,7 +59,13 @@ def read_environment(folder: Path) -> Environment:
     if not (folder / ENVIRONMENT_FILE).is_file():
         cause = f"it has no {ENVIRONMENT_FILE}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder} is not a run: {cause}")
-    return read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
+    environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
+    table = Table(environment, str(folder / ENVIRONMENT_FILE))
+    table.get("seed", int, 0)
+    table.table("warnings").values_of(str)
+    table.table("plugins").values_of(dict)
+    table.table("machine").table("clocks")
+    return environment
 
 
 def why_not_resumable(stored: Environment, present: Environment) -> str:

@@ -1,10 +1,11 @@
 """What an unfinished run has done so far, kept on disk at every step so that it can resume."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 
 from pqbatch.datafile import read_json
 from pqbatch.errors import InputError
-from pqbatch.results.columns import FORMAT_VERSION
+from pqbatch.results.columns import CASE_COLUMNS, FORMAT_VERSION
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
 from pqbatch.results.summary import Row
 
@@ -39,8 +40,11 @@ class Journal:
         self.samples: dict[str, list[Row]] = {}
         for row in folder.read_samples():
             self.samples.setdefault(row["group"], []).append(row)
-        for group in self.state.processes_done.keys() - self.samples.keys():
-            del self.state.processes_done[group]
+        for group, done in list(self.state.processes_done.items()):
+            rows = [row for row in self.samples.get(group, []) if row["process"] < done]
+            slices = Counter(tuple(row[name] for name in CASE_COLUMNS) for row in rows)
+            if set(slices.values()) != {done * self.state.efforts[group][1]}:
+                del self.state.processes_done[group]  # rows are missing, so it starts again
         self._drop_samples_that_do_not_count()
 
     def save(self) -> None:

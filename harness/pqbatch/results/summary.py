@@ -44,6 +44,7 @@ class GroupSamples:
             "items_per_s": 1e9 / ns.value,
             "processes": self._processes,
             "rounds": self._rounds,
+            "mean_ns_per_item": float(np.nanmean(self._ns(case))),
             "noise": statistics.noise(self._ns(case)),
         }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pqbatch.comparison import difference
-from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
 from pqbatch.results.columns import MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
@@ -78,7 +78,12 @@ class Bench:
         for index, (uploaded, largest) in enumerate(self._uploads):
             if uploaded is workload and batch <= largest:
                 return index
-        self._runner.ask(["workload", batch, *workload.words], expected_s=batch * 1e-5)
+        try:
+            self._runner.ask(["workload", batch, *workload.words], expected_s=batch * 1e-5)
+        except RunnerError as error:
+            raise InputError(
+                f"a batch of {batch} does not fit in memory: the runner {error}"
+            ) from None
         self._uploads.append((workload, batch))
         return len(self._uploads) - 1
 
@@ -93,6 +98,9 @@ class Bench:
             what, evidence = str(error), []
             if isinstance(error, RefusalError) and error.kind == "wrong":
                 what, evidence = "disagrees with the reference", self._evidence(case, error.reply)
+            if rivals := {each.implementation for each in self._indices} - {case.implementation}:
+                names = ", ".join(sorted(rival.name for rival in rivals))
+                evidence.append(f"If it passes alone, suspect what shared its process: {names}.")
             raise FaultError(
                 str(case.implementation),
                 f"{case.operation_name} {what} while being timed at batch size {case.batch}",
@@ -106,5 +114,7 @@ class Bench:
     def _evidence(self, case: Case, report: Reply) -> list[str]:
         deck, deck_item, item, status = (report.number() for _ in range(4))
         got = Result(status, {made.name: report.raw() for made in case.operation.outputs})
-        expected = self._workload_of(case).decks[deck][deck_item].expected
-        return [f"item {item}, {found}" for found in difference(got, expected)]
+        workload = self._workload_of(case)
+        example = workload.decks[deck][deck_item]
+        workload.confirm(example, self._launch)
+        return [f"item {item}, {found}" for found in difference(got, example.expected)]

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
 SLICE_NS = 1_000_000
@@ -54,7 +54,7 @@ def group_seconds(round_s: float, effort: Effort) -> float:
 
 
 def cases_over_budget(
-    groups: Mapping[str, Mapping[_Case, Pace]], budget_s: float
+    groups: Mapping[str, Mapping[_Case, Pace]], budget_s: float, baselines: Collection[_Case] = ()
 ) -> tuple[list[_Case], int]:
     """Return the costliest cases that must go for the rest to fit, and a budget that fits all."""
     processes, rounds = EFFORTS[-1]
@@ -65,7 +65,8 @@ def cases_over_budget(
             costs[case] = costs.get(case, 0) + share_s
     needed_s = remaining_s = sum(costs.values())
     dropped = []
-    for case in sorted(costs, key=costs.__getitem__, reverse=True):
+    # A baseline goes last, unless it would not fit even alone.
+    for case in sorted(costs, key=lambda c: (c in baselines and costs[c] < budget_s, -costs[c])):
         if remaining_s <= budget_s:
             break
         dropped.append(case)

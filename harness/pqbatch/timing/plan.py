@@ -120,6 +120,10 @@ def _with_tuned_settings(
 def _require_baseline(name: str, asked: list[Case], catalog: Catalog) -> None:
     primitives = {case.implementation.primitive for case in asked}
     names = {each.name for each in catalog.select([]) if each.primitive in primitives}
+    if "/" in name:
+        raise InputError(
+            f"--baseline takes an implementation alone, as in {name.partition('/')[2]}"
+        )
     if name not in names:
         raise unknown_name("baseline implementation", name, names, peers_hint(name))
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from pqbatch.catalog import Catalog
@@ -105,6 +104,9 @@ class Session:
                 work()
             except FaultError as fault:
                 self._fail(fault)
+                for case in self._live(group):
+                    if str(self._references[case].implementation) == fault.culprit:
+                        self._state.skipped[str(case)] = f"its reference {fault.culprit} failed"
             except CaseUnavailableError as reason:
                 for case in self._live(group):
                     lost = reason.case
@@ -124,18 +126,11 @@ class Session:
         # By configuration, since calibration tries batch sizes that are not in the plan.
         workloads: dict[Configuration, Workload] = {}
         for case in self._live(group):
-            workload = workloads[case.configuration] = self._workload(case)
+            items = self._state.distinct_inputs.get(str(case), 0)
+            workload = self._workloads.get(case, self._references[case], items)
+            workloads[case.configuration] = workload
             self._state.distinct_inputs[str(case)] = workload.distinct_items
         return Bench(self._catalog.launch, self._seed, lambda case: workloads[case.configuration])
-
-    def _workload(self, case: Case) -> Workload:
-        try:
-            return self._workloads.get(case, self._references[case])
-        except FaultError as fault:
-            fault.repeat = ("run", *case.arguments(), "--seed", self._seed)
-            self._fail(fault)
-            reason = f"its reference {fault.culprit} failed"
-            raise CaseUnavailableError(replace(case, batch=1), reason) from None
 
     def _calibrate(self, group: str) -> None:
         if cases := [case for case in self._live(group) if str(case) not in self._state.paces]:
@@ -147,7 +142,8 @@ class Session:
         if self._state.efforts:
             return  # decided before the run was interrupted
         calibrated = {group: self._paces(group) for group in groups}
-        dropped, needed_s = budget.cases_over_budget(calibrated, self._budget_s)
+        baselines = set(self._plan.gain_baselines.values())
+        dropped, needed_s = budget.cases_over_budget(calibrated, self._budget_s, baselines)
         for case in dropped:
             self._state.skipped[str(case)] = (
                 f"does not fit in the budget of {self._budget_s:g}s; with it, this run needs "

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pqbatch.configurations import item_bytes
+from pqbatch.comparison import difference
+from pqbatch.configurations import SHARED_KEYS, item_bytes
 from pqbatch.descriptors import Configuration, Field, Operation
+from pqbatch.errors import FaultError
 from pqbatch.execution import Executor, capacity
 from pqbatch.oracle import Example, Oracle, stream_seed
 from pqbatch.runner import Launch, Word
@@ -16,22 +18,31 @@ from pqbatch.timing.case import Case
 # The bytes keep the items within a core's L2 cache.
 _MOST_ITEMS = 1024
 _MOST_BYTES = 512 << 10
-# A slow reference gets this many seconds, once there are this many items. A few items of a kernel
-# that slow outrun any branch predictor; 33 give two groups of 16 lanes distinct inputs.
-_SECONDS_AND_ITEMS = ((0.3, 33), (3.0, 3))
-# Under a shared key, this many items to a key.
-_ITEMS_PER_KEY = 31
+# A slow reference makes fewer: the most of these that take it no more than the seconds. A few items
+# of a kernel that slow outrun any branch predictor; 33 give two groups of 16 lanes distinct inputs.
+_FEWEST_ITEMS, _SOME_ITEMS = 3, 33
+_MOST_SECONDS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Workload:
     operation: Operation
+    reference: Configuration
     decks: Sequence[Sequence[Example]]  # see runner/workload.h
     words: Sequence[Word]
 
     @property
     def distinct_items(self) -> int:
         return sum(map(len, self.decks))
+
+    def confirm(self, example: Example, launch: Launch) -> None:
+        """Ask the reference again, before a rival is blamed for differing from its answer."""
+        with Executor(launch) as executor:
+            oracle = Oracle(executor, self.reference, seed=0, message_bytes=0)
+            again = oracle.answer(self.operation, example.inputs, example.entropy)
+        if found := difference(again, example.expected):
+            what = f"{self.operation.name} gave two results for one input"
+            raise FaultError(str(self.reference.implementation), what, found[0])
 
 
 class Workloads:
@@ -43,30 +54,40 @@ class Workloads:
         self._decks: dict[object, list[list[Example]]] = {}
         self._workloads: dict[object, Workload] = {}
 
-    def get(self, case: Case, reference: Configuration) -> Workload:
+    def get(self, case: Case, reference: Configuration, items: int = 0) -> Workload:
+        """`items` repeats the size of an earlier workload."""
         operation = case.operation
         content = (reference, operation.name, operation.shared_inputs, case.message_bytes)
         layout = (content, operation.inputs, operation.outputs)
         if content not in self._decks:
             with Executor(self._launch, self._seed) as executor:
                 oracle = Oracle(executor, reference, self._seed, case.message_bytes)
-                self._decks[content] = _deal(oracle, operation, case.message_bytes)
+                self._decks[content] = _deal(oracle, case, items or _count_items(oracle, case))
         if layout not in self._workloads:
             decks = self._decks[content]
             words = [word for deck in decks for word in _deck_words(operation, deck)]
-            self._workloads[layout] = Workload(operation, decks, words)
+            self._workloads[layout] = Workload(operation, reference, decks, words)
         return self._workloads[layout]
 
 
-def _deal(oracle: Oracle, operation: Operation, message_bytes: int) -> list[list[Example]]:
-    fitting = _MOST_BYTES // item_bytes(operation, message_bytes)
-    limits = [(0.0, min(_MOST_ITEMS, max(fitting, _SECONDS_AND_ITEMS[0][1]))), *_SECONDS_AND_ITEMS]
-    deck_size = _ITEMS_PER_KEY if operation.shared_inputs else _MOST_ITEMS
+def _count_items(oracle: Oracle, case: Case) -> int:
+    oracle.example(case.operation, 0)  # starts the reference's process
     started = time.monotonic()
-    items: list[Example] = []
-    while not any(time.monotonic() - started >= s and len(items) >= n for s, n in limits):
-        items.append(oracle.example(operation, len(items), key_owner=len(items) // deck_size))
-    return [items[first : first + deck_size] for first in range(0, len(items), deck_size)]
+    for item in range(1, _FEWEST_ITEMS):
+        oracle.example(case.operation, item, key_owner=item % SHARED_KEYS)
+    affordable = _MOST_SECONDS * (_FEWEST_ITEMS - 1) / (time.monotonic() - started)
+    fitting = min(_MOST_ITEMS, _MOST_BYTES // item_bytes(case.operation, case.message_bytes))
+    return max(
+        n for n in (_FEWEST_ITEMS, _SOME_ITEMS, fitting) if n <= max(affordable, _FEWEST_ITEMS)
+    )
+
+
+def _deal(oracle: Oracle, case: Case, items: int) -> list[list[Example]]:
+    keys = min(SHARED_KEYS, items) if case.operation.shared_inputs else 1
+    return [
+        [oracle.example(case.operation, item, key_owner=key) for item in range(key, items, keys)]
+        for key in range(keys)
+    ]
 
 
 def _deck_words(operation: Operation, deck: Sequence[Example]) -> list[Word]:

@@ -23,7 +23,7 @@ _SEED = 1
 class Wrapped:
     implementation: Implementation
     verdict: Verdict
-    path: Path  # where it now is, unless it failed
+    path: Path | None  # where it now is, unless it or its reference failed
 
 
 def wrap(directory: Path, launch: Launch, name: str = "", flags: Sequence[str] = ()) -> Wrapped:
@@ -61,11 +61,14 @@ def install(name: str, launch: Launch, build: Callable[[Catalog, Path], None]) -
         (implementation,) = catalog.add_plugin(built)
         with Checker(catalog, _SEED) as checker:
             verdict = checker.check(implementation.configure())
+        # Its own, or its reference's.
+        fault = next((each.fault for each in checker.verdicts.values() if each.fault), None)
+        fault = verdict.fault or (fault if verdict.status == "skipped" else None)
         if verdict.fault:
             verdict.fault.repeat = ()  # there is no plug-in to check again
-        else:
+        if not fault:
             built.replace(destination)
-    return Wrapped(implementation, verdict, destination)
+    return Wrapped(implementation, verdict, None if fault else destination)
 
 
 def _full_name(folder: PQCleanFolder, name: str, launch: Launch) -> str:
