@@ -5,6 +5,9 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include <algorithm>
 #include <cstdint>
@@ -17,10 +20,14 @@ namespace pqbatch::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
-enum class Needs { kNothing, kAvx2, kAvx512 };
+enum class Needs { kNothing, kShaNi, kAvx2, kAvx512 };
 
 inline bool cpu_has(Needs needs) {
 #ifdef __x86_64__
+  if (needs == Needs::kShaNi) {
+    unsigned r[4] = {};  // older compilers have no name for this feature
+    return __get_cpuid_count(7, 0, &r[0], &r[1], &r[2], &r[3]) != 0 && (r[1] & unsigned{bit_SHA}) != 0;
+  }
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2");
   const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&

@@ -1,0 +1,23 @@
+// The instruction set that HashLanes.cmake is building for. Safe in baseline code: the tag is only
+// declared, and kernels get the rest with #include PQBATCH_ISA_HEADER.
+// PQBATCH_ISA_SHA256_ONLY is 1 if it has nothing to offer SHA-512 or Keccak.
+#pragma once
+
+#include <cstddef>
+
+namespace pqbatch {
+
+struct PQBATCH_ISA_TAG;
+
+namespace target {
+
+using Isa = PQBATCH_ISA_TAG;
+constexpr const char* kName = PQBATCH_ISA_NAME;
+constexpr const char* kCpuFeatures = PQBATCH_ISA_FEATURES;
+
+// Lanes of 32-bit and of 64-bit words.
+constexpr std::size_t kLanes32 = PQBATCH_ISA_LANES;
+constexpr std::size_t kLanes64 = (kLanes32 + 1) / 2;
+
+}  // namespace target
+}  // namespace pqbatch
