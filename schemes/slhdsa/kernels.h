@@ -1,0 +1,34 @@
+// What the descriptors (plugin.cpp) know of the code for one instruction set (kernels.cpp).
+#pragma once
+
+#include <pqbatch/plugin.h>
+
+#include "schemes/common/hash_lanes.h"
+#include "schemes/slhdsa/params.h"
+
+namespace pqbatch::slhdsa {
+
+constexpr std::size_t lanes_of(Family family) {
+  return family == Family::kSha2 ? target::kLanes32 : target::kLanes64;
+}
+
+// The inputs that make up the message. They follow the key, and a signature comes last.
+enum class Inputs {
+  kPlain,     // msg: the pure interface with no context, or in SPHINCS+ the message as it is
+  kContext,   // msg context
+  kPreHash,   // digest oid context
+  kInternal,  // msg
+};
+
+template <class Isa, Family F, std::size_t N>
+struct Kernels {
+  // Bytes of memory that `sign` needs, with the alignment of malloc and any contents.
+  static std::size_t scratch_bytes(const Params& params);
+
+  static int keygen(const Params& params, const pqbatch_call& call);
+  static int sign(const Params& params, const pqbatch_call& call, Inputs inputs, bool same_key,
+                  void* scratch);
+  static int verify(const Params& params, const pqbatch_call& call, Inputs inputs);
+};
+
+}  // namespace pqbatch::slhdsa

@@ -1,0 +1,1 @@
+pqbatch_add_native_test(slhdsa-test SOURCES lanes_test.cpp)
