@@ -1,73 +1,93 @@
-"""targets.py [TARGET...]: measures the speed targets of targets.toml; status 3 if one is missed."""
+"""targets.py [PATTERN]: measures the speed targets of targets.toml; status 3 if one is missed."""
 
+import fnmatch
 import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
+
+from pqbatch import datafile, paths
 from pqbatch.catalog import Catalog
-from pqbatch.datafile import Table as DataTable
 from pqbatch.errors import ExitStatus, InputError
-from pqbatch.report.units import figure
 from pqbatch.run import run
 from pqbatch.runner import Launch
 from pqbatch.table import Table, terminal_lines
 from pqbatch.timing.request import Request
 
 _SLOWER = 3
+_BUDGET_S = 15
 
 
 def catalog_with(peer: str) -> Catalog:
     catalog = Catalog.discover(Launch())
     if peer in catalog.implementations:
         return catalog
-    if subprocess.run([sys.executable, "-m", "pqbatch", "peers", peer], check=False).returncode:
+    command = [sys.executable, "-m", "pqbatch", "peers", peer]
+    if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
         raise InputError(f"the targets are set against {peer}, which could not be wrapped")
     return Catalog.discover(Launch())
 
 
-def measure(target: DataTable) -> Iterator[list[str]]:
-    primitive, baseline = target.get("primitive", str), target.get("baseline", str)
-    batch, wanted = target.get("batch", int), target.table("at_least")
+def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
+    baseline, batch = target.get("baseline", str), target.get("batch", int)
+    operations = target.get_list("operations", str)
     catalog = catalog_with(f"{primitive}/{baseline}")
+    ours = [
+        each
+        for each in catalog.of_primitive(primitive)
+        if each.cpu_features and each.plugin.path.parent == paths.BUILT_IN_PLUGINS.resolve()
+    ]
     request = Request(
-        patterns=(primitive,),
-        operations=target.get_list("operations", str),
-        batches=(batch,),
-        baseline=baseline,
+        tuple(map(str, ours)), operations, (batch,), baseline=baseline, budget_s=_BUDGET_S
     )
     summary = run(request, catalog).summary
-    for name in wanted.names():
-        rows = summary[(summary["implementation"] == name) & (summary["batch"] == batch)]
-        least = wanted.get(name, float)
-        head = [f"{primitive}/{name}", baseline, str(batch)]
-        if rows.empty or rows["speedup"].isna().any():
-            failed = (rows["status"] == "failed").any()
-            reason = "".join(rows["detail"][:1]) or "it is not built for this machine"
-            yield [*head, reason, "", f"{least}x", "FAILED" if failed else "skipped"]
-            continue
-        mean = statistics.geometric_mean(rows["speedup"])
-        each = ", ".join(
-            f"{row['operation']} {figure(row['speedup'])} "
-            f"[{figure(row['speedup_low'])}, {figure(row['speedup_high'])}]"
-            for row in rows.to_dict("records")
-        )
-        yield [*head, each, f"{mean:.2f}x", f"{least}x", "met" if mean >= least else "MISSED"]
+    if (summary["status"] == "failed").any():
+        raise InputError(f"an implementation of {primitive} failed its check")
+    timed = summary[(summary["batch"] == batch) & (summary["implementation"] != baseline)]
+    timed = timed[(timed["primitive"] == primitive) & timed["speedup"].notna()]
+
+    together = target.get("mean_of_operations", bool, False)
+    for name, least in target.table("at_least").values_of(float).items():
+        for judged in [operations] if together else [(each,) for each in operations]:
+            rows = timed[timed["operation"].isin(judged)]
+            if name == "best":
+                rows = rows.nlargest(1, "speedup")
+            else:
+                rows = rows[rows["implementation"] == name]
+            yield [primitive, *judge(rows, name, least), baseline, str(batch)]
 
 
-def main(names: list[str]) -> int:
+def judge(rows: pd.DataFrame, name: str, least: float) -> list[str]:
+    if rows.empty:
+        return [name, "it cannot run here", "", f"{least}x", "skipped"]
+    figures = rows[["operation", "speedup", "speedup_low", "speedup_high"]].itertuples(index=False)
+    each = ", ".join("{} {:.2f} [{:.2f}, {:.2f}]".format(*row) for row in figures)
+    mean = statistics.geometric_mean(rows["speedup"])
+    verdict = "met" if mean >= least else "MISSED"
+    return [rows["implementation"].iloc[0], each, f"{mean:.2f}x", f"{least}x", verdict]
+
+
+def main(pattern: str = "*") -> int:
     try:
-        targets = DataTable.load(Path(__file__).with_suffix(".toml"), 1).table("targets")
-        rows = [row for name in names or targets.names() for row in measure(targets.table(name))]
+        rows = [
+            row
+            for target in datafile.Table.load(Path(__file__).with_suffix(".toml"), 1).tables(
+                "targets"
+            )
+            for primitive in fnmatch.filter(target.get_list("primitives", str), pattern)
+            for row in measure(target, primitive)
+        ]
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return ExitStatus.BAD_INPUT
-    headings = ["implementation", "against", "batch", "speedups [95%]", "mean", "target", "verdict"]
-    print("\n".join(terminal_lines(Table("Speed targets", headings, "llrlrrl", rows))))
-    verdicts = {row[-1] for row in rows}
-    return ExitStatus.WRONG if "FAILED" in verdicts else _SLOWER * ("MISSED" in verdicts)
+    headings = ["primitive", "implementation", "speedups [95%]", "judged", "target", "verdict"]
+    table = Table("Speed targets", [*headings, "against", "batch"], "lllrrllr", rows)
+    print("\n".join(terminal_lines(table)))
+    return _SLOWER if any("MISSED" in row for row in rows) else ExitStatus.FINE
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(*sys.argv[1:2]))
