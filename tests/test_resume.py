@@ -7,7 +7,7 @@ import signal
 import pandas as pd
 import pytest
 
-COMMAND = ("run", "toy", "--batch", "1,4", "--budget", "3s")
+COMMAND = ("run", "toy", "--batch", "1,4", "--budget", "5s")
 
 
 def interrupt(lab, signal_number, *arguments):

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 SLICE_NS = 1_000_000
 # A longer call loses next to nothing to cold caches, and would take as long again to warm up.
 _LONGEST_WARMED_NS = 20_000_000
+# A kernel of a few nanoseconds gets shorter slices, rather than spend the budget on checking it.
+_MOST_OVERHEAD = 4
 _PROCESS_START_S = 0.02
 
 _Case = TypeVar("_Case", bound=Hashable)
@@ -34,7 +36,7 @@ class Pace(NamedTuple):
 
     @property
     def calls(self) -> int:
-        return max(1, round(SLICE_NS / self.timed_ns))
+        return max(1, round(SLICE_NS / max(self.timed_ns, self.wall_ns / _MOST_OVERHEAD)))
 
     @property
     def warm_up_calls(self) -> int:
