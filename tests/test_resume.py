@@ -7,7 +7,7 @@ import signal
 import pandas as pd
 import pytest
 
-COMMAND = ("run", "toy", "--batch", "1,4", "--budget", "5s")
+COMMAND = ("run", "toy", "--op", "keygen,encaps,decaps", "--batch", "1,4", "--budget", "3s")
 
 
 def interrupt(lab, signal_number, *arguments):
@@ -25,7 +25,7 @@ def contents(folder):
 
 def assert_whole(folder):
     summary, samples = pd.read_csv(folder / "summary.csv"), pd.read_csv(folder / "samples.csv")
-    assert list(summary["status"]) == ["ok"] * 16
+    assert list(summary["status"]) == ["ok"] * 12
     assert not samples.duplicated(
         ["implementation", "operation", "batch", "process", "round"]
     ).any()

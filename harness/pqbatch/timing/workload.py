@@ -16,7 +16,7 @@ from pqbatch.runner import Launch, Word
 from pqbatch.timing.case import Case
 
 # The bytes keep the items within a core's L2 cache.
-_MOST_ITEMS = 1024
+_MOST_ITEMS = 512
 _MOST_BYTES = 512 << 10
 # A slow reference makes fewer: the most of these that take it no more than the seconds. A few items
 # of a kernel that slow outrun any branch predictor; 33 give two groups of 16 lanes distinct inputs.
