@@ -80,7 +80,6 @@ void run_round(std::deque<TimedCase>& cases, const Clocks& clocks,
       announce(index);
       run_slice(state, cases[index], slice, position, clocks);
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
     benchmark::RegisterBenchmark(std::to_string(index).c_str(), body)
         ->Iterations(static_cast<benchmark::IterationCount>(laps))
         ->UseManualTime();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <vector>
 
 #include "channel.h"
@@ -14,7 +15,7 @@ namespace pqbatch::runner {
 
 // Thrown when a timed call's result differs from the workload's. `report` holds: deck, item of the
 // deck, item of the batch, status, and then each output's bytes, for Python to explain.
-struct WrongOutput {
+struct WrongOutput : std::exception {
   Message report;
 };
 
