@@ -8,7 +8,7 @@ set(PQBATCH_BENCHMARK_URL
 
 include(FetchContent)
 if(FETCHCONTENT_SOURCE_DIR_BENCHMARK)
-  FetchContent_Declare(benchmark SOURCE_DIR ${FETCHCONTENT_SOURCE_DIR_BENCHMARK} SYSTEM)
+  FetchContent_Declare(benchmark SOURCE_DIR ${FETCHCONTENT_SOURCE_DIR_BENCHMARK})
 else()
   find_package(benchmark 1.7 QUIET)
   if(benchmark_FOUND)
@@ -32,7 +32,7 @@ else()
     endif()
     file(RENAME ${archive}.part ${archive})
   endif()
-  FetchContent_Declare(benchmark URL ${archive} URL_HASH SHA256=${pinned_sha256} SYSTEM)
+  FetchContent_Declare(benchmark URL ${archive} URL_HASH SHA256=${pinned_sha256})
 endif()
 
 set(BENCHMARK_ENABLE_TESTING OFF)
