@@ -159,7 +159,7 @@ class Runner:
         if kind == "unavailable":
             raise UnavailableError(reply.text() or "the plug-in says that it cannot run here")
         if kind == "error":
-            raise RunnerError(f"failed ({reply.text()})")
+            raise RunnerError(f"failed ({reply.text()}{self._last_words()})")
         if kind != "ok":
             raise RefusalError(kind, reply)
         return reply
@@ -204,14 +204,17 @@ class Runner:
             self._selector.unregister(self._stderr)
         self._stderr_tail = (self._stderr_tail + chunk)[-_KEPT_STDERR_BYTES:]
 
+    def _last_words(self) -> str:
+        self._drain_stderr()
+        last_lines = self._stderr_tail.strip().splitlines()[-1:]
+        return "".join(f", after printing: {printable(line)[:200]}" for line in last_lines)
+
     def _cause_of_death(self) -> str:
         try:
             code = self._process.wait(self._launch.timeout_s)
         except subprocess.TimeoutExpired:
             return "closed the runner's descriptor"
-        self._drain_stderr()
-        last_lines = self._stderr_tail.strip().splitlines()[-1:]
-        said = "".join(f", after printing: {printable(line)[:200]}" for line in last_lines)
+        said = self._last_words()
         if code < 0:
             return f"crashed ({signal.strsignal(-code)}{said})"
         return f"exited (status {code}{said})"
