@@ -65,6 +65,7 @@ def test_best_recommended_and_break_even_sizes(store, gains, expected):
         ({"lanes": 2}, "gains 3.00x, above its lane count of 2"),
         ({"lanes": 2, "shares_work": 1}, None),
         ({"lanes": 2, "threads": 2}, None),
+        ({"lanes": 2, "device_ns_per_item": 100.0}, None),
         ({"mean_ns_per_item": 20000.0}, "the mean cost is well above"),
         ({"noise": 0.4}, "The machine was noisy"),
         ({"speedup_high": 9.0}, "uncertain by more than 5%"),

@@ -68,7 +68,9 @@ def warnings(run: Run) -> Iterator[str]:
             "flatters short calls against long ones. See mean_ns_per_item in summary.csv."
         )
     ceiling = NEAR_BEST * timed["lanes"] * timed["threads"]
-    suspect = timed[(timed["shares_work"] == 0) & (timed["gain_low"] > ceiling)]
+    # A device's gain is bounded by its size, not by the lanes that its plug-in declares.
+    bounded = (timed["shares_work"] == 0) & timed["device_ns_per_item"].isna()
+    suspect = timed[bounded & (timed["gain_low"] > ceiling)]
     for _, rows in suspect.groupby(["primitive", "implementation"], sort=False):
         row = rows.loc[[rows["gain"].idxmax()]].to_dict("records")[0]
         if row["gain_baseline"].startswith(f"{row['primitive']}/{row['implementation']} "):
