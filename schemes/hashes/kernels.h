@@ -4,10 +4,9 @@
 #include <pqbatch/plugin.h>
 
 #include "schemes/common/hash_lanes.h"
+#include "schemes/hashes/iterations.h"
 
 namespace pqbatch::hashes {
-
-constexpr int kIterations = 256;
 
 // Each is the operation `iterate`: state -> result.
 template <class Isa>

@@ -1,6 +1,7 @@
 // The descriptors of the hashes' block functions for one instruction set.
 #include "schemes/common/plugin.h"
 
+#include "schemes/hashes/iterate.h"
 #include "schemes/hashes/kernels.h"
 
 namespace pqbatch::hashes {
@@ -8,17 +9,11 @@ namespace {
 
 template <plugin::Run Iterate, std::size_t StateBytes, std::size_t ResultBytes, std::size_t Lanes>
 struct Primitive {
-  static constexpr pqbatch_field kState[] = {
-      plugin::field("state", StateBytes, PQBATCH_FIELD_SECRET)};
-  static constexpr pqbatch_field kResult[] = {plugin::field("result", ResultBytes)};
-  static constexpr pqbatch_operation kOperations[] = {
-      plugin::operation("iterate", kState, kResult, Iterate)};
-
   static constexpr pqbatch_implementation describe(const char* name) {
     return plugin::implementation(name,
                                   {target::kName, PQBATCH_KIND_MAP, Lanes, target::kCpuFeatures,
                                    Lanes > 1 ? "portable" : nullptr, PQBATCH_CLAIMS_CONSTANT_TIME},
-                                  kOperations);
+                                  IterateOperation<Iterate, StateBytes, ResultBytes>::kOperations);
   }
 };
 

@@ -15,28 +15,6 @@ template <class Isa, Family F, std::size_t N>
 using EngineFor = Engine<std::conditional_t<F == Family::kSha2, Sha2Suite<Isa, N, lanes_of(F)>,
                                             ShakeSuite<Isa, N, lanes_of(F)>>>;
 
-Bytes variable_input(const pqbatch_call& call, std::size_t index, std::size_t item) {
-  return {plugin::input(call, index)[item], call.inputs[index].lengths[item]};
-}
-
-Message message_of(const Params& params, const pqbatch_call& call, Inputs inputs,
-                   std::size_t item) {
-  const Bytes body = variable_input(call, 1, item);
-  if (inputs == Inputs::kContext) {
-    return {Interface::kPure, body, variable_input(call, 2, item), {}};
-  }
-  if (inputs == Inputs::kPreHash) {
-    const Bytes oid{plugin::input(call, 2)[item], kOidBytes};
-    return {Interface::kPreHash, body, variable_input(call, 3, item), oid};
-  }
-  const bool pure = inputs == Inputs::kPlain && params.standard == Standard::kFips205;
-  return {pure ? Interface::kPure : Interface::kInternal, body, {}, {}};
-}
-
-std::size_t signature_input(Inputs inputs) {
-  return inputs == Inputs::kPreHash ? 4 : inputs == Inputs::kContext ? 3 : 2;
-}
-
 }  // namespace
 
 template <class Isa, Family F, std::size_t N>

@@ -4,21 +4,13 @@
 #include <pqbatch/plugin.h>
 
 #include "schemes/common/hash_lanes.h"
-#include "schemes/slhdsa/params.h"
+#include "schemes/slhdsa/inputs.h"
 
 namespace pqbatch::slhdsa {
 
 constexpr std::size_t lanes_of(Family family) {
   return family == Family::kSha2 ? target::kLanes32 : target::kLanes64;
 }
-
-// The inputs that make up the message. They follow the key, and a signature comes last.
-enum class Inputs {
-  kPlain,     // msg: the pure interface with no context, or in SPHINCS+ the message as it is
-  kContext,   // msg context
-  kPreHash,   // digest oid context
-  kInternal,  // msg
-};
 
 template <class Isa, Family F, std::size_t N>
 struct Kernels {
