@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra)
 set(PQBATCH_NATIVE_DIR pqbatch/native)
 
 include(cmake/Plugin.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)
 install(FILES schemes/peers.toml DESTINATION ${PQBATCH_NATIVE_DIR})

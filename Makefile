@@ -3,7 +3,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
 
-.PHONY: build test test-full lint format bench pins clean
+.PHONY: build test test-full lint format bench cuda gpu-bundle gpu-check pins clean
 
 build:
 	@scripts/setup.sh
@@ -29,11 +29,22 @@ format:
 bench: build
 	$(BIN)/python benchmarks/targets.py
 
+# These two need no card. WHEELS names what the card's machine lacks; see docs/cuda.md.
+cuda:
+	@scripts/cuda_build.sh
+
+gpu-bundle: cuda
+	@scripts/gpu_bundle.sh $(WHEELS)
+
+gpu-check:
+	@scripts/gpu_check.sh
+
 # Needs uv.
 pins:
 	$(PIN) pyproject.toml --group build -o requirements/run.txt
 	$(PIN) --group test -c requirements/run.txt -o requirements/test.txt
 	$(PIN) --group lint -c requirements/run.txt -c requirements/test.txt -o requirements/lint.txt
+	$(PIN) --group cuda -o requirements/cuda.txt
 
 clean:
 	rm -rf build .venv harness/pqbatch/native

@@ -17,13 +17,18 @@ function(pqbatch_add_plugin name)
     ${name}-kernels PUBLIC ${ARG_DEFINES} "PQBATCH_FLAGS=\"${all_flags}\""
     "PQBATCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
-  set(version_script ${PROJECT_SOURCE_DIR}/cmake/plugin.map)
-  add_library(${name} MODULE ${ARG_ENTRY})
+  pqbatch_add_module(${name} ${ARG_ENTRY})
   target_link_libraries(${name} PRIVATE ${name}-kernels)
+  install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
+endfunction()
+
+# A shared object that exports nothing but the entry. Takes the arguments of add_library.
+function(pqbatch_add_module name)
+  set(version_script ${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  add_library(${name} MODULE ${ARGN})
   target_link_options(${name} PRIVATE LINKER:--version-script=${version_script}
                       LINKER:-z,noexecstack)
   set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${version_script})
-  install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
 endfunction()
 
 # Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml.

@@ -5,7 +5,7 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 export PATH="$PWD/.venv/bin:$PATH"
 
 mapfile -t native < <(find batching harness schemes tests -path harness/pqbatch/native -prune -o \
-  \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
+  \( -name '*.c' -o -name '*.cpp' -o -name '*.cu' -o -name '*.h' \) -print)
 
 if [ "${1:-}" = --fix ]; then
   ruff format .

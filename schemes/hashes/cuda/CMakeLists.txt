@@ -1,0 +1,1 @@
+pqbatch_add_cuda_plugin(hashes HOST plugin.cpp KERNELS kernels.cu)
