@@ -26,7 +26,8 @@ inline bool cpu_has(Needs needs) {
 #ifdef __x86_64__
   if (needs == Needs::kShaNi) {
     unsigned r[4] = {};  // older compilers have no name for this feature
-    return __get_cpuid_count(7, 0, &r[0], &r[1], &r[2], &r[3]) != 0 && (r[1] & unsigned{bit_SHA}) != 0;
+    return __get_cpuid_count(7, 0, &r[0], &r[1], &r[2], &r[3]) != 0 &&
+           (r[1] & unsigned{bit_SHA}) != 0;
   }
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2");
