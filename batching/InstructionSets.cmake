@@ -7,6 +7,12 @@ set(PQBATCH_AVX2_FEATURES "pni ssse3 sse4_1 sse4_2 popcnt avx avx2 bmi1 bmi2")
 set(PQBATCH_AVX512_FLAGS ${PQBATCH_AVX2_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 set(PQBATCH_AVX512_FEATURES "${PQBATCH_AVX2_FEATURES} fma f16c avx512f avx512bw avx512dq avx512vl")
 
+set(PQBATCH_MULX_FLAGS -mbmi2 -madx)
+set(PQBATCH_MULX_FEATURES "bmi2 adx")
+
+set(PQBATCH_IFMA_FLAGS ${PQBATCH_AVX512_FLAGS} -madx -mavx512ifma)
+set(PQBATCH_IFMA_FEATURES "${PQBATCH_AVX512_FEATURES} adx avx512ifma")
+
 set(PQBATCH_SHANI_FLAGS -msse4.1 -msha)
 set(PQBATCH_SHANI_FEATURES "pni ssse3 sse4_1 sha_ni")
 
