@@ -31,7 +31,9 @@ function(pqbatch_add_module name)
   set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${version_script})
 endfunction()
 
-# Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml.
+# Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml, and any further
+# files of that format under their own names.
 function(pqbatch_add_primitives name)
   install(FILES primitives.toml DESTINATION ${PQBATCH_NATIVE_DIR}/plugins RENAME ${name}.toml)
+  install(FILES ${ARGN} DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
 endfunction()

@@ -28,14 +28,24 @@ class BatchCheck:
     most_distinct_items: int | None
 
     def run(self, size: int, spoil_each_lane: bool) -> None:
+        examples = self._compare_honest(size)
+        # Always the middle item and the last, which reach a later group and the tail.
+        lanes = range(min(size, self.configuration.implementation.lanes) if spoil_each_lane else 0)
+        self._compare_spoiled(examples, sorted({*lanes, size // 2, size - 1}))
+
+    def run_with_few_honest_items(self, size: int) -> None:
+        """Spoil an item alone, where an honest neighbour would cost seconds each time."""
+        self._compare_spoiled(self._compare_honest(size)[:1], [0])
+
+    def _compare_honest(self, size: int) -> list[Example]:
         period = self.most_distinct_items or size
         examples = [self.oracle.example(self.operation, item % period) for item in range(size)]
         self._compare(examples, "")
-        implementation = self.configuration.implementation
-        # Always the middle item and the last, which reach a later group and the tail.
-        lanes = range(min(size, implementation.lanes) if spoil_each_lane else 0)
-        positions = sorted({*lanes, size // 2, size - 1})
-        for name in implementation.kind.spoiled.get(kinds.plain_name(self.operation.name), ()):
+        return examples
+
+    def _compare_spoiled(self, examples: Sequence[Example], positions: Sequence[int]) -> None:
+        kind = self.configuration.implementation.kind
+        for name in kind.spoiled.get(kinds.plain_name(self.operation.name), ()):
             for position in positions if name not in self.operation.shared_inputs else ():
                 for how, value in self._spoiled_values(name, examples[position], position):
                     spoiled = self._spoil(examples[position], name, value, how)

@@ -185,9 +185,10 @@ class Checker(ExitStack):
         lanes = implementation.lanes
         # Further interfaces and knobs that change the output run the same lanes on other bytes.
         secondary = not operation.timed or bool(check.configuration.output_settings())
+        costly = self._catalog.primitive(implementation.primitive).is_costly(operation.name)
         if self._sizes:
             sizes = self._sizes
-        elif self._catalog.primitive(implementation.primitive).is_costly(operation.name):
+        elif costly:
             sizes = [1 if secondary else 2]
         else:
             sizes = [lanes + 1] if secondary else edge_sizes(lanes)
@@ -196,7 +197,10 @@ class Checker(ExitStack):
         thorough = sizes if self._sizes else [1, lanes - 1, min(lanes + 1, sizes[-1])]
         for size in sizes:
             with self._repeatable(check.configuration, "--batch", size):
-                check.run(size, spoil_each_lane=size in thorough)
+                if costly and size > 1 and not self._sizes:
+                    check.run_with_few_honest_items(size)
+                else:
+                    check.run(size, spoil_each_lane=size in thorough)
 
     @contextmanager
     def _repeatable(self, configuration: Configuration, *options: object) -> Iterator[None]:

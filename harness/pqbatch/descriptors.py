@@ -38,6 +38,7 @@ class Operation:
     max_batch: int  # 0: no limit of its own
     shares_work: bool
     timed: bool
+    expected_item_s: float  # before any has been run
 
     @property
     def shape(self) -> kinds.Shape:
@@ -214,7 +215,8 @@ def _read_operation(reply: Reply, index: int) -> Operation:
     outputs = _read_list(reply, lambda _: _read_field(reply))
     _require_distinct((each.name for each in inputs + outputs), f"fields of {name}")
     shares_work = bool(flags & 1) or any(given.shared for given in inputs)
-    return Operation(name, index, inputs, outputs, max_batch, shares_work, timed=not flags & 2)
+    timed, expected_item_s = not flags & 2, 5.0 if flags & 4 else 1e-3
+    return Operation(name, index, inputs, outputs, max_batch, shares_work, timed, expected_item_s)
 
 
 def _read_knob(reply: Reply) -> Knob:

@@ -215,6 +215,8 @@ class Executor:
         self._runner = self._runner or Runner(self._launch)
         name = kinds.plain_name(operation.name)
         started = time.monotonic()
-        reply = self._runner.ask(request, count * self._seconds_per_item.get(name, 1e-3), draw)
-        self._seconds_per_item[name] = (time.monotonic() - started) / count
+        slowest_s = self._seconds_per_item.get(name, operation.expected_item_s)
+        reply = self._runner.ask(request, count * slowest_s, draw)
+        # The slowest so far, since a spoiled item may be refused at once.
+        self._seconds_per_item[name] = max(slowest_s, (time.monotonic() - started) / count)
         return reply

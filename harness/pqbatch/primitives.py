@@ -34,6 +34,18 @@ class AcvpRule:
 
 
 @dataclass(frozen=True)
+class Count:
+    """How often a method uses another family's operation, as a polynomial in its size."""
+
+    family: str
+    operation: str
+    coefficients: tuple[int, ...]  # of 1, n, n^2 ...
+
+    def at(self, n: int) -> int:
+        return sum(coefficient * n**power for power, coefficient in enumerate(self.coefficients))
+
+
+@dataclass(frozen=True)
 class Primitive:
     name: str
     kind: kinds.Kind
@@ -53,9 +65,18 @@ class Primitive:
     # a few groups of lanes do not fill, the batch that does.
     blocks_per_item: int = 1
     full_batch: Mapping[str, int] = field(default_factory=dict)
+    counts: Mapping[str, tuple[Count, ...]] = field(default_factory=dict)  # by method
 
     def is_costly(self, operation: str) -> bool:
         return operation.partition("-")[0] in self.costly or operation in self.costly
+
+
+def spell_warnings(by_primitive: Mapping[str, str]) -> list[str]:
+    """Return each warning once, after the primitives that it is about."""
+    subjects: dict[str, list[str]] = {}
+    for name, warning in by_primitive.items():
+        subjects.setdefault(warning, []).append(name)
+    return [f"{', '.join(names)}: {warning}" for warning, names in subjects.items() if warning]
 
 
 def read_primitives(path: Path) -> list[Primitive]:
@@ -71,7 +92,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
     if kind not in kinds.BY_NAME:
         raise InputError(f"{table.place}: {unknown_name('kind', kind, kinds.BY_NAME)}")
     batches = table.get_list("batches", int) or _DEFAULT_BATCHES
-    floors = table.table("floor")
+    floors, methods = table.table("floor"), table.table("counts")
     primitive = Primitive(
         name=name,
         kind=kinds.BY_NAME[kind],
@@ -88,6 +109,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
         floor={operation: floors.table(operation).values_of(int) for operation in floors.names()},
         blocks_per_item=table.get("blocks_per_item", int, 1),
         full_batch=table.table("full_batch").values_of(int),
+        counts={method: _read_counts(methods.table(method)) for method in methods.names()},
     )
     counts = [*batches, primitive.blocks_per_item, *primitive.full_batch.values()]
     counts += primitive.quick.batches if primitive.quick else ()
@@ -100,6 +122,14 @@ def _read_primitive(name: str, table: Table) -> Primitive:
 def _read_quick(table: Table, batches: tuple[int, ...]) -> QuickSuite:
     table.allow_only(QuickSuite.__dataclass_fields__)
     return QuickSuite(table.get_list("operations", str), table.get_list("batches", int) or batches)
+
+
+def _read_counts(table: Table) -> tuple[Count, ...]:
+    return tuple(
+        Count(family, operation, table.table(family).get_list(operation, int))
+        for family in table.names()
+        for operation in table.table(family).names()
+    )
 
 
 def _read_acvp_rule(table: Table) -> AcvpRule:

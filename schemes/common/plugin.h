@@ -56,6 +56,12 @@ constexpr pqbatch_knob choice_knob(const char* name, const char* help, List<cons
   return result;
 }
 
+constexpr pqbatch_knob integer_knob(const char* name, const char* help, std::int64_t minimum,
+                                    std::int64_t maximum, std::int64_t default_value,
+                                    std::uint32_t flags = 0) {
+  return {sizeof(pqbatch_knob), flags, name, help, nullptr, minimum, maximum, default_value};
+}
+
 // What an implementation has in common across the primitives that it serves.
 struct Traits {
   const char* name;

@@ -9,15 +9,9 @@
 
 namespace pqbatch::slhdsa {
 
-constexpr pqbatch_knob kHedgedKnob = {
-    sizeof(pqbatch_knob),
-    PQBATCH_KNOB_CHANGES_OUTPUT,
-    "hedged",
-    "1 draws n random bytes for each signature; 0 is deterministic",
-    nullptr,
-    0,
-    1,
-    1};
+constexpr pqbatch_knob kHedgedKnob =
+    plugin::integer_knob("hedged", "1 draws n random bytes for each signature; 0 is deterministic",
+                         0, 1, 1, PQBATCH_KNOB_CHANGES_OUTPUT);
 
 template <template <Family, const Params&> class Backend, Standard S, Family F, const Params& Set>
 struct Primitive {

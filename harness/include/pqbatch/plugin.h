@@ -86,7 +86,9 @@ enum {
   /* Items share work though no field is shared, so the gain may exceed the lanes. */
   PQBATCH_OPERATION_SHARES_WORK = 1,
   /* Serves known-answer files only, and is left out of timed runs. */
-  PQBATCH_OPERATION_UNTIMED = 2
+  PQBATCH_OPERATION_UNTIMED = 2,
+  /* An item takes seconds, so the harness waits longer before it calls the plug-in hung. */
+  PQBATCH_OPERATION_SLOW = 4
 };
 
 typedef struct pqbatch_operation {

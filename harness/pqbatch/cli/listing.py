@@ -9,6 +9,7 @@ from pqbatch.catalog import Catalog
 from pqbatch.cli import options
 from pqbatch.descriptors import Implementation, Knob
 from pqbatch.errors import exit_status
+from pqbatch.primitives import spell_warnings
 from pqbatch.table import Table, terminal_lines
 
 
@@ -41,7 +42,7 @@ def _table(implementations: list[Implementation], catalog: Catalog) -> Table:
     ]
     knobs = (knob for each in implementations for knob in each.knobs.values())
     primitives = (catalog.primitive(each.primitive) for each in implementations)
-    notes = [*map(_knob_note, knobs), *(f"{p.name}: {p.warning}" for p in primitives if p.warning)]
+    notes = [*map(_knob_note, knobs), *spell_warnings({p.name: p.warning for p in primitives})]
     headings = ["implementation", "lanes", "operations", "knobs", "runs here"]
     return Table(f"On {catalog.machine.cpu}", headings, "lrlll", rows, [*dict.fromkeys(notes)])
 

@@ -22,9 +22,10 @@ def run_command(
     baseline: Annotated[
         str,
         typer.Option(
-            metavar="IMPL",
+            metavar="IMPL|KNOB=VALUE",
             show_default=False,
-            help="Give speedups against it at the same batch size, in place of the batching gain.",
+            help="Give speedups against that implementation, or against each with that setting, "
+            "at the same batch size, in place of the batching gain.",
         ),
     ] = "",
     tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pqbatch.primitives import spell_warnings
 from pqbatch.results.reading import Run
 
 NEAR_BEST = 1.05
@@ -42,8 +43,7 @@ def advise(series: pd.DataFrame) -> Advice:
 def warnings(run: Run) -> Iterator[str]:
     if not run.environment.get("finished"):
         yield "This run is unfinished. Its command with --resume finishes it."
-    for primitive, warning in run.environment.get("warnings", {}).items():
-        yield f"{primitive}: {warning}"
+    yield from spell_warnings(run.environment.get("warnings", {}))
 
     timed = run.summary[run.summary["status"] == "ok"]
     if (noise := timed["noise"].median()) > _NOISY:

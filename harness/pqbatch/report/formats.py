@@ -32,7 +32,7 @@ def render(runs: Sequence[Run], format_name: str = "text", unit_name: str = "") 
 def _text(run: Run, format_name: str, unit: Unit | None) -> str:
     topics = tables.topics(run, unit)
     shown = [*map(tables.timing_table, topics), tables.floor_table(topics)]
-    shown += [tables.advice_table(topics)]
+    shown += [tables.prediction_table(topics), tables.advice_table(topics)]
     cpu = run.environment.get("machine", {}).get("cpu", "an unknown machine")
     return _TEXT_FORMATS[format_name](
         f"Run {run.folder.resolve().name} on {cpu}",

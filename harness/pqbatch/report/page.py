@@ -33,6 +33,7 @@ def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, obj
         "warnings": list(advice.warnings(run)),
         "advice": tables.advice_table(topics),
         "floors": tables.floor_table(topics),
+        "predictions": tables.prediction_table(topics),
         "untimed": tables.untimed_table(run),
         "topics": [
             {

@@ -1,6 +1,6 @@
 """A run as tables of plain text, for any of the formats."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,23 +96,38 @@ def advice_table(all_topics: list[Topic]) -> Table:
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
-    rows = []
-    for topic in all_topics:
-        unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
-        for series in topic.series():
-            for row in (
-                series.dropna(subset="over_floor").nsmallest(1, "over_floor").to_dict("records")
-            ):
-                times = (row["floor_ns_per_item"], row["ns_per_item"])
-                costs = [f"{figure(ns / unit.scale)} {unit.symbol}" for ns in times]
-                ratio = _interval(row, "over_floor")
-                rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
+    rows = _against_sum(all_topics, "floor", lambda series: series.nsmallest(1, "over_floor"))
     headings = ["operation", "implementation", "batch", "floor", "per item", "over floor [95%]"]
     notes = [
         "Floor: the hash blocks needed, times this run's cost of a block on that instruction set.",
         "Batch: the size that came nearest. Code that skips part of each block can go below 1.",
     ]
     return Table("How near the floor?", headings, "llrrrr", rows, notes)
+
+
+def prediction_table(all_topics: list[Topic]) -> Table:
+    rows = _against_sum(all_topics, "predicted", lambda series: series.tail(1))
+    headings = ["operation", "implementation", "batch", "predicted", "measured", "ratio [95%]"]
+    notes = [
+        "Predicted: the method's counts of field operations, times this run's cost of each.",
+        "Code that shares reductions among products goes below 1. summary.csv has the other sizes.",
+    ]
+    return Table("Do the operation counts predict it?", headings, "llrrrr", rows, notes)
+
+
+def _against_sum(
+    all_topics: list[Topic], name: str, pick: Callable[[pd.DataFrame], pd.DataFrame]
+) -> list[list[str]]:
+    rows = []
+    for topic in all_topics:
+        unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
+        for series in topic.series():
+            for row in pick(series.dropna(subset=f"over_{name}")).to_dict("records"):
+                times = (row[f"{name}_ns_per_item"], row["ns_per_item"])
+                costs = [f"{figure(ns / unit.scale)} {unit.symbol}" for ns in times]
+                ratio = _interval(row, f"over_{name}")
+                rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
+    return rows
 
 
 def untimed_table(run: Run) -> Table:

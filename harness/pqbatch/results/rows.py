@@ -51,9 +51,10 @@ def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
     ):
         if baseline and samples.has(baseline.key):
             row |= {label_column: str(baseline), **samples.ratio(column, case.key, baseline.key)}
-    terms = {term.key: items for term, items in plan.floors.get(case, {}).items()}
-    if terms and all(map(samples.has, terms)):
-        row |= samples.floor(case.key, terms)
+    for name, models in (("floor", plan.floors), ("predicted", plan.predictions)):
+        terms = {term.key: items for term, items in models.get(case, {}).items()}
+        if terms and all(map(samples.has, terms)):
+            row |= samples.against_sum(name, case.key, terms)
     return row
 
 

@@ -51,12 +51,12 @@ class GroupSamples:
     def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
         return _columns(column, statistics.speedup(self._ns(baseline), self._ns(case)))
 
-    def floor(self, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
+    def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
         """Compare a case, round by round, with so many items of each of `terms`."""
-        floor_ns = np.sum([items * self._ns(term) for term, items in terms.items()], axis=0)
+        sum_ns = np.sum([items * self._ns(term) for term, items in terms.items()], axis=0)
         return {
-            "floor_ns_per_item": statistics.typical(floor_ns).value,
-            **_columns("over_floor", statistics.typical(self._ns(case) / floor_ns)),
+            f"{name}_ns_per_item": statistics.typical(sum_ns).value,
+            **_columns(f"over_{name}", statistics.typical(self._ns(case) / sum_ns)),
         }
 
     def rejected_slices(self, case: CaseKey) -> int:

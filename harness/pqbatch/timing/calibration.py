@@ -37,7 +37,8 @@ def _find_pace(bench: Bench, case: Case) -> Pace:
 
     def attempt(calls: int) -> Pace:
         started_ns = time.monotonic_ns()
-        (sample,) = bench.round([Slice(case, calls)], position=0, expected_s=1e-5 * calls + 0.1)
+        expected_s = 1e-5 * calls + 0.1 + case.operation.expected_item_s
+        (sample,) = bench.round([Slice(case, calls)], position=0, expected_s=expected_s)
         wall_ns = time.monotonic_ns() - started_ns
         return Pace((sample.totals["ns"] or 1) / sample.calls, wall_ns / sample.calls)
 

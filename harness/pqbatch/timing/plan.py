@@ -10,6 +10,7 @@ from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.timing.case import Case
 from pqbatch.timing.floors import floor_terms
+from pqbatch.timing.predictions import prediction_terms
 from pqbatch.timing.request import Request
 from pqbatch.tuning import store
 
@@ -19,13 +20,14 @@ MAX_CASES = 100_000
 @dataclass
 class Plan:
     # Rivals, by "primitive operation". A case is timed with all that it is compared with, so the
-    # cases that floors are made of may be in several groups.
+    # cases that floors and predictions are made of may be in several groups.
     groups: dict[str, list[Case]] = field(default_factory=dict)
     # The single-item case that a case's batching gain is against.
     gain_baselines: dict[Case, Case] = field(default_factory=dict)
     # The case that its speedup is against.
     speedup_baselines: dict[Case, Case] = field(default_factory=dict)
     floors: dict[Case, dict[Case, float]] = field(default_factory=dict)
+    predictions: dict[Case, dict[Case, float]] = field(default_factory=dict)
     notes: dict[Case, str] = field(default_factory=dict)
     # The group whose samples give a case its row.
     homes: dict[Case, str] = field(default_factory=dict)
@@ -65,8 +67,12 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
         plan.homes[case] = subject
     for subject, group in plan.groups.items():
         group.sort(key=lambda c: (rank[c.implementation], c.key[-1], c.threads, c.batch))
-        plan.floors |= {case: terms for case in group if (terms := floor_terms(case, catalog))}
-        for guest in dict.fromkeys(term for case in group for term in plan.floors.get(case, ())):
+        guests: dict[Case, float] = {}
+        for case in group:
+            plan.floors[case] = floor_terms(case, catalog)
+            plan.predictions[case] = prediction_terms(case, catalog)
+            guests |= plan.floors[case] | plan.predictions[case]
+        for guest in guests:
             group.append(guest)
             plan.homes.setdefault(guest, subject)
     return plan
@@ -118,6 +124,10 @@ def _with_tuned_settings(
 
 
 def _require_baseline(name: str, asked: list[Case], catalog: Catalog) -> None:
+    if "=" in name:
+        knob, _, value = name.partition("=")
+        configure_all(list({case.implementation for case in asked}), {knob: [value]})
+        return
     primitives = {case.implementation.primitive for case in asked}
     names = {each.name for each in catalog.select([]) if each.primitive in primitives}
     if "/" in name:
@@ -139,7 +149,16 @@ def _link_baselines(plan: Plan, case: Case, chosen: str, catalog: Catalog) -> li
         return Case(other.configure(settings), case.operation_name, batch, threads)
 
     single = rival(case.implementation.baseline, 1, 1)
-    against = rival(chosen, case.batch, case.threads) if chosen else single
+    knob, is_setting, value = chosen.partition("=")
+    against: Case | None
+    if not is_setting:
+        against = rival(chosen, case.batch, case.threads) if chosen else single
+    elif knob in case.implementation.knobs:
+        turned = dict(case.configuration.settings) | {knob: value}
+        against = replace(case, configuration=case.implementation.configure(turned))
+    else:
+        against = None
+        plan.notes[case] = f"it has no knob {knob}"
     if single:
         plan.gain_baselines[case] = single
     if against:

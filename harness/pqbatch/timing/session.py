@@ -123,14 +123,18 @@ class Session:
             self._write_summary(*self._plan.groups)
 
     def _bench(self, group: str) -> Bench:
-        # By configuration, since calibration tries batch sizes that are not in the plan.
-        workloads: dict[Configuration, Workload] = {}
+        # Not by case, since calibration tries batch sizes that are not in the plan.
+        workloads: dict[tuple[Configuration, str], Workload] = {}
         for case in self._live(group):
             items = self._state.distinct_inputs.get(str(case), 0)
             workload = self._workloads.get(case, self._references[case], items)
-            workloads[case.configuration] = workload
+            workloads[case.configuration, case.operation_name] = workload
             self._state.distinct_inputs[str(case)] = workload.distinct_items
-        return Bench(self._catalog.launch, self._seed, lambda case: workloads[case.configuration])
+        return Bench(
+            self._catalog.launch,
+            self._seed,
+            lambda case: workloads[case.configuration, case.operation_name],
+        )
 
     def _calibrate(self, group: str) -> None:
         if cases := [case for case in self._live(group) if str(case) not in self._state.paces]:
