@@ -36,6 +36,7 @@ foreach(scheme_list IN LISTS scheme_lists)
 endforeach()
 
 if(PQBATCH_TESTS)
+  add_subdirectory(tests/sidh EXCLUDE_FROM_ALL)
   find_package(GTest)
   if(GTest_FOUND)
     include(cmake/NativeTest.cmake)

@@ -100,3 +100,13 @@ def vectors():
     if not os.environ.get("PQBATCH_VECTORS"):
         pytest.skip("PQBATCH_VECTORS names no folder of official files")
     return Path(os.environ["PQBATCH_VECTORS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def with_emulated_ifma():
+    """The built-in plug-ins, and SIDH's lanes with their instructions written out in C++."""
+    from builds import BUILD, build, discover
+    from pqbatch.runner import Launch
+
+    build("sidh-emulated")
+    return discover(BUILD / "sidh-emulated", Launch())

@@ -1,6 +1,5 @@
 """The CUDA sources on the CPU shim, and what can be seen of the real plug-ins without a card."""
 
-import fcntl
 import hashlib
 import os
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from builds import BUILD, build, cached, discover
 from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.errors import FaultError, UnavailableError
@@ -21,7 +21,6 @@ from pqbatch.randomness import NistGenerator
 from pqbatch.runner import Launch
 
 ROOT = Path(__file__).parent.parent
-BUILD = ROOT / "build"
 KERNELS = ROOT / "schemes/slhdsa/cuda"
 BARRIERS = [
     f"{file.name}:{number}"
@@ -32,24 +31,9 @@ BARRIERS = [
 OK, REJECTED, ERROR = range(3)
 
 
-def cached(variable):
-    return re.search(rf"^{variable}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
-
-
 def build_shim(mode):
-    if not (BUILD / "CMakeCache.txt").exists():
-        pytest.skip("the shim is built in a checkout; run `make test`")
-    with (BUILD / "setup.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        command = [cached("CMAKE_COMMAND"), "--build", BUILD, "--target", f"cuda-shim-{mode}"]
-        subprocess.run([*command, "--parallel", str(len(os.sched_getaffinity(0)))], check=True)
+    build(f"cuda-shim-{mode}")
     return BUILD / "cuda-shim" / mode
-
-
-def discover(folder, launch):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PQBATCH_PLUGINS", str(folder))
-        return Catalog.discover(launch)
 
 
 @pytest.fixture(scope="session")

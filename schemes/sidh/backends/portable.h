@@ -1,0 +1,12 @@
+#pragma once
+
+#include "schemes/sidh/field/prime_field.h"
+#include "schemes/sidh/field/word_arithmetic.h"
+#include "schemes/sidh/field/words_portable.h"
+
+namespace pqbatch::sidh {
+
+template <class Prime>
+using FieldOf = PrimeField<WordArithmetic<Prime, PortableWords>>;
+
+}  // namespace pqbatch::sidh
