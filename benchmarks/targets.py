@@ -27,7 +27,7 @@ def catalog_with(peer: str) -> Catalog:
         return catalog
     command = [sys.executable, "-m", "pqbatch", "peers", peer]
     if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
-        raise InputError(f"the targets are set against {peer}, which could not be wrapped")
+        raise InputError(f"the targets are set against {peer}, which is not built or wrapped")
     return Catalog.discover(Launch())
 
 
@@ -58,6 +58,21 @@ def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
             else:
                 rows = rows[rows["implementation"] == name]
             yield [primitive, *judge(rows, name, least), baseline, str(batch)]
+    for name, most in target.table("at_most").values_of(float).items():
+        unit = target.get("unit", str)
+        yield [primitive, *judge_cost(summary, name, batch, unit, most), unit, str(batch)]
+
+
+def judge_cost(summary: pd.DataFrame, name: str, batch: int, unit: str, most: float) -> list[str]:
+    """Judge a cost as a multiple of that of `unit`, which was timed in the same rounds."""
+    timed = summary[summary["status"] == "ok"]
+    ours = timed[(timed["implementation"] == name) & (timed["batch"] == batch)]["ns_per_item"]
+    units = timed[timed["primitive"] + "/" + timed["implementation"] == unit]["ns_per_item"]
+    if ours.empty or units.empty:
+        return [name, "it cannot run here", "", f"{most}x", "skipped"]
+    cost = ours.iloc[0] / units.iloc[0]
+    verdict = "met" if cost <= most else "MISSED"
+    return [name, "a cost, so lower is better", f"{cost:.2f}x", f"{most}x", verdict]
 
 
 def judge(rows: pd.DataFrame, name: str, least: float) -> list[str]:

@@ -153,6 +153,9 @@ struct LaneArithmetic {
     sum.add({{1}});
     return constant(sum);
   }();
+  // From here on Karatsuba saves a seventh of the multiplications or more. Where one port
+  // multiplies, its sums run beside them; Zen 5 has two, and takes the same time either way.
+  static constexpr std::size_t kKaratsubaLimbs = 12;
 
   template <std::size_t Distance>
   struct Partner {
@@ -188,25 +191,66 @@ struct LaneArithmetic {
     }
   }
 
-  // r = a b + addend, by the schoolbook: Karatsuba's sums and carries cost what its products save.
+  // Calls done(k, column k of a b + start(k)) from k = 0 up, each as soon as it is complete.
+  template <std::size_t Size, class Start, class Done>
+  static PQBATCH_INLINE void schoolbook(const Limb* a, const Limb* b, Start start, Done done) {
+    Limb held[Size];
+    Limb columns[2 * Size];
+    PQBATCH_UNROLL
+    for (std::size_t j = 0; j < Size; ++j) {
+      held[j] = a[j];
+      columns[j] = start(j);
+    }
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+      columns[i + Size] = start(i + Size);
+      row<Size>(columns + i, held, Limb{b[i]});
+      done(i, columns[i]);
+    }
+    PQBATCH_UNROLL
+    for (std::size_t k = Size; k < 2 * Size; ++k) {
+      done(k, columns[k]);
+    }
+  }
+
+  // r = a b + addend, for a and b below R/2.
   template <class Addend>
   static PQBATCH_INLINE void multiply(Wide& r, const Limbs& a, const Limbs& b, Addend addend) {
-    Limb held[kLimbs];
-    Limb columns[2 * kLimbs];
-    PQBATCH_UNROLL
-    for (std::size_t j = 0; j < kLimbs; ++j) {
-      held[j] = a.limbs[j];
-      columns[j] = addend(j);
-    }
-    PQBATCH_UNROLL
-    for (std::size_t i = 0; i < kLimbs; ++i) {
-      columns[i + kLimbs] = addend(i + kLimbs);
-      row<kLimbs>(columns + i, held, Limb{b.limbs[i]});
-      r.columns[i] = columns[i];
-    }
-    PQBATCH_UNROLL
-    for (std::size_t k = kLimbs; k < 2 * kLimbs; ++k) {
-      r.columns[k] = columns[k];
+    const auto store = [&](std::size_t k, const Limb& column) { r.columns[k] = column; };
+    if constexpr (kLimbs < kKaratsubaLimbs) {
+      schoolbook<kLimbs>(a.limbs, b.limbs, addend, store);
+    } else {
+      // The high part is the longer, so that the sum of both parts fits in it.
+      constexpr std::size_t kLow = (kLimbs - 1) / 2;
+      constexpr std::size_t kHigh = kLimbs - kLow;
+      const auto fold = [](Limb* sum, const Limb* x) {
+        carry<kHigh>(sum, [&](std::size_t i) { return x[kLow + i] + (i < kLow ? x[i] : Limb{}); });
+      };
+      const auto zero = [](std::size_t) { return Limb{}; };
+      Limb sum_a[kHigh];
+      Limb sum_b[kHigh];
+      Wide outer;  // the product of the low parts, then that of the high parts
+      fold(sum_a, a.limbs);
+      schoolbook<kLow>(a.limbs, b.limbs, zero,
+                       [&](std::size_t k, const Limb& column) { outer.columns[k] = column; });
+      fold(sum_b, b.limbs);
+      schoolbook<kHigh>(
+          a.limbs + kLow, b.limbs + kLow, zero,
+          [&](std::size_t k, const Limb& column) { outer.columns[2 * kLow + k] = column; });
+      const Limb* const parts = opaque(outer).columns;
+      schoolbook<kHigh>(
+          sum_a, sum_b,
+          [&](std::size_t k) {
+            const Limb both = parts[2 * kLow + k] + (k < 2 * kLow ? parts[k] : Limb{});
+            return addend(kLow + k) + parts[kLow + k] - both;
+          },
+          [&](std::size_t k, const Limb& column) { store(kLow + k, column); });
+      PQBATCH_UNROLL
+      for (std::size_t k = 0; k < 2 * kLimbs; ++k) {
+        if (k < kLow || k >= kLow + 2 * kHigh) {
+          store(k, addend(k) + parts[k]);
+        }
+      }
     }
   }
 

@@ -65,14 +65,16 @@ struct WordArithmetic {
 
   // The products of two different words are made once, and doubled.
   static PQBATCH_NOINLINE void square(Wide& r, const Limbs& a) {
-    Wide cross{};
+    Wide cross;
     if constexpr (kLimbs <= Chains::kMaxRow + 1) {
       triangle<kLimbs>(cross.words, a.words);
     } else {
       constexpr std::size_t kLow = kLimbs / 2;
       constexpr std::size_t kHigh = kLimbs - kLow;
-      Word block[kLimbs + kHigh] = {};
-      sweep<kHigh, kLow, 0>(block, a.words + kLow, a.words, block);
+      const Word zeros[kHigh] = {};
+      Word block[kLimbs + kHigh];
+      sweep<kHigh, kLow, 0>(block, a.words + kLow, a.words, a.words);
+      spill<kHigh>(block + kLimbs, zeros);
       triangle<kLow>(cross.words, a.words);
       triangle<kHigh>(cross.words + 2 * kLow, a.words + kLow);
       Chains::template add<kLimbs + kHigh>(cross.words + kLow, cross.words + kLow, block);
@@ -159,10 +161,12 @@ struct WordArithmetic {
     }
   }
 
-  // Words 1 to 2 Size - 2 of the sum of a[i] a[j] 2^(64 (i + j)) over i < j. The others are zero.
+  // The 2 Size words of the sum of a[i] a[j] 2^(64 (i + j)) over i < j.
   template <std::size_t Size>
   static PQBATCH_INLINE void triangle(Word* r, const Word* a) {
     Word window[Size] = {};
+    r[0] = 0;
+    r[2 * Size - 1] = 0;
     shrinking_rows<Size - 1>(r + 1, window, a);
   }
 
