@@ -16,6 +16,20 @@ set(PQBATCH_IFMA_FEATURES "${PQBATCH_AVX512_FEATURES} adx avx512ifma")
 set(PQBATCH_SHANI_FLAGS -msse4.1 -msha)
 set(PQBATCH_SHANI_FEATURES "pni ssse3 sse4_1 sha_ni")
 
+# Every 64-bit ARM processor that runs Linux has NEON.
+set(PQBATCH_NEON_FLAGS "")
+set(PQBATCH_NEON_FEATURES "asimd")
+
+# The assemblers know SHA-3 only from Armv8.2 on, which implies the other three.
+set(PQBATCH_NEON_SHA3_FLAGS -march=armv8.2-a+sha3)
+set(PQBATCH_NEON_SHA3_FEATURES "asimd sha3 atomics asimdrdm crc32")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(PQBATCH_AARCH64 ON)
+else()
+  set(PQBATCH_AARCH64 OFF)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(PQBATCH_X86_64 ON)
 else()
