@@ -20,6 +20,11 @@ add_compile_options(-Wall -Wextra)
 
 # Everything native is installed inside the Python package, in a wheel and in a checkout alike.
 set(PQBATCH_NATIVE_DIR pqbatch/native)
+if(PQBATCH_TARGET)
+  string(APPEND PQBATCH_NATIVE_DIR /${PQBATCH_TARGET})
+  file(WRITE ${PROJECT_BINARY_DIR}/sysroot "${PQBATCH_SYSROOT}")
+  install(FILES ${PROJECT_BINARY_DIR}/sysroot DESTINATION ${PQBATCH_NATIVE_DIR})
+endif()
 
 include(cmake/Plugin.cmake)
 include(cmake/Cuda.cmake)
@@ -37,8 +42,8 @@ endforeach()
 
 if(PQBATCH_TESTS)
   add_subdirectory(tests/sidh EXCLUDE_FROM_ALL)
-  find_package(GTest)
-  if(GTest_FOUND)
+  include(cmake/GoogleTest.cmake)
+  if(TARGET GTest::gtest_main)
     include(cmake/NativeTest.cmake)
     enable_testing()
     add_custom_target(native-tests)

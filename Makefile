@@ -3,7 +3,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
 
-.PHONY: build test test-full lint format bench cuda gpu-bundle gpu-check pins clean
+.PHONY: build test test-full lint format bench arm cuda gpu-bundle gpu-check pins clean
 
 build:
 	@scripts/setup.sh
@@ -28,6 +28,10 @@ format:
 # The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
 bench: build
 	$(BIN)/python benchmarks/targets.py
+
+# Cross-builds for `--target aarch64`; see docs/arm.md.
+arm:
+	@scripts/setup.sh arm
 
 # These two need no card. WHEELS names what the card's machine lacks; see docs/cuda.md.
 cuda:

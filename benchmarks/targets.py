@@ -38,7 +38,7 @@ def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
     ours = [
         each
         for each in catalog.of_primitive(primitive)
-        if each.cpu_features and each.plugin.path.parent == paths.BUILT_IN_PLUGINS.resolve()
+        if each.cpu_features and each.plugin.path.parent == paths.built_in_plugins()
     ]
     request = Request(
         tuple(map(str, ours)), operations, (batch,), baseline=baseline, budget_s=_BUDGET_S

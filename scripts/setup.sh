@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: scripts/setup.sh [test] [lint]
+# Usage: scripts/setup.sh [test] [lint] [arm]
 # Makes the virtual environment and builds the runner and plug-ins, doing only what is out of date.
-# Each argument adds the pinned tools of requirements/NAME.txt.
+# `arm` adds the cross build, which is kept up to date from then on. Any other argument adds the
+# pinned tools of requirements/NAME.txt.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
@@ -41,7 +42,7 @@ make_environment() {
   "$python" -c 'import ensurepip' 2>/dev/null ||
     need_packages "Python cannot make virtual environments" python3-venv
   echo "setup: making .venv"
-  rm -rf .venv build/CMakeCache.txt build/build.ninja
+  rm -rf .venv build/{,aarch64/}{CMakeCache.txt,build.ninja}
   logged "$python" -m venv .venv
   pwd -P >.venv/made
 }
@@ -85,12 +86,60 @@ build_native() {
     fi
     echo "${CMAKE_ARGS:-}" >build/configured
   fi
-  logged cmake --build build --parallel "$(nproc)"
-  logged cmake --install build --prefix "$PWD/harness"
+  build_and_install build native
+}
+
+# build_and_install BUILD-FOLDER FOLDER-IN-THE-PACKAGE
+build_and_install() {
+  logged cmake --build "$1" --parallel "$(nproc)"
+  logged cmake --install "$1" --prefix "$PWD/harness"
   # What an earlier build installed under another name would clash with its successor.
-  for file in "$PWD"/harness/pqbatch/native/plugins/*; do
-    grep -qxF "$file" build/install_manifest.txt || rm -f "$file"
+  for file in "$PWD/harness/pqbatch/$2"/plugins/*; do
+    grep -qxF "$file" "$1/install_manifest.txt" || rm -f "$file"
   done
+}
+
+# The host's flags would not suit the cross compiler.
+configure_arm() {
+  local options
+  read -ra options <<<"${ARM_CMAKE_ARGS:-}"
+  env -u CFLAGS -u CXXFLAGS -u LDFLAGS cmake -S . -B build/aarch64 -G Ninja -DPQBATCH_TESTS=ON \
+    -DCMAKE_MAKE_PROGRAM="$PWD/.venv/bin/ninja" --toolchain "$PWD/cmake/aarch64.cmake" \
+    "${options[@]}"
+}
+
+# Needs no root, and leaves the system's apt state alone.
+unpack_arm_benchmark() (
+  local root=$PWD/build/aarch64/packages
+  mkdir -p "$root/apt/lists/partial" && cd "$root/apt" || exit
+  local apt=(apt-get -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD"
+    -o Dir::State::status=/dev/null -o APT::Architecture=arm64 -o APT::Architectures=arm64)
+  "${apt[@]}" update || true # some source may have no arm64
+  "${apt[@]}" download libbenchmark-dev '^libbenchmark[0-9]' || exit
+  for package in *.deb; do
+    dpkg -x "$package" "$root" || exit
+  done
+  rm -rf "$root/apt"
+)
+
+build_arm() {
+  command -v aarch64-linux-gnu-g++ >/dev/null ||
+    need_packages "there is no cross compiler" g++-aarch64-linux-gnu
+  command -v qemu-aarch64 >/dev/null || need_packages "there is no qemu-aarch64" qemu-user
+  if [ ! -f build/aarch64/build.ninja ] ||
+    ! is_current build/aarch64/configured "${ARM_CMAKE_ARGS:-}"; then
+    echo "setup: building the runner and plug-ins for aarch64"
+    : >"$log"
+    if ! configure_arm >>"$log" 2>&1; then
+      if grep -q libbenchmark-dev "$log" && ! unpack_arm_benchmark >>"$log" 2>&1; then
+        fail "Google Benchmark for aarch64 came neither from GitHub nor from apt; unpack its" \
+          "source and set ARM_CMAKE_ARGS=-DFETCHCONTENT_SOURCE_DIR_BENCHMARK=DIR"
+      fi
+      logged configure_arm
+    fi
+    echo "${ARM_CMAKE_ARGS:-}" >build/aarch64/configured
+  fi
+  build_and_install build/aarch64 native/aarch64
 }
 
 [ "$(uname -s)" = Linux ] || fail "pqbatch runs on Linux only"
@@ -102,7 +151,10 @@ export PATH="$PWD/.venv/bin:$PATH"
 
 PATH=${PATH#*:} make_environment
 for pins in run "$@"; do
-  install_pins "$pins"
+  [ "$pins" = arm ] || install_pins "$pins"
 done
 install_package
 build_native
+if [ "$(uname -m)" != aarch64 ] && [[ " $* " = *" arm "* || -f build/aarch64/configured ]]; then
+  build_arm
+fi

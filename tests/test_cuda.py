@@ -234,7 +234,7 @@ def test_thread_sanitizer_finds_each_missing_barrier(sanitized, monkeypatch, tmp
 
 @pytest.fixture(scope="session")
 def real_plugin():
-    plugin = paths.BUILT_IN_PLUGINS / "slhdsa-cuda.so"
+    plugin = paths.built_in_plugins() / "slhdsa-cuda.so"
     if not plugin.exists():
         pytest.skip("there was no nvcc; `make cuda` installs one")
     return plugin

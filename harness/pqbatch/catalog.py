@@ -28,7 +28,7 @@ class Catalog:
     def schemes_only(launch: Launch) -> "Catalog":
         """Return the schemes' data, with no plug-in loaded."""
         catalog = Catalog(launch)
-        for path in _files("*.toml"):
+        for path in _files("*.toml", launch.target):
             catalog._add_primitives(path)
         return catalog
 
@@ -36,7 +36,7 @@ class Catalog:
     def discover(launch: Launch, leave_out: Path | None = None) -> "Catalog":
         """Return the built-in plug-ins and the user's, but for the file `leave_out`."""
         catalog = Catalog.schemes_only(launch)
-        for path in _files("*.so"):
+        for path in _files("*.so", launch.target):
             try:
                 if path != leave_out:
                     catalog.add_plugin(path)
@@ -55,14 +55,17 @@ class Catalog:
         except ValueError as error:
             raise _unusable(path, str(error)) from None
         except RunnerError as error:
-            raise FaultError(str(path), f"{error} while being loaded", repeat=["list"]) from None
+            raise FaultError(
+                str(path), f"{error} while being loaded", repeat=["list", *self.launch.options()]
+            ) from None
         return found
 
     def _admit(self, implementation: Implementation) -> None:
         if earlier := self.implementations.get(str(implementation)):
             raise ValueError(f"{implementation} is already in {earlier.plugin.path}")
-        for feature in set(implementation.cpu_features) - self.machine.features.keys():
-            raise ValueError(unknown_name("CPU feature", feature, self.machine.features))
+        known_features = self.machine.features.keys() | self.machine.foreign_features
+        for feature in set(implementation.cpu_features) - known_features:
+            raise ValueError(unknown_name("CPU feature", feature, known_features))
         if (generator := implementation.kat_generator) not in randomness.GENERATORS:
             raise ValueError(unknown_name("generator", generator, randomness.GENERATORS))
         name, kind = implementation.primitive, implementation.kind
@@ -98,7 +101,9 @@ class Catalog:
         return [each for each in self.select([]) if each.primitive == name]
 
     def why_not_runnable(self, implementation: Implementation) -> str:
-        missing = [name for name in implementation.cpu_features if not self.machine.features[name]]
+        missing = [
+            name for name in implementation.cpu_features if not self.machine.features.get(name)
+        ]
         return f"this CPU lacks {', '.join(missing)}" if missing else ""
 
     def select(self, patterns: Sequence[str]) -> list[Implementation]:
@@ -110,7 +115,7 @@ class Catalog:
     def _match(self, pattern: str) -> list[str]:
         if matches := fnmatch.filter(self.implementations, as_glob(pattern)):
             return matches
-        hint = peers_hint(pattern)
+        hint = peers_hint(pattern, self.launch)
         if "/" in pattern:
             raise unknown_name("implementation", pattern, self.implementations, hint)
         known = {each.primitive for each in self.implementations.values()}
@@ -119,20 +124,24 @@ class Catalog:
         raise unknown_name("primitive", pattern, known, hint)
 
 
-def _files(pattern: str) -> list[Path]:
+def _files(pattern: str, target: str) -> list[Path]:
     user_folder = paths.user_plugins()
     if user_folder.exists() and not user_folder.is_dir():
         raise InputError(f"PQBATCH_PLUGINS must name a folder, and {user_folder} is a file")
-    folders = dict.fromkeys([paths.BUILT_IN_PLUGINS.resolve(), user_folder.resolve()])
-    return [path for folder in folders for path in sorted(folder.glob(pattern))]
+    folders = [paths.built_in_plugins(target), user_folder / target]
+    if pattern == "*.toml":
+        folders.append(user_folder)  # a scheme's data hold on every architecture
+    distinct = dict.fromkeys(folder.resolve() for folder in folders)
+    return [path for folder in distinct for path in sorted(folder.glob(pattern))]
 
 
 def as_glob(pattern: str) -> str:
     return pattern.lower() if "/" in pattern else f"{pattern.lower()}/*"
 
 
-def peers_hint(name: str) -> str:
-    return f" (`{command_line(['peers'])}` adds PQClean's code)" if "pqclean" in name else ""
+def peers_hint(name: str, launch: Launch) -> str:
+    command = command_line(["peers", *(["--target", launch.target] if launch.target else [])])
+    return f" (`{command}` adds PQClean's code)" if "pqclean" in name else ""
 
 
 def natural_key(name: str) -> list[str]:

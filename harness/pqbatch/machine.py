@@ -11,12 +11,15 @@ from pqbatch.errors import InputError
 from pqbatch.runner import Launch, Runner, RunnerError
 
 _CLOCKS = ("ns", "ticks", "cycles", "instructions")
+_OTHER_ARCHITECTURE = -1
 
 
 @dataclass(frozen=True)
 class Machine:
     cpu: str
-    features: dict[str, bool]  # every name that a plug-in may ask for
+    architecture: str
+    features: dict[str, bool]  # every name of this architecture
+    foreign_features: frozenset[str]  # those of the other, which a plug-in may ask for in vain
     clocks: dict[str, str]
     benchmark_version: str
     emulator: str
@@ -27,15 +30,19 @@ class Machine:
             try:
                 reply = runner.ask(["machine"])
             except RunnerError as error:
-                raise InputError(f"the runner cannot start: it {error}") from None
+                hint = "; --target says which architecture to emulate" * ("ELF" in str(error))
+                raise InputError(f"the runner cannot start: it {error}{hint}") from None
         clocks = {unit: reply.text() for unit in _CLOCKS}
         benchmark_version = reply.text()
-        features = {}
+        support = []
         while reply:
-            name = reply.text()
-            features[name] = bool(reply.number())
+            support.append((reply.text(), reply.number()))
+        features = {name: bool(level) for name, level in support if level != _OTHER_ARCHITECTURE}
+        foreign = frozenset(name for name, _ in support if name not in features)
         cpu = f"emulated by {launch.emulator}" if launch.emulator else _cpu_name()
-        return Machine(cpu, features, clocks, benchmark_version, launch.emulator)
+        return Machine(
+            cpu, launch.architecture, features, foreign, clocks, benchmark_version, launch.emulator
+        )
 
     @property
     def device(self) -> str:
@@ -47,7 +54,7 @@ class Machine:
         governor = _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").strip()
         return {
             "cpu": self.cpu,
-            "architecture": platform.machine(),
+            "architecture": self.architecture,
             "cores": usable_cores(),
             "features": sorted(name for name, usable in self.features.items() if usable),
             "gpu": _gpu_names(),

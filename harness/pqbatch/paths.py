@@ -9,8 +9,15 @@ import platformdirs
 from pqbatch.errors import InputError
 
 NATIVE = Path(__file__).parent / "native"
-BUILT_IN_PLUGINS = NATIVE / "plugins"
-RUNNER = NATIVE / "pqbatch-runner"
+
+
+def native(target: str = "") -> Path:
+    """Return the folder of the runner for this machine, or for another architecture."""
+    return NATIVE / target
+
+
+def built_in_plugins(target: str = "") -> Path:
+    return (native(target) / "plugins").resolve()
 
 
 def user_plugins() -> Path:

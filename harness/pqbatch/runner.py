@@ -1,6 +1,7 @@
 """One runner process, and the messages to and from it (see runner/channel.h)."""
 
 import os
+import platform
 import selectors
 import shlex
 import shutil
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pqbatch import paths
-from pqbatch.errors import InputError, UnavailableError
+from pqbatch.errors import InputError, UnavailableError, unknown_name
 
 Word = bytes | str | int
 Draw = Callable[[int, int], bytes]  # randomness for an item, of a length
@@ -22,6 +23,8 @@ DEFAULT_TIMEOUT_S = 20.0
 _LENGTH = struct.Struct("=Q")
 _KEPT_STDERR_BYTES = 2048
 _EMULATION_SLOWDOWN = 10
+_CROSS_TARGET = "aarch64"
+_CROSS_EMULATOR = "qemu-aarch64 -cpu max"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,20 @@ class Launch:
 
     emulator: str = ""
     timeout_s: float = DEFAULT_TIMEOUT_S
+    target: str = ""  # the architecture of a cross build; see `on`
+
+    @staticmethod
+    def on(architecture: str, emulator: str = "", timeout_s: float = DEFAULT_TIMEOUT_S) -> "Launch":
+        """Return the native launch if that is this machine's architecture, else the cross one."""
+        if architecture in ("", platform.machine()):
+            return Launch(emulator, timeout_s)
+        if architecture != _CROSS_TARGET:
+            raise unknown_name("target", architecture, [_CROSS_TARGET, platform.machine()])
+        return Launch(emulator or _CROSS_EMULATOR, timeout_s, architecture)
+
+    @property
+    def architecture(self) -> str:
+        return self.target or platform.machine()
 
     def command(self) -> list[str]:
         try:
@@ -38,19 +55,33 @@ class Launch:
             raise InputError(f"cannot read --emulator {self.emulator!r}: {error}") from None
         if emulator and not shutil.which(emulator[0]):
             raise InputError(f"the emulator {emulator[0]} is not installed (try qemu-user)")
-        if not paths.RUNNER.exists():
-            raise InputError("the runner is not built; run ./run_bench.sh or `pip install .`")
-        return [*emulator, str(paths.RUNNER)]
+        runner = paths.native(self.target) / "pqbatch-runner"
+        if not runner.exists():
+            raise InputError(
+                f"nothing is built for {self.target}; run `make arm` in a checkout"
+                if self.target
+                else "the runner is not built; run ./run_bench.sh or `pip install .`"
+            )
+        return [*emulator, str(runner)]
+
+    def environment(self) -> dict[str, str]:
+        # Google Benchmark takes filters and repetitions from these.
+        kept = {k: v for k, v in os.environ.items() if not k.startswith("BENCHMARK_")}
+        if self.target:
+            kept.setdefault("QEMU_LD_PREFIX", (paths.native(self.target) / "sysroot").read_text())
+        return kept
 
     def patience_s(self, expected_s: float) -> float:
         """Return how long to wait for work that should take about `expected_s`."""
         return self.timeout_s * (_EMULATION_SLOWDOWN if self.emulator else 1) + 20 * expected_s
 
     def options(self) -> list[str]:
-        emulator = ["--emulator", self.emulator] if self.emulator else []
-        if self.timeout_s == DEFAULT_TIMEOUT_S:
-            return emulator
-        return [*emulator, "--timeout", f"{self.timeout_s:g}s"]
+        words = ["--target", self.target] if self.target else []
+        if self.emulator != Launch.on(self.target).emulator:
+            words += ["--emulator", self.emulator]
+        if self.timeout_s != DEFAULT_TIMEOUT_S:
+            words += ["--timeout", f"{self.timeout_s:g}s"]
+        return words
 
 
 class Reply:
@@ -105,8 +136,7 @@ class Runner:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                # Google Benchmark takes filters and repetitions from these.
-                env={k: v for k, v in os.environ.items() if not k.startswith("BENCHMARK_")},
+                env=launch.environment(),
                 # Ctrl-C must reach only us, or it would look like a crash of the plug-in.
                 start_new_session=True,
             )

@@ -66,7 +66,7 @@ class Server {
       reply << Clocks::ns_source() << clocks_.tick_source() << clocks_.cycle_source()
             << clocks_.instruction_source() << PQBATCH_BENCHMARK_VERSION;
       for (const CpuFeature& feature : cpu_features()) {
-        reply << feature.name << static_cast<int>(feature.usable);
+        reply << feature.name << static_cast<int>(feature.support);
       }
     } else if (command == "describe") {
       describe(request.take_bytes(), reply);

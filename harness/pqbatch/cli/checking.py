@@ -24,6 +24,7 @@ def check_command(
     batch: options.Batches = None,
     knob: options.Knobs = None,
     seed: options.Seed = None,
+    target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
@@ -33,7 +34,7 @@ def check_command(
     through its values.
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
-    catalog = options.open_catalog(emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout)
     implementations = catalog.select(patterns or [])
     configurations = configure_all(implementations, knobs)
     if not knobs:

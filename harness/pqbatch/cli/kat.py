@@ -39,11 +39,12 @@ def check_command(
         Path | None, typer.Option(metavar="FILE", help="The expected results of an ACVP prompt.")
     ] = None,
     knob: options.Knobs = None,
+    target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Hold implementations to every record of a file, in batches that fill their lanes."""
-    catalog = options.open_catalog(emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout)
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
     if expected or looks_like_json(file):
         check = _acvp_check(configurations, catalog, file, expected)
@@ -126,12 +127,13 @@ def generate_command(
         Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
     ] = None,
     knob: options.Knobs = None,
+    target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Write the .rsp file that NIST's program would, and compare it with the official digest."""
     paths.require_new(out)
-    catalog = options.open_catalog(emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout)
     configuration = _only_configuration(name, options.parse_knobs(knob), catalog)
     _require_runnable(configuration, catalog)
     implementation = configuration.implementation

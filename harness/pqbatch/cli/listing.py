@@ -16,11 +16,12 @@ from pqbatch.table import Table, terminal_lines
 def list_command(
     patterns: options.Patterns = None,
     as_json: Annotated[bool, typer.Option("--json", help="Every detail, as JSON.")] = False,
+    target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """What is there, and whether it can run here."""
-    catalog = options.open_catalog(emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout)
     implementations = catalog.select(patterns or [])
     if as_json:
         print(json.dumps([_describe(each, catalog) for each in implementations], indent=2))

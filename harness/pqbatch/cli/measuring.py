@@ -33,6 +33,7 @@ def run_command(
     budget: options.Budget = options.DEFAULT_BUDGET,
     out: options.RunFolder = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
+    target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
@@ -42,7 +43,7 @@ def run_command(
         baseline=baseline.strip().lower(),
         tuned=tuned,
     )
-    catalog = options.open_catalog(emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout)
     from pqbatch.report.formats import render
     from pqbatch.run import run
 

@@ -52,6 +52,14 @@ Emulator = Annotated[
         help="Run plug-ins under it, as in 'qemu-x86_64 -cpu Nehalem'. Yields no times.",
     ),
 ]
+Target = Annotated[
+    str,
+    typer.Option(
+        metavar="ARCH",
+        show_default=False,
+        help="aarch64: use what `make arm` built, under qemu. [default: this machine]",
+    ),
+]
 Timeout = Annotated[
     str, typer.Option(metavar="TIME", help="How long past its usual time a call counts as hung.")
 ]
@@ -113,12 +121,12 @@ def request(
     )
 
 
-def launch(emulator: str, timeout: str) -> Launch:
-    return Launch(emulator.strip(), parse_seconds("--timeout", timeout))
+def launch(target: str, emulator: str, timeout: str) -> Launch:
+    return Launch.on(target.strip().lower(), emulator.strip(), parse_seconds("--timeout", timeout))
 
 
-def open_catalog(emulator: str, timeout: str) -> Catalog:
-    catalog = Catalog.discover(launch(emulator, timeout))
+def open_catalog(target: str, emulator: str, timeout: str) -> Catalog:
+    catalog = Catalog.discover(launch(target, emulator, timeout))
     for fault in catalog.load_faults:
         say(fault.explain("It is left out."))
     return catalog

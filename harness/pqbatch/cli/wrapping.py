@@ -47,7 +47,7 @@ def wrap_command(
         flags = shlex.split(cflags)
     except ValueError as error:
         raise InputError(f"cannot read --cflags {cflags!r}: {error}") from None
-    wrapped = wrap(folder, options.launch("", timeout), name.lower(), flags)
+    wrapped = wrap(folder, options.launch("", "", timeout), name.lower(), flags)
     print_verdict(wrapped.implementation.configure(), wrapped.verdict)
     unchecked = ", unchecked: it is checked wherever it can run" * (wrapped.verdict.status != "ok")
     say(f"Saved as {wrapped.path}{unchecked}" if wrapped.path else "No plug-in was added.")
@@ -61,7 +61,7 @@ def peers_command(
 
     With no PATTERN, the usual ones; '*' names all.
     """
-    launch = options.launch("", timeout)
+    launch = options.launch("", "", timeout)
     peers = select_peers(patterns or [])
     width = max(len(str(peer)) for peer in peers)
     saved = []

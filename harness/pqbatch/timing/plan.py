@@ -135,7 +135,7 @@ def _require_baseline(name: str, asked: list[Case], catalog: Catalog) -> None:
             f"--baseline takes an implementation alone, as in {name.partition('/')[2]}"
         )
     if name not in names:
-        raise unknown_name("baseline implementation", name, names, peers_hint(name))
+        raise unknown_name("baseline implementation", name, names, peers_hint(name, catalog.launch))
 
 
 def _link_baselines(plan: Plan, case: Case, chosen: str, catalog: Catalog) -> list[Case]:
