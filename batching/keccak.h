@@ -3,6 +3,10 @@
 
 #include "batching/keccak_round.h"
 #include "batching/vector.h"
+#ifdef __aarch64__
+#include "batching/keccak_arm.h"
+#include "batching/keccak_arm_x4.h"
+#endif
 
 namespace pqbatch::keccak {
 
@@ -32,9 +36,8 @@ struct ByteRotation {
   }
 };
 
-// Constant time.
 template <class Isa, std::size_t Lanes>
-PQBATCH_NOINLINE void permute(State<Lanes>& state) {
+PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
   using Word = typename State<Lanes>::Word;
   static constexpr RoundConstants kConstants = round_constants();
   if constexpr (Lanes > 1 && Isa::kRegisters < kWords) {
@@ -59,6 +62,20 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
     }
     state = even;
   }
+}
+
+// Constant time.
+template <class Isa, std::size_t Lanes>
+PQBATCH_NOINLINE void permute(State<Lanes>& state) {
+#ifdef __aarch64__
+  if constexpr (std::is_base_of_v<Neon, Isa>) {
+    arm::permute<Isa>(state.words);
+  } else {
+    permute_plainly<Isa>(state);
+  }
+#else
+  permute_plainly<Isa>(state);
+#endif
 }
 
 template <std::size_t Lanes, class Word, std::size_t... I>

@@ -19,6 +19,25 @@ struct Neon {
     __asm__ volatile("" : "+w"(a));
   }
 
+  // floor(a b / 2^16), of unsigned lanes.
+  static PQBATCH_INLINE U16 mul_high_unsigned(U16 a, U16 b) {
+    return vuzp2q_u16(uint16x8_t(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
+                      uint16x8_t(vmull_high_u16(a, b)));
+  }
+
+  // Lane i is a[2i] b[2i] + a[2i+1] b[2i+1], of unsigned lanes.
+  static PQBATCH_INLINE uint32x4_t dot_pairs(U16 a, U16 b) {
+    return vpaddq_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b));
+  }
+
+  // A register is one block of 16 bytes.
+  static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[1]) {
+    return load<U16>(from[0]);
+  }
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t /*step*/, U16 a) {
+    store(to, a);
+  }
+
   // Byte i becomes byte index[i], or zero if index[i] is not in 0 to 15.
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(vqtbl1q_u8(uint8x16_t(a), uint8x16_t(index)));

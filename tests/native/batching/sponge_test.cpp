@@ -132,6 +132,12 @@ constexpr Case<SpongeSubject> kCases[] = {
     {"avx512_x2", Needs::kAvx512, &kAvx512Sponges[1]},
     {"avx512_x4", Needs::kAvx512, &kAvx512Sponges[2]},
     {"avx512_x8", Needs::kAvx512, &kAvx512Sponges[3]},
+#elif defined(__aarch64__)
+    {"neon_x1", Needs::kNothing, &kNeonSponges[0]},
+    {"neon_x2", Needs::kNothing, &kNeonSponges[1]},
+    {"neon_x4", Needs::kNothing, &kNeonSponges[2]},
+    {"neon_sha3_x1", Needs::kSha3, &kNeonSha3Sponges[0]},
+    {"neon_sha3_x2", Needs::kSha3, &kNeonSha3Sponges[1]},
 #endif
 };
 

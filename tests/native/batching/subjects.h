@@ -57,5 +57,7 @@ struct SpongeFunctions {
 extern const SpongeSubject kPortableSponges[2];
 extern const SpongeSubject kAvx2Sponges[3];
 extern const SpongeSubject kAvx512Sponges[4];
+extern const SpongeSubject kNeonSponges[3];
+extern const SpongeSubject kNeonSha3Sponges[2];
 
 }  // namespace pqbatch::test

@@ -7,6 +7,8 @@
 #include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
 #endif
 
 #include <algorithm>
@@ -20,7 +22,7 @@ namespace pqbatch::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
-enum class Needs { kNothing, kShaNi, kAvx2, kAvx512 };
+enum class Needs { kNothing, kShaNi, kAvx2, kAvx512, kSha3 };
 
 inline bool cpu_has(Needs needs) {
 #ifdef __x86_64__
@@ -34,6 +36,9 @@ inline bool cpu_has(Needs needs) {
   const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512vl");
   return needs == Needs::kNothing || (avx2 && (needs == Needs::kAvx2 || avx512));
+#elif defined(__aarch64__)
+  return needs == Needs::kNothing ||
+         (needs == Needs::kSha3 && (getauxval(AT_HWCAP) & HWCAP_SHA3) != 0);
 #else
   return needs == Needs::kNothing;
 #endif

@@ -1,0 +1,10 @@
+#include "batching/neon.h"
+#include "tests/native/batching/subjects.h"
+
+namespace pqbatch::test {
+
+constexpr SpongeSubject kNeonSponges[] = {SpongeFunctions<Neon, 1>::kSubject,
+                                          SpongeFunctions<Neon, 2>::kSubject,
+                                          SpongeFunctions<Neon, 4>::kSubject};
+
+}  // namespace pqbatch::test
