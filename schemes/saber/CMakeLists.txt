@@ -13,3 +13,16 @@ if(PQBATCH_X86_64)
                      FLAGS ${PQBATCH_AVX512_FLAGS}
                      DEFINES SABER_AVX512 "SABER_CPU_FEATURES=\"${PQBATCH_AVX512_FEATURES}\"")
 endif()
+
+if(PQBATCH_AARCH64)
+  # gcc's first scheduling pass lengthens the NTT's live ranges until they spill.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(no_spills -fno-schedule-insns)
+  endif()
+  pqbatch_add_plugin(saber-neon ENTRY plugin.cpp KERNELS kernels_neon.cpp
+                     FLAGS ${PQBATCH_NEON_FLAGS} ${no_spills}
+                     DEFINES SABER_NEON "SABER_CPU_FEATURES=\"${PQBATCH_NEON_FEATURES}\"")
+  pqbatch_add_plugin(saber-neon-sha3 ENTRY plugin.cpp KERNELS kernels_neon_sha3.cpp
+                     FLAGS ${PQBATCH_NEON_SHA3_FLAGS} ${no_spills}
+                     DEFINES SABER_NEON_SHA3 "SABER_CPU_FEATURES=\"${PQBATCH_NEON_SHA3_FEATURES}\"")
+endif()

@@ -38,5 +38,12 @@ extern const Implementation kAvx2Paper;
 extern const Implementation kAvx2X4;
 extern const Implementation kAvx2X4Paper;
 extern const Implementation kAvx512X8;
+extern const Implementation kNeon;
+extern const Implementation kNeonPaper;
+extern const Implementation kNeonX2;
+extern const Implementation kNeonX2Paper;
+extern const Implementation kNeonX4;
+extern const Implementation kNeonX4Paper;
+extern const Implementation kNeonSha3X2;
 
 }  // namespace pqbatch::saber

@@ -10,13 +10,23 @@ using plugin::field;
 using plugin::input;
 using plugin::output;
 
-constexpr const char* kTechniqueNames[] = {"best", "paper"};
-constexpr pqbatch_knob kTechnique[] = {plugin::choice_knob(
-    "technique", "paper: as in SaberX4, Toom-Cook products and no lanes but the items' hashes",
-    kTechniqueNames)};
+#ifdef __aarch64__
+constexpr const char* kSingle = "neon";
+#else
+constexpr const char* kSingle = "avx2";
+#endif
 
-// One primitive of an implementation, which has one of Techniques for each value of the knob.
-template <class P, const Implementation&... Techniques>
+constexpr const char* kTechniqueNames[] = {"best", "paper"};
+constexpr const char* kInterleaveNames[] = {"2", "4"};
+constexpr pqbatch_knob kKnobs[] = {
+    plugin::choice_knob("technique",
+                        "paper: as in SaberX4 or SaberX2, with no lanes but the items' hashes",
+                        kTechniqueNames),
+    plugin::choice_knob("interleave", "items whose hashes run together", kInterleaveNames)};
+
+// One primitive of an implementation. With 1, 2 or 4 Variants it has the first 0, 1 or 2 knobs,
+// whose values are the bits of the variant's number.
+template <class P, const Implementation&... Variants>
 class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive, const char* name,
@@ -25,18 +35,21 @@ class Described {
                                 PQBATCH_KIND_KEM,
                                 lanes,
                                 SABER_CPU_FEATURES,
-                                lanes > 1 ? "avx2" : nullptr,
+                                lanes > 1 ? kSingle : nullptr,
                                 PQBATCH_CLAIMS_CONSTANT_TIME};
-    return kHasKnob ? plugin::implementation(primitive, traits, kOperations, kTechnique)
-                    : plugin::implementation(primitive, traits, kOperations);
+    plugin::List<pqbatch_knob> knobs = kKnobs;
+    knobs.size = kKnobCount;
+    return plugin::implementation(primitive, traits, kOperations, knobs);
   }
 
  private:
-  static constexpr bool kHasKnob = sizeof...(Techniques) > 1;
+  static constexpr std::size_t kKnobCount = sizeof...(Variants) / 2;
 
   static const Kernels& kernels(const pqbatch_call& call) {
-    constexpr const Implementation* kChoices[] = {&Techniques...};
-    return kChoices[kHasKnob ? call.knobs[0] : 0]->template kernels<P>();
+    constexpr const Implementation* kVariants[] = {&Variants...};
+    const std::int64_t variant =
+        (kKnobCount > 0 ? call.knobs[0] : 0) + (kKnobCount > 1 ? 2 * call.knobs[1] : 0);
+    return kVariants[variant]->template kernels<P>();
   }
 
   static int keygen(void* /*state*/, pqbatch_call* call) {
@@ -88,6 +101,11 @@ constexpr pqbatch_implementation kImplementations[] = {
 #elif defined(SABER_AVX2)
     SABER_ALL_SETS("avx2", 1, kAvx2, kAvx2Paper),
     SABER_ALL_SETS("avx2-x4", 4, kAvx2X4, kAvx2X4Paper),
+#elif defined(SABER_NEON_SHA3)
+    SABER_ALL_SETS("neon-sha3-x2", 2, kNeonSha3X2),
+#elif defined(SABER_NEON)
+    SABER_ALL_SETS("neon", 1, kNeon, kNeonPaper),
+    SABER_ALL_SETS("neon-x2", 2, kNeonX2, kNeonX2Paper, kNeonX4, kNeonX4Paper),
 #else
     SABER_ALL_SETS("portable", 1, kPortable),
 #endif

@@ -8,5 +8,7 @@ if(PQBATCH_X86_64)
   set_source_files_properties(subjects_avx2.cpp PROPERTIES COMPILE_OPTIONS "${PQBATCH_AVX2_FLAGS}")
   set_source_files_properties(subjects_avx512.cpp
                               PROPERTIES COMPILE_OPTIONS "${PQBATCH_AVX512_FLAGS}")
+elseif(PQBATCH_AARCH64)
+  list(APPEND sources subjects_neon.cpp $<TARGET_OBJECTS:saber-neon-kernels>)
 endif()
 pqbatch_add_native_test(saber-test SOURCES ${sources})

@@ -14,6 +14,8 @@ constexpr test::Case<Policies> kPolicyCases[] = {
     {"avx2_toom", test::Needs::kAvx2, &kAvx2Toom},
     {"avx2_ntt", test::Needs::kAvx2, &kAvx2Ntt},
     {"avx512_ntt", test::Needs::kAvx512, &kAvx512Ntt},
+#elif defined(__aarch64__)
+    {"neon_ntt", test::Needs::kNothing, &kNeonNtt},
 #endif
 };
 

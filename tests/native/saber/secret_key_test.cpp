@@ -55,6 +55,8 @@ constexpr test::Case<Implementation> kCases[] = {
     {"avx2", Needs::kAvx2, &kAvx2},
     {"avx2_paper", Needs::kAvx2, &kAvx2Paper},
     {"avx512_x8", Needs::kAvx512, &kAvx512X8},
+#elif defined(__aarch64__)
+    {"neon", Needs::kNothing, &kNeon},
 #endif
 };
 

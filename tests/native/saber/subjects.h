@@ -74,5 +74,6 @@ extern const Policies kPortableToom;
 extern const Policies kAvx2Toom;
 extern const Policies kAvx2Ntt;
 extern const Policies kAvx512Ntt;
+extern const Policies kNeonNtt;
 
 }  // namespace pqbatch::saber
