@@ -5,7 +5,6 @@
 #include "batching/vector.h"
 #ifdef __aarch64__
 #include "batching/keccak_arm.h"
-#include "batching/keccak_arm_x4.h"
 #endif
 
 namespace pqbatch::keccak {

@@ -64,30 +64,35 @@ PQBATCH_INLINE void for_each(Step step) {
   for_each(step, std::make_integer_sequence<int, Count>{});
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it names a parameter
 #define PQBATCH_STEP(index) [&](auto index) __attribute__((always_inline))
 
-// A Unit has the steps of a round, for one kind of register. `spare` may be overwritten.
-template <class Unit, class Word>
-PQBATCH_INLINE void round(Word (&r)[kRegisters], const std::uint64_t* constant) {
-  for_each<5>(PQBATCH_STEP(x) { Unit::template parity<x>(r[kParity + x], r); });
-  for_each<5>(PQBATCH_STEP(turn) {
-    constexpr int kX = kThetaOrder[turn];
+// Five parities, five of theta's sums, 25 moves, 25 words of chi, and iota.
+constexpr int kSteps = 61;
+
+// A Unit has these for one kind of register. It may overwrite `spare`.
+template <class Unit, int Step, class Word>
+PQBATCH_INLINE void step(Word (&r)[kRegisters], const std::uint64_t* constant) {
+  if constexpr (Step < 5) {
+    Unit::template parity<Step>(r[kParity + Step], r);
+  } else if constexpr (Step < 10) {
+    constexpr int kX = kThetaOrder[Step - 5];
     Unit::template theta<kX>(r[kTheta[kX]], r[kParity + (kX + 4) % 5], r[kParity + (kX + 1) % 5]);
-  });
-  for_each<kWords>(PQBATCH_STEP(turn) {
-    constexpr int kWord = kMoveOrder.words[turn];
+  } else if constexpr (Step < 35) {
+    constexpr int kWord = kMoveOrder.words[Step - 10];
     constexpr int kFrom = source_of(kWord);
     Word& spare = r[kWord == 1 ? 0 : kFrom];
     Unit::template move<kWord>(r[waiting_place(kWord)], r[kFrom], r[kTheta[kFrom % 5]], spare);
-  });
-  for_each<kWords>(PQBATCH_STEP(word) {
-    constexpr int kNext = word / 5 * 5 + (word + 1) % 5;
-    constexpr int kAfter = word / 5 * 5 + (word + 2) % 5;
-    Unit::template chi<word, kNext, kAfter>(r[word], r[waiting_place(word)],
-                                            r[waiting_place(kNext)], r[waiting_place(kAfter)],
-                                            r[kTheta[word % 2]]);
-  });
-  Unit::iota(r[0], constant, r[kTheta[0]]);
+  } else if constexpr (Step < 60) {
+    constexpr int kWord = Step - 35;
+    constexpr int kNext = kWord / 5 * 5 + (kWord + 1) % 5;
+    constexpr int kAfter = kWord / 5 * 5 + (kWord + 2) % 5;
+    Unit::template chi<kWord, kNext, kAfter>(r[kWord], r[waiting_place(kWord)],
+                                             r[waiting_place(kNext)], r[waiting_place(kAfter)],
+                                             r[kTheta[kWord % 2]]);
+  } else {
+    Unit::iota(r[0], constant, r[kTheta[0]]);
+  }
 }
 
 // Two states, in 160 instructions a round.
@@ -195,6 +200,16 @@ struct ScalarUnit {
   static constexpr int owed_by_theta(int x) { return x == 0 ? 0 : owed_by_parity(x - 1); }
   static constexpr int owed(int word) { return owed_by_theta(source_of(word) % 5) + rho_of(word); }
 
+  template <int W>
+  static PQBATCH_INLINE Word borrow(Word word) {
+    return ShiftRotation::left<-owed(W) & 63>(word);
+  }
+
+  template <int W>
+  static PQBATCH_INLINE Word repay(Word word) {
+    return ShiftRotation::left<owed(W) & 63>(word);
+  }
+
   template <int X>
   static PQBATCH_INLINE void parity(Word& r, const Word* a) {
     constexpr int kFirst = X + 5 * (3 * X % 5);
@@ -254,15 +269,16 @@ struct ScalarUnit {
   }
 };
 
+constexpr RoundConstants kConstants = round_constants();
+
 // read(w) gives word w, and write(w, value) takes it back; w is a constant.
 template <class Unit, class Read, class Write>
 PQBATCH_INLINE void permute(Read read, Write write) {
-  static constexpr RoundConstants kConstants = round_constants();
   typename Unit::Word r[kRegisters] = {};
   for_each<kWords>(PQBATCH_STEP(w) { r[w] = read(w); });
   PQBATCH_NO_UNROLL
   for (const std::uint64_t& constant : kConstants.of_round) {
-    round<Unit>(r, &constant);
+    for_each<kSteps>(PQBATCH_STEP(s) { step<Unit, s>(r, &constant); });
   }
   for_each<kWords>(PQBATCH_STEP(w) { write(w, r[w]); });
 }
@@ -278,10 +294,8 @@ PQBATCH_INLINE void permute(std::uint64_t (&words)[kWords]) {
                       [&](int w, Sha3Unit::Word value) { words[w] = value[0]; });
   } else {
     permute<ScalarUnit>(
-        [&](auto w) { return ShiftRotation::left<-ScalarUnit::owed(w) & 63>(words[w]); },
-        [&](auto w, std::uint64_t value) {
-          words[w] = ShiftRotation::left<ScalarUnit::owed(w) & 63>(value);
-        });
+        [&](auto w) { return ScalarUnit::borrow<w>(words[w]); },
+        [&](auto w, std::uint64_t value) { words[w] = ScalarUnit::repay<w>(value); });
   }
 }
 
@@ -289,6 +303,33 @@ template <class Isa>
 PQBATCH_INLINE void permute(NeonUnit::Word (&words)[kWords]) {
   permute<VectorUnit<Isa>>([&](int w) { return words[w]; },
                            [&](int w, NeonUnit::Word value) { words[w] = value; });
+}
+
+// Four states keep both kinds of pipe busy (Becker and Kannwischer, Indocrypt 2022). Two are in the
+// vectors, and beside each half of their rounds another goes through all of its own.
+template <class Isa>
+PQBATCH_INLINE void permute(Vector<std::uint64_t, 4> (&words)[kWords]) {
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
+  NeonUnit::Word pair[kRegisters] = {};
+  for_each<kWords>(PQBATCH_STEP(w) { pair[w] = load<NeonUnit::Word>(bytes + 32 * w); });
+  const std::uint64_t* pair_constant = kConstants.of_round;
+  PQBATCH_NO_UNROLL
+  for (std::uint8_t* lane = bytes + 16; lane < bytes + 32; lane += 8) {
+    std::uint64_t r[kRegisters] = {};
+    for_each<kWords>(
+        PQBATCH_STEP(w) { r[w] = ScalarUnit::borrow<w>(load<std::uint64_t>(lane + 32 * w)); });
+    PQBATCH_NO_UNROLL
+    for (std::size_t round = 0; round < kRounds; round += 2, ++pair_constant) {
+      for_each<2 * kSteps>(PQBATCH_STEP(s) {
+        if constexpr (s % 2 == 0) {
+          step<VectorUnit<Isa>, s / 2>(pair, pair_constant);
+        }
+        step<ScalarUnit, s % kSteps>(r, kConstants.of_round + round + s / kSteps);
+      });
+    }
+    for_each<kWords>(PQBATCH_STEP(w) { store(lane + 32 * w, ScalarUnit::repay<w>(r[w])); });
+  }
+  for_each<kWords>(PQBATCH_STEP(w) { store(bytes + 32 * w, pair[w]); });
 }
 
 #undef PQBATCH_STEP
