@@ -45,6 +45,18 @@ struct Avx2 {
     return U16(_mm256_shuffle_epi8(__m256i(a), __m256i(index)));
   }
 
+  // Each byte is min(a + b, 255), unsigned.
+  static PQBATCH_INLINE U16 add_bytes_saturated(U16 a, U16 b) {
+    return U16(_mm256_adds_epu8(__m256i(a), __m256i(b)));
+  }
+
+  // The same Bytes bytes throughout the register. It is a plain load.
+  template <std::size_t Bytes>
+  static PQBATCH_INLINE U16 repeat(const std::uint8_t* from) {
+    static_assert(Bytes == 16);
+    return U16(_mm256_broadcastsi128_si256(load<__m128i>(from)));
+  }
+
   // Of each four lanes, those whose bit is set in Mask from b, and the others from a.
   template <int Mask>
   static PQBATCH_INLINE U16 blend(U16 a, U16 b) {

@@ -46,6 +46,22 @@ struct Avx512 {
     return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
   }
 
+  // Each byte is min(a + b, 255), unsigned.
+  static PQBATCH_INLINE U16 add_bytes_saturated(U16 a, U16 b) {
+    return U16(_mm512_adds_epu8(__m512i(a), __m512i(b)));
+  }
+
+  // The same Bytes bytes throughout the register. It is a plain load.
+  template <std::size_t Bytes>
+  static PQBATCH_INLINE U16 repeat(const std::uint8_t* from) {
+    if constexpr (Bytes == 16) {
+      return U16(_mm512_maskz_broadcast_i32x4(0xFFFF, load<__m128i>(from)));
+    } else {
+      static_assert(Bytes == 32);
+      return U16(_mm512_maskz_broadcast_i64x4(0xFF, load<__m256i>(from)));
+    }
+  }
+
   // Of each four lanes, those whose bit is set in Mask from b, and the others from a.
   template <int Mask>
   static PQBATCH_INLINE U16 blend(U16 a, U16 b) {
