@@ -42,8 +42,19 @@ class TableChain {
   PQBATCH_INLINE void read(Words (&h)[1]) const { h[0] = h_; }
 
  private:
+  // x = LPS(x xor addend).
   static PQBATCH_NOINLINE void round(Words& x, const Words& addend) {
-    x = lps_variable_time(x, addend);
+    Words sum{};
+    PQBATCH_UNROLL
+    for (std::size_t j = 0; j < kWords; ++j) {
+      add_lps_variable_time(sum, opaque(kSubstitutedLinear.at[j]), x.word[j] ^ addend.word[j]);
+      // Or the compiler reorders the 64 look-ups, and spills them.
+      PQBATCH_UNROLL
+      for (std::uint64_t& word : sum.word) {
+        __asm__ volatile("" : "+r"(word));
+      }
+    }
+    x = sum;
   }
 
   std::size_t initial_;
@@ -93,7 +104,7 @@ class ShuffleChain {
       }
       std::memcpy(x_, h_, sizeof x_);
       x_[0] ^= encode(V(counter));
-      rounds(kConstants.key_addends, kKeys, keys_);
+      rounds(kConstants.key_addends, kKeys, true);
       keys = keys_;
     }
 
@@ -103,7 +114,7 @@ class ShuffleChain {
       h_[r] ^= message;
       x_[r] = kPaired ? (load<V>(keys->slot[r]) & 0x00FF) | message << 8 : message;
     }
-    rounds(kPaired ? kConstants.key_addends + 1 : keys, kRounds, nullptr);
+    rounds(kPaired ? kConstants.key_addends + 1 : keys, kRounds, false);
     PQBATCH_UNROLL
     for (std::size_t r = 0; r < kRegisters; ++r) {
       h_[r] ^= x_[r] ^ (kPaired ? x_[r] >> 8 : load<V>(keys[kKeys - 1].slot[r]));
@@ -184,8 +195,9 @@ class ShuffleChain {
   }
 
   // For each addend, x = LPS(x xor addend), and each paired state also takes its key.
-  // `results`, unless null, gets x after every round.
-  PQBATCH_NOINLINE void rounds(const Image* addends, std::size_t count, Image* results) {
+  // With are_keys, keys_ gets x after every round.
+  PQBATCH_NOINLINE void rounds(const Image* addends, std::size_t count, bool are_keys) {
+    __asm__("" : "+r"(addends), "+r"(count), "+r"(are_keys));  // one copy serves both callers
     State x;
     PQBATCH_UNROLL
     for (std::size_t r = 0; r < kRegisters; ++r) {
@@ -198,10 +210,10 @@ class ShuffleChain {
         x[r] ^= load<V>(addends[i].slot[r]) ^ (kPaired ? x[r] << 8 : V{});
       }
       R::lps(x);
-      if (results != nullptr) {
+      if (are_keys) {
         PQBATCH_UNROLL
         for (std::size_t r = 0; r < kRegisters; ++r) {
-          store(results[i].slot[r], x[r]);
+          store(keys_[i].slot[r], x[r]);
         }
       }
     }

@@ -96,18 +96,14 @@ inline constexpr ByteTables kSubstitutedLinear = [] {
   return tables;
 }();
 
-// LPS(a xor b). P transposes, so word i of the result is made of byte i of every word.
-constexpr PQBATCH_INLINE Words lps_variable_time(const Words& a, const Words& b) {
-  Words result{};
+// Adds what word j of x gives to LPS(x), `table` being kSubstitutedLinear.at[j]. P transposes, so
+// byte i goes to word i.
+constexpr PQBATCH_INLINE void add_lps_variable_time(Words& sum, const std::uint64_t (&table)[256],
+                                                    std::uint64_t word) {
   PQBATCH_UNROLL
-  for (std::size_t j = 0; j < kWords; ++j) {
-    const std::uint64_t word = a.word[j] ^ b.word[j];
-    PQBATCH_UNROLL
-    for (std::size_t i = 0; i < kWords; ++i) {
-      result.word[i] ^= kSubstitutedLinear.at[j][word >> 8 * i & 0xFF];
-    }
+  for (std::size_t i = 0; i < kWords; ++i) {
+    sum.word[i] ^= table[word >> 8 * i & 0xFF];
   }
-  return result;
 }
 
 // K[1] to K[13].
@@ -116,13 +112,13 @@ struct RoundKeys {
 };
 
 constexpr PQBATCH_INLINE RoundKeys first_keys(std::uint64_t initial_word) {
-  Words initial{};
-  for (std::uint64_t& word : initial.word) {
-    word = initial_word;
-  }
-  RoundKeys keys{{lps_variable_time(initial, {})}};
-  for (std::size_t i = 0; i < kRounds; ++i) {
-    keys.key[i + 1] = lps_variable_time(keys.key[i], kRoundConstants[i]);
+  RoundKeys keys{};
+  for (std::size_t i = 0; i <= kRounds; ++i) {
+    for (std::size_t j = 0; j < kWords; ++j) {
+      const std::uint64_t word =
+          i == 0 ? initial_word : keys.key[i - 1].word[j] ^ kRoundConstants[i - 1].word[j];
+      add_lps_variable_time(keys.key[i], kSubstitutedLinear.at[j], word);
+    }
   }
   return keys;
 }

@@ -124,9 +124,9 @@ constexpr PQBATCH_INLINE std::size_t word_at(std::size_t reg, std::size_t part) 
 // L, from (u, v) to (a, b). Each byte of l(x) is a sum of eight maps, one for each byte of x.
 template <std::size_t Parts>
 struct MatrixTables {
-  // [r][k] is what register r adds to register k of the product. With two parts, k = 4 to 7 stand
-  // for registers 0 to 3 with their parts swapped.
-  ByteMap<Parts> at[kWords / Parts][kWords];
+  // Map 8r + k is what register r adds to register k of the product. With two parts, k = 4 to 7
+  // stand for registers 0 to 3 with their parts swapped.
+  ByteMap<Parts> at[kWords / Parts * kWords];
 };
 
 template <std::size_t Parts>
@@ -142,8 +142,8 @@ constexpr MatrixTables<Parts> matrix_tables() {
     for (std::size_t nibble = 0; nibble < 16; ++nibble) {
       const std::uint8_t from_u = column[kOutput.byte[nibble] ^ kOffset] >> shift;
       const std::uint8_t from_v = column[kOutput.byte[16 * nibble]] >> shift;
-      tables.at[r][k].low[16 * part + nibble] = kInput.coordinates[from_u];
-      tables.at[r][k].high[16 * part + nibble] = kInput.coordinates[from_v];
+      tables.at[kWords * r + k].low[16 * part + nibble] = kInput.coordinates[from_u];
+      tables.at[kWords * r + k].high[16 * part + nibble] = kInput.coordinates[from_v];
     }
   }
   return tables;

@@ -68,6 +68,24 @@ struct Round {
     return look_up(tables.low, x.low) ^ look_up(tables.high, x.high);
   }
 
+  // Two maps of the same nibbles. Leaves `maps` at the one after them.
+  static PQBATCH_INLINE void map_twice(const ByteMap<Parts>*& maps, const Nibbles& x,
+                                       V (&images)[2]) {
+#ifdef __aarch64__
+    const uint8x16x4_t tables = vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(maps));
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < 2; ++i) {
+      images[i] = Isa::select_bytes(V(tables.val[2 * i]), x.low) ^
+                  Isa::select_bytes(V(tables.val[2 * i + 1]), x.high);
+    }
+    maps = &opaque(maps[2]);  // LD1 takes no offset, but can step its address
+#else
+    images[0] = map(maps[0], x);
+    images[1] = map(maps[1], x);
+    maps += 2;
+#endif
+  }
+
   // by_quotient gives table[numerator - denominator], or 0 if either stands for log 0.
   // or_if_small gives table[x] where x < 16, and there u must be 0; elsewhere it gives u.
 #ifdef __aarch64__
@@ -139,19 +157,22 @@ struct Round {
   // x = LPS(x).
   static PQBATCH_INLINE void lps(State& x) {
     // Hidden anew on each call, or a loop of calls would begin by copying the tables to the stack.
-    const SboxTables* sbox = &kSbox;
-    const MatrixTables<Parts>* matrix = &kMatrixTables<Parts>;
-    __asm__ volatile("" : "+r"(sbox), "+r"(matrix));
+    const ByteMap<Parts>* maps = kMatrixTables<Parts>.at;
+    __asm__ volatile("" : "+r"(maps));
 
-    // LP is L on the columns, and then P. That way the bytes which L mixes are in one lane.
-    V sums[kWords];
+    // L before P: the bytes that L mixes are still in the same place of each register.
+    V sums[kWords] = {};
     PQBATCH_UNROLL
     for (std::size_t r = 0; r < kRegisters; ++r) {
-      const Nibbles image = substitute(*sbox, x[r]);
+      const Nibbles image = substitute(opaque(kSbox), x[r]);
       PQBATCH_UNROLL
-      for (std::size_t k = 0; k < kWords; ++k) {
-        sums[k] = map(matrix->at[r][k], image) ^ (r == 0 ? V{} : sums[k]);
+      for (std::size_t k = 0; k < kWords; k += 2) {
+        V terms[2];
+        map_twice(maps, image, terms);
+        sums[k] ^= terms[0];
+        sums[k + 1] ^= terms[1];
         Isa::settle(sums[k]);
+        Isa::settle(sums[k + 1]);
       }
     }
     PQBATCH_UNROLL
