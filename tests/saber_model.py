@@ -1,10 +1,29 @@
 """Saber, round 3, on Python integers and hashlib: slow, plain, and independent of the kernels."""
 
+import ctypes.util
 from hashlib import sha3_256, sha3_512, shake_128
 
 import numpy as np
+import pytest
 
 PARAMETERS = {"lightsaber": (2, 10, 3), "saber": (3, 8, 4), "firesaber": (4, 6, 6)}
+PARAMETERS["saber-gost"] = PARAMETERS["saber"]
+
+
+def streebog(bits):
+    path = ctypes.util.find_library("nettle") or pytest.skip("nettle is not installed")
+    nettle = ctypes.CDLL(path)
+
+    def digest(data):
+        context, out = ctypes.create_string_buffer(1024), ctypes.create_string_buffer(bits // 8)
+        getattr(nettle, f"nettle_streebog{bits}_init")(context)
+        nettle.nettle_streebog512_update(context, ctypes.c_size_t(len(data)), data)
+        # Nettle 4 has no length here.
+        length = [ctypes.c_size_t(len(out))] * (nettle.nettle_version_major() < 4)
+        getattr(nettle, f"nettle_streebog{bits}_digest")(context, *length, out)
+        return out.raw
+
+    return digest
 
 
 def unpack(data, width):
@@ -27,6 +46,10 @@ def dot(left, right):
 class Saber:
     def __init__(self, name):
         self.rank, self.mu, self.log_t = PARAMETERS[name]
+        if name == "saber-gost":
+            self.h, self.g = streebog(256), streebog(512)
+        else:
+            self.h, self.g = (lambda x: sha3_256(x).digest()), (lambda x: sha3_512(x).digest())
 
     def matrix(self, seed):
         stream = shake_128(seed).digest(416 * self.rank**2)
@@ -41,7 +64,7 @@ class Saber:
         seed, s = shake_128(d).digest(32), self.secret(e)
         columns = self.matrix(seed).transpose(1, 0, 2)
         pk = pack([dot(column, s) + 4 >> 3 for column in columns], 10) + seed
-        return pk, pack(s, 13) + pk + sha3_256(pk).digest() + z
+        return pk, pack(s, 13) + pk + self.h(pk) + z
 
     def encrypt(self, pk, message, coins):
         t = self.secret(coins)
@@ -50,10 +73,10 @@ class Saber:
         return pack(rounded, 10) + pack(hidden >> 10 - self.log_t, self.log_t)
 
     def encaps(self, pk, x):
-        message = sha3_256(x).digest()
-        key_and_coins = sha3_512(message + sha3_256(pk).digest()).digest()
+        message = self.h(x)
+        key_and_coins = self.g(message + self.h(pk))
         ct = self.encrypt(pk, message, key_and_coins[32:])
-        return ct, sha3_256(key_and_coins[:32] + sha3_256(ct).digest()).digest()
+        return ct, self.h(key_and_coins[:32] + self.h(ct))
 
     def decaps(self, sk, ct):
         split = 320 * self.rank
@@ -61,7 +84,7 @@ class Saber:
         shifted = unpack(ct[split:], self.log_t)[0] << 10 - self.log_t
         h2 = 256 - (1 << 9 - self.log_t) + 4
         message = pack(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
-        key_and_coins = sha3_512(message + sk[-64:-32]).digest()
+        key_and_coins = self.g(message + sk[-64:-32])
         genuine = self.encrypt(pk, message, key_and_coins[32:]) == ct
         key = key_and_coins[:32] if genuine else sk[-32:]
-        return sha3_256(key + sha3_256(ct).digest()).digest()
+        return self.h(key + self.h(ct))

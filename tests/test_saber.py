@@ -6,6 +6,7 @@ import random
 import pytest
 
 from pqbatch.execution import Executor
+from pqbatch.kat.records import file_text, official_requests
 from pqbatch.randomness import NistGenerator
 from saber_model import PARAMETERS, Saber
 
@@ -15,6 +16,7 @@ OFFICIAL = {
     "firesaber": (3040, "f1cbf649d410da9fdb32dfeb7963b2b6e91c199c3e7208ed487116aa1462978a"),
 }
 VARIANTS = ["portable", "avx2", "avx2 paper", "avx2-x4", "avx2-x4 paper", "avx512-x8"]
+VARIANTS += ["neon", "neon paper", "neon-x2", "neon-x2 paper", "neon-sha3-x2"]
 
 
 @pytest.fixture(params=[f"{name}/{variant}" for name in PARAMETERS for variant in VARIANTS])
@@ -40,16 +42,30 @@ def call(configuration, catalog):
 
 
 def test_check_passes_everything_that_runs_here(lab):
-    assert " 0 failed" in lab("check", "*saber").stdout
+    assert " 0 failed" in lab("check", "*saber", "saber-gost").stdout
 
 
-def test_kat_generate_reproduces_the_official_file(lab, configuration):
+def test_kat_generate_reproduces_the_official_file(lab, catalog, configuration):
     text = lab("kat", "generate", *configuration.arguments()).stdout
-    _, digest = OFFICIAL[configuration.implementation.primitive]
+    name = configuration.implementation.primitive
+    digest = OFFICIAL[name][1] if name in OFFICIAL else catalog.primitive(name).kat_file_sha256
     assert hashlib.sha256(text.encode()).hexdigest() == digest
 
 
-@pytest.mark.parametrize("name", PARAMETERS)
+def test_the_digests_of_the_gost_variant_are_the_models_with_nettle(catalog):
+    model, primitive = Saber("saber-gost"), catalog.primitive("saber-gost")
+    records = list(official_requests(catalog.implementations["saber-gost/portable"], 100))
+    for record in records:
+        draw = NistGenerator(record.values["seed"]).draw
+        pk, sk = model.keygen(draw(32), draw(32), draw(32))
+        ct, ss = model.encaps(pk, draw(32))
+        record.values |= {"pk": pk, "sk": sk, "ct": ct, "ss": ss}
+    assert records[0].sha256() == primitive.kat_sha256
+    text = file_text(primitive.kat_title, records)
+    assert hashlib.sha256(text.encode()).hexdigest() == primitive.kat_file_sha256
+
+
+@pytest.mark.parametrize("name", OFFICIAL)
 def test_kat_check_passes_the_official_file(lab, vectors, name):
     done = lab("kat", "check", name, vectors / f"saber/PQCkemKAT_{OFFICIAL[name][0]}.rsp")
     assert "100 records" in done.stdout
@@ -77,7 +93,7 @@ def test_a_change_in_any_byte_gives_the_rejection_key(configuration, call, opera
     cts, expected = [], []
     for byte in range(len(ct)):
         cts.append(ct[:byte] + bytes([ct[byte] ^ 1 << byte % 8]) + ct[byte + 1 :])
-        expected.append(hashlib.sha3_256(sk[-32:] + hashlib.sha3_256(cts[-1]).digest()).digest())
+        expected.append(model.h(sk[-32:] + model.h(cts[-1])))
         # Honest items fall in every lane in turn, beside rejected ones.
         if byte % 4 == 0:
             cts.append(ct)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "batching/constant_time.h"
+#include "schemes/saber/gost.h"
 #include "schemes/saber/kernels.h"
 #include "schemes/saber/pke.h"
 
@@ -234,7 +235,8 @@ template <class Backend, std::size_t Lanes>
 constexpr Implementation implementation() {
   return {{Kem<LightSaber, Backend>::template kernels<Lanes>(),
            Kem<Saber, Backend>::template kernels<Lanes>(),
-           Kem<FireSaber, Backend>::template kernels<Lanes>()}};
+           Kem<FireSaber, Backend>::template kernels<Lanes>()},
+          Kem<Saber, GostBackend<Backend>>::template kernels<Lanes>()};
 }
 
 }  // namespace pqbatch::saber

@@ -2,6 +2,8 @@
 // may be called only where the CPU has its instruction set.
 #pragma once
 
+#include <type_traits>
+
 #include "batching/rows.h"
 #include "schemes/saber/params.h"
 
@@ -25,10 +27,11 @@ struct Kernels {
 
 struct Implementation {
   Kernels of_rank[3];
+  Kernels gost;
 
   template <class P>
   constexpr const Kernels& kernels() const {
-    return of_rank[P::kRank - LightSaber::kRank];
+    return std::is_same_v<P, SaberGost> ? gost : of_rank[P::kRank - LightSaber::kRank];
   }
 };
 

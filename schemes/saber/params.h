@@ -47,6 +47,7 @@ struct Params {
 using LightSaber = Params<2, 10, 3>;
 using Saber = Params<3, 8, 4>;
 using FireSaber = Params<4, 6, 6>;
+struct SaberGost : Saber {};  // with other hashes; see gost.h
 
 static_assert(LightSaber::kPkBytes == 672 && LightSaber::kSkBytes == 1568 &&
               LightSaber::kCtBytes == 736);

@@ -16,13 +16,16 @@ constexpr const char* kSingle = "neon";
 constexpr const char* kSingle = "avx2";
 #endif
 
+constexpr bool kHasVectors = !std::is_null_pointer_v<decltype(SABER_CPU_FEATURES)>;
+
 constexpr const char* kTechniqueNames[] = {"best", "paper"};
 constexpr const char* kInterleaveNames[] = {"2", "4"};
 constexpr pqbatch_knob kKnobs[] = {
     plugin::choice_knob("technique",
                         "paper: as in SaberX4 or SaberX2, with no lanes but the items' hashes",
                         kTechniqueNames),
-    plugin::choice_knob("interleave", "items whose hashes run together", kInterleaveNames)};
+    plugin::choice_knob("interleave", "items hashed at once; 4 adds two in the general registers",
+                        kInterleaveNames)};
 
 // One primitive of an implementation. With 1, 2 or 4 Variants it has the first 0, 1 or 2 knobs,
 // whose values are the bits of the variant's number.
@@ -36,13 +39,15 @@ class Described {
                                 lanes,
                                 SABER_CPU_FEATURES,
                                 lanes > 1 ? kSingle : nullptr,
-                                PQBATCH_CLAIMS_CONSTANT_TIME};
+                                kUsesTables ? 0 : std::uint32_t{PQBATCH_CLAIMS_CONSTANT_TIME}};
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
     return plugin::implementation(primitive, traits, kOperations, knobs);
   }
 
  private:
+  // Without byte shuffles, Streebog looks up its secrets in tables.
+  static constexpr bool kUsesTables = std::is_same_v<P, SaberGost> && !kHasVectors;
   static constexpr std::size_t kKnobCount = sizeof...(Variants) / 2;
 
   static const Kernels& kernels(const pqbatch_call& call) {
@@ -90,10 +95,11 @@ class Described {
       plugin::operation("decaps-samekey", kSharedSkCt, kSs, decaps<&Kernels::decaps_samekey>)};
 };
 
-#define SABER_ALL_SETS(name, lanes, ...)                             \
-  Described<LightSaber, __VA_ARGS__>::as("lightsaber", name, lanes), \
-      Described<Saber, __VA_ARGS__>::as("saber", name, lanes),       \
-      Described<FireSaber, __VA_ARGS__>::as("firesaber", name, lanes)
+#define SABER_ALL_SETS(name, lanes, ...)                               \
+  Described<LightSaber, __VA_ARGS__>::as("lightsaber", name, lanes),   \
+      Described<Saber, __VA_ARGS__>::as("saber", name, lanes),         \
+      Described<FireSaber, __VA_ARGS__>::as("firesaber", name, lanes), \
+      Described<SaberGost, __VA_ARGS__>::as("saber-gost", name, lanes)
 
 constexpr pqbatch_implementation kImplementations[] = {
 #if defined(SABER_AVX512)
