@@ -20,6 +20,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def require_arm():
+    """Return the launch of aarch64 code, native or emulated, or skip the test."""
+    from pqbatch.errors import InputError
+    from pqbatch.runner import Launch
+
+    launch = Launch.on("aarch64")
+    try:
+        launch.command()
+    except InputError as reason:
+        pytest.skip(str(reason))
+    return launch
+
+
 class Lab:
     """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
 
@@ -29,12 +42,14 @@ class Lab:
         self.plugins.mkdir()
         self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
         self.environment.pop("PQBATCH_COMMAND", None)
+        self.target = ""  # the architecture that `add` builds for, if not this machine's
         self._compile = compile_plugin
 
     def add(self, source, *flags, name=None):
-        target = self.plugins / f"{name or source}.so"
-        shutil.copy(self._compile(source, flags), target)
-        return target
+        plugin = self.plugins / self.target / f"{name or source}.so"
+        plugin.parent.mkdir(exist_ok=True)
+        shutil.copy(self._compile(source, flags, self.target), plugin)
+        return plugin
 
     def add_toy(self, *flaws):
         (self.plugins / "toy.toml").write_text(toy_model.PRIMITIVES_TOML)
@@ -70,9 +85,10 @@ class Lab:
 @pytest.fixture(scope="session")
 def new_lab(tmp_path_factory):
     @functools.cache
-    def compile_plugin(source, flags):
+    def compile_plugin(source, flags, target):
         output = tmp_path_factory.mktemp("plugin") / "plugin.so"
-        command = ["cc", "-O1", "-shared", "-fPIC", f"-I{ROOT}/harness/include", *flags]
+        compiler = f"{target}-linux-gnu-gcc" if target else "cc"
+        command = [compiler, "-O1", "-shared", "-fPIC", f"-I{ROOT}/harness/include", *flags]
         subprocess.run([*command, ROOT / f"tests/plugins/{source}.c", "-o", output], check=True)
         return output
 

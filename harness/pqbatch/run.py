@@ -9,7 +9,7 @@ from pqbatch.errors import InputError, command_line
 from pqbatch.progress import say
 from pqbatch.randomness import fresh_seed
 from pqbatch.report.formats import render
-from pqbatch.results.columns import ENVIRONMENT_FILE, REPORT_FILE
+from pqbatch.results.columns import ENVIRONMENT_FILE, INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import (
     Environment,
     describe_run,
@@ -19,6 +19,7 @@ from pqbatch.results.environment import (
 )
 from pqbatch.results.folder import RunFolder, holds_a_run
 from pqbatch.results.reading import Run, load_run
+from pqbatch.timing.counting import find_counter
 from pqbatch.timing.plan import make_plan
 from pqbatch.timing.request import Request
 from pqbatch.timing.session import Session
@@ -34,6 +35,7 @@ def run(
     resume: bool = False,
 ) -> Run:
     plan = make_plan(request, catalog)
+    counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
     out = out or (_latest_unfinished(request) if resume else _new_folder())
     with RunFolder(out) as folder:
         stored = _stored_environment(out, resume)
@@ -41,6 +43,8 @@ def run(
             seed = int(stored.get("seed", 0)) if stored else fresh_seed()
         implementations = dict.fromkeys(case.implementation for case in plan.cases())
         environment = describe_run(request, seed, catalog, implementations)
+        if counter:
+            environment["machine"]["clocks"] = counter.clocks()
         if stored and (reason := why_not_resumable(stored, environment)):
             raise InputError(f"cannot resume {out}: {reason}")
         environment = stored or environment
@@ -49,7 +53,7 @@ def run(
                 say(f"{out} is already finished; a larger budget needs a new run.")
             else:
                 folder.write_json(ENVIRONMENT_FILE, environment)
-                journal = Session(plan, catalog, folder, seed, request.budget_s).run()
+                journal = Session(plan, catalog, folder, seed, request.budget_s, counter).run()
                 environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
                 folder.write_json(ENVIRONMENT_FILE, environment)
                 journal.close()

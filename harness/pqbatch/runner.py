@@ -1,5 +1,6 @@
 """One runner process, and the messages to and from it (see runner/channel.h)."""
 
+import fcntl
 import os
 import platform
 import selectors
@@ -12,6 +13,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 from pqbatch import paths
 from pqbatch.errors import InputError, UnavailableError, unknown_name
@@ -27,6 +29,26 @@ _CROSS_TARGET = "aarch64"
 _CROSS_EMULATOR = "qemu-aarch64 -cpu max"
 
 
+class Tool(Enum):
+    """What counts instructions (see runner/instruction_counter.h)."""
+
+    HARDWARE = "perf_event_open"
+    QEMU = "qemu's plug-in interface"
+    CALLGRIND = "valgrind's callgrind"
+
+    def wrap(self, emulator: list[str], tally: int) -> list[str]:
+        """Return what to start the runner under, for counts to go to the descriptor `tally`."""
+        if self is Tool.QEMU:
+            plugin = str(paths.native() / "qemu-counter.so").replace(",", ",,")
+            return [*emulator, "-plugin", f"file={plugin}"]
+        if self is Tool.CALLGRIND:
+            options = ["--quiet", "--tool=callgrind", "--vgdb=no", "--combine-dumps=yes"]
+            options += ["--zero-before=start_counting", "--dump-before=finish_counting"]
+            options += [f"--callgrind-out-file=/proc/self/fd/{tally}"]
+            return [*(emulator or ["valgrind"]), *options]
+        return emulator
+
+
 @dataclass(frozen=True)
 class Launch:
     """How runners are started, and how long they may stay silent."""
@@ -34,6 +56,7 @@ class Launch:
     emulator: str = ""
     timeout_s: float = DEFAULT_TIMEOUT_S
     target: str = ""  # the architecture of a cross build; see `on`
+    tool: Tool | None = None
 
     @staticmethod
     def on(architecture: str, emulator: str = "", timeout_s: float = DEFAULT_TIMEOUT_S) -> "Launch":
@@ -48,7 +71,7 @@ class Launch:
     def architecture(self) -> str:
         return self.target or platform.machine()
 
-    def command(self) -> list[str]:
+    def command(self, tally: int = -1) -> list[str]:
         try:
             emulator = shlex.split(self.emulator)
         except ValueError as error:
@@ -62,7 +85,7 @@ class Launch:
                 if self.target
                 else "the runner is not built; run ./run_bench.sh or `pip install .`"
             )
-        return [*emulator, str(runner)]
+        return [*(self.tool.wrap(emulator, tally) if self.tool else emulator), str(runner)]
 
     def environment(self) -> dict[str, str]:
         # Google Benchmark takes filters and repetitions from these.
@@ -73,7 +96,8 @@ class Launch:
 
     def patience_s(self, expected_s: float) -> float:
         """Return how long to wait for work that should take about `expected_s`."""
-        return self.timeout_s * (_EMULATION_SLOWDOWN if self.emulator else 1) + 20 * expected_s
+        is_slow = self.emulator or self.tool is Tool.CALLGRIND
+        return self.timeout_s * (_EMULATION_SLOWDOWN if is_slow else 1) + 20 * expected_s
 
     def options(self) -> list[str]:
         words = ["--target", self.target] if self.target else []
@@ -124,15 +148,17 @@ def printable(raw: bytes) -> str:
 
 class Runner:
     def __init__(self, launch: Launch) -> None:
-        command = launch.command()
+        launch.command()  # refuses before anything is opened
         self._launch = launch
         self._socket, theirs = socket.socketpair()
         self._notice = os.memfd_create("pqbatch-notice")
+        self._tally = os.memfd_create("pqbatch-tally")
+        fcntl.fcntl(self._tally, fcntl.F_SETFL, os.O_APPEND)
         self._stderr_tail = b""
         with theirs:
             self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(self._notice)],
-                pass_fds=(theirs.fileno(), self._notice),
+                [*launch.command(self._tally), str(theirs.fileno()), str(self._notice)],
+                pass_fds=(theirs.fileno(), self._notice, self._tally),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -161,6 +187,10 @@ class Runner:
         self._socket.close()
         self._stderr.close()
         os.close(self._notice)
+        os.close(self._tally)
+
+    def start_counter(self) -> None:
+        self.ask(["counter", -1 if self._launch.tool is Tool.HARDWARE else self._tally])
 
     def announced_case(self) -> int:
         """Return the index of the timed case whose code ran last."""
@@ -188,6 +218,8 @@ class Runner:
             raise RunnerError(self._cause_of_death()) from None
         if kind == "unavailable":
             raise UnavailableError(reply.text() or "the plug-in says that it cannot run here")
+        if kind == "no-counter":
+            raise InputError(f"cannot count instructions: {reply.text()}; try --emulator valgrind")
         if kind == "error":
             raise RunnerError(f"failed ({reply.text()}{self._last_words()})")
         if kind != "ok":

@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 
 add_executable(
   pqbatch-runner
-  channel.cpp clocks.cpp cpu.cpp execute.cpp main.cpp plugins.cpp round.cpp threads.cpp
-  timed_case.cpp workload.cpp)
+  channel.cpp clocks.cpp cpu.cpp execute.cpp instruction_counter.cpp main.cpp plugins.cpp round.cpp
+  threads.cpp timed_case.cpp workload.cpp)
 target_include_directories(pqbatch-runner PRIVATE ../include)
 target_compile_definitions(pqbatch-runner
                            PRIVATE "PQBATCH_BENCHMARK_VERSION=\"${benchmark_VERSION}\"")
@@ -15,6 +15,13 @@ set_target_properties(pqbatch-runner PROPERTIES INSTALL_RPATH "$ORIGIN"
 install(TARGETS pqbatch-runner RUNTIME DESTINATION ${PQBATCH_NATIVE_DIR})
 install(DIRECTORY ../include DESTINATION ${PQBATCH_NATIVE_DIR})
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/plugin.map DESTINATION ${PQBATCH_NATIVE_DIR})
+
+if(NOT PQBATCH_TARGET)
+  add_library(qemu-counter MODULE qemu_counter.cpp)
+  target_link_libraries(qemu-counter PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(qemu-counter PROPERTIES PREFIX "")
+  install(TARGETS qemu-counter LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR})
+endif()
 
 # A shared Google Benchmark travels with the runner, so a wheel works where it is not installed.
 get_target_property(benchmark_type benchmark::benchmark TYPE)

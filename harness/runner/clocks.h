@@ -27,7 +27,9 @@ std::string explain_counter_error(int error);
 // One hardware event of the calling thread, in user mode.
 class HardwareCounter {
  public:
-  explicit HardwareCounter(std::uint64_t event);
+  enum Scope { kThisThread, kWithNewThreads };
+
+  explicit HardwareCounter(std::uint64_t event, Scope scope = kThisThread);
   HardwareCounter(const HardwareCounter&) = delete;
   HardwareCounter& operator=(const HardwareCounter&) = delete;
   ~HardwareCounter();

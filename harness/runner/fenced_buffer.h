@@ -42,7 +42,8 @@ class FencedBuffer {
     return (size + page - 1) / page * page;
   }
   void protect(int access) const {
-    if (mprotect(mapping_.get() + kFence, whole_pages(size_), access) != 0) {
+    // qemu 7.2 refuses a length of 0.
+    if (size_ > 0 && mprotect(mapping_.get() + kFence, whole_pages(size_), access) != 0) {
       throw std::bad_alloc();
     }
   }

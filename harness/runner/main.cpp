@@ -1,4 +1,4 @@
-// pqbatch-runner CHANNEL NOTICE: describes, executes and times plug-ins for the Python package.
+// pqbatch-runner CHANNEL NOTICE: describes, executes, times and counts plug-ins for Python.
 //
 // Both arguments are open descriptors. Requests arrive on CHANNEL, and each gets "ok" and its
 // results. Any other reply is the process's last. NOTICE is a file whose first word names the timed
@@ -37,6 +37,8 @@ const Channel* python = nullptr;
     python->abandon(wrong.report);
   } catch (const NotAPlugin& error) {
     python->abandon(Message() << "not-a-plugin" << error.what());
+  } catch (const NoCounter& error) {
+    python->abandon(Message() << "no-counter" << error.what());
   } catch (const Unavailable& error) {
     python->abandon(Message() << "unavailable" << error.what());
   } catch (const std::exception& error) {
@@ -80,8 +82,24 @@ class Server {
       reply << cases_.emplace_back(request, workload).setup();
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
+    } else if (command == "counter") {
+      counter_.emplace(std::stoi(request.take_bytes()));
+    } else if (command == "count" && counter_) {
+      count(*counter_, request, reply);
     } else {
       throw std::runtime_error("unknown request " + command);
+    }
+  }
+
+  // Request: a case, then workload positions. Reply: the instructions of one call at each.
+  void count(const InstructionCounter& counter, Message& request, Message& reply) {
+    const std::size_t index = request.take_size();
+    announce(index);
+    TimedCase& counted = cases_.at(index);
+    counted.count(counter);  // takes what is done only once, such as filling a table
+    while (!request.exhausted()) {
+      counted.seek(request.take_size());
+      reply << counted.count(counter);
     }
   }
 
@@ -93,6 +111,7 @@ class Server {
 
   int notice_;
   Clocks clocks_;
+  std::optional<InstructionCounter> counter_;
   std::deque<Workload> workloads_;
   std::deque<TimedCase> cases_;
 };

@@ -127,6 +127,12 @@ Instance::Instance(const Selection& selection, std::size_t max_count) : selectio
   setup_ = reason.data();
 }
 
+std::uint64_t Instance::count(pqbatch_call& call, const InstructionCounter& counter) const {
+  const auto counted = counter.count(selection_.operation.run, state_, &call);
+  require_ok(counted.result, "run");
+  return counted.instructions;
+}
+
 Instance::~Instance() {
   if (selection_.implementation.destroy != nullptr) {
     selection_.implementation.destroy(state_);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "channel.h"
+#include "instruction_counter.h"
 
 namespace pqbatch::runner {
 
@@ -51,10 +52,14 @@ class Instance {
   void load(pqbatch_call& call) const { invoke(selection_.operation.load, "load", call); }
   void run(pqbatch_call& call) const { invoke(selection_.operation.run, "run", call); }
   void store(pqbatch_call& call) const { invoke(selection_.operation.store, "store", call); }
+  // Is `run`, and returns the instructions that it took.
+  std::uint64_t count(pqbatch_call& call, const InstructionCounter& counter) const;
 
  private:
   void invoke(int (*callback)(void*, pqbatch_call*), const char* name, pqbatch_call& call) const {
-    const int result = callback != nullptr ? callback(state_, &call) : PQBATCH_OK;
+    require_ok(callback != nullptr ? callback(state_, &call) : PQBATCH_OK, name);
+  }
+  static void require_ok(int result, const char* name) {
     if (result != PQBATCH_OK) {
       throw std::runtime_error(std::string(name) + " returned " + std::to_string(result));
     }

@@ -155,6 +155,19 @@ Cost TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
   return cost;
 }
 
+std::uint64_t TimedCase::count(const InstructionCounter& counter) {
+  reserve(1);
+  prepare(0);
+  Part& part = parts_.front();
+  const std::uint64_t instructions = part.instance->count(part.call, counter);
+  part.instance->store(part.call);
+  verify(0);
+  if (part.call.device_ns != 0) {
+    throw Unavailable("it runs on a device, whose instructions cannot be counted");
+  }
+  return instructions;
+}
+
 double TimedCase::device_ns() const {
   double total = 0;
   for (std::size_t part = 0; part < origins_.size() * threads(); ++part) {

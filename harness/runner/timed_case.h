@@ -41,6 +41,9 @@ class TimedCase {
   // Times `calls` calls, and then checks them. `team` must have run_share as its job.
   Cost lap(std::size_t calls, Team& team, const Clocks& clocks);
 
+  // Makes one call, checks it, and returns its instructions. Only for a case of one thread.
+  std::uint64_t count(const InstructionCounter& counter);
+
   // What the plug-in reported for the last lap; 0 if it has no device.
   [[nodiscard]] double device_ns() const;
 

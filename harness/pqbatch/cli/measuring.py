@@ -8,9 +8,9 @@ import typer
 
 from pqbatch import paths
 from pqbatch.cli import options
-from pqbatch.errors import exit_status
+from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.progress import say
-from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
+from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
 
 
 def run_command(
@@ -29,6 +29,12 @@ def run_command(
         ),
     ] = "",
     tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,
+    metric: Annotated[
+        str,
+        typer.Option(
+            metavar="M", help="time, or instructions: counted by qemu, the hardware or valgrind."
+        ),
+    ] = TIME,
     seed: options.Seed = None,
     budget: options.Budget = options.DEFAULT_BUDGET,
     out: options.RunFolder = None,
@@ -42,7 +48,15 @@ def run_command(
         options.request(patterns, op, batch, threads, knob, budget),
         baseline=baseline.strip().lower(),
         tuned=tuned,
+        metric=metric.strip().lower(),
     )
+    if request.metric not in METRICS:
+        raise unknown_name("metric", metric, METRICS)
+    if request.metric == TIME and options.launch(target, emulator, timeout).target:
+        raise InputError(
+            f"{target} is emulated here, and emulated time is no measurement; add --metric "
+            "instructions"
+        )
     catalog = options.open_catalog(target, emulator, timeout)
     from pqbatch.report.formats import render
     from pqbatch.run import run
@@ -63,7 +77,7 @@ def report_command(
         typer.Option(
             metavar="U",
             show_default=False,
-            help="ns, us, ms, s, ticks, cycles or instructions. [default: a fitting unit of time]",
+            help="ns, us, ms, s, ticks, cycles or instructions. [default: one that fits the run]",
         ),
     ] = "",
     out: Annotated[

@@ -37,6 +37,7 @@ def wrap_command(
             help="Added after -O3 and the flags of its declared instruction set.",
         ),
     ] = "",
+    target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Build an unmodified PQClean implementation as a plug-in, and check it.
@@ -47,7 +48,7 @@ def wrap_command(
         flags = shlex.split(cflags)
     except ValueError as error:
         raise InputError(f"cannot read --cflags {cflags!r}: {error}") from None
-    wrapped = wrap(folder, options.launch("", "", timeout), name.lower(), flags)
+    wrapped = wrap(folder, options.launch(target, "", timeout), name.lower(), flags)
     print_verdict(wrapped.implementation.configure(), wrapped.verdict)
     unchecked = ", unchecked: it is checked wherever it can run" * (wrapped.verdict.status != "ok")
     say(f"Saved as {wrapped.path}{unchecked}" if wrapped.path else "No plug-in was added.")
@@ -55,14 +56,16 @@ def wrap_command(
 
 
 def peers_command(
-    patterns: options.Patterns = None, timeout: options.Timeout = options.DEFAULT_TIMEOUT
+    patterns: options.Patterns = None,
+    target: options.Target = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Wrap the outside baselines: pinned crates through cargo, and installed libraries.
 
     With no PATTERN, the usual ones; '*' names all.
     """
-    launch = options.launch("", "", timeout)
-    peers = select_peers(patterns or [])
+    launch = options.launch(target, "", timeout)
+    peers = select_peers(patterns or [], launch.architecture)
     width = max(len(str(peer)) for peer in peers)
     saved = []
     with tempfile.TemporaryDirectory(prefix="pqbatch-peers-") as scratch:

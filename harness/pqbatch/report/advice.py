@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.primitives import spell_warnings
-from pqbatch.results.reading import Run
+from pqbatch.results.reading import Run, is_counted
 
 NEAR_BEST = 1.05
 # A gain under this is within what the placement of code in memory alone can cause.
@@ -30,7 +30,8 @@ def advise(series: pd.DataFrame) -> Advice:
     rows = series.sort_values("batch")
     sizes = rows["batch"]
     # Gains are paired with one baseline, so they compare sizes better than plain times do.
-    cost = 1 / rows["gain"] if rows["gain"].notna().all() else rows["ns_per_item"]
+    plain = rows["instructions_per_item" if is_counted(rows) else "ns_per_item"]
+    cost = 1 / rows["gain"] if rows["gain"].notna().all() else plain
     pays = (rows["gain_low"] > 1) & (rows["gain"] >= LEAST_REAL_GAIN)
     paying_sizes = sizes[pays[::-1].cummin()[::-1]]
     return Advice(
@@ -45,7 +46,19 @@ def warnings(run: Run) -> Iterator[str]:
         yield "This run is unfinished. Its command with --resume finishes it."
     yield from spell_warnings(run.environment.get("warnings", {}))
 
-    timed = run.summary[run.summary["status"] == "ok"]
+    measured = run.summary[run.summary["status"] == "ok"]
+    if run.is_counted:
+        source = run.environment.get("machine", {}).get("clocks", {}).get("instructions")
+        yield (
+            f"These are counts of instructions{f', by {source},' if source else ''} and not times. "
+            "Instructions differ in cost, so fewer need not be faster."
+        )
+    else:
+        yield from _unsteady_times(measured)
+    yield from _gains_above_lanes(measured)
+
+
+def _unsteady_times(timed: pd.DataFrame) -> Iterator[str]:
     if (noise := timed["noise"].median()) > _NOISY:
         yield (
             f"The machine was noisy: slices of one case typically spread over {noise:.0%}. Other "
@@ -67,6 +80,9 @@ def warnings(run: Run) -> Iterator[str]:
             f"{row['case']}. Slices were interrupted, or the cost depends on the input; either "
             "flatters short calls against long ones. See mean_ns_per_item in summary.csv."
         )
+
+
+def _gains_above_lanes(timed: pd.DataFrame) -> Iterator[str]:
     ceiling = NEAR_BEST * timed["lanes"] * timed["threads"]
     # A device's gain is bounded by its size, not by the lanes that its plug-in declares.
     bounded = (timed["shares_work"] == 0) & timed["device_ns_per_item"].isna()

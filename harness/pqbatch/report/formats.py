@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pqbatch import table
 from pqbatch.errors import unknown_name
 from pqbatch.report import advice, tables
-from pqbatch.report.units import UNITS, Unit, find_unit
+from pqbatch.report.units import Unit, find_unit
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
 from pqbatch.results.reading import Run
@@ -16,12 +16,13 @@ FORMATS = (*_TEXT_FORMATS, "html", "csv")
 
 
 def render(runs: Sequence[Run], format_name: str = "text", unit_name: str = "") -> str:
-    """Return the report. With no unit named, each primitive gets a fitting unit of time."""
+    """Return the report. With no unit named, each primitive gets a fitting one."""
     if format_name not in FORMATS:
         raise unknown_name("format", format_name, FORMATS)
     unit = find_unit(unit_name, runs) if unit_name else None
     if format_name == "csv":
-        return _csv(runs, unit or UNITS["ns"])
+        plain = "instructions" if all(run.is_counted for run in runs) else "ns"
+        return _csv(runs, unit or find_unit(plain, runs))
     if format_name == "html":
         from pqbatch.report import page  # matplotlib takes a second to load
 

@@ -29,6 +29,7 @@ def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, obj
     return {
         "name": run.folder.resolve().name,
         "environment": run.environment,
+        "is_counted": run.is_counted,
         "counts": run.summary["status"].value_counts().to_dict(),
         "warnings": list(advice.warnings(run)),
         "advice": tables.advice_table(topics),

@@ -40,12 +40,14 @@ def implementation_styles(names: "pd.Series[str]") -> Styles:
 def batch_size_svg(topic: Topic, styles: Styles) -> bytes:
     with matplotlib.rc_context(_SETTINGS):
         figure = Figure(figsize=(10, 3.3))
-        figure.subplots_adjust(left=0.07, right=0.79, bottom=0.15, top=0.9, wspace=0.24)
+        left, gap = (0.11, 0.42) if topic.is_counted else (0.07, 0.24)  # counts are long numbers
+        figure.subplots_adjust(left=left, right=0.79, bottom=0.15, top=0.9, wspace=gap)
         cost_axes, latency_axes = figure.subplots(1, 2)
         _draw_series(cost_axes, latency_axes, topic, styles)
         symbol, batches = topic.unit.symbol, sorted(set(topic.rows["batch"]))
         _dress(cost_axes, "Cost per item", f"{symbol} per item", batches)
-        _dress(latency_axes, "Latency of the whole batch", f"{symbol} per batch", batches)
+        whole = "Count for the whole batch" if topic.is_counted else "Latency of the whole batch"
+        _dress(latency_axes, whole, f"{symbol} per batch", batches)
         legend = cost_axes.get_legend_handles_labels()
         figure.legend(*legend, loc="center left", bbox_to_anchor=(0.8, 0.5), frameon=False)
         svg = io.BytesIO()

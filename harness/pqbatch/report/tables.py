@@ -8,7 +8,7 @@ import pandas as pd
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise
 from pqbatch.report.units import Unit, figure, fitting_unit
-from pqbatch.results.reading import Run
+from pqbatch.results.reading import Run, is_counted
 from pqbatch.table import Table
 
 Row = Mapping[Hashable, Any]
@@ -19,11 +19,15 @@ _OTHER_ISA_NOTE = f"{_OTHER_ISA} The baseline uses another instruction set."
 
 @dataclass(frozen=True)
 class Topic:
-    """The timed rows of one primitive and operation."""
+    """The measured rows of one primitive and operation."""
 
     title: str
     rows: pd.DataFrame
     unit: Unit
+
+    @property
+    def is_counted(self) -> bool:
+        return is_counted(self.rows)
 
     def series(self) -> Iterator[pd.DataFrame]:
         for _, rows in self.rows.groupby(SERIES_COLUMNS, sort=False):
@@ -61,7 +65,7 @@ def timing_table(topic: Topic) -> Table:
     ]
     symbol = topic.unit.symbol
     headings = ["implementation", "batch", f"{symbol}/item", "±", f"{symbol}/batch"]
-    headings += ["speedup [95%]", "against"]
+    headings += [f"{'times fewer' if topic.is_counted else 'speedup'} {_ends([topic])}", "against"]
     return Table(topic.title, headings, "lrrrrrl", rows, _isa_notes(rows))
 
 
@@ -85,19 +89,22 @@ def advice_table(all_topics: list[Topic]) -> Table:
                     _baseline_name(row, row["gain_baseline"], cases),
                 ]
             )
-    headings = ["operation", "implementation", "use", "per item", "latency", "break-even"]
+    counted = any(topic.is_counted for topic in all_topics)
+    headings = ["operation", "implementation", "use", "per item"]
+    headings += ["per batch" if counted else "latency", "break-even", f"gain {_ends(all_topics)}"]
     notes = [
-        "Use: the smallest batch that was timed and is within 5% of the best cost per item.",
+        "Use: the smallest batch that was measured and is within 5% of the best cost per item.",
         "Break-even: the smallest batch from which on it surely beats single-item code.",
         *_isa_notes(rows),
     ]
-    title = "Which batch size should I use?"
-    return Table(title, [*headings, "gain [95%]", "against"], "llrrrrrl", rows, notes)
+    title = "Which batch size " + ("saves instructions?" if counted else "should I use?")
+    return Table(title, [*headings, "against"], "llrrrrrl", rows, notes)
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
     rows = _against_sum(all_topics, "floor", lambda series: series.nsmallest(1, "over_floor"))
-    headings = ["operation", "implementation", "batch", "floor", "per item", "over floor [95%]"]
+    headings = ["operation", "implementation", "batch", "floor", "per item"]
+    headings.append(f"over floor {_ends(all_topics)}")
     notes = [
         "Floor: the hash blocks needed, times this run's cost of a block on that instruction set.",
         "Batch: the size that came nearest. Code that skips part of each block can go below 1.",
@@ -107,7 +114,8 @@ def floor_table(all_topics: list[Topic]) -> Table:
 
 def prediction_table(all_topics: list[Topic]) -> Table:
     rows = _against_sum(all_topics, "predicted", lambda series: series.tail(1))
-    headings = ["operation", "implementation", "batch", "predicted", "measured", "ratio [95%]"]
+    headings = ["operation", "implementation", "batch", "predicted", "measured"]
+    headings.append(f"ratio {_ends(all_topics)}")
     notes = [
         "Predicted: the method's counts of field operations, times this run's cost of each.",
         "Code that shares reductions among products goes below 1. summary.csv has the other sizes.",
@@ -123,8 +131,8 @@ def _against_sum(
         unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
         for series in topic.series():
             for row in pick(series.dropna(subset=f"over_{name}")).to_dict("records"):
-                times = (row[f"{name}_ns_per_item"], row["ns_per_item"])
-                costs = [f"{figure(ns / unit.scale)} {unit.symbol}" for ns in times]
+                both = (row[f"{name}_{unit.clock}_per_item"], row[f"{unit.clock}_per_item"])
+                costs = [f"{figure(cost / unit.scale)} {unit.symbol}" for cost in both]
                 ratio = _interval(row, f"over_{name}")
                 rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
     return rows
@@ -137,7 +145,12 @@ def untimed_table(run: Run) -> Table:
         [f"{primitive}/{implementation}", str(status), _which_cases(cases), str(detail)]
         for (primitive, implementation, status, detail), cases in untimed.groupby(keys, sort=False)
     ]
-    return Table("Not timed", ["implementation", "status", "cases", "reason"], "llll", rows)
+    title = "Not counted" if run.is_counted else "Not timed"
+    return Table(title, ["implementation", "status", "cases", "reason"], "llll", rows)
+
+
+def _ends(all_topics: list[Topic]) -> str:
+    return "[range]" if any(topic.is_counted for topic in all_topics) else "[95%]"
 
 
 def _which_cases(cases: pd.DataFrame) -> str:

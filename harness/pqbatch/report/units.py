@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.results.reading import Run
+from pqbatch.results.reading import Run, is_counted
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ def find_unit(name: str, runs: Sequence[Run]) -> Unit:
     if unit is None:
         raise unknown_name("unit", name, UNITS)
     for run in runs:
-        if not unit.is_time and unit.per_item(run.summary).isna().all():
+        if run.is_counted and unit.clock != "instructions":
+            raise InputError(f"{run.folder} counted instructions, and has no {unit.name}")
+        if not run.is_counted and not unit.is_time and unit.per_item(run.summary).isna().all():
             why = str(run.environment.get("machine", {}).get("clocks", {}).get(unit.clock, ""))
             reason = f" ({why.removeprefix('none: ')})" if why.startswith("none") else ""
             raise InputError(f"{run.folder} has no {unit.name}{reason}; try --unit us")
@@ -58,6 +60,8 @@ def time_unit_for(ns: float) -> Unit:
 
 
 def fitting_unit(rows: pd.DataFrame) -> Unit:
+    if is_counted(rows):
+        return UNITS["instructions"]
     return time_unit_for(rows["ns_per_item"].min())
 
 

@@ -7,6 +7,9 @@ SAMPLES_FILE = "samples.csv"
 SUMMARY_FILE = "summary.csv"
 REPORT_FILE = "report.html"
 
+# What a run measures.
+TIME, INSTRUCTIONS = METRICS = ("time", "instructions")
+
 CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
 MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
 SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *MEASURES)
@@ -59,6 +62,10 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "distinct_inputs": int,
     "mean_ns_per_item": float,
     "noise": float,
+    "instructions_per_item_low": float,
+    "instructions_per_item_high": float,
+    "floor_instructions_per_item": float,
+    "predicted_instructions_per_item": float,
 }
 STATUSES = ("ok", "skipped", "failed")
 

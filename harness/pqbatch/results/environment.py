@@ -10,7 +10,7 @@ from pqbatch.catalog import Catalog
 from pqbatch.datafile import Table, read_json
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError, command_line
-from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION
+from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, INSTRUCTIONS
 from pqbatch.timing.request import Request
 
 Environment = dict[str, Any]
@@ -40,12 +40,14 @@ def describe_run(
         if warning := catalog.primitive(implementation.primitive).warning:
             warnings[implementation.primitive] = warning
     options = ["--budget", f"{request.budget_s:g}s", "--seed", seed, *catalog.launch.options()]
+    revision = paths.native(catalog.launch.target) / "revision"
     return {
         "format_version": FORMAT_VERSION,
         "pqbatch_version": __version__,
-        "source_revision": (paths.NATIVE / "revision").read_text().strip() or None,
+        "source_revision": revision.read_text().strip() or None,
         "command": command_line(["run", *request.selection(), *options]),
         "selection": request.selection(),
+        "metric": request.metric,
         "seed": seed,
         "started": now(),
         "finished": None,
@@ -74,6 +76,9 @@ def why_not_resumable(stored: Environment, present: Environment) -> str:
         return f"it was made by another command: {stored.get('command')}"
     if (cpu := stored.get("machine", {}).get("cpu")) != present["machine"]["cpu"]:
         return f"it was made on another machine: {cpu}"
+    source = stored.get("machine", {}).get("clocks", {}).get("instructions")
+    if present["metric"] == INSTRUCTIONS and source != present["machine"]["clocks"]["instructions"]:
+        return f"its instructions were counted by {source}"
     if changed := stored.get("plugins", {}).keys() ^ present["plugins"].keys():
         return f"its plug-ins have changed: {', '.join(sorted(changed))}"
     return ""

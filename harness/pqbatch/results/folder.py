@@ -30,7 +30,7 @@ def csv_text(names: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bo
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.9g}"
+        return "" if math.isnan(value) else f"{value:.13g}"
     return columns.inert(value) if isinstance(value, str) else value
 
 

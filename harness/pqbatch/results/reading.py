@@ -10,15 +10,18 @@ from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
 from pqbatch.results.columns import (
     CASE_COLUMNS,
+    INSTRUCTIONS,
+    METRICS,
     STATUSES,
     SUMMARY_COLUMNS,
     SUMMARY_FILE,
+    TIME,
     case_label,
 )
 from pqbatch.results.environment import Environment, read_environment
 
 _REQUIRED = (*CASE_COLUMNS, "status", "ns_per_item", "ns_per_item_low", "ns_per_item_high")
-_NAMES = (*CASE_COLUMNS, "status", "baseline", "gain_baseline")
+_NAMES = (*CASE_COLUMNS, "status", "metric", "baseline", "gain_baseline")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class Run:
     # summary.csv, with NaN for a missing number, "" for missing text, and a column `case` spelled
     # as the baseline columns are.
     summary: pd.DataFrame
+
+    @property
+    def is_counted(self) -> bool:
+        return is_counted(self.summary)
+
+
+def is_counted(rows: pd.DataFrame) -> bool:
+    """Say whether rows of one run hold counts of instructions, and no times."""
+    return bool((rows["metric"] == INSTRUCTIONS).any())
 
 
 def load_run(folder: Path) -> Run:
@@ -58,6 +70,8 @@ def read_summary(path: Path) -> pd.DataFrame:
         cases[label] = {**row, "case": label}
     if not cases:
         raise InputError(f"{path} has no rows")
+    if len({row["metric"] for row in cases.values()}) > 1:
+        raise InputError(f"{path} mixes times and counts of instructions; keep them in two runs")
     return pd.DataFrame(list(cases.values()))
 
 
@@ -75,6 +89,10 @@ def _typed_row(file: CsvFile, line: int) -> dict[str, Any]:
     for name in ("primitive", "implementation", "operation"):
         if not row[name]:
             raise InputError(f"{place}: {name} is empty")
-    if row["status"] == "ok" and not row["ns_per_item"] > 0:
-        raise InputError(f"{place}: the status is ok, but ns_per_item is not above 0")
+    row["metric"] = row["metric"] or TIME
+    if row["metric"] not in METRICS:
+        raise InputError(f"{place}: metric is {row['metric']!r}, not {' or '.join(METRICS)}")
+    cost = "ns_per_item" if row["metric"] == TIME else "instructions_per_item"
+    if row["status"] == "ok" and not row[cost] > 0:
+        raise InputError(f"{place}: the status is ok, but {cost} is not above 0")
     return row

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 
-from pqbatch.results.columns import CASE_COLUMNS
+from pqbatch.results.columns import CASE_COLUMNS, TIME
 from pqbatch.results.journal import Journal
-from pqbatch.results.summary import GroupSamples, Row
+from pqbatch.results.summary import GroupCounts, GroupSamples, Row
 from pqbatch.timing.case import Case
 from pqbatch.timing.plan import Plan
 
-UNFINISHED = "not timed yet: the run is unfinished, and --resume finishes it"
+UNFINISHED = "not measured yet: the run is unfinished, and --resume finishes it"
 
 
-def group_rows(plan: Plan, group: str, journal: Journal, machine: str) -> list[Row]:
+def group_rows(plan: Plan, group: str, journal: Journal, machine: str, metric: str) -> list[Row]:
     complete = journal.is_complete(group)
-    samples = GroupSamples(journal.samples.get(group, []) if complete else [])
+    figures = GroupSamples if metric == TIME else GroupCounts
+    samples = figures(journal.samples.get(group, []) if complete else [])
     state = journal.state
     rows = []
     for case in (case for case in plan.groups[group] if plan.homes[case] == group):
         implementation = case.implementation
         row: Row = {
             **dict(zip(CASE_COLUMNS, case.key, strict=True)),
-            "metric": "time",
+            "metric": metric,
             "machine": machine,
             "build": implementation.plugin.build,
             "lanes": implementation.lanes,
@@ -63,7 +64,7 @@ def _remarks(plan: Plan, case: Case, samples: GroupSamples) -> Iterator[str]:
         yield note
     if baseline := plan.speedup_baselines.get(case):
         if not samples.has(baseline.key):
-            yield f"its baseline {baseline} has no time"
+            yield f"its baseline {baseline} has no {samples.noun}"
         elif baseline.implementation.cpu_features != case.implementation.cpu_features:
             yield "its baseline uses another instruction set"
     if rejected := samples.rejected_slices(case.key):

@@ -46,6 +46,13 @@ def speedup(baseline_per_item: Rounds, per_item: Rounds) -> Estimate:
     return typical(baseline_per_item / per_item)
 
 
+def exact_ratio(counts: Rounds, other_counts: Rounds) -> Estimate:
+    """Return the ratio of the totals, between the least and the greatest ratio of a round."""
+    ratios = counts / other_counts
+    low, high = float(ratios.min()), float(ratios.max())
+    return Estimate(min(max(float(counts.sum() / other_counts.sum()), low), high), low, high)
+
+
 def noise(values: Rounds) -> float:
     """Return the spread of the middle 80% of slices, as a fraction of their median."""
     low, median, high = np.nanpercentile(values, [10, 50, 90])

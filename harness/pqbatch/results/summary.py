@@ -14,6 +14,8 @@ Row = dict[str, Any]
 
 
 class GroupSamples:
+    measure, noun = "ns", "time"
+
     def __init__(self, samples: Sequence[Mapping[str, Any]]) -> None:
         self._processes = 1 + max((row["process"] for row in samples), default=0)
         self._rounds = 1 + max((row["round"] for row in samples), default=0)
@@ -30,7 +32,7 @@ class GroupSamples:
             )
 
     def has(self, case: CaseKey) -> bool:
-        return case in self._per_item and not math.isnan(statistics.typical(self._ns(case)).value)
+        return case in self._per_item and not math.isnan(statistics.typical(self._cost(case)).value)
 
     def costs(self, case: CaseKey) -> Row:
         batch = case[CASE_COLUMNS.index("batch")]
@@ -44,27 +46,56 @@ class GroupSamples:
             "items_per_s": 1e9 / ns.value,
             "processes": self._processes,
             "rounds": self._rounds,
-            "mean_ns_per_item": float(np.nanmean(self._ns(case))),
-            "noise": statistics.noise(self._ns(case)),
+            "mean_ns_per_item": float(np.nanmean(self._cost(case))),
+            "noise": statistics.noise(self._cost(case)),
         }
 
     def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
-        return _columns(column, statistics.speedup(self._ns(baseline), self._ns(case)))
+        return _columns(column, statistics.speedup(self._cost(baseline), self._cost(case)))
 
     def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
         """Compare a case, round by round, with so many items of each of `terms`."""
-        sum_ns = np.sum([items * self._ns(term) for term, items in terms.items()], axis=0)
+        sum_ns = self._sum(terms)
         return {
             f"{name}_ns_per_item": statistics.typical(sum_ns).value,
-            **_columns(f"over_{name}", statistics.typical(self._ns(case) / sum_ns)),
+            **_columns(f"over_{name}", statistics.typical(self._cost(case) / sum_ns)),
         }
 
     def rejected_slices(self, case: CaseKey) -> int:
-        return int(np.isnan(self._ns(case)).sum())
+        return int(np.isnan(self._cost(case)).sum())
 
-    def _ns(self, case: CaseKey) -> statistics.Rounds:
-        ns: statistics.Rounds = self._per_item[case][MEASURES.index("ns")]
-        return ns
+    def _sum(self, terms: Mapping[CaseKey, float]) -> statistics.Rounds:
+        parts = [items * self._cost(term) for term, items in terms.items()]
+        total: statistics.Rounds = np.sum(parts, axis=0)
+        return total
+
+    def _cost(self, case: CaseKey) -> statistics.Rounds:
+        cost: statistics.Rounds = self._per_item[case][MEASURES.index(self.measure)]
+        return cost
+
+
+class GroupCounts(GroupSamples):
+    """A figure of counts is a plain mean, and its ends are the range over inputs."""
+
+    measure, noun = "instructions", "count"
+
+    def has(self, case: CaseKey) -> bool:
+        return case in self._per_item
+
+    def costs(self, case: CaseKey) -> Row:
+        mean = statistics.exact_ratio(self._cost(case), np.ones_like(self._cost(case)))
+        effort = {"processes": self._processes, "rounds": self._rounds}
+        return _columns("instructions_per_item", mean) | effort
+
+    def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
+        return _columns(column, statistics.exact_ratio(self._cost(baseline), self._cost(case)))
+
+    def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
+        total = self._sum(terms)
+        return {
+            f"{name}_instructions_per_item": float(total.mean()),
+            **_columns(f"over_{name}", statistics.exact_ratio(self._cost(case), total)),
+        }
 
 
 def _columns(name: str, estimate: statistics.Estimate) -> Row:

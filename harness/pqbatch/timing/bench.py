@@ -9,7 +9,7 @@ import numpy as np
 from pqbatch.comparison import difference
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
-from pqbatch.results.columns import MEASURES
+from pqbatch.results.columns import INSTRUCTIONS, MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
 from pqbatch.timing.case import Case
 from pqbatch.timing.workload import Workload
@@ -74,6 +74,19 @@ class Bench:
             for _ in slices
         ]
 
+    def start_counter(self) -> None:
+        try:
+            self._runner.start_counter()
+        except RunnerError as error:
+            raise InputError(f"cannot count instructions: the runner {error}") from None
+
+    def count(self, case: Case, positions: Sequence[int], call_s: float) -> list[int]:
+        """Return the instructions of one call at each position in the case's inputs."""
+        with self._blaming():
+            request: list[Word] = ["count", self._indices[case], *positions]
+            reply = self._runner.ask(request, call_s * (1 + len(positions)))
+        return [reply.number() for _ in positions]
+
     def _upload(self, workload: Workload, batch: int) -> int:
         for index, (uploaded, largest) in enumerate(self._uploads):
             if uploaded is workload and batch <= largest:
@@ -101,11 +114,14 @@ class Bench:
             if rivals := {each.implementation for each in self._indices} - {case.implementation}:
                 names = ", ".join(sorted(rival.name for rival in rivals))
                 evidence.append(f"If it passes alone, suspect what shared its process: {names}.")
+            counted = ["--metric", INSTRUCTIONS] if self._launch.tool else []
+            options = [*counted, "--seed", self._seed, *self._launch.options()]
+            doing = "counted" if counted else "timed"
             raise FaultError(
                 str(case.implementation),
-                f"{case.operation_name} {what} while being timed at batch size {case.batch}",
+                f"{case.operation_name} {what} while being {doing} at batch size {case.batch}",
                 *evidence,
-                repeat=["run", *case.arguments(), "--seed", self._seed, *self._launch.options()],
+                repeat=["run", *case.arguments(), *options],
             ) from None
 
     def _running_case(self) -> Case:

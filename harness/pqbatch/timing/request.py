@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pqbatch.results.columns import TIME
+
 DEFAULT_BUDGET_S = 60.0
 
 
@@ -17,6 +19,7 @@ class Request:
     baseline: str = ""
     tuned: bool = False
     budget_s: float = DEFAULT_BUDGET_S
+    metric: str = TIME
 
     def selection(self) -> list[str]:
         """Return the command-line words that choose the cases."""
@@ -26,5 +29,6 @@ class Request:
             ("--knob", f"{name}={','.join(self.knobs[name])}") for name in sorted(self.knobs)
         ]
         options += [("--baseline", self.baseline)] * bool(self.baseline)
+        options += [("--metric", self.metric)] * (self.metric != TIME)
         words = [word for option in options for word in option]
         return [*self.patterns, *words, *["--tuned"] * self.tuned]

@@ -1,4 +1,4 @@
-"""Carries out a plan: check, calibrate, time. Every step is on disk before the next begins."""
+"""Carries out a plan: check, calibrate, measure. Every step is on disk before the next begins."""
 
 import time
 from collections.abc import Callable
@@ -9,11 +9,12 @@ from pqbatch.check import Checker
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError
 from pqbatch.progress import Stage, say, stage
+from pqbatch.results.columns import INSTRUCTIONS, TIME
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.journal import Journal
 from pqbatch.results.rows import group_rows
 from pqbatch.results.summary import Row
-from pqbatch.timing import budget
+from pqbatch.timing import budget, counting
 from pqbatch.timing.bench import Bench, CaseUnavailableError
 from pqbatch.timing.calibration import calibrate
 from pqbatch.timing.case import Case
@@ -26,8 +27,16 @@ _EMULATED = "checked under emulation, which yields no times"
 
 class Session:
     def __init__(
-        self, plan: Plan, catalog: Catalog, folder: RunFolder, seed: int, budget_s: float
+        self,
+        plan: Plan,
+        catalog: Catalog,
+        folder: RunFolder,
+        seed: int,
+        budget_s: float,
+        counter: counting.Counter | None = None,
     ) -> None:
+        """With a counter, instructions are counted; the clock then serves only the budget."""
+        self._counter = counter
         self._plan = plan
         self._catalog = catalog
         self._folder = folder
@@ -49,7 +58,7 @@ class Session:
                 self._persevere(group, partial(self._calibrate, group))
         self._skip_what_cannot_fit([g for g in pending if g not in self._state.efforts])
         self._write_summary(*self._plan.groups)
-        with stage("timing", len(pending)) as progress:
+        with stage("counting" if self._counter else "timing", len(pending)) as progress:
             for index, group in enumerate(pending):
                 progress.begin(group)
                 self._allot(group, pending[index:])
@@ -78,13 +87,18 @@ class Session:
                 proof = verdict.proof(case.implementation, case.operation_name)
                 self._state.proofs.setdefault(str(case), proof)
                 self._references[case] = verdict.references[case.operation_name]
-                emulated = self._catalog.launch.emulator or case.implementation.emulated
-                reason = _EMULATED if emulated else case.obstacle()
+                reason = self._obstacle(case)
             else:
                 reason = verdict.detail if verdict else ""
             if reason:
                 self._state.skipped[str(case)] = reason
         self._journal.save()
+
+    def _obstacle(self, case: Case) -> str:
+        if self._counter:
+            return self._counter.obstacle(case)
+        emulated = self._catalog.launch.emulator or case.implementation.emulated
+        return _EMULATED if emulated else case.obstacle()
 
     def _live(self, group: str) -> list[Case]:
         return [
@@ -118,7 +132,8 @@ class Session:
 
     def _fail(self, fault: FaultError) -> None:
         if fault.culprit not in self._state.failed:
-            say(fault.explain("No timings were saved for this implementation."))
+            lost = "counts" if self._counter else "timings"
+            say(fault.explain(f"No {lost} were saved for this implementation."))
             self._journal.fail(fault.culprit, str(fault))
             self._write_summary(*self._plan.groups)
 
@@ -127,11 +142,14 @@ class Session:
         workloads: dict[tuple[Configuration, str], Workload] = {}
         for case in self._live(group):
             items = self._state.distinct_inputs.get(str(case), 0)
+            if self._counter:
+                costly = self._catalog.primitive(case.implementation.primitive).costly
+                items = counting.COSTLY_ITEMS if costly else counting.ITEMS
             workload = self._workloads.get(case, self._references[case], items)
             workloads[case.configuration, case.operation_name] = workload
             self._state.distinct_inputs[str(case)] = workload.distinct_items
         return Bench(
-            self._catalog.launch,
+            self._counter.launch if self._counter else self._catalog.launch,
             self._seed,
             lambda case: workloads[case.configuration, case.operation_name],
         )
@@ -156,7 +174,9 @@ class Session:
         self._journal.save()
 
     def _allot(self, group: str, remaining: list[str]) -> None:
-        if group not in self._state.efforts:
+        if self._counter:
+            self._state.efforts[group] = list(counting.EFFORT)
+        elif group not in self._state.efforts:
             calibrated = {name: self._paces(name) for name in remaining}
             efforts = budget.allot(calibrated, self._budget_s - self._state.spent_s)
             self._state.efforts[group] = list(efforts[group])
@@ -167,14 +187,18 @@ class Session:
         for process in range(self._state.processes_done.get(group, 0), processes):
             started = time.monotonic()
             with self._bench(group) as bench:
-                rows = time_process(bench, paces, rounds, f"{self._seed}/{group}/{process}")
+                if self._counter:
+                    rows = counting.count_process(bench, paces)
+                else:
+                    rows = time_process(bench, paces, rounds, f"{self._seed}/{group}/{process}")
             self._state.setups |= {str(case): text for case, text in bench.setups.items() if text}
             self._journal.add_process(group, rows, time.monotonic() - started)
             progress.reach((process + 1) / processes)
 
     def _write_summary(self, *changed_groups: str) -> None:
+        metric = INSTRUCTIONS if self._counter else TIME
         for group in changed_groups:
             self._rows[group] = group_rows(
-                self._plan, group, self._journal, self._catalog.machine.cpu
+                self._plan, group, self._journal, self._catalog.machine.cpu, metric
             )
         self._folder.write_summary(row for rows in self._rows.values() for row in rows)

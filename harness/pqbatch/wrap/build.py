@@ -1,13 +1,12 @@
 """Builds a PQClean folder into a plug-in, writing nothing into that folder."""
 
-import platform
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from pqbatch import paths
+from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.machine import Machine
 from pqbatch.wrap.compiler import Compiler, c_string, flags_for, plugin_link_flags
 from pqbatch.wrap.pqclean import PQCleanFolder
 
@@ -15,15 +14,16 @@ _ADAPTER = Path(__file__).with_name("pqclean_adapter.c")
 
 
 def build_plugin(
-    folder: PQCleanFolder, name: str, extra_flags: Sequence[str], machine: Machine, output: Path
+    folder: PQCleanFolder, name: str, extra_flags: Sequence[str], catalog: Catalog, output: Path
 ) -> None:
     """Build the implementation `name` as `output`, using its folder for what is made on the way."""
+    machine = catalog.machine
     for feature in set(folder.declared_features) - machine.features.keys():
         raise InputError(
             f"META.yml names an {unknown_name('CPU feature', feature, machine.features)}"
         )
-    compiler, scratch = Compiler(), output.parent
-    flags = ["-O3", *flags_for(folder.declared_features, platform.machine()), *extra_flags]
+    compiler, scratch = Compiler(catalog.launch.target), output.parent
+    flags = ["-O3", *flags_for(folder.declared_features, machine.architecture), *extra_flags]
     features = {*folder.declared_features, *compiler.features_used(flags, machine.features)}
     primitive, _, implementation = name.partition("/")
     strings = {

@@ -27,6 +27,24 @@ _FLAG_NAMES = {
 # declares them. Without them its scalar hashing would be slower than its authors measured.
 _WITH_AVX2 = ("bmi1", "bmi2", "popcnt")
 
+# The ARM features that compilers announce, by the ends of their macros __ARM_FEATURE_*.
+_ARM_MACROS = {
+    "aes": "AES",
+    "sha2": "SHA2",
+    "sha3": "SHA3",
+    "sha512": "SHA512",
+    "sm3": "SM3",
+    "sm4": "SM4",
+    "crc32": "CRC32",
+    "atomics": "ATOMICS",
+    "asimdrdm": "QRDMX",
+    "asimddp": "DOTPROD",
+    "asimdhp": "FP16_VECTOR_ARITHMETIC",
+    "i8mm": "MATMUL_INT8",
+    "sve": "SVE",
+    "sve2": "SVE2",
+}
+
 
 def _flag_name(feature: str) -> str:
     return _FLAG_NAMES.get(feature, feature.replace("_", ""))
@@ -50,19 +68,23 @@ def c_string(text: str) -> str:
 
 
 class Compiler:
-    """The one that CC names, else cc."""
+    """The one that CC names, else cc; for another architecture, its cross compiler."""
 
-    def __init__(self) -> None:
-        self._command = shlex.split(os.environ.get("CC") or "cc")
+    def __init__(self, target: str = "") -> None:
+        own = shlex.split(os.environ.get("CC") or "cc")
+        self._command = [f"{target}-linux-gnu-gcc"] if target else own
         if not shutil.which(self._command[0]):
-            raise InputError(f"there is no C compiler {self._command[0]}; install gcc, or set CC")
+            fix = f"install gcc-{target}-linux-gnu" if target else "install gcc, or set CC"
+            raise InputError(f"there is no C compiler {self._command[0]}; {fix}")
 
     def version(self) -> str:
         return self.run(["--version"]).partition("\n")[0]
 
     def features_used(self, flags: Sequence[str], known: Iterable[str]) -> set[str]:
-        """Return the x86 features that code built with these flags may need."""
+        """Return the features that code built with these flags may need."""
         macros = set(self.run([*flags, "-dM", "-E", "-x", "c", os.devnull]).split())
+        if "__aarch64__" in macros:
+            return {f for f, name in _ARM_MACROS.items() if f"__ARM_FEATURE_{name}" in macros}
         return {f for f in known if f"__{_flag_name(f).upper().replace('.', '_')}__" in macros}
 
     def compile_all(self, sources: Sequence[Path], flags: Sequence[str], into: Path) -> list[Path]:

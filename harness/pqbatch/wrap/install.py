@@ -9,7 +9,7 @@ from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.check import Checker, Verdict
 from pqbatch.descriptors import NAME, Implementation
-from pqbatch.errors import InputError
+from pqbatch.errors import InputError, UnavailableError
 from pqbatch.runner import Launch
 from pqbatch.wrap.build import build_plugin
 from pqbatch.wrap.library import build_adapter, library_flags
@@ -28,17 +28,19 @@ class Wrapped:
 
 def wrap(directory: Path, launch: Launch, name: str = "", flags: Sequence[str] = ()) -> Wrapped:
     """Add a PQClean folder. Either part of `name`, PRIMITIVE/IMPLEMENTATION, may be left empty."""
-    folder = read_folder(directory)
+    folder = read_folder(directory, launch.architecture)
     name = _full_name(folder, name, launch)
 
     def build(catalog: Catalog, output: Path) -> None:
         _require_same_scheme(folder, name, catalog)
-        build_plugin(folder, name, flags, catalog.machine, output)
+        build_plugin(folder, name, flags, catalog, output)
 
     return install(name, launch, build)
 
 
 def wrap_library(peer: Peer, launch: Launch) -> Wrapped:
+    if launch.target:
+        raise UnavailableError(f"it calls an installed library, so it needs a real {launch.target}")
     flags = [*peer.flags, *library_flags(peer.library)]
     return install(
         str(peer),
@@ -48,7 +50,7 @@ def wrap_library(peer: Peer, launch: Launch) -> Wrapped:
 
 
 def install(name: str, launch: Launch, build: Callable[[Catalog, Path], None]) -> Wrapped:
-    destination = paths.user_plugins().resolve() / f"{name.replace('/', '+')}.so"
+    destination = (paths.user_plugins() / launch.target).resolve() / f"{name.replace('/', '+')}.so"
     paths.require_writable(destination.parent)
     catalog = Catalog.discover(launch, leave_out=destination)
     if taken := catalog.implementations.get(name):

@@ -18,6 +18,7 @@ class Peer:
     primitive: str
     implementation: str
     by_default: bool  # else only when a pattern names it
+    architecture: str  # empty for any
     flags: tuple[str, ...]
     # Either a PQClean folder within a crate,
     crate: Crate | None
@@ -30,14 +31,16 @@ class Peer:
         return f"{self.primitive}/{self.implementation}"
 
 
-def select_peers(patterns: Sequence[str]) -> list[Peer]:
+def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
     peers = {str(peer): peer for peer in _read_peers()}
-    chosen = {name for name, peer in peers.items() if peer.by_default and not patterns}
+    fitting = {name for name, peer in peers.items() if peer.architecture in ("", architecture)}
+    chosen = {name for name in fitting if peers[name].by_default and not patterns}
     for pattern in patterns:
         if not (matches := fnmatch.filter(peers, as_glob(pattern))):
             known = peers if "/" in pattern else [peer.primitive for peer in peers.values()]
             raise unknown_name("peer", pattern, known)
-        chosen.update(matches)
+        # What is only for another architecture is kept, to be skipped with that reason.
+        chosen.update(fitting.intersection(matches) or matches)
     return [peer for name, peer in peers.items() if name in chosen]
 
 
@@ -56,6 +59,7 @@ def _read_peers() -> Iterator[Peer]:
                     primitive=primitive,
                     implementation=each.get("name", str),
                     by_default=primitive in usual,
+                    architecture=each.get("architecture", str, ""),
                     flags=each.get_list("flags", str),
                     crate=crates.get(family.get("crate", str, "")),
                     folder=each.get("folder", str, "").format(primitive=primitive),

@@ -1,7 +1,6 @@
 """Reads a PQClean implementation folder: crypto_*/SCHEME/IMPLEMENTATION, beside common/."""
 
 import hashlib
-import platform
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +51,7 @@ class PQCleanFolder:
         return f"{name}, version {self.version}, files {digest.hexdigest()[:16]}"
 
 
-def read_folder(folder: Path) -> PQCleanFolder:
+def read_folder(folder: Path, architecture: str) -> PQCleanFolder:
     path = folder.resolve()
     if not path.is_dir():
         raise InputError(f"{folder} is not a folder")
@@ -75,7 +74,7 @@ def read_folder(folder: Path) -> PQCleanFolder:
     try:
         # BaseLoader keeps every value as text, a digest of decimal digits too.
         meta = yaml.load(paths.read_text(meta_path, _MAX_BYTES), yaml.BaseLoader)
-        return _interpret(path, common, prefix[1], meta)
+        return _interpret(path, common, prefix[1], meta, architecture)
     except yaml.YAMLError as error:
         raise InputError(f"{meta_path} is not YAML: {' '.join(str(error).split())}") from None
     except KeyError as error:
@@ -84,7 +83,9 @@ def read_folder(folder: Path) -> PQCleanFolder:
         raise InputError(f"{meta_path} is not laid out as PQClean's are") from None
 
 
-def _interpret(path: Path, common: Path, prefix: str, meta: Any) -> PQCleanFolder:
+def _interpret(
+    path: Path, common: Path, prefix: str, meta: Any, architecture: str
+) -> PQCleanFolder:
     place = path.parent / "META.yml"
     kind, digest = meta["type"].lower(), meta["nistkat-sha256"].lower()
     generator = meta.get("nistkat-rng", "").lower()
@@ -104,18 +105,19 @@ def _interpret(path: Path, common: Path, prefix: str, meta: Any) -> PQCleanFolde
         prefix=prefix,
         kat_sha256=digest,
         kat_generator=_GENERATORS[generator],
-        declared_features=_features(path, entry.get("supported_platforms")),
+        declared_features=_features(path, entry.get("supported_platforms"), architecture),
         version=" ".join(entry.get("version", "unknown").split()),
     )
 
 
-def _features(path: Path, platforms: Any) -> tuple[str, ...]:
+def _features(path: Path, platforms: Any, architecture: str) -> tuple[str, ...]:
     if not platforms:
         return ()
     for each in platforms:
-        if _ARCHITECTURES.get(each["architecture"]) == platform.machine():
+        if _ARCHITECTURES.get(each["architecture"]) == architecture:
             return tuple(flag.lower() for flag in each.get("required_flags") or ())
     wanted = ", ".join(each["architecture"] for each in platforms)
+    hint = "; add --target aarch64" * ("arm_8" in wanted)
     raise UnavailableError(
-        f"{path.parent.name}/{path.name} is for {wanted}, and this machine is {platform.machine()}"
+        f"{path.parent.name}/{path.name} is for {wanted}, and not for {architecture}{hint}"
     )

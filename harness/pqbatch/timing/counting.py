@@ -1,0 +1,85 @@
+"""Counts of instructions in place of times: where they come from, and the rounds that take them."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pqbatch.catalog import Catalog
+from pqbatch.errors import InputError
+from pqbatch.machine import Machine
+from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+from pqbatch.runner import Launch, Runner, RunnerError, Tool
+from pqbatch.timing.bench import Bench
+from pqbatch.timing.budget import Effort, Pace
+from pqbatch.timing.case import Case
+
+# Nothing here depends on a clock, so that one seed gives the same counts on any day.
+EFFORT = Effort(processes=1, rounds=4)
+ITEMS, COSTLY_ITEMS = 16, 3
+# Takes the rounds to other keys and to other items of each key (see TimedCase::seek).
+_POSITION_STEP = 5
+
+
+@dataclass(frozen=True)
+class Counter:
+    source: str  # for people
+    launch: Launch
+    features: dict[str, bool]  # valgrind hides some of the processor's
+
+    def clocks(self) -> dict[str, str]:
+        """Return the sources that environment.json names."""
+        unused = dict.fromkeys(("ns", "ticks", "cycles"), "none: this run counts instructions")
+        return {**unused, "instructions": self.source}
+
+    def obstacle(self, case: Case) -> str:
+        """Say why a case that passed its check cannot be counted; empty if it can."""
+        if case.implementation.emulated:
+            return "it only imitates its instruction set, so its count would mean nothing"
+        if case.threads > 1:
+            return "instructions are counted with --threads 1 only"
+        if hidden := [n for n in case.implementation.cpu_features if not self.features.get(n)]:
+            return f"there are no hardware counters, and valgrind cannot run {', '.join(hidden)}"
+        return case.obstacle()
+
+
+def find_counter(catalog: Catalog) -> Counter:
+    """Return the emulator's counter, or natively the hardware's, or else valgrind's."""
+    launch, hardware = catalog.launch, catalog.machine.clocks["instructions"]
+    if launch.emulator:
+        tool = Tool.CALLGRIND if "valgrind" in launch.emulator else Tool.QEMU
+    elif not hardware.startswith("none"):
+        tool = Tool.HARDWARE
+    elif shutil.which("valgrind"):
+        tool = Tool.CALLGRIND
+    else:
+        raise InputError(
+            f"nothing can count instructions: {hardware.removeprefix('none: ')}; install valgrind "
+            "(sudo apt-get install valgrind), or name a qemu with --emulator"
+        )
+    launch = replace(launch, tool=tool)
+    with Runner(launch) as runner:
+        try:
+            runner.start_counter()
+        except RunnerError as error:
+            raise InputError(
+                f"{launch.emulator or tool.value} cannot count instructions: the runner {error}; "
+                "it takes valgrind, or a qemu-user that was built with plug-ins"
+            ) from None
+    return Counter(tool.value, launch, Machine.probe(launch).features)
+
+
+def count_process(bench: Bench, paces: Mapping[Case, Pace]) -> list[dict[str, Any]]:
+    """Return a row for each call, with all columns of samples.csv but group and process."""
+    bench.start_counter()  # first, so that it follows any thread that a plug-in starts
+    bench.load(list(paces))
+    rows = []
+    for order, (case, pace) in enumerate(paces.items()):
+        positions = [_POSITION_STEP * index for index in range(EFFORT.rounds)]
+        counts = bench.count(case, positions, pace.wall_ns / 1e9)
+        named = dict(zip(CASE_COLUMNS, case.key, strict=True)) | dict.fromkeys(MEASURES)
+        rows += [
+            {**named, "round": index, "order": order, "calls": 1, "instructions": count}
+            for index, count in enumerate(counts)
+        ]
+    return rows

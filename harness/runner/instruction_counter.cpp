@@ -1,0 +1,105 @@
+#include "instruction_counter.h"
+
+#include <linux/perf_event.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include "count_marks.h"
+
+#if defined(__x86_64__)
+#define PQBATCH_LANDING_PAD "endbr64"
+#elif defined(__aarch64__)
+#define PQBATCH_LANDING_PAD "hint 34"  // bti c
+#else
+#define PQBATCH_LANDING_PAD "nop"
+#endif
+
+// A call whose length is known, whatever the compiler and its flags.
+asm(".pushsection .text\n"
+    ".balign 16\n"
+    ".globl pqbatch_empty_run\n"
+    ".hidden pqbatch_empty_run\n"
+    ".type pqbatch_empty_run, %function\n"
+    "pqbatch_empty_run:\n" PQBATCH_LANDING_PAD
+    "\n"
+    "ret\n"
+    ".popsection\n");
+
+extern "C" {
+int pqbatch_empty_run(void* state, pqbatch_call* call);
+
+// qemu's plug-in sees these two by their system calls, and callgrind by their names.
+[[gnu::noinline]] void start_counting(int tally) { syscall(SYS_getpid, kCountStart, tally); }
+[[gnu::noinline]] void finish_counting(int tally) { syscall(SYS_getpid, kCountFinish, tally); }
+}
+
+namespace pqbatch::runner {
+namespace {
+
+constexpr std::uint64_t kEmptyRunInstructions = 2;
+// The first try binds symbols, and an interrupt may add to a hardware count.
+constexpr int kOverheadTries = 4;
+
+}  // namespace
+
+InstructionCounter::InstructionCounter(int tally) : tally_(tally) {
+  if (tally < 0) {
+    hardware_.emplace(PERF_COUNT_HW_INSTRUCTIONS, HardwareCounter::kWithNewThreads);
+  }
+  // Through a pointer, so that the compiler makes no copy of the measurement for this one callee.
+  const volatile Run empty = pqbatch_empty_run;
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  for (int i = 0; i < kOverheadTries; ++i) {
+    least = std::min(least, count_with_overhead(empty, nullptr, nullptr).instructions);
+  }
+  overhead_ = least - kEmptyRunInstructions;
+}
+
+InstructionCounter::Counted InstructionCounter::count(Run run, void* state,
+                                                      pqbatch_call* call) const {
+  Counted counted = count_with_overhead(run, state, call);
+  counted.instructions -= std::min(overhead_, counted.instructions);
+  return counted;
+}
+
+[[gnu::noinline]] InstructionCounter::Counted InstructionCounter::count_with_overhead(
+    Run run, void* state, pqbatch_call* call) const {
+  int result = 0;
+  std::optional<std::uint64_t> instructions;
+  if (hardware_) {
+    const auto before = hardware_->read();
+    result = run(state, call);
+    const auto after = hardware_->read();
+    instructions = before && after ? std::optional(*after - *before) : std::nullopt;
+  } else {
+    start_counting(tally_);
+    result = run(state, call);
+    finish_counting(tally_);
+    instructions = take_tally();
+  }
+  if (!instructions || *instructions < kEmptyRunInstructions) {
+    throw NoCounter("the counter gave no reading");
+  }
+  return {result, *instructions};
+}
+
+std::optional<std::uint64_t> InstructionCounter::take_tally() const {
+  struct stat file{};
+  fstat(tally_, &file);
+  std::string text(file.st_size, '\0');
+  const bool taken =
+      pread(tally_, text.data(), text.size(), 0) == file.st_size && ftruncate(tally_, 0) == 0;
+  const std::string key = "totals: ";
+  const std::size_t place = text.rfind(key);
+  if (!taken || place == std::string::npos) {
+    return std::nullopt;
+  }
+  return std::stoull(text.substr(place + key.size()));
+}
+
+}  // namespace pqbatch::runner
