@@ -2,6 +2,9 @@ BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
+# `arm`, where its tools are installed.
+ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
+               && echo arm)
 
 .PHONY: build test test-full lint format bench arm cuda gpu-bundle gpu-check pins clean
 
@@ -14,7 +17,7 @@ test:
 	$(PYTEST)
 
 # Every vector on every implementation.
-test-full: test
+test-full: $(ARM) test
 	$(PYTEST) -m full
 
 lint:
@@ -26,7 +29,7 @@ format:
 	scripts/lint.sh --fix
 
 # The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
-bench: build
+bench: build $(ARM)
 	$(BIN)/python benchmarks/targets.py
 
 # Cross-builds for `--target aarch64`; see docs/arm.md.

@@ -1,6 +1,7 @@
 """targets.py [PATTERN]: measures the speed targets of targets.toml; status 3 if one is missed."""
 
 import fnmatch
+import platform
 import statistics
 import subprocess
 import sys
@@ -11,37 +12,67 @@ import pandas as pd
 
 from pqbatch import datafile, paths
 from pqbatch.catalog import Catalog
-from pqbatch.errors import ExitStatus, InputError
+from pqbatch.errors import ExitStatus, InputError, UnavailableError
+from pqbatch.results.columns import TIME
 from pqbatch.run import run
 from pqbatch.runner import Launch
 from pqbatch.table import Table, terminal_lines
+from pqbatch.timing.counting import find_counter
 from pqbatch.timing.request import Request
 
 _SLOWER = 3
 _BUDGET_S = 15
+_COUNTING_BUDGET_S = 600  # only a limit: counting does not grow to fill it
 
 
-def catalog_with(peer: str) -> Catalog:
-    catalog = Catalog.discover(Launch())
+def launch_for(architecture: str, metric: str) -> Launch:
+    """Raise UnavailableError if this machine cannot measure that."""
+    if architecture != platform.machine() and metric == TIME:
+        raise UnavailableError(f"it is timed on {architecture}")
+    try:
+        launch = Launch.on(architecture)
+        launch.command()
+        if metric != TIME:
+            find_counter(Catalog(launch))
+    except InputError as reason:
+        raise UnavailableError(str(reason)) from None
+    return launch
+
+
+def catalog_with(peer: str, launch: Launch) -> Catalog:
+    catalog = Catalog.discover(launch)
     if peer in catalog.implementations:
         return catalog
-    command = [sys.executable, "-m", "pqbatch", "peers", peer]
+    command = [sys.executable, "-m", "pqbatch", "peers", peer, *launch.options()]
     if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
         raise InputError(f"the targets are set against {peer}, which is not built or wrapped")
-    return Catalog.discover(Launch())
+    return Catalog.discover(launch)
 
 
 def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
     baseline, batch = target.get("baseline", str), target.get("batch", int)
     operations = target.get_list("operations", str)
-    catalog = catalog_with(f"{primitive}/{baseline}")
+    metric, least_of = target.get("metric", str, TIME), target.table("at_least").values_of(float)
+    setting = [baseline, str(batch), metric]
+    try:
+        launch = launch_for(target.get("architecture", str, "x86_64"), metric)
+    except UnavailableError as reason:
+        for name, least in least_of.items():
+            yield [primitive, name, str(reason), "", f"{least}x", "skipped", *setting]
+        return
+    catalog = catalog_with(f"{primitive}/{baseline}", launch)
     ours = [
         each
         for each in catalog.of_primitive(primitive)
-        if each.cpu_features and each.plugin.path.parent == paths.built_in_plugins()
+        if each.cpu_features and each.plugin.path.parent == paths.built_in_plugins(launch.target)
     ]
     request = Request(
-        tuple(map(str, ours)), operations, (batch,), baseline=baseline, budget_s=_BUDGET_S
+        tuple(map(str, ours)),
+        operations,
+        (batch,),
+        baseline=baseline,
+        budget_s=_BUDGET_S if metric == TIME else _COUNTING_BUDGET_S,
+        metric=metric,
     )
     summary = run(request, catalog).summary
     if (summary["status"] == "failed").any():
@@ -50,17 +81,17 @@ def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
     timed = timed[(timed["primitive"] == primitive) & timed["speedup"].notna()]
 
     together = target.get("mean_of_operations", bool, False)
-    for name, least in target.table("at_least").values_of(float).items():
+    for name, least in least_of.items():
         for judged in [operations] if together else [(each,) for each in operations]:
             rows = timed[timed["operation"].isin(judged)]
             if name == "best":
                 rows = rows.nlargest(1, "speedup")
             else:
                 rows = rows[rows["implementation"] == name]
-            yield [primitive, *judge(rows, name, least), baseline, str(batch)]
+            yield [primitive, *judge(rows, name, least), *setting]
     for name, most in target.table("at_most").values_of(float).items():
         unit = target.get("unit", str)
-        yield [primitive, *judge_cost(summary, name, batch, unit, most), unit, str(batch)]
+        yield [primitive, *judge_cost(summary, name, batch, unit, most), unit, str(batch), metric]
 
 
 def judge_cost(summary: pd.DataFrame, name: str, batch: int, unit: str, most: float) -> list[str]:
@@ -98,8 +129,8 @@ def main(pattern: str = "*") -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return ExitStatus.BAD_INPUT
-    headings = ["primitive", "implementation", "speedups [95%]", "judged", "target", "verdict"]
-    table = Table("Speed targets", [*headings, "against", "batch"], "lllrrllr", rows)
+    headings = ["primitive", "implementation", "ratios [interval]", "judged", "target", "verdict"]
+    table = Table("Speed targets", [*headings, "against", "batch", "in"], "lllrrllrl", rows)
     print("\n".join(terminal_lines(table)))
     return _SLOWER if any("MISSED" in row for row in rows) else ExitStatus.FINE
 

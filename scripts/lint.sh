@@ -20,14 +20,10 @@ mypy
 clang-format --dry-run --Werror "${native[@]}"
 shellcheck run_bench.sh scripts/*.sh .ci/run
 
-# Every file that the build compiles, once for each set of flags that it is compiled with.
-python -c '
-import json, pathlib
-files = {pathlib.Path(entry["file"]) for entry in json.load(open("build/compile_commands.json"))}
-print(*sorted(file for file in files if pathlib.Path("build").resolve() not in file.parents), sep="\n")
-' | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+# Each file is read once for each set of flags that it is compiled with.
+python scripts/tidy_jobs.py | xargs -d '\n' -n 2 -P "$(nproc)" clang-tidy --quiet \
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
-  --extra-arg=-Wno-ignored-optimization-argument
+  --extra-arg=-Wno-ignored-optimization-argument -p
 for plugin in tests/plugins/*.c; do
   clang-tidy --quiet "$plugin" -- -Iharness/include
 done

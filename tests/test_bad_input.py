@@ -27,6 +27,8 @@ REFUSALS = {
     "run saber --out /proc/pqbatch": "cannot write to the folder /proc/pqbatch",
     "run saber --out /dev/null": "it is a file",
     "run saber --emulator no-such-qemu": "not installed",
+    "run saber --metric instruction": "did you mean instructions",
+    "list --target arch64": "did you mean aarch64",
     "report nowhere": "there is no such folder",
     "report .": "has no environment.json",
     "kat check saber nothing.rsp": "nothing.rsp: No such file",
