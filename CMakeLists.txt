@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(pqbatch LANGUAGES C CXX)
 
 option(PQBATCH_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
+option(PQBATCH_LIBRARY_ONLY "Configure the C libraries alone (no Google Benchmark)" OFF)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   message(FATAL_ERROR "pqbatch runs on Linux only")
@@ -27,6 +28,12 @@ if(PQBATCH_TARGET)
 endif()
 
 include(cmake/Plugin.cmake)
+if(PQBATCH_LIBRARY_ONLY)
+  add_subdirectory(schemes/saber EXCLUDE_FROM_ALL)
+  add_subdirectory(library)
+  return()
+endif()
+
 include(cmake/Cuda.cmake)
 include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)
@@ -39,6 +46,7 @@ foreach(scheme_list IN LISTS scheme_lists)
   cmake_path(GET scheme_list PARENT_PATH scheme)
   add_subdirectory(${scheme})
 endforeach()
+add_subdirectory(library)
 
 if(PQBATCH_TESTS)
   add_subdirectory(tests/sidh EXCLUDE_FROM_ALL)

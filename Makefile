@@ -6,10 +6,14 @@ PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-ann
 ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
                && echo arm)
 
-.PHONY: build test test-full lint format bench arm cuda gpu-bundle gpu-check pins clean
+.PHONY: build install test test-full lint format bench arm cuda gpu-bundle gpu-check pins clean
 
 build:
 	@scripts/setup.sh
+
+# The C libraries. Takes PREFIX, DESTDIR and TARGET=aarch64; see docs/library.md.
+install:
+	@scripts/install_library.sh
 
 test:
 	@scripts/setup.sh test

@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 export PATH="$PWD/.venv/bin:$PATH"
 
-mapfile -t native < <(find batching harness schemes tests -path harness/pqbatch/native -prune -o \
+mapfile -t native < <(find batching harness library schemes tests \
+  -path harness/pqbatch/native -prune -o \
   \( -name '*.c' -o -name '*.cpp' -o -name '*.cu' -o -name '*.h' \) -print)
 
 if [ "${1:-}" = --fix ]; then

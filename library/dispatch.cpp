@@ -1,0 +1,123 @@
+#include "library/dispatch.h"
+
+#include <atomic>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+#endif
+
+namespace pqbatch::library {
+namespace {
+
+// The features asked for are those of batching/InstructionSets.cmake.
+
+#if defined(__x86_64__)
+
+#define PQBATCH_ALL_XMM                                                                    \
+  "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
+      "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+
+void clear_xmm() {
+  __asm__ volatile(".irp i,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n pxor %%xmm\\i, %%xmm\\i\n .endr"
+                   :
+                   :
+                   : PQBATCH_ALL_XMM);
+}
+
+void clear_ymm() { __asm__ volatile("vzeroall" : : : PQBATCH_ALL_XMM); }
+
+// No call preserves the upper 16 registers, so they need not be declared.
+void clear_zmm() {
+  clear_ymm();
+  __asm__ volatile(
+      ".irp i,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      "vpxord %%xmm\\i, %%xmm\\i, %%xmm\\i\n .endr" ::);
+}
+
+constexpr Code kPortable = {"saber/portable",
+                            "saber-gost/portable",
+                            &saber::kPortable,
+                            generate_baseline,
+                            clear_xmm,
+                            88,
+                            88};
+constexpr Code kAvx2 = {
+    "saber/avx2-x4", "saber-gost/avx2-x4", &saber::kAvx2X4, generate_avx2, clear_ymm, 56, 72};
+constexpr Code kAvx512 = {
+    "saber/avx512-x8", "saber-gost/avx512-x8", &saber::kAvx512X8, generate_avx2, clear_zmm, 56, 96};
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+const Code& widest_code() {
+  unsigned unused = 0;
+  unsigned basic = 0;
+  unsigned extended = 0;
+  __get_cpuid(1, &unused, &unused, &basic, &unused);
+  __get_cpuid_count(7, 0, &unused, &extended, &unused, &unused);
+
+  // XCR0 says which registers the operating system saves.
+  constexpr unsigned kYmmSaved = 0x06;
+  constexpr unsigned kZmmSaved = 0xE6;
+  unsigned saved = 0;
+  if (has_all(basic, bit_OSXSAVE)) {
+    __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+  }
+
+  const bool avx2 =
+      has_all(saved, kYmmSaved) &&
+      has_all(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_AVX) &&
+      has_all(extended, bit_AVX2 | bit_BMI | bit_BMI2);
+  const bool avx512 = avx2 && has_all(saved, kZmmSaved) && has_all(basic, bit_FMA | bit_F16C) &&
+                      has_all(extended, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+  return avx512 ? kAvx512 : avx2 ? kAvx2 : kPortable;
+}
+
+#elif defined(__aarch64__)
+
+// The compiler puts the caller's halves of v8 to v15 back afterwards.
+void clear_neon() {
+  __asm__ volatile(
+      ".irp "
+      "i,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      "movi v\\i\\().16b, #0\n .endr"
+      :
+      :
+      : "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11", "v12", "v13",
+        "v14", "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26",
+        "v27", "v28", "v29", "v30", "v31");
+}
+
+constexpr Code kNeon = {
+    "saber/neon-x2", "saber-gost/neon-x2", &saber::kNeonX2, generate_baseline, clear_neon, 56, 56};
+constexpr Code kNeonSha3 = {"saber/neon-sha3-x2",
+                            "saber-gost/neon-sha3-x2",
+                            &saber::kNeonSha3X2,
+                            generate_baseline,
+                            clear_neon,
+                            56,
+                            56};
+
+const Code& widest_code() {
+  constexpr unsigned long kWanted = HWCAP_SHA3 | HWCAP_ATOMICS | HWCAP_ASIMDRDM | HWCAP_CRC32;
+  return (getauxval(AT_HWCAP) & kWanted) == kWanted ? kNeonSha3 : kNeon;
+}
+
+#else
+#error "the library is for x86-64 and aarch64"
+#endif
+
+}  // namespace
+
+// Threads that race here store the same address. With no lock, a fork can leave none held.
+const Code& chosen_code() {
+  static std::atomic<const Code*> chosen{nullptr};
+  const Code* code = chosen.load(std::memory_order_relaxed);
+  if (code == nullptr) {
+    code = &widest_code();
+    chosen.store(code, std::memory_order_relaxed);
+  }
+  return *code;
+}
+
+}  // namespace pqbatch::library

@@ -1,0 +1,230 @@
+"""C programs outside the checkout build against `make install`, and get what the models give."""
+
+import functools
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from builds import BUILD
+from conftest import ROOT
+from saber_model import Saber
+
+HOST = platform.machine()
+LIBRARIES = ["saber", "saber_gost"]
+STRICT = ["-O1", "-Wall", "-Wextra", "-Werror"]
+CMAKE = shutil.which("cmake", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+
+# The batches of transcript.c, and how many items share one request to the generator.
+COUNTS = [1, 2, *range(18), 66]
+CHUNK = 64
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, check=False, **options)
+    assert done.returncode == status, done.stderr.decode(errors="replace")
+    return done
+
+
+def need(tool):
+    return shutil.which(tool) or pytest.skip(f"needs {tool}")
+
+
+@dataclass
+class Installed:
+    machine: str
+    prefix: Path
+    sources: Path
+
+    def tool(self, name):
+        return need(name if self.machine == HOST else f"{self.machine}-linux-gnu-{name}")
+
+    def flags(self, *query):
+        environment = {**os.environ, "PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
+        return shlex.split(run(need("pkg-config"), *query, env=environment).stdout.decode())
+
+    def compile(self, source, library, *options, compiler="gcc"):
+        program = self.sources / f"{source}-{library}-{compiler}{''.join(options)}"
+        if not program.exists():
+            flags = self.flags("--cflags", "--libs", f"pqbatch_{library}")
+            command = [self.tool(compiler), *STRICT, *options, self.sources / f"{source}.c"]
+            run(*command, *flags, "-o", program)
+        return program
+
+    def start(self, program, cpu=None):
+        emulator = []
+        if cpu or self.machine != HOST:
+            emulator = [need(f"qemu-{self.machine}"), "-cpu", cpu or "max"]
+        if self.machine != HOST:
+            emulator += ["-L", (BUILD / self.machine / "sysroot").read_text()]
+        environment = {**os.environ, "LD_LIBRARY_PATH": str(self.prefix / "lib")}
+        return run(*emulator, program, env=environment)
+
+
+@pytest.fixture(scope="session")
+def install(tmp_path_factory):
+    @functools.cache
+    def for_machine(machine):
+        if machine not in (HOST, "aarch64"):
+            pytest.skip(f"there is no cross build for {machine}")
+        if machine != HOST and not (BUILD / machine / "configured").exists():
+            pytest.skip("needs the cross build; run `make arm`")
+        folder = tmp_path_factory.mktemp(machine)
+        # Staged, then moved: no installed file may name where it was meant to go.
+        options = [f"DESTDIR={folder}/stage", "PREFIX=/meant/for here", f"TARGET={machine}"]
+        run("make", "-C", ROOT, "install", *options)
+        prefix = (folder / "stage/meant/for here").rename(folder / "prefix")
+        return Installed(machine, prefix, shutil.copytree(ROOT / "tests/library", folder / "user"))
+
+    return for_machine
+
+
+@pytest.fixture(params=["x86_64", "aarch64"])
+def installed(request, install):
+    return install(request.param)
+
+
+def system_bytes(state, length):
+    """What getrandom gives in transcript.c."""
+    states = [state := (state * 1664525 + 1013904223) % 2**32 for _ in range(length)]
+    return bytes(each >> 24 for each in states)
+
+
+def coins(library, state, item_bytes):
+    """Each item's random bytes. A shorter batch gets the first of them."""
+    most = max(COUNTS)
+    if library == "saber":
+        stream = system_bytes(state, most * item_bytes)
+    else:
+        pytest.importorskip("gostcrypto")
+        from kuznyechik_model import KuznyechikGenerator
+
+        generator = KuznyechikGenerator(system_bytes(state, 48))
+        stream = generator.draw(CHUNK * item_bytes) + generator.draw((most - CHUNK) * item_bytes)
+    return [stream[item * item_bytes :][:item_bytes] for item in range(most)]
+
+
+@functools.cache
+def expected_transcript(library):
+    model = Saber(library.replace("_", "-"))
+    items = []
+    for item, (dez, x) in enumerate(zip(coins(library, 1, 96), coins(library, 2, 32), strict=True)):
+        pk, sk = model.keygen(dez[:32], dez[32:64], dez[64:])
+        ct, ss = model.encaps(pk, x)
+        received = ss
+        if item % 3 == 1:
+            received = model.decaps(sk, ct[:item] + bytes([ct[item] ^ 1]) + ct[item + 1 :])
+        items.append((pk, sk, ct, ss, received))
+    return b"".join(item[field] for count in COUNTS for field in range(5) for item in items[:count])
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize(
+    ("machine", "cpu", "code"),
+    [
+        (HOST, None, None),
+        ("x86_64", "Nehalem", "portable"),
+        ("x86_64", "Haswell,-xsave", "portable"),
+        ("x86_64", "Haswell", "avx2-x4"),
+        ("aarch64", "cortex-a72", "neon-x2"),
+        ("aarch64", "neoverse-n1", "neon-x2"),
+        ("aarch64", "max", "neon-sha3-x2"),
+    ],
+)
+def test_each_cpu_gets_its_widest_code_and_the_models_bytes(install, machine, cpu, code, library):
+    installed = install(machine)
+    done = installed.start(installed.compile("transcript", library, "-std=c99", "-pedantic"), cpu)
+    assert done.stdout == expected_transcript(library)
+    if code is None and "avx512bw" in Path("/proc/cpuinfo").read_text():
+        code = "avx512-x8"
+    assert f"{library.replace('_', '-')}/{code or ''}" in done.stderr.decode()
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize(
+    ("machine", "cpu"),
+    [
+        (HOST, None),
+        ("x86_64", "Nehalem"),
+        ("x86_64", "Haswell"),
+        ("aarch64", "cortex-a72"),
+        ("aarch64", "max"),
+    ],
+)
+def test_threads_fork_failures_and_wiping(install, machine, cpu, library):
+    installed = install(machine)
+    installed.start(installed.compile("behaviour", library, "-pthread"), cpu)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_static_program_and_a_cpp_program(install, library):
+    installed = install(HOST)
+    installed.start(installed.compile("behaviour", library, "-static", "-pthread"))
+    program = installed.compile("transcript", library, "-std=c++11", "-pedantic", compiler="g++")
+    assert installed.start(program).stdout == expected_transcript(library)
+
+
+def test_a_cmake_project_links_each_library_and_both(installed, tmp_path):
+    options = [f"-DCMAKE_PREFIX_PATH={installed.prefix}"]
+    options += [f"-DCMAKE_C_COMPILER={installed.tool('gcc')}"]
+    run(CMAKE, "-S", installed.sources, "-B", tmp_path, *options)
+    run(CMAKE, "--build", tmp_path)
+    for program in ("both", "both_static"):
+        installed.start(tmp_path / program)
+    for program, library in (("saber_static", "saber"), ("saber_gost", "saber_gost")):
+        assert installed.start(tmp_path / program).stdout == expected_transcript(library)
+
+
+def test_the_libraries_cannot_be_mixed_up(install, tmp_path):
+    installed = install(HOST)
+    command = ["gcc", installed.sources / "transcript.c", "-o", tmp_path / "program"]
+    both = installed.flags("--cflags", "--libs", "pqbatch_saber", "pqbatch_saber_gost")
+    assert b"could mean either library" in run(*command, *both, status=1).stderr
+    crossed = installed.flags("--cflags", "pqbatch_saber_gost")
+    crossed += installed.flags("--libs", "pqbatch_saber")
+    assert b"pqbatch_saber_gost_keypair" in run(*command, *crossed, status=1).stderr
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_shared_library_needs_libc_alone_and_exports_its_interface_alone(installed, library):
+    path = installed.prefix / f"lib/libpqbatch_{library}.so"
+    dynamic = run(installed.tool("readelf"), "-d", path).stdout.decode()
+    names = {name for name in re.findall(r"\[(.*)\]", dynamic) if not name.startswith("ld-")}
+    assert names == {"libc.so.6", f"{path.name}.0"}
+
+    header = (installed.prefix / "include/pqbatch_saber/pqbatch_saber.h").read_text()
+    declared = re.findall(rf"(pqbatch_{library}_(?!gost)\w+)\(", header)
+    symbols = run(installed.tool("nm"), "-D", "--defined-only", path).stdout.decode()
+    assert sorted(re.findall(r" [^A] (\w+)", symbols)) == sorted(declared)
+
+
+def test_an_unknown_target_is_refused():
+    environment = {**os.environ, "TARGET": "sparc"}
+    done = run(ROOT / "scripts/install_library.sh", status=2, env=environment)
+    assert done.stderr == b"error: TARGET must be aarch64 or left out, not 'sparc'\n"
+
+
+def test_the_library_alone_is_configured_without_google_benchmark(tmp_path):
+    run(CMAKE, "-S", ROOT, "-B", tmp_path, "-DPQBATCH_LIBRARY_ONLY=ON")
+    assert "benchmark" not in (tmp_path / "CMakeCache.txt").read_text()
+    assert b"pqbatch_saber_gost" in run(CMAKE, "--build", tmp_path, "--target", "help").stdout
+
+
+@pytest.mark.full
+def test_a_fresh_checkout_installs_without_python(tmp_path):
+    left_out = shutil.ignore_patterns(".*", "build", "native", "results")
+    checkout = shutil.copytree(ROOT, tmp_path / "checkout", ignore=left_out)
+    environment = {**os.environ, "PATH": f"{os.environ['PATH']}:{Path(CMAKE).parent}"}
+    run("make", "-C", checkout, "install", f"PREFIX={tmp_path}/prefix", env=environment)
+    assert not (checkout / ".venv").exists()
+    installed = Installed(HOST, tmp_path / "prefix", checkout / "tests/library")
+    assert installed.start(installed.compile("transcript", "saber")).stdout == expected_transcript(
+        "saber"
+    )
