@@ -36,7 +36,6 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_library(library-common OBJECT EXCLUDE_FROM_ALL dispatch.cpp operations.cpp ${generators})
 set(objects $<TARGET_OBJECTS:library-common>)
 foreach(target IN LISTS kernels)
-  target_compile_options(${target} PRIVATE -fno-exceptions)
   list(APPEND objects $<TARGET_OBJECTS:${target}>)
 endforeach()
 

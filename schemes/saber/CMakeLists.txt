@@ -2,15 +2,18 @@ include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
 
 pqbatch_add_primitives(saber)
 
-pqbatch_add_plugin(saber-portable ENTRY plugin.cpp KERNELS kernels_portable.cpp
+# The C library links the same objects, and must not need libstdc++.
+set(for_c -fno-exceptions)
+
+pqbatch_add_plugin(saber-portable ENTRY plugin.cpp KERNELS kernels_portable.cpp FLAGS ${for_c}
                    DEFINES SABER_CPU_FEATURES=nullptr)
 
 if(PQBATCH_X86_64)
   pqbatch_add_plugin(saber-avx2 ENTRY plugin.cpp KERNELS kernels_avx2.cpp
-                     FLAGS ${PQBATCH_AVX2_FLAGS}
+                     FLAGS ${for_c} ${PQBATCH_AVX2_FLAGS}
                      DEFINES SABER_AVX2 "SABER_CPU_FEATURES=\"${PQBATCH_AVX2_FEATURES}\"")
   pqbatch_add_plugin(saber-avx512 ENTRY plugin.cpp KERNELS kernels_avx512.cpp
-                     FLAGS ${PQBATCH_AVX512_FLAGS}
+                     FLAGS ${for_c} ${PQBATCH_AVX512_FLAGS}
                      DEFINES SABER_AVX512 "SABER_CPU_FEATURES=\"${PQBATCH_AVX512_FEATURES}\"")
 endif()
 
@@ -20,9 +23,9 @@ if(PQBATCH_AARCH64)
     set(no_spills -fno-schedule-insns)
   endif()
   pqbatch_add_plugin(saber-neon ENTRY plugin.cpp KERNELS kernels_neon.cpp
-                     FLAGS ${PQBATCH_NEON_FLAGS} ${no_spills}
+                     FLAGS ${for_c} ${PQBATCH_NEON_FLAGS} ${no_spills}
                      DEFINES SABER_NEON "SABER_CPU_FEATURES=\"${PQBATCH_NEON_FEATURES}\"")
   pqbatch_add_plugin(saber-neon-sha3 ENTRY plugin.cpp KERNELS kernels_neon_sha3.cpp
-                     FLAGS ${PQBATCH_NEON_SHA3_FLAGS} ${no_spills}
+                     FLAGS ${for_c} ${PQBATCH_NEON_SHA3_FLAGS} ${no_spills}
                      DEFINES SABER_NEON_SHA3 "SABER_CPU_FEATURES=\"${PQBATCH_NEON_SHA3_FEATURES}\"")
 endif()

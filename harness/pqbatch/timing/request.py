@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pqbatch.results.columns import TIME
 
-DEFAULT_BUDGET_S = 60.0
+DEFAULT_BUDGET_S = 45.0
 
 
 @dataclass(frozen=True)
