@@ -1,5 +1,6 @@
 import functools
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -109,6 +110,16 @@ def catalog(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PQBATCH_PLUGINS", str(tmp_path_factory.mktemp("none")))
         return Catalog.discover(Launch())
+
+
+@pytest.fixture(scope="session")
+def cross_catalog(tmp_path_factory):
+    """The built-in plug-ins of `make arm`, under qemu."""
+    from builds import discover
+
+    if platform.machine() == "aarch64":
+        pytest.skip("the other tests run this code natively")
+    return discover(tmp_path_factory.mktemp("none"), require_arm())
 
 
 @pytest.fixture(scope="session")

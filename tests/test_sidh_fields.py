@@ -15,6 +15,8 @@ from sidh_model import PRIMES
 SHAPED = ["p434", "p503", "p610", "p751", "p251", "p383", "p505"]
 FIELDS = [(prime, backend) for backend in ("portable", "gmp") for prime in PRIMES]
 FIELDS += itertools.product(SHAPED, ["mulx", "ifma", "emulated"])
+# `portable` of `make arm`, which is assembly in pieces of 8 words: part of one, one, and two.
+FIELDS += itertools.product(["p64", "p383", "p434", "p503", "p610", "p751", "p1024"], ["cross"])
 METHODS = ["single", "quadratic", "montgomery", "pb_inv"]
 INVERSIONS = ["divsteps", "fermat", "gcd-vartime"]
 
@@ -71,9 +73,12 @@ class Field:
 
 
 @pytest.fixture(scope="module", params=FIELDS, ids="/".join)
-def field(request, with_emulated_ifma):
+def field(request):
     prime, backend = request.param
-    catalog = with_emulated_ifma
+    if backend == "cross":
+        catalog, backend = request.getfixturevalue("cross_catalog"), "portable"
+    else:
+        catalog = request.getfixturevalue("with_emulated_ifma")
     implementation = catalog.implementations.get(f"fpmul-{prime}/{backend}")
     if implementation is None or catalog.why_not_runnable(implementation):
         pytest.skip(f"{backend} cannot run here")

@@ -97,7 +97,8 @@ struct WordArithmetic {
     if constexpr (kZeroWords > 0) {
       // As p = -1 mod 2^64, each word of q is the lowest of t. Subtracting q clears those words,
       // and what is left to add is q (p + 1), of which the low words are zero.
-      const Word* const upper = opaque(kPlusOne).words + kZeroWords;
+      Word copy[kRow];
+      const Word* const upper = held<kRow>(copy, opaque(kPlusOne).words + kZeroWords);
       PQBATCH_UNROLL
       for (std::size_t i = 0; i < kLimbs; ++i) {
         const std::size_t at = i + kZeroWords;
@@ -131,14 +132,28 @@ struct WordArithmetic {
     }
   }
 
+  // The words of `a`, copied if they can stay in registers. The compiler would otherwise load them
+  // again after every store, which for all it knows may have changed them.
+  template <std::size_t Size>
+  static PQBATCH_INLINE const Word* held(Word* copy, const Word* a) {
+    if constexpr (Size <= Chains::kMaxHeld) {
+      spill<Size>(copy, a);
+      return copy;
+    } else {
+      return a;
+    }
+  }
+
   // r = a b, for Size words of a and Rows of b; plus Rows words of c if Adds is 1.
   template <std::size_t Size, std::size_t Rows, int Adds>
   static PQBATCH_INLINE void sweep(Word* r, const Word* a, const Word* b, const Word* c) {
     Word window[Size] = {};
-    if constexpr (Size <= 8) {
+    if constexpr (Size <= 8 || Size <= Chains::kMaxHeld) {
+      Word copy[Size];
+      const Word* const factor = held<Size>(copy, a);
       PQBATCH_UNROLL
       for (std::size_t i = 0; i < Rows; ++i) {
-        r[i] = Chains::template row<Size, Adds>(window, a, b[i], c[i]);
+        r[i] = Chains::template row<Size, Adds>(window, factor, b[i], c[i]);
       }
     } else {  // the window is in memory anyway
       PQBATCH_NO_UNROLL

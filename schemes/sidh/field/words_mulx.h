@@ -54,6 +54,7 @@ namespace pqbatch::sidh {
 struct MulxWords {
   struct Isa : Portable {};
   static constexpr std::size_t kMaxRow = 8;
+  static constexpr std::size_t kMaxHeld = 0;
 
   template <std::size_t Size, int Adds>
   static PQBATCH_INLINE Word row(Word* window, const Word* a, Word b, const Word& addend) {

@@ -9,6 +9,8 @@ namespace pqbatch::sidh {
 struct PortableWords {
   using Isa = Portable;
   static constexpr std::size_t kMaxRow = 32;
+  // The most words for which the registers have room for both the window and `a`.
+  static constexpr std::size_t kMaxHeld = 0;
 
   // Adds a * b to the Size words of `window`, and `addend` too if Adds is 1. Then shifts the lowest
   // word out, as the result.
