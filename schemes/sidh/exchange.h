@@ -11,7 +11,8 @@ namespace pqbatch::sidh {
 
 // Returns the lanes with a value out of range.
 template <class Field>
-LaneMask read_public_key(Basis<Field>& basis, const Group<Field>& group, InRows keys) {
+PQBATCH_NOINLINE LaneMask read_public_key(Basis<Field>& basis, const Group<Field>& group,
+                                          InRows keys) {
   LaneMask too_large = 0;
   for (std::size_t k = 0; k < 3; ++k) {
     too_large |= group.read(basis.x[k], keys + k * Sizes<typename Field::Prime>::kFp2);
@@ -22,7 +23,7 @@ LaneMask read_public_key(Basis<Field>& basis, const Group<Field>& group, InRows 
 template <class Field>
 class Exchange {
  public:
-  Exchange(std::size_t most_items, const Options& options)
+  PQBATCH_NOINLINE Exchange(std::size_t most_items, const Options& options)
       : images_(Group<Field>::count(most_items), options),
         values_(Group<Field>::count(most_items), options),
         refused_(Group<Field>::count(most_items)) {
@@ -33,7 +34,7 @@ class Exchange {
 
   // The images of the other side's basis.
   template <class Side>
-  void public_keys(std::size_t items, InRows scalars, OutRows keys) {
+  PQBATCH_NOINLINE void public_keys(std::size_t items, InRows scalars, OutRows keys) {
     const auto& own = FixedBasis<Side, Field>::standard();
     const Basis<Field>& other = FixedBasis<typename Side::Other, Field>::standard().basis();
     const std::size_t groups = Group<Field>::count(items);
@@ -53,7 +54,8 @@ class Exchange {
 
   // The j-invariants. A bad key gives some value in its own item, and `refused` then says so.
   template <class Side>
-  void shared_secrets(std::size_t items, InRows scalars, InRows keys, OutRows secrets) {
+  PQBATCH_NOINLINE void shared_secrets(std::size_t items, InRows scalars, InRows keys,
+                                       OutRows secrets) {
     const std::size_t groups = Group<Field>::count(items);
     Basis<Field> basis;
     for (std::size_t g = 0; g < groups; ++g) {

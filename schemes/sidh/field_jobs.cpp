@@ -146,7 +146,9 @@ Job* FieldJobs<Prime>::inversion(const pqbatch_setup& setup, const Options& opti
   return new InversionJob<FieldOf<Prime>>(setup, options);
 }
 
-#define SIDH_INSTANTIATE(bits) template struct FieldJobs<P##bits>;
+#define SIDH_INSTANTIATE(bits)               \
+  template class Inverter<FieldOf<P##bits>>; \
+  template struct FieldJobs<P##bits>;
 SIDH_FOR_FIELD_PRIMES(SIDH_INSTANTIATE)
 
 }  // namespace pqbatch::sidh

@@ -8,6 +8,11 @@
 #include "schemes/sidh/yoo.h"
 
 namespace pqbatch::sidh {
+
+// field_jobs.cpp compiles them.
+#define SIDH_DECLARE_INVERTER(bits) extern template class Inverter<FieldOf<P##bits>>;
+SIDH_FOR_SIDH_PRIMES(SIDH_DECLARE_INVERTER)
+
 namespace {
 
 using plugin::input;

@@ -54,7 +54,7 @@ struct PrimeField {
     if constexpr (kLazy) {
       A::add(r, a, b);
     } else {
-      Prime::reduce_once(r, A::add(r, a, b));
+      run([&]() __attribute__((always_inline)) { Prime::reduce_once(r, A::add(r, a, b)); });
     }
   }
 
@@ -62,9 +62,11 @@ struct PrimeField {
     if constexpr (kLazy) {
       A::subtract_add(r, a, b, kMultiple<2>);
     } else {
-      Number correction;
-      A::select(correction, static_cast<LaneMask>(a < b), Prime::kValue, {});
-      A::subtract_add(r, a, b, correction);
+      run([&]() __attribute__((always_inline)) {
+        Number correction;
+        A::select(correction, static_cast<LaneMask>(a < b), Prime::kValue, {});
+        A::subtract_add(r, a, b, correction);
+      });
     }
   }
 
@@ -90,7 +92,7 @@ struct PrimeField {
   }
 
   // To integers in [0, p), from any value below R.
-  static void to_integers(Number (&lanes)[kLanes], const Element& a) {
+  static PQBATCH_NOINLINE void to_integers(Number (&lanes)[kLanes], const Element& a) {
     const Element values = plain(a);
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       lanes[lane] = A::lane(values, lane);
@@ -99,7 +101,7 @@ struct PrimeField {
   }
 
   // The same integer in every lane.
-  static Element from_integer(const Number& value) {
+  static PQBATCH_NOINLINE Element from_integer(const Number& value) {
     Element r = spread(A::constant(value));
     multiply(r, r, spread(kRadixSquared));
     return r;
@@ -115,6 +117,21 @@ struct PrimeField {
   static constexpr Element kZero{};
   static constexpr Constant kOne = A::constant(Prime::power_of_two(A::kRadixBits));
   static constexpr Constant kRadixSquared = A::constant(Prime::power_of_two(2 * A::kRadixBits));
+
+  // With long numbers a call costs nothing beside the step, and its copies are slow to compile.
+  template <class Step>
+  static PQBATCH_INLINE void run(Step step) {
+    if constexpr (Prime::kWords > 6) {
+      call(step);
+    } else {
+      step();
+    }
+  }
+
+  template <class Step>
+  static PQBATCH_NOINLINE void call(Step step) {
+    step();
+  }
 
   // Out of Montgomery form, and at most p.
   static Element plain(const Element& a) {
@@ -135,7 +152,7 @@ struct PrimeField {
     if constexpr (kLazy) {
       A::reduce(r, t);
     } else {
-      Prime::reduce_once(r, A::reduce(r, t));
+      run([&]() __attribute__((always_inline)) { Prime::reduce_once(r, A::reduce(r, t)); });
     }
   }
 };

@@ -16,7 +16,7 @@ template <class Field>
 using Point = Fraction<Field>;
 
 template <class Field>
-Fraction<Field> whole(const Fp2<Field>& x) {
+PQBATCH_NOINLINE Fraction<Field> whole(const Fp2<Field>& x) {
   return {x, fp2_one<Field>()};
 }
 
@@ -37,7 +37,7 @@ struct Basis {
 
 // a24 of the curve on which the basis lies: A = (1 - pq - pr - qr)^2 / 4pqr - p - q - r.
 template <class Field>
-Fraction<Field> curve_of(const Basis<Field>& basis) {
+PQBATCH_NOINLINE Fraction<Field> curve_of(const Basis<Field>& basis) {
   const auto& [p, q, r] = basis.x;
   const auto one = fp2_one<Field>();
   const auto pq = p * q;
@@ -54,7 +54,7 @@ LaneMask singular_lanes(const Fp2<Field>& a24) {
 
 // j = 256 (A^2 - 3)^3 / (A^2 - 4). With a24 = u/v and w = u - v, A^2 - 4 = 16 u w / v^2.
 template <class Field>
-Fraction<Field> j_invariant(const Fraction<Field>& a24) {
+PQBATCH_NOINLINE Fraction<Field> j_invariant(const Fraction<Field>& a24) {
   const auto times_16 = [](const Fp2<Field>& a) { return reduced(twice(twice(twice(twice(a))))); };
   const auto uw = a24.x * (a24.x - a24.z);
   const auto vv = square(a24.z);

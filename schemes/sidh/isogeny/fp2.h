@@ -13,7 +13,7 @@ struct Fp2 : Complex<typename Field::Element> {
 };
 
 template <class Field>
-Fp2<Field> fp2_one() {
+PQBATCH_NOINLINE Fp2<Field> fp2_one() {
   return {{Field::one(), Field::zero()}};
 }
 
@@ -58,12 +58,12 @@ PQBATCH_INLINE Fp2<F, 2 * A> twice(const Fp2<F, A>& a) {
 
 // The same value under the default bound, at the price of a product.
 template <class F, Word A>
-Fp2<F> reduced(const Fp2<F, A>& a) {
+PQBATCH_NOINLINE Fp2<F> reduced(const Fp2<F, A>& a) {
   return a * fp2_one<F>();
 }
 
 template <class F>
-LaneMask zero_lanes(const Fp2<F>& a) {
+PQBATCH_NOINLINE LaneMask zero_lanes(const Fp2<F>& a) {
   return F::zero_lanes(a.re) & F::zero_lanes(a.im);
 }
 

@@ -27,7 +27,7 @@ class Ladder {
   }
 
   // The bits up to `end`, with Q = q at the first of them, in 7M + 4S each.
-  Point<Field> finish(std::size_t end, Point<Field> q, const Fp2<Field>& a24) {
+  PQBATCH_NOINLINE Point<Field> finish(std::size_t end, Point<Field> q, const Fp2<Field>& a24) {
     while (bit_ < end) {
       const Mixed<Field> mixed(q);
       choose(next_zeros());
@@ -84,6 +84,11 @@ Point<Field> kernel_point(const Basis<Field>& basis, const Fp2<Field>& a24,
   return Ladder<Field>(basis, scalars).finish(Side::kScalarBits, whole(basis.x[1]), a24);
 }
 
+template <class Field>
+PQBATCH_NOINLINE typename Field::Element element_from_hex(const char* digits) {
+  return Field::from_integer(Field::Number::from_hex(digits));
+}
+
 // For a public basis that is the same in every lane and serves many scalars: Q's doublings are
 // made once.
 template <class Side, class Field>
@@ -133,8 +138,8 @@ class FixedBasis {
   static Basis<Field> standard_basis() {
     Basis<Field> basis;
     for (std::size_t k = 0; k < 3; ++k) {
-      basis.x[k].re = Field::from_integer(Field::Number::from_hex(Side::kBasis[k][0]));
-      basis.x[k].im = Field::from_integer(Field::Number::from_hex(Side::kBasis[k][1]));
+      basis.x[k].re = element_from_hex<Field>(Side::kBasis[k][0]);
+      basis.x[k].im = element_from_hex<Field>(Side::kBasis[k][1]);
     }
     return basis;
   }

@@ -13,14 +13,14 @@ namespace pqbatch::sidh {
 template <class Field, std::size_t Count>
 class Quotients {
  public:
-  Quotients(std::size_t most_groups, const Options& options)
+  PQBATCH_NOINLINE Quotients(std::size_t most_groups, const Options& options)
       : numerators_(Count * most_groups),
         inverses_(most_groups),
         scratch_(2 * most_groups),
         inverter_(options.inversion),
         batched_(options.method != Method::kSingle) {}
 
-  void set(std::size_t group, const Fraction<Field> (&fractions)[Count]) {
+  PQBATCH_NOINLINE void set(std::size_t group, const Fraction<Field> (&fractions)[Count]) {
     Fp2<Field>* const numerators = &numerators_[Count * group];
     numerators[0] = fractions[0].x;
     Fp2<Field> denominator = fractions[0].z;
@@ -34,7 +34,7 @@ class Quotients {
     inverses_[group] = denominator;
   }
 
-  void divide(std::size_t groups) {
+  PQBATCH_NOINLINE void divide(std::size_t groups) {
     LazyExtension<Field> fp2;
     if (batched_) {
       inversion::pb_inv(fp2, groups, inverses_.data(), inverses_.data(), scratch_.data(),
