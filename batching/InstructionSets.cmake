@@ -24,6 +24,13 @@ set(PQBATCH_NEON_FEATURES "asimd")
 set(PQBATCH_NEON_SHA3_FLAGS -march=armv8.2-a+sha3)
 set(PQBATCH_NEON_SHA3_FEATURES "asimd sha3 atomics asimdrdm crc32")
 
+# gcc 12 offers the SHA-256 intrinsics only together with those of AES.
+set(PQBATCH_NEON_SHA2_FLAGS -march=armv8-a+crypto)
+set(PQBATCH_NEON_SHA2_FEATURES "asimd aes pmull sha2")
+
+set(PQBATCH_NEON_SHA512_FLAGS -march=armv8.2-a+crypto+sha3)
+set(PQBATCH_NEON_SHA512_FEATURES "${PQBATCH_NEON_SHA3_FEATURES} aes pmull sha2 sha512")
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(PQBATCH_AARCH64 ON)
 else()

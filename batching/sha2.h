@@ -10,7 +10,7 @@ namespace pqbatch::sha2 {
 
 // The parts of a round (sha2_round.h) for a CPU.
 template <class Isa, class Word>
-class CpuParts {
+class CpuParts : public PlainParts {
  public:
   // The table's address is hidden afresh for each block. Otherwise gcc builds each constant in a
   // general register and broadcasts it, or copies them all to the stack ahead of a loop.

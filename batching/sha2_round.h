@@ -67,36 +67,17 @@ constexpr typename Sha::Scalar kRoundConstant = kCubeRoots[T] >> (64 - kWordBits
 template <class Sha, std::size_t I>
 constexpr typename Sha::Scalar kInitialWord = kSquareRoots[I] >> (64 - kWordBits<Sha>);
 
-template <class Sha, unsigned Bits, class Word>
-PQBATCH_INLINE Word rotate_right(Word x) {
-  return (x >> Bits) | (x << (kWordBits<Sha> - Bits));
-}
-
-template <class Sha, unsigned Which, class Word>
-PQBATCH_INLINE Word big_sigma(Word x) {
-  return rotate_right<Sha, Sha::kBigSigma[Which][0]>(x) ^
-         rotate_right<Sha, Sha::kBigSigma[Which][1]>(x) ^
-         rotate_right<Sha, Sha::kBigSigma[Which][2]>(x);
-}
-
-template <class Sha, unsigned Which, class Word>
-PQBATCH_INLINE Word small_sigma(Word x) {
-  constexpr unsigned kShift = Sha::kSmallSigma[Which][2];
-  return rotate_right<Sha, Sha::kSmallSigma[Which][0]>(x) ^
-         rotate_right<Sha, Sha::kSmallSigma[Which][1]>(x) ^ (x >> kShift);
-}
-
-template <class Word>
-PQBATCH_INLINE Word choose(Word x, Word y, Word z) {
-  return z ^ (x & (y ^ z));
-}
-
-// The two parts of a round whose best form depends on the machine. These suit one with immediate
-// operands and three-input logic; another passes its own.
+// The parts of a round whose best form depends on the machine. These suit one with immediate
+// operands, rotations and three-input logic; another passes its own.
 struct PlainParts {
   template <class Sha, std::size_t T>
   PQBATCH_INLINE typename Sha::Scalar constant() const {
     return kRoundConstant<Sha, T>;
+  }
+
+  template <class Sha, unsigned Bits, class Word>
+  static PQBATCH_INLINE Word rotate_right(Word x) {
+    return (x >> Bits) | (x << (kWordBits<Sha> - Bits));
   }
 
   template <class Word>
@@ -105,13 +86,34 @@ struct PlainParts {
   }
 };
 
+// NOLINTBEGIN(misc-redundant-expression): it overlooks the distances
+template <class Sha, unsigned Which, class Parts = PlainParts, class Word>
+PQBATCH_INLINE Word big_sigma(Word x) {
+  return Parts::template rotate_right<Sha, Sha::kBigSigma[Which][0]>(x) ^
+         Parts::template rotate_right<Sha, Sha::kBigSigma[Which][1]>(x) ^
+         Parts::template rotate_right<Sha, Sha::kBigSigma[Which][2]>(x);
+}
+
+template <class Sha, unsigned Which, class Parts = PlainParts, class Word>
+PQBATCH_INLINE Word small_sigma(Word x) {
+  constexpr unsigned kShift = Sha::kSmallSigma[Which][2];
+  return Parts::template rotate_right<Sha, Sha::kSmallSigma[Which][0]>(x) ^
+         Parts::template rotate_right<Sha, Sha::kSmallSigma[Which][1]>(x) ^ (x >> kShift);
+}
+// NOLINTEND(misc-redundant-expression)
+
+template <class Word>
+PQBATCH_INLINE Word choose(Word x, Word y, Word z) {
+  return z ^ (x & (y ^ z));
+}
+
 // Round T of sections 6.2.2 and 6.4.2. `w` holds the last 16 words of the schedule. The working
 // variables stay where they are in `v`, and their names move down by one place each round.
 template <class Sha, std::size_t T, class Word, class Parts>
 PQBATCH_INLINE void round(Word* v, Word* w, const Parts& parts) {
   if constexpr (T >= kBlockWords) {
-    w[T % 16] += small_sigma<Sha, 0>(w[(T - 15) % 16]) + w[(T - 7) % 16] +
-                 small_sigma<Sha, 1>(w[(T - 2) % 16]);
+    w[T % 16] += small_sigma<Sha, 0, Parts>(w[(T - 15) % 16]) + w[(T - 7) % 16] +
+                 small_sigma<Sha, 1, Parts>(w[(T - 2) % 16]);
   }
   constexpr std::size_t kA = 8 - T % 8;
   const Word a = v[kA % 8], b = v[(kA + 1) % 8], c = v[(kA + 2) % 8];
@@ -119,9 +121,9 @@ PQBATCH_INLINE void round(Word* v, Word* w, const Parts& parts) {
   Word& d = v[(kA + 3) % 8];
   Word& h = v[(kA + 7) % 8];
   const Word input = w[T % 16] + parts.template constant<Sha, T>();
-  const Word t1 = h + input + choose(e, f, g) + big_sigma<Sha, 1>(e);
+  const Word t1 = h + input + choose(e, f, g) + big_sigma<Sha, 1, Parts>(e);
   d += t1;
-  h = t1 + Parts::majority(a, b, c) + big_sigma<Sha, 0>(a);
+  h = t1 + Parts::majority(a, b, c) + big_sigma<Sha, 0, Parts>(a);
 }
 
 namespace detail {

@@ -107,8 +107,10 @@ def test_the_models_hash_the_empty_message_as_hashlib_does():
     assert keccak(padded, times=1)[:168] == hashlib.shake_128().digest(168)
 
 
+@pytest.mark.parametrize("plugins", ["catalog", "cross_catalog"])
 @pytest.mark.parametrize("name", MODELS)
-def test_the_pinned_digest_and_every_implementation_agree_with_the_model(catalog, name):
+def test_the_pinned_digest_and_every_implementation_agree_with_the_model(request, plugins, name):
+    catalog = request.getfixturevalue(plugins)
     assert catalog.primitive(name).kat_sha256 == first_record_digest(name)
     size, model = MODELS[name]
     states = [b"\xff" * size, random.Random(1).randbytes(size)]

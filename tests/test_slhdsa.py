@@ -61,14 +61,21 @@ def call(catalog, implementation, name, items, **knobs):
         return executor.run(configuration, operation, items, [Counting()] * len(items))
 
 
+def check_first_record(catalog, each):
+    with Executor(catalog.launch) as executor:
+        (record,) = records.respond(executor, each.configure(), records.official_requests(each, 1))
+    assert record.sha256() == catalog.primitive(each.primitive).kat_sha256, each
+
+
 @pytest.mark.parametrize("name", PRIMITIVES)
 def test_every_implementation_gives_the_first_record(catalog, name):
     for each in on_this_cpu(catalog, name):
-        with Executor(catalog.launch) as executor:
-            (record,) = records.respond(
-                executor, each.configure(), records.official_requests(each, 1)
-            )
-        assert record.sha256() == catalog.primitive(name).kat_sha256, each
+        check_first_record(catalog, each)
+
+
+@pytest.mark.parametrize("name", ["neon", "neon-sha2", "neon-sha3"])
+def test_arm_code_gives_the_first_record_of_a_set_with_sha512(cross_catalog, name):
+    check_first_record(cross_catalog, cross_catalog.implementations[f"slh-dsa-sha2-192f/{name}"])
 
 
 def test_the_sphincs_digests_are_the_published_ones(catalog, vectors):

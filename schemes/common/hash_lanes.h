@@ -18,6 +18,7 @@ constexpr const char* kCpuFeatures = PQBATCH_ISA_FEATURES;
 // Lanes of 32-bit and of 64-bit words.
 constexpr std::size_t kLanes32 = PQBATCH_ISA_LANES;
 constexpr std::size_t kLanes64 = (kLanes32 + 1) / 2;
+constexpr std::size_t kKeccakLanes = PQBATCH_ISA_KECCAK_LANES;
 
 }  // namespace target
 }  // namespace pqbatch

@@ -5,6 +5,7 @@
 
 #include "batching/keccak.h"
 #include "batching/sha2.h"
+#include "schemes/common/own_keccak.h"
 #include "schemes/common/plugin.h"
 
 namespace pqbatch::hashes {
@@ -49,17 +50,21 @@ struct KeccakSteps {
   static Scalar in_byte_order(Scalar word) { return word; }
 
   static void iterate(const Word* in, Word* out) {
-    static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
-    Word even[keccak::kWords];
-    Word odd[keccak::kWords];
-    std::memcpy(even, in, sizeof even);
+    keccak::State<Lanes> even;
+    std::memcpy(even.words, in, sizeof even);
     for (int step = 0; step < kIterations; ++step) {
-      for (std::size_t i = 0; i < keccak::kRounds; i += 2) {
-        keccak::round(even, odd, kConstants.of_round[i]);
-        keccak::round(odd, even, kConstants.of_round[i + 1]);
+      if constexpr (kHasOwnKeccak<Isa>) {
+        keccak::permute<Isa>(even);
+      } else {
+        static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
+        Word odd[keccak::kWords];
+        for (std::size_t i = 0; i < keccak::kRounds; i += 2) {
+          keccak::round(even.words, odd, kConstants.of_round[i]);
+          keccak::round(odd, even.words, kConstants.of_round[i + 1]);
+        }
       }
     }
-    std::memcpy(out, even, sizeof even);
+    std::memcpy(out, even.words, sizeof even);
   }
 };
 
@@ -106,7 +111,7 @@ int Kernels<Isa>::sha512(void* /*state*/, pqbatch_call* call) {
 
 template <class Isa>
 int Kernels<Isa>::keccak(void* /*state*/, pqbatch_call* call) {
-  return run<KeccakSteps<Isa, target::kLanes64>>(*call);
+  return run<KeccakSteps<Isa, target::kKeccakLanes>>(*call);
 }
 #endif
 

@@ -23,7 +23,7 @@ constexpr pqbatch_implementation kImplementations[] = {
     Primitive<Code::sha256, 64, 32, target::kLanes32>::describe("sha256-block"),
 #if !PQBATCH_ISA_SHA256_ONLY
     Primitive<Code::sha512, 128, 64, target::kLanes64>::describe("sha512-block"),
-    Primitive<Code::keccak, 200, 200, target::kLanes64>::describe("keccak-f1600"),
+    Primitive<Code::keccak, 200, 200, target::kKeccakLanes>::describe("keccak-f1600"),
 #endif
 };
 

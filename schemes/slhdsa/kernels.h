@@ -9,7 +9,7 @@
 namespace pqbatch::slhdsa {
 
 constexpr std::size_t lanes_of(Family family) {
-  return family == Family::kSha2 ? target::kLanes32 : target::kLanes64;
+  return family == Family::kSha2 ? target::kLanes32 : target::kKeccakLanes;
 }
 
 template <class Isa, Family F, std::size_t N>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/sponge.h"
+#include "schemes/common/own_keccak.h"
 #include "schemes/slhdsa/hash_shake.h"
 #include "schemes/slhdsa/lanes.h"
 #include "schemes/slhdsa/message.h"
@@ -21,17 +22,30 @@ struct ShakeSuite {
   struct Core {
     std::size_t active;  // lanes from this one on may be skipped
 
-    // The first and last rounds stand outside the loop, where the compiler can fold the zero words
-    // of the input and drop the unused ones of the output.
+    // Where the rounds are inlined, the first and last stand outside the loop, so that the compiler
+    // can fold the zero words of the input and drop the unused ones of the output.
     static PQBATCH_INLINE void keccak(Word* state) {
-      static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
-      Word other[keccak::kWords];
-      keccak::round(state, other, kConstants.of_round[0]);
-      for (std::size_t i = 1; i < keccak::kRounds - 1; i += 2) {
-        keccak::round(other, state, kConstants.of_round[i]);
-        keccak::round(state, other, kConstants.of_round[i + 1]);
+      if constexpr (kHasOwnKeccak<Isa>) {
+        keccak::State<kLanes> whole;
+        PQBATCH_UNROLL
+        for (std::size_t i = 0; i < keccak::kWords; ++i) {
+          whole.words[i] = state[i];
+        }
+        keccak::permute<Isa>(whole);
+        PQBATCH_UNROLL
+        for (std::size_t i = 0; i < keccak::kWords; ++i) {
+          state[i] = whole.words[i];
+        }
+      } else {
+        static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
+        Word other[keccak::kWords];
+        keccak::round(state, other, kConstants.of_round[0]);
+        for (std::size_t i = 1; i < keccak::kRounds - 1; i += 2) {
+          keccak::round(other, state, kConstants.of_round[i]);
+          keccak::round(state, other, kConstants.of_round[i + 1]);
+        }
+        keccak::round(other, state, kConstants.of_round[keccak::kRounds - 1]);
       }
-      keccak::round(other, state, kConstants.of_round[keccak::kRounds - 1]);
     }
 
     void permute(Word* state) const {

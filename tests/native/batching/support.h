@@ -22,7 +22,7 @@ namespace pqbatch::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
-enum class Needs { kNothing, kShaNi, kAvx2, kAvx512, kSha3 };
+enum class Needs { kNothing, kShaNi, kAvx2, kAvx512, kSha2, kSha3, kSha512 };
 
 inline bool cpu_has(Needs needs) {
 #ifdef __x86_64__
@@ -37,8 +37,10 @@ inline bool cpu_has(Needs needs) {
                       __builtin_cpu_supports("avx512vl");
   return needs == Needs::kNothing || (avx2 && (needs == Needs::kAvx2 || avx512));
 #elif defined(__aarch64__)
-  return needs == Needs::kNothing ||
-         (needs == Needs::kSha3 && (getauxval(AT_HWCAP) & HWCAP_SHA3) != 0);
+  const auto has = [](unsigned long all) { return (getauxval(AT_HWCAP) & all) == all; };
+  return needs == Needs::kNothing || (needs == Needs::kSha2 && has(HWCAP_SHA2)) ||
+         (needs == Needs::kSha3 && has(HWCAP_SHA3)) ||
+         (needs == Needs::kSha512 && has(HWCAP_SHA2 | HWCAP_SHA3 | HWCAP_SHA512));
 #else
   return needs == Needs::kNothing;
 #endif

@@ -56,6 +56,9 @@ constexpr Case<Sha2Subject> kCases[] = {
     {"portable", Needs::kNothing, &kSha2Of<Portable>},
 #ifdef __x86_64__
     {"shani", Needs::kShaNi, &kShaNiSha2},
+#elif defined(__aarch64__)
+    {"neon_sha2", Needs::kSha2, &kNeonSha2Sha2},
+    {"neon_sha3", Needs::kSha512, &kNeonSha3Sha2},
 #endif
 };
 

@@ -29,5 +29,7 @@ constexpr Sha2Subject kSha2Of = {hash_in_pieces<Isa, sha2::Sha256>,
                                  hash_in_pieces<Isa, sha2::Sha512>};
 
 extern const Sha2Subject kShaNiSha2;
+extern const Sha2Subject kNeonSha2Sha2;
+extern const Sha2Subject kNeonSha3Sha2;
 
 }  // namespace pqbatch::test
