@@ -38,8 +38,8 @@ static const enum flaw flaw = ONLY;
 static const enum flaw flaw = sound;
 #endif
 
-/* More calls than the check makes, and fewer than one timed slice. */
-enum { LATE = 700 };
+/* More calls than the check makes, and fewer than one timed slice or the pool of timed inputs. */
+enum { LATE = 400 };
 
 static int run_keygen(void* state, pqbatch_call* call) {
   (void)state;
