@@ -103,6 +103,7 @@ struct WordArithmetic {
       for (std::size_t i = 0; i < kLimbs; ++i) {
         const std::size_t at = i + kZeroWords;
         (at < kLimbs ? t.words[at] : r.words[at - kLimbs]) =
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses count of the rows
             Chains::template row<kRow, 1>(window, upper, t.words[i], t.words[at]);
       }
     } else {
