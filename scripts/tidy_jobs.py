@@ -9,6 +9,8 @@ from pathlib import Path
 
 _NATIVE, _CROSS = Path("build"), Path("build/aarch64")
 _ARM_ONLY = re.compile(r"__aarch64__|__ARM_")
+# These have no ARM code of their own, and include the hashes' and the fields'.
+_WITH_ARM_HEADERS = ("schemes/hashes/kernels.cpp", "schemes/sidh/field_jobs.cpp")
 
 
 def sources(build: Path) -> set[Path]:
@@ -24,9 +26,8 @@ def main() -> None:
         jobs += [
             (_CROSS, file)
             for file in sorted(sources(_CROSS))
-            # A scheme's kernels get their instruction set from flags and headers.
             if file not in native
-            or file.name in ("kernels.cpp", "field_jobs.cpp")
+            or any(map(file.match, _WITH_ARM_HEADERS))
             or _ARM_ONLY.search(file.read_text())
         ]
     for build, file in jobs:
