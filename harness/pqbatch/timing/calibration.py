@@ -11,6 +11,8 @@ from pqbatch.timing.case import Case
 # A call expected to take longer is not tried: it is one slice whatever it takes, and it may be far
 # beyond the budget.
 _LONGEST_TRIED_NS = 100_000_000
+# A first call may be this slow only because it is the first, as when an emulator translates it.
+_LONGEST_START_NS = 1_000_000_000
 _PROBE_GROWTH = 8
 _MOST_CALLS = 1 << 18
 
@@ -43,6 +45,8 @@ def _find_pace(bench: Bench, case: Case) -> Pace:
         return Pace((sample.totals["ns"] or 1) / sample.calls, wall_ns / sample.calls)
 
     calls, pace = 1, attempt(1)
+    if not pace.warm_up_calls and pace.timed_ns < _LONGEST_START_NS:
+        pace = attempt(1)
     if not pace.warm_up_calls:
         return pace
     # A fast kernel or a coarse clock needs many calls before the time means anything.
