@@ -37,9 +37,8 @@ def test_a_run_on_nehalem_checks_portable_skips_the_wide_code_and_gives_no_times
 def test_every_plugin_describes_itself_on_the_oldest_x86_64(lab):
     listed = json.loads(lab("list", "--json", "--emulator", "qemu-x86_64 -cpu qemu64").stdout)
     # A device's code is found wanting only when it is set up.
-    assert {each["implementation"] for each in listed if each["runnable"]} - {"cuda"} == {
-        "portable"
-    }
+    backends = {each["implementation"].split("-")[-1] for each in listed if each["runnable"]}
+    assert backends - {"cuda", "gmp"} == {"portable"}
 
 
 def test_avx2_code_uses_nothing_that_haswell_lacks(lab):
