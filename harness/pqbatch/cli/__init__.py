@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from pqbatch import __version__
-from pqbatch.cli import checking, kat, listing, measuring, tuning, wrapping
+from pqbatch.cli import checking, kat, listing, measuring, reporting, tuning, wrapping
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
 from pqbatch.progress import say
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 app.command("list")(listing.list_command)
 app.command("check")(checking.check_command)
 app.command("run")(measuring.run_command)
-app.command("report")(measuring.report_command)
+app.command("report")(reporting.report_command)
 app.command("tune")(tuning.tune_command)
 app.add_typer(kat.app, name="kat")
 app.command("wrap")(wrapping.wrap_command)

@@ -1,12 +1,10 @@
-"""pqbatch run, pqbatch report"""
+"""pqbatch run"""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pqbatch import paths
 from pqbatch.cli import options
 from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.progress import say
@@ -65,28 +63,3 @@ def run_command(
     print(render([result]), end="", flush=True)
     say(f"\nCSV:    {result.folder / SUMMARY_FILE}\nReport: {result.folder / REPORT_FILE}")
     return exit_status(result.environment.get("failed") or catalog.load_faults)
-
-
-def report_command(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of runs.")],
-    format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex, html or csv.")
-    ] = "text",
-    unit: Annotated[
-        str,
-        typer.Option(
-            metavar="U",
-            show_default=False,
-            help="ns, us, ms, s, ticks, cycles or instructions. [default: one that fits the run]",
-        ),
-    ] = "",
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-    ] = None,
-) -> None:
-    """Tables and plots from stored runs."""
-    from pqbatch.report.formats import render
-    from pqbatch.results.reading import load_run
-
-    paths.require_new(out)
-    paths.deliver(render([load_run(folder) for folder in folders], format_name.lower(), unit), out)
