@@ -11,6 +11,8 @@ class ExitStatus(IntEnum):
     FINE = 0
     WRONG = 1
     BAD_INPUT = 2
+    SLOWER = 3
+    INCONCLUSIVE = 4  # or not comparable
     INTERRUPTED = 130
 
 

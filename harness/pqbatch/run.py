@@ -20,7 +20,7 @@ from pqbatch.results.environment import (
 from pqbatch.results.folder import RunFolder, holds_a_run
 from pqbatch.results.reading import Run, load_run
 from pqbatch.timing.counting import find_counter
-from pqbatch.timing.plan import make_plan
+from pqbatch.timing.plan import Plan, make_plan
 from pqbatch.timing.request import Request
 from pqbatch.timing.session import Session
 
@@ -33,8 +33,10 @@ def run(
     out: Path | None = None,
     seed: int | None = None,
     resume: bool = False,
+    plan: Plan | None = None,
 ) -> Run:
-    plan = make_plan(request, catalog)
+    """With a `plan`, its cases are timed in place of those that the request selects."""
+    plan = plan or make_plan(request, catalog)
     counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
     out = out or (_latest_unfinished(request) if resume else _new_folder())
     with RunFolder(out) as folder:

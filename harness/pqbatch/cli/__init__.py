@@ -8,7 +8,20 @@ from typing import Annotated, NoReturn
 import typer
 
 from pqbatch import __version__
-from pqbatch.cli import checking, kat, listing, measuring, reporting, tuning, wrapping
+from pqbatch.cli import (
+    checking,
+    combining,
+    exporting,
+    gating,
+    importing,
+    kat,
+    listing,
+    measuring,
+    reporting,
+    reproducing,
+    tuning,
+    wrapping,
+)
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
 from pqbatch.progress import say
 
@@ -24,8 +37,8 @@ app.command("run")(measuring.run_command)
 app.command("report")(reporting.report_command)
 app.command("tune")(tuning.tune_command)
 app.add_typer(kat.app, name="kat")
-app.command("wrap")(wrapping.wrap_command)
-app.command("peers")(wrapping.peers_command)
+for commands in (reproducing, gating, combining, wrapping, importing, exporting):
+    app.add_typer(commands.app)
 
 
 @app.callback(invoke_without_command=True)
@@ -35,7 +48,8 @@ def _overview(
 ) -> None:
     """Checked, paired timings of batched post-quantum cryptography.
 
-    Exit status: 0 fine, 1 an implementation is wrong or crashed, 2 bad usage or input.
+    Exit status: 0 fine, 1 an implementation is wrong or crashed, 2 bad usage or input, 3 slower,
+    4 inconclusive or not comparable.
     """
     if version or context.invoked_subcommand is None:
         print(f"pqbatch {__version__}" if version else context.get_help())

@@ -16,7 +16,10 @@ from pqbatch.wrap.crates import fetch_crates
 from pqbatch.wrap.install import wrap, wrap_library
 from pqbatch.wrap.peers import select_peers
 
+app = typer.Typer()
 
+
+@app.command("wrap")
 def wrap_command(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/ml-kem-768/avx2.")
@@ -55,6 +58,7 @@ def wrap_command(
     return exit_status(wrapped.path is None)
 
 
+@app.command("peers")
 def peers_command(
     patterns: options.Patterns = None,
     target: options.Target = "",

@@ -1,0 +1,5 @@
+"""pqbatch compare, pqbatch merge"""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""pqbatch export"""
+
+import typer
+
+app = typer.Typer()

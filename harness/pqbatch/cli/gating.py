@@ -1,0 +1,5 @@
+"""pqbatch regress"""
+
+import typer
+
+app = typer.Typer()

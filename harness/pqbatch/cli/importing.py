@@ -1,0 +1,5 @@
+"""pqbatch import"""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""pqbatch reproduce"""
+
+import typer
+
+app = typer.Typer()
