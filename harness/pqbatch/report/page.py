@@ -4,15 +4,14 @@ import base64
 from collections.abc import Sequence
 
 import jinja2
-import pandas as pd
 
-from pqbatch.report import advice, plots, tables
+from pqbatch.report import advice, tables
+from pqbatch.report.batch_plots import batch_size_plot
 from pqbatch.report.units import Unit
 from pqbatch.results.reading import Run
 
 
 def html(runs: Sequence[Run], unit: Unit | None) -> str:
-    styles = plots.implementation_styles(pd.concat([run.summary["implementation"] for run in runs]))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("pqbatch.report", "."),
         autoescape=True,
@@ -20,11 +19,11 @@ def html(runs: Sequence[Run], unit: Unit | None) -> str:
         lstrip_blocks=True,
         undefined=jinja2.ChainableUndefined,
     )
-    sections = [_section(run, unit, styles) for run in runs]
+    sections = [_section(run, unit) for run in runs]
     return templates.get_template("page.html").render(sections=sections)
 
 
-def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, object]:
+def _section(run: Run, unit: Unit | None) -> dict[str, object]:
     topics = tables.topics(run, unit)
     return {
         "name": run.folder.resolve().name,
@@ -39,7 +38,7 @@ def _section(run: Run, unit: Unit | None, styles: plots.Styles) -> dict[str, obj
         "topics": [
             {
                 "table": tables.timing_table(topic),
-                "plot": base64.b64encode(plots.batch_size_svg(topic, styles)).decode(),
+                "plot": base64.b64encode(batch_size_plot(topic).image("svg")).decode(),
                 "proofs": sorted(set(topic.rows["proof"])),
             }
             for topic in topics

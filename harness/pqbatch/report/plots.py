@@ -1,89 +1,104 @@
-"""Cost per item and whole-batch latency against batch size."""
+"""A plot that is drawn when it is saved or shown, and the axes that all plots share."""
 
 import io
-from collections.abc import Mapping
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import matplotlib
-import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from pqbatch.report.advice import advise
-from pqbatch.report.tables import Topic, series_name
+from pqbatch import paths
+from pqbatch.errors import unknown_name
+from pqbatch.report.styles import style, variant
+from pqbatch.table import one_line
 
-# Okabe and Ito's colours, which the colour-blind can tell apart; the markers do the same in grey.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_MARKERS = "os^DvP<X>"
-_LINES = ("-", "--", ":", "-.")
+__all__ = ["IMAGE_FORMATS", "Plot", "dress", "label", "log_scale", "style", "variant"]
+
+# No dates, so that the same data give the same bytes.
+_METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+IMAGE_FORMATS = tuple(_METADATA)
+_PRINT_DPI, _SCREEN_DPI = 200, 100
 _MOST_TICKS = 10
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9,
     "svg.hashsalt": "pqbatch",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": "medium",
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.3,
+    "xtick.minor.size": 0,
+    "ytick.minor.size": 0,
 }
 
-Styles = Mapping[str, Mapping[str, Any]]
+
+@dataclass(frozen=True)
+class Plot:
+    name: str  # for its files
+    title: str
+    caption: str
+    draw: Callable[[Figure], None]
+    size: tuple[float, float] = (9.0, 3.3)  # inches
+
+    def image(self, format_name: str, dpi: int = _PRINT_DPI) -> bytes:
+        if format_name not in _METADATA:
+            raise unknown_name("image format", format_name, _METADATA)
+        with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
+            figure = Figure(figsize=self.size, layout="constrained")
+            self.draw(figure)
+            data = io.BytesIO()
+            figure.savefig(data, format=format_name, dpi=dpi, metadata=_METADATA[format_name])
+        return data.getvalue()
+
+    def save(self, path: str | Path) -> None:
+        """Write a .pdf, .svg or .png file."""
+        paths.replace_file(Path(path), self.image(Path(path).suffix.lower().lstrip(".")))
+
+    def _repr_png_(self) -> bytes:
+        return self.image("png", _SCREEN_DPI)
+
+    def __repr__(self) -> str:
+        return f"Plot: {self.title}. {self.caption}"
 
 
-def implementation_styles(names: "pd.Series[str]") -> Styles:
-    """Give each implementation one colour and marker, for all plots of a report."""
-    return {
-        name: {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
-        for index, name in enumerate(sorted(set(names)))
-    }
+def label(text: str, width: int = 40) -> str:
+    """Return a name as a legend or an axis can show it. A legend hides those that start with _."""
+    lines = textwrap.wrap(one_line(text), width, max_lines=2, placeholder="…")
+    return " " * text.startswith("_") + "\n".join(lines)
 
 
-def batch_size_svg(topic: Topic, styles: Styles) -> bytes:
-    with matplotlib.rc_context(_SETTINGS):
-        figure = Figure(figsize=(10, 3.3))
-        left, gap = (0.11, 0.42) if topic.is_counted else (0.07, 0.24)  # counts are long numbers
-        figure.subplots_adjust(left=left, right=0.79, bottom=0.15, top=0.9, wspace=gap)
-        cost_axes, latency_axes = figure.subplots(1, 2)
-        _draw_series(cost_axes, latency_axes, topic, styles)
-        symbol, batches = topic.unit.symbol, sorted(set(topic.rows["batch"]))
-        _dress(cost_axes, "Cost per item", f"{symbol} per item", batches)
-        whole = "Count for the whole batch" if topic.is_counted else "Latency of the whole batch"
-        _dress(latency_axes, whole, f"{symbol} per batch", batches)
-        legend = cost_axes.get_legend_handles_labels()
-        figure.legend(*legend, loc="center left", bbox_to_anchor=(0.8, 0.5), frameon=False)
-        svg = io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    return svg.getvalue()
-
-
-def _draw_series(cost_axes: Axes, latency_axes: Axes, topic: Topic, styles: Styles) -> None:
-    drawn: list[str] = []
-    for series in topic.series():
-        first = series.to_dict("records")[0]
-        name = first["implementation"]
-        style = {**styles[name], "linestyle": _LINES[drawn.count(name) % len(_LINES)]}
-        drawn.append(name)
-        batch = series["batch"]
-        cost, low, high = (topic.unit.per_item(series, end) for end in ("", "_low", "_high"))
-        for axes, items in ((cost_axes, 1), (latency_axes, batch)):
-            axes.plot(batch, cost * items, label=series_name(first), markersize=4, lw=1.3, **style)
-            axes.vlines(batch, low * items, high * items, color=style["color"], lw=1)
-        chosen = batch == advise(series).recommended
-        cost_axes.scatter(batch[chosen], cost[chosen], 130, "none", edgecolors=style["color"])
-
-
-def _dress(axes: Axes, title: str, unit_label: str, batches: list[int]) -> None:
-    axes.set(xscale="log", yscale="log", xlabel="batch size", ylabel=unit_label)
-    axes.set_title(title, loc="left")
-    ticks = batches[:: -(-len(batches) // _MOST_TICKS)]
-    axes.set_xticks(ticks, [str(tick) for tick in ticks])
-    low, high = axes.get_ylim()
+def log_scale(axis: Axis, suffix: str = "") -> None:
+    """Give a logarithmic axis plain numbers, however little it spans."""
+    low, high = sorted(axis.get_view_interval())
     if high / low < 4:
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(5))
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
-        axes.yaxis.set_major_locator(
-            ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,))
-        )
-    axes.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
-    axes.minorticks_off()
-    axes.grid(color="#e4e4e4", lw=0.6)
-    axes.set_axisbelow(True)
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}" + suffix))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def dress(axes: Axes, title: str, x_label: str, y_label: str, ticks: Sequence[float]) -> None:
+    """Finish a plot on two logarithmic axes, with ticks at the measured values of x."""
+    axes.set(xscale="log", yscale="log", xlabel=x_label, ylabel=y_label)
+    axes.set_title(title)
+    shown = ticks[:: -(-len(ticks) // _MOST_TICKS)]
+    axes.set_xticks(shown, [f"{tick:.10g}" for tick in shown])
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    log_scale(axes.yaxis)
+    axes.grid()
