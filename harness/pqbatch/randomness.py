@@ -1,6 +1,7 @@
 """The deterministic generators that plug-ins draw from while they are checked."""
 
 import hashlib
+import io
 import secrets
 from collections.abc import Callable
 from typing import Protocol
@@ -46,6 +47,16 @@ class ShakeGenerator:
     def draw(self, length: int) -> bytes:
         self._position += length
         return self._sponge.digest(self._position)[self._position - length :]
+
+
+class Supply:
+    """Given bytes and then zeros, however the requests split them."""
+
+    def __init__(self, supply: bytes) -> None:
+        self._stream = io.BytesIO(supply)
+
+    def draw(self, length: int) -> bytes:
+        return self._stream.read(length).ljust(length, b"\0")
 
 
 GENERATORS: dict[str, Callable[[bytes], Generator]] = {

@@ -10,7 +10,9 @@ from pqbatch.descriptors import Configuration, Operation
 from pqbatch.errors import FaultError
 from pqbatch.execution import OK, REJECTED, Executor, Result, Values, status_name
 from pqbatch.kat.acvp_file import AcvpCase, CannotRunError, value_of
+from pqbatch.kat.lanes import in_every_lane
 from pqbatch.primitives import Primitive
+from pqbatch.randomness import Supply
 
 
 @dataclass
@@ -21,17 +23,6 @@ class Tally:
     def __str__(self) -> str:
         left = (f"{name_cases(cases)} not run: {why}" for why, cases in self.not_run.items())
         return "; ".join([f"{self.passed} cases passed", *left])
-
-
-class _Served:
-    """A case's randomness, however the requests split it."""
-
-    def __init__(self, supply: bytes) -> None:
-        self._supply = supply
-
-    def draw(self, length: int) -> bytes:
-        taken, self._supply = self._supply[:length], self._supply[length:]
-        return taken.ljust(length, b"\0")
 
 
 @dataclass(frozen=True)
@@ -87,17 +78,15 @@ def check_cases(
             tally.not_run.setdefault(str(reason), []).append(case)
 
     for (setting, operation), jobs in alike.items():
-        size = 2 * configuration.implementation.lanes + 1
-        size = min(size, operation.max_batch or size)
-        for batch in (jobs[first : first + size] for first in range(0, len(jobs), size)):
-            sources = [_Served(job.randomness) for job in batch]
+        for batch in in_every_lane(jobs, configuration.implementation, [operation]):
+            sources = [Supply(job.randomness) for job in batch]
             results = executor.run(setting, operation, [job.inputs for job in batch], sources)
             for job, result in zip(batch, results, strict=True):
                 if found := job.difference(result):
                     what = f"{operation.name} disagrees with the known answers"
                     culprit = str(configuration.implementation)
                     raise FaultError(culprit, what, f"tcId {job.number}, {found}")
-            tally.passed += len(batch)
+        tally.passed += len(jobs)
     return tally
 
 

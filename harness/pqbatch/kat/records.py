@@ -9,6 +9,8 @@ from pqbatch.comparison import byte_difference
 from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import FaultError
 from pqbatch.execution import OK, Executor, status_name
+from pqbatch.kat.lanes import batches
+from pqbatch.kat.transcript import Transcript
 from pqbatch.randomness import GENERATORS, SEED_BYTES
 
 OFFICIAL_COUNT = 100
@@ -64,16 +66,14 @@ def respond(
 ) -> Iterator[Record]:
     """Yield the full records. The first goes alone; the rest fill every lane and leave a tail."""
     implementation = configuration.implementation
-    limits = [step.max_batch for step in steps(implementation) if step.max_batch]
-    pending, size = list(requests), 1
-    start = 0
-    while batch := pending[start : start + size]:
-        yield from _respond_together(executor, configuration, batch)
-        start, size = start + size, min([2 * implementation.lanes + 1, *limits])
+    pending = list(requests)
+    for part in (pending[:1], pending[1:]):
+        for batch in batches(part, implementation, steps(implementation)):
+            yield from respond_together(executor, configuration, batch)
 
 
-def _respond_together(
-    executor: Executor, configuration: Configuration, requests: Sequence[Record]
+def respond_together(
+    executor: Executor | Transcript, configuration: Configuration, requests: Sequence[Record]
 ) -> list[Record]:
     implementation = configuration.implementation
     records = [Record(request.count, dict(request.values)) for request in requests]
