@@ -38,13 +38,15 @@ def run(
     """With a `plan`, its cases are timed in place of those that the request selects."""
     plan = plan or make_plan(request, catalog)
     counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
-    out = out or (_latest_unfinished(request) if resume else _new_folder())
+    out = out or (_latest_unfinished(request) if resume else new_folder())
     with RunFolder(out) as folder:
         stored = _stored_environment(out, resume)
         if seed is None:
             seed = int(stored.get("seed", 0)) if stored else fresh_seed()
         implementations = dict.fromkeys(case.implementation for case in plan.cases())
         environment = describe_run(request, seed, catalog, implementations)
+        if request.shard:
+            environment["shard"] = {**request.shard._asdict(), "sweep": plan.sweep}
         if counter:
             environment["machine"]["clocks"] = counter.clocks()
         if stored and (reason := why_not_resumable(stored, environment)):
@@ -63,9 +65,9 @@ def run(
             if not (out / REPORT_FILE).exists():
                 paths.replace_file(out / REPORT_FILE, render([result], "html"))
         except KeyboardInterrupt:
-            again = [*request.selection(), "--budget", f"{request.budget_s:g}s"]
-            again += [*catalog.launch.options(), "--out", str(out), "--resume"]
-            say(f"Stopped; {out} holds what was done. To finish: {command_line(['run', *again])}")
+            if not request.command:
+                again = [*request.words(), *catalog.launch.options(), "--out", out, "--resume"]
+                say(f"Stopped; {out} holds what was done. To finish: {command_line(again)}")
             raise
     return result
 
@@ -78,10 +80,17 @@ def _stored_environment(out: Path, resume: bool) -> Environment | None:
     return read_environment(out)
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
-    names = (stamp if attempt == 1 else f"{stamp}-{attempt}" for attempt in range(1, 1 << 20))
-    return next(RUNS / name for name in names if not (RUNS / name).exists())
+    folder, attempt = RUNS / stamp, 1
+    while True:
+        try:
+            folder.mkdir(parents=True)  # which claims it, among shards that start together
+        except FileExistsError:
+            attempt += 1
+            folder = RUNS / f"{stamp}-{attempt}"
+        else:
+            return folder
 
 
 def _latest_unfinished(request: Request) -> Path:

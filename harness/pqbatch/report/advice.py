@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.primitives import spell_warnings
-from pqbatch.results.reading import Run, is_counted
+from pqbatch.results.environment import missing_shards
+from pqbatch.results.reading import Run, clock_of
 
 NEAR_BEST = 1.05
 # A gain under this is within what the placement of code in memory alone can cause.
@@ -30,7 +31,7 @@ def advise(series: pd.DataFrame) -> Advice:
     rows = series.sort_values("batch")
     sizes = rows["batch"]
     # Gains are paired with one baseline, so they compare sizes better than plain times do.
-    plain = rows["instructions_per_item" if is_counted(rows) else "ns_per_item"]
+    plain = rows[f"{clock_of(rows)}_per_item"]
     cost = 1 / rows["gain"] if rows["gain"].notna().all() else plain
     pays = (rows["gain_low"] > 1) & (rows["gain"] >= LEAST_REAL_GAIN)
     paying_sizes = sizes[pays[::-1].cummin()[::-1]]
@@ -42,6 +43,18 @@ def advise(series: pd.DataFrame) -> Advice:
 
 
 def warnings(run: Run) -> Iterator[str]:
+    if run.is_imported:
+        imported = run.environment["imported"]
+        yield (
+            f"These figures are imported from {imported.get('tool')} and unchecked: pqbatch "
+            "neither proved this code correct nor timed it, and no two rows are paired."
+        )
+        yield from map(str, imported.get("notes", []))
+        return
+    if shard := run.environment.get("shard"):
+        yield f"This is shard {shard['number']} of {shard['of']}; `merge` joins it with the others."
+    for lacking in missing_shards(run.environment):
+        yield f"This run holds only part of a sweep: it lacks shard {lacking}."
     if not run.environment.get("finished"):
         yield "This run is unfinished. Its command with --resume finishes it."
     yield from spell_warnings(run.environment.get("warnings", {}))

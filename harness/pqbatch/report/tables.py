@@ -36,6 +36,9 @@ class Topic:
 
 def topics(run: Run, unit: Unit | None) -> list[Topic]:
     timed = run.summary[run.summary["status"] == "ok"]
+    if run.is_imported:  # its own tables have every row; a topic is for a sweep of batch sizes
+        timed = timed.drop_duplicates("case", keep="last")
+        timed = timed[timed.groupby(["primitive", "operation"])["batch"].transform("nunique") > 1]
     units = {str(name): unit or fitting_unit(rows) for name, rows in timed.groupby("primitive")}
     return [
         Topic(f"{primitive} {operation}", rows, units[str(primitive)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.results.reading import Run, is_counted
+from pqbatch.results.reading import Run, clock_of
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ def find_unit(name: str, runs: Sequence[Run]) -> Unit:
     if unit is None:
         raise unknown_name("unit", name, UNITS)
     for run in runs:
+        if run.is_imported and unit.per_item(run.summary).isna().all():
+            own = clock_of(run.summary)
+            raise InputError(f"{run.folder} was imported in {own}, and has no {unit.name}")
         if run.is_counted and unit.clock != "instructions":
             raise InputError(f"{run.folder} counted instructions, and has no {unit.name}")
         if not run.is_counted and not unit.is_time and unit.per_item(run.summary).isna().all():
@@ -54,14 +57,20 @@ def find_unit(name: str, runs: Sequence[Run]) -> Unit:
     return unit
 
 
+def plain_unit(runs: Sequence[Run]) -> Unit:
+    """Return the unit for one table of all the runs: the first's, which the rest must have."""
+    measured = [run for run in runs if any(run.summary["status"] == "ok")]
+    return find_unit(clock_of((measured or runs)[0].summary), measured)
+
+
 def time_unit_for(ns: float) -> Unit:
     """Return the largest unit of time in which that is at least 1."""
     return next((unit for unit in reversed(_TIMES) if ns >= unit.scale), _TIMES[0])
 
 
 def fitting_unit(rows: pd.DataFrame) -> Unit:
-    if is_counted(rows):
-        return UNITS["instructions"]
+    if (clock := clock_of(rows)) != "ns":
+        return UNITS[clock]
     return time_unit_for(rows["ns_per_item"].min())
 
 

@@ -6,9 +6,15 @@ ENVIRONMENT_FILE = "environment.json"
 SAMPLES_FILE = "samples.csv"
 SUMMARY_FILE = "summary.csv"
 REPORT_FILE = "report.html"
+SWEEP_FILE = "sweep.json"
 
 # What a run measures.
 TIME, INSTRUCTIONS = METRICS = ("time", "instructions")
+# The clock that holds a row's cost, by its metric. Only imported rows have the last two.
+CLOCKS = {TIME: "ns", INSTRUCTIONS: "instructions", "cycles": "cycles", "ticks": "ticks"}
+# The proof of an imported row, and how the name of a machine begins that its file does not give.
+UNCHECKED = "imported, unchecked"
+UNKNOWN_MACHINE = "unknown"
 
 CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
 MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
@@ -67,6 +73,27 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "floor_instructions_per_item": float,
     "predicted_instructions_per_item": float,
 }
+# What an imported run has besides. `least` to `stq3` are for one item, in the metric's unit.
+IMPORTED_COLUMNS: dict[str, type] = {
+    "source_name": str,
+    "date": str,
+    "revision": str,
+    "statistic": str,
+    "observations": int,
+    "least": float,
+    "most": float,
+    "stdev": float,
+    "stq1": float,
+    "stq2": float,
+    "stq3": float,
+    "stack_bytes": int,
+    "hashing_percent": float,
+    "text_bytes": int,
+    "data_bytes": int,
+    "bss_bytes": int,
+}
+# No two rows of a run agree in all of these.
+ROW_KEY = ("machine", "date", "revision", "case")
 STATUSES = ("ok", "skipped", "failed")
 
 

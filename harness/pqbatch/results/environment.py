@@ -1,5 +1,6 @@
 """environment.json: all that is needed to understand a run, repeat it or resume it."""
 
+import uuid
 from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import Path
@@ -10,7 +11,7 @@ from pqbatch.catalog import Catalog
 from pqbatch.datafile import Table, read_json
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError, command_line
-from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, INSTRUCTIONS
+from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, INSTRUCTIONS, SWEEP_FILE
 from pqbatch.timing.request import Request
 
 Environment = dict[str, Any]
@@ -18,6 +19,15 @@ Environment = dict[str, Any]
 
 def now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def new_environment() -> Environment:
+    """Return the keys that every run has, however it was made."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "pqbatch_version": __version__,
+        "id": uuid.uuid4().hex,
+    }
 
 
 def describe_run(
@@ -39,13 +49,12 @@ def describe_run(
         }
         if warning := catalog.primitive(implementation.primitive).warning:
             warnings[implementation.primitive] = warning
-    options = ["--budget", f"{request.budget_s:g}s", "--seed", seed, *catalog.launch.options()]
+    options = [] if request.command else catalog.launch.options()
     revision = paths.native(catalog.launch.target) / "revision"
     return {
-        "format_version": FORMAT_VERSION,
-        "pqbatch_version": __version__,
+        **new_environment(),
         "source_revision": revision.read_text().strip() or None,
-        "command": command_line(["run", *request.selection(), *options]),
+        "command": command_line([*(request.command or request.words()), "--seed", seed, *options]),
         "selection": request.selection(),
         "metric": request.metric,
         "seed": seed,
@@ -60,14 +69,40 @@ def describe_run(
 def read_environment(folder: Path) -> Environment:
     if not (folder / ENVIRONMENT_FILE).is_file():
         cause = f"it has no {ENVIRONMENT_FILE}" if folder.is_dir() else "there is no such folder"
+        if (folder / SWEEP_FILE).exists():
+            cause = "its shards are not all in, and `run --on slurm --resume` collects them"
         raise InputError(f"{folder} is not a run: {cause}")
     environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
     table = Table(environment, str(folder / ENVIRONMENT_FILE))
     table.get("seed", int, 0)
     table.table("warnings").values_of(str)
     table.table("plugins").values_of(dict)
-    table.table("machine").table("clocks")
+    table.table("imported").table("facts").values_of(str)
+    for source in (table, *table.tables("sources")):
+        source.table("machine").table("clocks")
+        if "shard" in source.names():
+            for key, kind in {"number": int, "of": int, "sweep": str}.items():
+                source.table("shard").get(key, kind)
+    for machine in table.tables("machines"):
+        machine.get("cpu", str)
     return environment
+
+
+def sources(environment: Environment) -> list[Environment]:
+    """Return the environments of the runs that a merged one was made of; of another, its own."""
+    return environment.get("sources") or [environment]
+
+
+def missing_shards(environment: Environment) -> list[str]:
+    """Return, for each sweep that a merged run holds only in part, which shards it lacks."""
+    present: dict[tuple[str, int], set[int]] = {}
+    for shard in (each["shard"] for each in environment.get("sources", []) if "shard" in each):
+        present.setdefault((shard["sweep"], shard["of"]), set()).add(shard["number"])
+    return [
+        f"{', '.join(str(n) for n in range(1, count + 1) if n not in numbers)} of {count}"
+        for (_, count), numbers in present.items()
+        if len(numbers) < count
+    ]
 
 
 def why_not_resumable(stored: Environment, present: Environment) -> str:

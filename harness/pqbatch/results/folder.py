@@ -16,7 +16,13 @@ from pqbatch.results import columns
 from pqbatch.results.summary import Row
 
 CHECKPOINT_FILE = "checkpoint.json"
-_FILES = (columns.ENVIRONMENT_FILE, columns.SAMPLES_FILE, columns.SUMMARY_FILE, columns.REPORT_FILE)
+_FILES = (
+    columns.ENVIRONMENT_FILE,
+    columns.SAMPLES_FILE,
+    columns.SUMMARY_FILE,
+    columns.REPORT_FILE,
+    columns.SWEEP_FILE,
+)
 _TEXT_SAMPLE_COLUMNS = {"primitive", "implementation", "operation", "knobs", "group"}
 
 
@@ -36,6 +42,11 @@ def _cell(value: object) -> object:
 
 def holds_a_run(path: Path) -> bool:
     return any((path / name).exists() for name in _FILES)
+
+
+def require_no_run(path: Path) -> None:
+    if holds_a_run(path):
+        raise InputError(f"{path} already holds a run; choose another --out")
 
 
 class RunFolder:
@@ -64,12 +75,26 @@ class RunFolder:
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
         paths.replace_file(self.path / name, json.dumps(content, indent=2) + "\n")
 
-    def write_summary(self, rows: Iterable[Row]) -> None:
-        text = csv_text(list(columns.SUMMARY_COLUMNS), rows)
+    def write_summary(self, rows: Iterable[Row], imported: bool = False) -> None:
+        added = columns.IMPORTED_COLUMNS if imported else {}
+        text = csv_text([*columns.SUMMARY_COLUMNS, *added], rows)
         paths.replace_file(self.path / columns.SUMMARY_FILE, text)
 
     def write_samples(self, rows: Iterable[Row]) -> None:
         paths.replace_file(self.path / columns.SAMPLES_FILE, csv_text(columns.SAMPLE_COLUMNS, rows))
+
+    def write_whole(
+        self, environment: Mapping[str, Any], rows: Iterable[Row], samples: Iterable[Row] = ()
+    ) -> None:
+        """Write a run that was not measured here. It is one once environment.json is there."""
+        try:
+            self.write_samples(samples)
+            self.write_summary(rows, "imported" in environment)
+            self.write_json(columns.ENVIRONMENT_FILE, environment)
+        except BaseException:
+            for name in (columns.SAMPLES_FILE, columns.SUMMARY_FILE):
+                (self.path / name).unlink(missing_ok=True)
+            raise
 
     def append_samples(self, rows: Iterable[Row]) -> None:
         path = self.path / columns.SAMPLES_FILE

@@ -1,5 +1,7 @@
 """Reads a stored run, also after its summary.csv went through a spreadsheet."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,10 @@ from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
 from pqbatch.results.columns import (
     CASE_COLUMNS,
+    CLOCKS,
+    IMPORTED_COLUMNS,
     INSTRUCTIONS,
-    METRICS,
+    ROW_KEY,
     STATUSES,
     SUMMARY_COLUMNS,
     SUMMARY_FILE,
@@ -20,6 +24,8 @@ from pqbatch.results.columns import (
 )
 from pqbatch.results.environment import Environment, read_environment
 
+_COLUMNS = SUMMARY_COLUMNS | IMPORTED_COLUMNS
+_EMPTY_ROW = {name: "" if kind is str else math.nan for name, kind in _COLUMNS.items()}
 _REQUIRED = (*CASE_COLUMNS, "status", "ns_per_item", "ns_per_item_low", "ns_per_item_high")
 _NAMES = (*CASE_COLUMNS, "status", "metric", "baseline", "gain_baseline")
 
@@ -29,12 +35,46 @@ class Run:
     folder: Path
     environment: Environment
     # summary.csv, with NaN for a missing number, "" for missing text, and a column `case` spelled
-    # as the baseline columns are.
+    # as the baseline columns are. In a merged or imported run a case may have several rows, one
+    # for each machine, date and revision.
     summary: pd.DataFrame
 
     @property
     def is_counted(self) -> bool:
         return is_counted(self.summary)
+
+    @property
+    def is_imported(self) -> bool:
+        return "imported" in self.environment
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def machine(self) -> dict[str, Any]:
+        described: dict[str, Any] = self.environment.get("machine", {})
+        return described
+
+
+def by_machine(runs: Iterable[Run]) -> list[Run]:
+    """Return the runs, with any that holds several machines or metrics split into one for each."""
+    parts = []
+    for run in runs:
+        groups = run.summary.groupby(["machine", "metric"], sort=False)
+        if groups.ngroups < 2:
+            parts.append(run)
+            continue
+        described = {each["cpu"]: each for each in run.environment.get("machines", [])}
+        for (cpu, _), rows in groups:
+            environment = run.environment | {"machine": described.get(cpu, {"cpu": cpu})}
+            parts.append(Run(run.folder, environment, rows.reset_index(drop=True)))
+    return parts
+
+
+def clock_of(rows: pd.DataFrame) -> str:
+    """Return the clock that holds the cost of rows of one metric."""
+    return CLOCKS[next(iter(rows["metric"]), TIME)]
 
 
 def is_counted(rows: pd.DataFrame) -> bool:
@@ -48,41 +88,44 @@ def load_run(folder: Path) -> Run:
     environment = read_environment(folder)
     if not (folder / SUMMARY_FILE).is_file():
         raise InputError(f"{folder} has no {SUMMARY_FILE}")
-    return Run(folder, environment, read_summary(folder / SUMMARY_FILE))
+    # A sweep with fewer groups than shards leaves some with nothing.
+    summary = read_summary(folder / SUMMARY_FILE, may_be_empty="shard" in environment)
+    return Run(folder, environment, summary)
 
 
-def read_summary(path: Path) -> pd.DataFrame:
+def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:
     file = CsvFile.read(
         path,
         lambda names: "primitive" in names and "implementation" in names,
         "the columns primitive and implementation",
     )
-    file.require_single(SUMMARY_COLUMNS, _REQUIRED)
-    file.require_one_decimal_mark(
-        {name for name, kind in SUMMARY_COLUMNS.items() if kind is not str}
-    )
+    file.require_single(_COLUMNS, _REQUIRED)
+    file.require_one_decimal_mark({name for name, kind in _COLUMNS.items() if kind is not str})
     cases = {}
     for line in file.rows:
         row = _typed_row(file, line)
-        label = case_label(*(row[name] for name in CASE_COLUMNS))
-        if label in cases:
-            raise InputError(f"{file.place(line)}: a second row for {label}")
-        cases[label] = {**row, "case": label}
+        row["case"] = case_label(*(row[name] for name in CASE_COLUMNS))
+        if (key := tuple(row[name] for name in ROW_KEY)) in cases:
+            raise InputError(f"{file.place(line)}: a second row for {row['case']}")
+        cases[key] = row
     if not cases:
-        raise InputError(f"{path} has no rows")
-    if len({row["metric"] for row in cases.values()}) > 1:
+        if not may_be_empty:
+            raise InputError(f"{path} has no rows")
+        return pd.DataFrame([{**_EMPTY_ROW, "case": ""}])[:0]
+    if len({row["metric"] == INSTRUCTIONS for row in cases.values()}) > 1:
         raise InputError(f"{path} mixes times and counts of instructions; keep them in two runs")
     return pd.DataFrame(list(cases.values()))
 
 
 def _typed_row(file: CsvFile, line: int) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for name, kind in SUMMARY_COLUMNS.items():
-        cell = file.rows[line].get(name, "")
-        if kind is str:
+    row: dict[str, Any] = dict(_EMPTY_ROW)
+    for name, cell in file.rows[line].items():
+        if _COLUMNS.get(name) is str:
             row[name] = cell.lower() if name in _NAMES else cell
-        else:
-            row[name] = file.count(line, name) if name in CASE_COLUMNS else file.number(line, name)
+        elif name in CASE_COLUMNS:
+            row[name] = file.count(line, name)
+        elif cell and name in _COLUMNS:
+            row[name] = file.number(line, name)
     place = file.place(line)
     if row["status"] not in STATUSES:
         raise InputError(f"{place}: status is {row['status']!r}, not {' or '.join(STATUSES)}")
@@ -90,9 +133,9 @@ def _typed_row(file: CsvFile, line: int) -> dict[str, Any]:
         if not row[name]:
             raise InputError(f"{place}: {name} is empty")
     row["metric"] = row["metric"] or TIME
-    if row["metric"] not in METRICS:
-        raise InputError(f"{place}: metric is {row['metric']!r}, not {' or '.join(METRICS)}")
-    cost = "ns_per_item" if row["metric"] == TIME else "instructions_per_item"
+    if row["metric"] not in CLOCKS:
+        raise InputError(f"{place}: metric is {row['metric']!r}, not {' or '.join(CLOCKS)}")
+    cost = f"{CLOCKS[row['metric']]}_per_item"
     if row["status"] == "ok" and not row[cost] > 0:
         raise InputError(f"{place}: the status is ok, but {cost} is not above 0")
     return row

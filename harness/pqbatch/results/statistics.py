@@ -5,10 +5,11 @@ has no value.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 Rounds = NDArray[np.float64]
@@ -36,9 +37,42 @@ def typical(values: Rounds) -> Estimate:
         return NOTHING
     medians = np.nanmedian(logs, axis=1)
     standard_error = medians.std(ddof=1) / math.sqrt(len(medians))
-    margin = stdtrit(len(medians) - 1, (1 + CONFIDENCE) / 2) * standard_error
-    centre = medians.mean()
-    return Estimate(math.exp(centre), math.exp(centre - margin), math.exp(centre + margin))
+    return _interval(medians.mean(), standard_error, len(medians) - 1)
+
+
+def _interval(
+    log: float, standard_error: float, freedom: float, confidence: float = CONFIDENCE
+) -> Estimate:
+    margin = stdtrit(freedom, (1 + confidence) / 2) * standard_error
+    return Estimate(math.exp(log), math.exp(log - margin), math.exp(log + margin))
+
+
+def _standard_error(estimate: Estimate, processes: float) -> float:
+    """Return that of the logarithm, from which `typical` made the interval."""
+    margin = math.log(estimate.high / estimate.value)
+    return float(margin / stdtrit(processes - 1, (1 + CONFIDENCE) / 2))
+
+
+def pooled(estimates: Sequence[Estimate], processes: Sequence[float]) -> Estimate:
+    """Return what `typical` gives for the processes of several of its estimates together."""
+    counts = np.array(processes)
+    logs = np.log([estimate.value for estimate in estimates])
+    errors = np.array(list(map(_standard_error, estimates, processes)))
+    total, centre = counts.sum(), np.average(logs, weights=counts)
+    squares = (counts * ((counts - 1) * errors**2 + (logs - centre) ** 2)).sum()
+    return _interval(centre, math.sqrt(squares / (total - 1) / total), total - 1)
+
+
+def unpaired_ratio(
+    estimates: Sequence[Estimate], processes: Sequence[float], confidence: float = CONFIDENCE
+) -> Estimate:
+    """Return the second of two of `typical`'s estimates over the first, with Welch's interval."""
+    ratio = estimates[1].value / estimates[0].value
+    variances = np.array(list(map(_standard_error, estimates, processes))) ** 2
+    if not variances.any():
+        return Estimate(ratio, ratio, ratio)
+    freedom = variances.sum() ** 2 / (variances**2 / (np.array(processes) - 1)).sum()
+    return _interval(math.log(ratio), math.sqrt(variances.sum()), freedom, confidence)
 
 
 def speedup(baseline_per_item: Rounds, per_item: Rounds) -> Estimate:
@@ -51,6 +85,16 @@ def exact_ratio(counts: Rounds, other_counts: Rounds) -> Estimate:
     ratios = counts / other_counts
     low, high = float(ratios.min()), float(ratios.max())
     return Estimate(min(max(float(counts.sum() / other_counts.sum()), low), high), low, high)
+
+
+def stabilized_quartiles(samples: ArrayLike) -> tuple[float, float, float]:
+    """Return SUPERCOP's StQ1, StQ2 and StQ3 of a flat list of samples.
+
+    They are the means of the second and third, fourth and fifth, and sixth and seventh eighths.
+    """
+    eighths = np.sort(np.asarray(samples, dtype=float)).repeat(8).reshape(8, -1)
+    first, second, third = eighths[1:7].reshape(3, -1).mean(axis=1)
+    return float(first), float(second), float(third)
 
 
 def noise(values: Rounds) -> float:

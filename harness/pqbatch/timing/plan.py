@@ -1,5 +1,7 @@
 """The cases of a run, their baselines, and the groups in which they are timed together."""
 
+import hashlib
+import heapq
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +13,7 @@ from pqbatch.errors import InputError, unknown_name
 from pqbatch.timing.case import Case
 from pqbatch.timing.floors import floor_terms
 from pqbatch.timing.predictions import prediction_terms
-from pqbatch.timing.request import Request
+from pqbatch.timing.request import Request, Shard
 from pqbatch.tuning import store
 
 MAX_CASES = 100_000
@@ -31,6 +33,8 @@ class Plan:
     notes: dict[Case, str] = field(default_factory=dict)
     # The group whose samples give a case its row.
     homes: dict[Case, str] = field(default_factory=dict)
+    # Of a shard: a digest of the whole sweep's cases, which the other shards have too.
+    sweep: str = ""
 
     def cases(self) -> list[Case]:
         return list(self.homes)
@@ -75,7 +79,25 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
         for guest in guests:
             group.append(guest)
             plan.homes.setdefault(guest, subject)
-    return plan
+    return _shard_of(plan, request.shard) if request.shard else plan
+
+
+def _shard_of(plan: Plan, shard: Shard) -> Plan:
+    """Deal out whole groups, largest first, each to the shard with the fewest cases so far.
+
+    Nothing here depends on the seed or the clock, so every machine deals alike.
+    """
+    loads = [(0, number) for number in range(1, min(shard.of, len(plan.groups)) + 1)]
+    owners = {}
+    for name in sorted(plan.groups, key=lambda name: (-len(plan.groups[name]), name)):
+        load, owners[name] = loads[0]
+        heapq.heapreplace(loads, (load + len(plan.groups[name]), owners[name]))
+    groups = {name: cases for name, cases in plan.groups.items() if owners[name] == shard.number}
+    # A guest whose home is in another shard is checked and timed here, and has its row there.
+    needed = {case for cases in groups.values() for case in cases}
+    homes = {case: home for case, home in plan.homes.items() if case in needed}
+    sweep = hashlib.sha256("\n".join(sorted(map(str, plan.homes))).encode()).hexdigest()[:16]
+    return replace(plan, groups=groups, homes=homes, sweep=sweep)
 
 
 def _asked_cases(request: Request, catalog: Catalog) -> Iterator[Case]:

@@ -1,10 +1,19 @@
 """What the user asked `run` for."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pqbatch.results.columns import TIME
 
 DEFAULT_BUDGET_S = 45.0
+
+
+class Shard(NamedTuple):
+    number: int  # from 1
+    of: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,9 @@ class Request:
     tuned: bool = False
     budget_s: float = DEFAULT_BUDGET_S
     metric: str = TIME
+    shard: Shard | None = None
+    # The words of the command that made this request, if it is not `run`.
+    command: tuple[str, ...] = ()
 
     def selection(self) -> list[str]:
         """Return the command-line words that choose the cases."""
@@ -30,5 +42,10 @@ class Request:
         ]
         options += [("--baseline", self.baseline)] * bool(self.baseline)
         options += [("--metric", self.metric)] * (self.metric != TIME)
+        options += [("--shard", str(self.shard))] * bool(self.shard)
         words = [word for option in options for word in option]
         return [*self.patterns, *words, *["--tuned"] * self.tuned]
+
+    def words(self) -> list[str]:
+        """Return the `run` command that makes this request."""
+        return ["run", *self.selection(), "--budget", f"{self.budget_s:g}s"]
