@@ -72,10 +72,17 @@ struct Avx2 {
     return U16(_mm256_set_m128i(load<__m128i>(from[1]), load<__m128i>(from[0])));
   }
 
-  // Each 16 bytes `step` bytes after those before, in rising order.
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
-    store(to, _mm256_castsi256_si128(__m256i(a)));
-    store(to + step, _mm256_extracti128_si256(__m256i(a), 1));
+  // Each 16 bytes to an address of their own, in rising order.
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[2], U16 a) {
+    store(to[0], _mm256_castsi256_si128(__m256i(a)));
+    store(to[1], _mm256_extracti128_si256(__m256i(a), 1));
+  }
+
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint32_t signs(U16 a) {
+    const auto each_twice = static_cast<std::uint32_t>(
+        _mm256_movemask_epi8(_mm256_packs_epi16(__m256i(a), __m256i(a))));
+    return each_twice >> 8U & 0xFFFFU;
   }
 };
 

@@ -84,13 +84,16 @@ struct Avx512 {
     return U16(_mm512_inserti32x4(a, load<__m128i>(from[3]), 3));
   }
 
-  // Each 16 bytes `step` bytes after those before, in rising order.
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
-    store(to, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 0));
-    store(to + step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
-    store(to + 2 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
-    store(to + 3 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
+  // Each 16 bytes to an address of their own, in rising order.
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[4], U16 a) {
+    store(to[0], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 0));
+    store(to[1], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
+    store(to[2], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
+    store(to[3], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
   }
+
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint32_t signs(U16 a) { return _mm512_movepi16_mask(__m512i(a)); }
 };
 
 }  // namespace pqbatch

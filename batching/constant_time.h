@@ -5,12 +5,11 @@
 
 namespace pqbatch {
 
-// All ones if the strings differ, else zero.
-template <std::size_t Bytes>
-PQBATCH_INLINE std::uint64_t mask_if_different(const std::uint8_t* a, const std::uint8_t* b) {
-  static_assert(Bytes % 8 == 0);
+// All ones if the strings differ, else zero. Their length is a multiple of 8.
+PQBATCH_INLINE std::uint64_t mask_if_different(const std::uint8_t* a, const std::uint8_t* b,
+                                               std::size_t length) {
   std::uint64_t difference = 0;
-  for (std::size_t i = 0; i < Bytes; i += 8) {
+  for (std::size_t i = 0; i < length; i += 8) {
     difference |= load<std::uint64_t>(a + i) ^ load<std::uint64_t>(b + i);
   }
   // The barriers keep the compiler from seeing a condition, which it might turn into a branch.
@@ -18,6 +17,12 @@ PQBATCH_INLINE std::uint64_t mask_if_different(const std::uint8_t* a, const std:
   std::uint64_t mask = 0 - ((difference | (0 - difference)) >> 63U);
   __asm__("" : "+r"(mask));
   return mask;
+}
+
+template <std::size_t Bytes>
+PQBATCH_INLINE std::uint64_t mask_if_different(const std::uint8_t* a, const std::uint8_t* b) {
+  static_assert(Bytes % 8 == 0);
+  return mask_if_different(a, b, Bytes);
 }
 
 // Reads both strings, and writes the one that `mask`, all ones or zero, picks.

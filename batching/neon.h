@@ -19,23 +19,39 @@ struct Neon {
     __asm__ volatile("" : "+w"(a));
   }
 
-  // floor(a b / 2^16), of unsigned lanes.
+  // Products read their lanes as signed unless the name says otherwise.
+
+  // floor(a b / 2^16), and round(a b / 2^15), unless both are -2^15.
+  static PQBATCH_INLINE U16 mul_high(U16 a, U16 b) {
+    return U16(vqdmulhq_s16(int16x8_t(a), int16x8_t(b)) >> 1);
+  }
+  static PQBATCH_INLINE U16 mul_high_rounded(U16 a, U16 b) {
+    return U16(vqrdmulhq_s16(int16x8_t(a), int16x8_t(b)));
+  }
+
+  // floor(a b / 2^16).
   static PQBATCH_INLINE U16 mul_high_unsigned(U16 a, U16 b) {
     return vuzp2q_u16(uint16x8_t(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
                       uint16x8_t(vmull_high_u16(a, b)));
   }
 
-  // Lane i is a[2i] b[2i] + a[2i+1] b[2i+1], of unsigned lanes.
+  // Lane i is a[2i] b[2i] + a[2i+1] b[2i+1].
   static PQBATCH_INLINE uint32x4_t dot_pairs(U16 a, U16 b) {
-    return vpaddq_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b));
+    const auto x = int16x8_t(a);
+    const auto y = int16x8_t(b);
+    return uint32x4_t(
+        vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
   }
 
   // A register is one block of 16 bytes.
   static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[1]) {
     return load<U16>(from[0]);
   }
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t /*step*/, U16 a) {
-    store(to, a);
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[1], U16 a) { store(to[0], a); }
+
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint32_t signs(U16 a) {
+    return vaddvq_u16(vcltzq_s16(int16x8_t(a)) & U16{1, 2, 4, 8, 16, 32, 64, 128});
   }
 
   // Byte i becomes byte index[i], or zero if index[i] is not in 0 to 15.

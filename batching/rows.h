@@ -1,4 +1,4 @@
-// Where the items of a batch are in memory.
+// Where the items of a batch are in memory, and where their randomness comes from.
 #pragma once
 
 #include <cstddef>
@@ -30,6 +30,12 @@ template <class Byte, std::size_t Items, std::size_t Bytes>
 PQBATCH_INLINE Rows<Byte> rows_of(Byte (&array)[Items][Bytes]) {
   return {reinterpret_cast<Byte*>(array), Bytes};
 }
+
+// One stream of random bytes for each item.
+struct Random {
+  void (*draw)(void* source, std::size_t item, std::uint8_t* out, std::size_t length);
+  void* source;
+};
 
 // One address for each lane.
 template <class Byte, std::size_t Lanes>

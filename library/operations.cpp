@@ -87,7 +87,7 @@ bool for_each_chunk(Variant variant, std::size_t count, const Job& job) {
       return false;
     }
     std::memset(coins.used, 0, sizeof coins.used);
-    job(first, items, saber::Random{Coins<ItemBytes>::draw, &coins});
+    job(first, items, Random{Coins<ItemBytes>::draw, &coins});
   }
   return true;
 }
@@ -128,7 +128,7 @@ bool run_and_wipe(std::size_t count, const Job& job) {
 }  // namespace
 
 bool keygen(Variant variant, std::size_t count, std::uint8_t* pk, std::uint8_t* sk) {
-  const auto chunk = [&](std::size_t first, std::size_t items, saber::Random random) {
+  const auto chunk = [&](std::size_t first, std::size_t items, Random random) {
     kernels(variant).keygen(items, random, OutRows{pk, P::kPkBytes}.from(first),
                             OutRows{sk, P::kSkBytes}.from(first));
   };
@@ -142,7 +142,7 @@ bool keygen(Variant variant, std::size_t count, std::uint8_t* pk, std::uint8_t* 
 
 bool encaps(Variant variant, std::size_t count, std::uint8_t* ct, std::uint8_t* ss,
             const std::uint8_t* pk) {
-  const auto chunk = [&](std::size_t first, std::size_t items, saber::Random random) {
+  const auto chunk = [&](std::size_t first, std::size_t items, Random random) {
     kernels(variant).encaps(items, random, InRows{pk, P::kPkBytes}.from(first),
                             OutRows{ct, P::kCtBytes}.from(first),
                             OutRows{ss, kSsBytes}.from(first));

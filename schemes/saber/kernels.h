@@ -9,12 +9,6 @@
 
 namespace pqbatch::saber {
 
-// One stream of random bytes for each item.
-struct Random {
-  void (*draw)(void* source, std::size_t item, std::uint8_t* out, std::size_t length);
-  void* source;
-};
-
 // Each takes any count of items, at any alignment. Outputs must not overlap inputs or each other.
 // The same-key forms read the key of item 0 alone.
 struct Kernels {

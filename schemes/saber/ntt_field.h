@@ -2,8 +2,9 @@
 // Constant time. ntt_bounds.h has the size of each result.
 #pragma once
 
+#include "batching/poly.h"
 #include "schemes/saber/ntt_tables.h"
-#include "schemes/saber/poly.h"
+#include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt {
 

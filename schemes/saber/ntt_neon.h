@@ -6,8 +6,9 @@
 #pragma once
 
 #include "batching/neon.h"
+#include "batching/poly.h"
 #include "schemes/saber/ntt_neon_tables.h"
-#include "schemes/saber/poly.h"
+#include "schemes/saber/params.h"
 
 namespace pqbatch::saber {
 

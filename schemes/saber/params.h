@@ -4,16 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "batching/inline.h"
+#include "batching/poly.h"
 
 namespace pqbatch::saber {
 
-constexpr std::size_t kDegree = 256;
 constexpr unsigned kLogQ = 13;
 constexpr unsigned kLogP = 10;
 constexpr std::size_t kSeedBytes = 32;  // also of a message, a digest and a shared secret
-
-PQBATCH_INLINE constexpr std::size_t packed_bytes(unsigned width) { return kDegree * width / 8; }
 
 template <std::size_t Rank, unsigned Mu, unsigned LogT>
 struct Params {

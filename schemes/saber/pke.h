@@ -1,8 +1,10 @@
 // Saber's public-key encryption for one item, from the output of SHAKE128 on. Constant time.
 #pragma once
 
+#include "batching/binomial.h"
+#include "batching/poly.h"
 #include "batching/wipe.h"
-#include "schemes/saber/poly.h"
+#include "schemes/saber/params.h"
 
 namespace pqbatch::saber {
 
@@ -41,7 +43,7 @@ class Pke {
     auto& [s, products, poly, addend] = secrets_;
     Operand transposed[kRank][kRank];
     for (std::size_t j = 0; j < kRank; ++j) {
-      sample(noise + j * packed_bytes(P::kMu), poly);
+      sample_binomial<P::kMu / 2, Codec>(noise + j * packed_bytes(P::kMu), poly);
       Codec::template pack<kLogQ>(poly, sk + j * packed_bytes(kLogQ));
       Multiplier::transform(poly, s.polys[j]);
       for (std::size_t i = 0; i < kRank; ++i) {
@@ -67,7 +69,7 @@ class Pke {
                                 const std::uint8_t* noise, std::uint8_t* ct) {
     auto& [s, products, poly, addend] = secrets_;
     for (std::size_t j = 0; j < kRank; ++j) {
-      sample(noise + j * packed_bytes(P::kMu), poly);
+      sample_binomial<P::kMu / 2, Codec>(noise + j * packed_bytes(P::kMu), poly);
       Multiplier::transform(poly, s.polys[j]);
     }
     Multiplier::multiply(key.rows, s.polys, products);
@@ -123,22 +125,6 @@ class Pke {
     Poly<Isa> poly;
     Codec::template unpack<Width>(bytes + index * packed_bytes(Width), poly);
     Multiplier::transform(poly, out);
-  }
-
-  // The centred binomial distribution: of mu bits, the ones in the low half less those in the high.
-  static PQBATCH_NOINLINE void sample(const std::uint8_t* noise, Poly<Isa>& poly) {
-    constexpr unsigned kHalf = P::kMu / 2;
-    constexpr std::uint16_t kLowestOfEach = 1U | 1U << kHalf;
-    constexpr std::uint16_t kLowHalf = (1U << kHalf) - 1;
-    Codec::template unpack<P::kMu>(noise, poly);
-    for (V& coeffs : poly.vectors) {
-      V counts{};  // one in each half
-      PQBATCH_UNROLL
-      for (unsigned bit = 0; bit < kHalf; ++bit) {
-        counts += (coeffs >> bit) & kLowestOfEach;
-      }
-      coeffs = (counts & kLowHalf) - (counts >> kHalf);
-    }
   }
 
   // Rounds the first l products from modulo q to modulo p, halves upward, and packs them.

@@ -1,12 +1,10 @@
 // Describes the Saber kernels to the harness. Compiled once for each plug-in, for the baseline CPU.
-#include "schemes/common/plugin.h"
-
+#include "schemes/common/kem_fields.h"
 #include "schemes/saber/kernels.h"
 
 namespace pqbatch::saber {
 namespace {
 
-using plugin::field;
 using plugin::input;
 using plugin::output;
 
@@ -76,23 +74,14 @@ class Described {
     return plugin::all_ok(*call);
   }
 
-  static constexpr pqbatch_field kPk[] = {field("pk", P::kPkBytes)};
-  static constexpr pqbatch_field kSharedPk[] = {field("pk", P::kPkBytes, PQBATCH_FIELD_SHARED)};
-  static constexpr pqbatch_field kSs[] = {field("ss", kSeedBytes, PQBATCH_FIELD_SECRET)};
-  static constexpr pqbatch_field kSk = field("sk", P::kSkBytes, PQBATCH_FIELD_SECRET);
-  static constexpr pqbatch_field kCt = field("ct", P::kCtBytes);
-  static constexpr pqbatch_field kPkSk[] = {kPk[0], kSk};
-  static constexpr pqbatch_field kCtSs[] = {kCt, kSs[0]};
-  static constexpr pqbatch_field kSkCt[] = {kSk, kCt};
-  static constexpr pqbatch_field kSharedSkCt[] = {
-      field("sk", P::kSkBytes, PQBATCH_FIELD_SECRET | PQBATCH_FIELD_SHARED), kCt};
-
+  using F = plugin::KemFields<P::kPkBytes, P::kSkBytes, P::kCtBytes, kSeedBytes>;
   static constexpr pqbatch_operation kOperations[] = {
-      plugin::operation("keygen", {}, kPkSk, keygen),
-      plugin::operation("encaps", kPk, kCtSs, encaps<&Kernels::encaps>),
-      plugin::operation("decaps", kSkCt, kSs, decaps<&Kernels::decaps>),
-      plugin::operation("encaps-samekey", kSharedPk, kCtSs, encaps<&Kernels::encaps_samekey>),
-      plugin::operation("decaps-samekey", kSharedSkCt, kSs, decaps<&Kernels::decaps_samekey>)};
+      plugin::operation("keygen", {}, F::kPkSk, keygen),
+      plugin::operation("encaps", F::kPk, F::kCtSs, encaps<&Kernels::encaps>),
+      plugin::operation("decaps", F::kSkCt, F::kSs, decaps<&Kernels::decaps>),
+      plugin::operation("encaps-samekey", F::kSharedPk, F::kCtSs, encaps<&Kernels::encaps_samekey>),
+      plugin::operation("decaps-samekey", F::kSharedSkCt, F::kSs,
+                        decaps<&Kernels::decaps_samekey>)};
 };
 
 #define SABER_ALL_SETS(name, lanes, ...)                               \

@@ -6,7 +6,8 @@
 // A multiplication policy has the public members of this class.
 #pragma once
 
-#include "schemes/saber/poly.h"
+#include "batching/poly.h"
+#include "schemes/saber/params.h"
 
 namespace pqbatch::saber {
 

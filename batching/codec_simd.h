@@ -4,9 +4,9 @@
 // So every block is loaded or stored at an address of its own, and all are shuffled alike.
 #pragma once
 
-#include "schemes/saber/poly.h"
+#include "batching/poly.h"
 
-namespace pqbatch::saber {
+namespace pqbatch {
 
 template <class Isa>
 class SimdCodec {
@@ -54,7 +54,12 @@ class SimdCodec {
 
       std::uint8_t* const to = bytes + v * kBlocks * Width;
       if (has_room(Width, v)) {
-        Isa::store_blocks(to, Width, eights);  // each overwrites the excess of the one before
+        std::uint8_t* blocks[kBlocks];
+        PQBATCH_UNROLL
+        for (std::size_t b = 0; b < kBlocks; ++b) {
+          blocks[b] = to + b * Width;
+        }
+        Isa::store_blocks(blocks, eights);  // each overwrites the excess of the one before
       } else {
         PQBATCH_UNROLL
         for (std::size_t b = 0; b < kBlocks; ++b) {
@@ -133,4 +138,4 @@ class SimdCodec {
   }
 };
 
-}  // namespace pqbatch::saber
+}  // namespace pqbatch

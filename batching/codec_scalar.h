@@ -5,9 +5,9 @@
 // Both are constant time and touch no other byte.
 #pragma once
 
-#include "schemes/saber/poly.h"
+#include "batching/poly.h"
 
-namespace pqbatch::saber {
+namespace pqbatch {
 
 template <class Isa>
 struct ScalarCodec {
@@ -60,4 +60,4 @@ struct ScalarCodec {
   }
 };
 
-}  // namespace pqbatch::saber
+}  // namespace pqbatch

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "batching/vector.h"
-#include "schemes/saber/params.h"
 
-namespace pqbatch::saber {
+namespace pqbatch {
 
-// Coefficients are unsigned so that sums wrap, which is exact modulo q and p. Where their sign
-// matters they are read as two's complement.
+constexpr std::size_t kDegree = 256;
+
+// Of a polynomial with `width` bits to a coefficient.
+PQBATCH_INLINE constexpr std::size_t packed_bytes(unsigned width) { return kDegree * width / 8; }
+
+// Coefficients are unsigned so that sums wrap. Where their sign matters they are read as two's
+// complement.
 template <class Isa>
 struct Poly {
   using V = Register<std::uint16_t, Isa>;
@@ -30,4 +34,4 @@ PQBATCH_INLINE V centred(V coeffs) {
   return signed_top_bits<Width>(coeffs << (16 - Width));
 }
 
-}  // namespace pqbatch::saber
+}  // namespace pqbatch

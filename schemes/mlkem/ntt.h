@@ -1,0 +1,228 @@
+// The NTT and products in its domain (FIPS 203, Algorithms 9 to 12). Constant time.
+//
+// Both domains keep the standard's order, so the matrix is multiplied as it is sampled.
+#pragma once
+
+#include "schemes/mlkem/ntt_tables.h"
+
+namespace pqbatch::mlkem {
+
+template <class Isa>
+class Ntt {
+  using F = Field<Isa>;
+  using V = typename F::V;
+  static constexpr std::size_t kLanes = Poly<Isa>::kLanes;
+  static constexpr std::size_t kVectors = Poly<Isa>::kVectors;
+
+ public:
+  // One side of a product, laid out for the other's pairs (a0, a1): Algorithm 12 is
+  // c0 = (a0, a1) . (b0, gamma b1) and c1 = (a0, a1) . (b1, b0).
+  struct Operand {
+    struct {
+      V for_even;
+      V for_odd;
+    } vectors[kVectors];
+  };
+
+  // The factors that an operand can be given. The second is Algorithm 10's last step.
+  static constexpr int kOne = 1;
+  static constexpr int kOneOver128 = 3303;
+  static_assert(128 * kOneOver128 % kQ == 1);
+
+  // In: at most kInputBound in size. Out: at most kForwardBound.
+  static PQBATCH_NOINLINE void forward(Poly<Isa>& poly) {
+    pass<Forward, 0, kSplit>(poly);
+    pass<Forward, kSplit, kLayers>(poly);
+  }
+
+  // 128 times the inverse. In: at most kProductBound in size. Out: at most kBackwardBound.
+  static PQBATCH_NOINLINE void backward(Poly<Isa>& poly) {
+    pass<Backward, kSplit, kLayers>(poly);
+    pass<Backward, 0, kSplit>(poly);
+  }
+
+  // Scale times the result of `forward`. The factor R is for `dot` to divide by.
+  template <int Scale>
+  static PQBATCH_NOINLINE void prepare(const Poly<Isa>& poly, Operand& operand) {
+    const F field;
+    const auto scale = F::template factor<centred_mod_q(Scale * (1 << 16))>();
+    const auto& gammas = opaque(kOnesAndGammas);
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const V b = field.times(poly.vectors[v], scale);
+      const auto pairs = bit_cast<typename F::Sums>(b);
+      operand.vectors[v] = {field.times(b, F::factor(gammas, v * kLanes)),
+                            bit_cast<V>(pairs << 16 | pairs >> 16)};
+    }
+  }
+
+  // The sum of a[j] b[j] for j < k, where a has coefficients in [0, 2^12). It is reduced once.
+  // Out: at most kProductBound in size.
+  static PQBATCH_INLINE void dot(std::size_t k, const Poly<Isa>* const* a, const Operand* b,
+                                 Poly<Isa>& sum) {
+    (k == 2 ? dot_of_rank<2> : k == 3 ? dot_of_rank<3> : dot_of_rank<4>)(a, b, sum);
+  }
+
+ private:
+  // Sums double in each backward layer, so these two reduce theirs.
+  static constexpr bool reduces_sums(std::size_t layer) { return layer == 4 || layer == 1; }
+
+  static constexpr int forward_bound(int bound) {
+    for (std::size_t layer = 0; layer < kLayers; ++layer) {
+      bound += F::product_bound(bound);
+    }
+    return bound;
+  }
+
+  // Or more than a lane holds, if a sum on the way is.
+  static constexpr int backward_bound(int bound) {
+    for (std::size_t layer = kLayers; layer-- > 0 && bound <= INT16_MAX;) {
+      const int sum = 2 * bound;
+      bound = reduces_sums(layer) && sum <= INT16_MAX ? F::product_bound(sum) : sum;
+    }
+    return bound;
+  }
+
+ public:
+  static constexpr int kInputBound = (kQ + 1) / 2;
+  static constexpr int kForwardBound = forward_bound(kInputBound);
+  static constexpr int kProductBound =
+      F::over_r_bound(2 * kMaxRank * (1 << kCoeffBits) * F::product_bound(kForwardBound));
+  static constexpr int kBackwardBound = backward_bound(kProductBound);
+  // With room for the terms that K-PKE adds.
+  static_assert(kForwardBound + kProductBound <= INT16_MAX && kBackwardBound + kQ <= INT16_MAX);
+
+ private:
+  // A pass keeps eight vectors in registers. The first has three layers, on vectors 32 coefficients
+  // apart, and the second has the rest, on neighbours.
+  static constexpr std::size_t kHeld = 8;
+  static constexpr std::size_t kSplit = 3;
+
+  template <class Direction, std::size_t FirstLayer, std::size_t EndLayer>
+  static PQBATCH_INLINE void pass(Poly<Isa>& poly) {
+    constexpr std::size_t kRuns = kVectors / kHeld;
+    constexpr std::size_t kStride = FirstLayer == 0 ? kRuns : 1;
+    const F field;
+    PQBATCH_NO_UNROLL
+    for (std::size_t run = 0; run < kRuns; ++run) {
+      V* const vectors = poly.vectors + (FirstLayer == 0 ? run : run * kHeld);
+      V held[kHeld];
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < kHeld; ++i) {
+        held[i] = vectors[i * kStride];
+      }
+      const std::size_t first_butterfly = FirstLayer == 0 ? 0 : run * kHeld * kLanes / 2;
+      layers<Direction, FirstLayer, kStride * kLanes>(
+          field, held, first_butterfly, std::make_index_sequence<EndLayer - FirstLayer>{});
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < kHeld; ++i) {
+        vectors[i * kStride] = held[i];
+      }
+    }
+  }
+
+  template <class Direction, std::size_t First, std::size_t Spacing, std::size_t... I>
+  static PQBATCH_INLINE void layers(const F& field, V (&held)[kHeld], std::size_t first_butterfly,
+                                    std::index_sequence<I...> /*layers*/) {
+    constexpr std::size_t kLast = First + sizeof...(I) - 1;
+    (layer<Direction, Direction::kRises ? First + I : kLast - I, Spacing>(field, held,
+                                                                          first_butterfly),
+     ...);
+  }
+
+  // The held vectors start Spacing coefficients apart.
+  template <class Direction, std::size_t Layer, std::size_t Spacing>
+  static PQBATCH_INLINE void layer(const F& field, V (&held)[kHeld], std::size_t first_butterfly) {
+    constexpr std::size_t kApart = distance_in(Layer) > Spacing ? distance_in(Layer) / Spacing : 1;
+    const auto& twiddles = opaque(Direction::kTwiddles).of_layer[Layer];
+    PQBATCH_UNROLL
+    for (std::size_t block = 0; block < kHeld; block += 2 * kApart) {
+      const auto zeta = F::factor(twiddles, first_butterfly + block * Spacing / 2);
+      PQBATCH_UNROLL
+      for (std::size_t i = block; i < block + kApart; ++i) {
+        Direction::template butterflies<Layer>(field, held[i], held[i + kApart], zeta);
+      }
+    }
+  }
+
+  // Where a butterfly lies within a vector, two neighbours first exchange blocks, so that one has
+  // all the upper coefficients. After the last layer, they hold the even and the odd pairs.
+  struct Forward {
+    static constexpr bool kRises = true;
+    static constexpr const Twiddles& kTwiddles = kForward;
+
+    template <std::size_t Layer>
+    static PQBATCH_INLINE void butterflies(const F& field, V& a, V& b,
+                                           const typename F::Factor& zeta) {
+      if constexpr (distance_in(Layer) < kLanes) {
+        exchange<std::uint32_t, distance_in(Layer) / 2>(a, b);
+      }
+      const V t = field.times(b, zeta);
+      b = a - t;
+      a = a + t;
+      if constexpr (Layer == kLayers - 1) {
+        rearrange_pairs<Zip>(a, b);
+      }
+    }
+  };
+
+  struct Backward {
+    static constexpr bool kRises = false;
+    static constexpr const Twiddles& kTwiddles = kBackward;
+
+    template <std::size_t Layer>
+    static PQBATCH_INLINE void butterflies(const F& field, V& a, V& b,
+                                           const typename F::Factor& inverse_zeta) {
+      if constexpr (Layer == kLayers - 1) {
+        rearrange_pairs<Unzip>(a, b);
+      }
+      const V sum = a + b;
+      b = field.times(a - b, inverse_zeta);
+      a = reduces_sums(Layer) ? field.reduce(sum) : sum;
+      if constexpr (distance_in(Layer) < kLanes) {
+        exchange<std::uint32_t, distance_in(Layer) / 2>(a, b);
+      }
+    }
+  };
+
+  template <std::size_t Half>
+  struct Zip {
+    static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
+      return (Half * lanes + i) / 2 + i % 2 * lanes;
+    }
+  };
+
+  template <std::size_t Half>
+  struct Unzip {
+    static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) {
+      return 2 * i + Half;
+    }
+  };
+
+  template <template <std::size_t> class Pattern>
+  static PQBATCH_INLINE void rearrange_pairs(V& a, V& b) {
+    const V first = shuffle<std::uint32_t, Pattern<0>>(a, b);
+    b = shuffle<std::uint32_t, Pattern<1>>(a, b);
+    a = first;
+  }
+
+  template <std::size_t Rank>
+  static PQBATCH_NOINLINE void dot_of_rank(const Poly<Isa>* const* row, const Operand* b,
+                                           Poly<Isa>& sum) {
+    const F field;
+    const Poly<Isa>* a[Rank];  // a copy, which no store can alias
+    std::memcpy(static_cast<void*>(a), static_cast<const void*>(row), sizeof a);
+    PQBATCH_NO_UNROLL
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      typename F::Sums even{};
+      typename F::Sums odd{};
+      PQBATCH_UNROLL
+      for (std::size_t j = 0; j < Rank; ++j) {
+        even += Isa::dot_pairs(a[j]->vectors[v], b[j].vectors[v].for_even);
+        odd += Isa::dot_pairs(a[j]->vectors[v], b[j].vectors[v].for_odd);
+      }
+      sum.vectors[v] = field.over_r(even, odd);
+    }
+  }
+};
+
+}  // namespace pqbatch::mlkem

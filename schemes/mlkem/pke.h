@@ -1,0 +1,191 @@
+// K-PKE (FIPS 203, section 5) for one item, from the outputs of its hashes on. Constant time.
+#pragma once
+
+#include "batching/binomial.h"
+#include "batching/constant_time.h"
+#include "schemes/mlkem/hashes.h"
+#include "schemes/mlkem/ntt.h"
+
+namespace pqbatch::mlkem {
+
+// The outputs of PRF for one item, by their counter N.
+struct Noise {
+  alignas(64) std::uint8_t bytes[(2 * kMaxRank + 1) * packed_bytes(2 * kEta2)];
+
+  // The first ones have eta1, which is larger only where there are fewer.
+  PQBATCH_INLINE std::uint8_t* at(const Params& p, std::size_t n) {
+    return bytes + n * packed_bytes(2 * p.eta1);
+  }
+};
+static_assert((2 * kMlKem512.k + 1) * packed_bytes(2 * kMlKem512.eta1) <= sizeof(Noise));
+
+// An object is the working memory for any number of items, and wipes it when it goes.
+template <class Backend>
+class Pke {
+  using Isa = typename Backend::Isa;
+  using Codec = typename Backend::Codec;
+  using Transform = Ntt<Isa>;
+  using V = typename Poly<Isa>::V;
+  using Row = typename Hashes<Backend>::Row;
+  static constexpr std::size_t kVectors = Poly<Isa>::kVectors;
+
+ public:
+  explicit Pke(const Params& params) : p_(params) {}
+  Pke(const Pke&) = delete;
+  Pke& operator=(const Pke&) = delete;
+  ~Pke() { wipe(secrets_); }
+
+  // Algorithm 13: t = A s + e, with the given one of the hashes' matrices. Writes t and s.
+  PQBATCH_NOINLINE void keygen(Hashes<Backend>& hashes, std::size_t matrix, Noise& noise,
+                               std::uint8_t* ek, std::uint8_t* dk) {
+    auto& [s, operands, poly, addend] = secrets_;
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      sample(p_.eta1, noise.at(p_, j), poly);
+      Transform::forward(poly);
+      Transform::template prepare<Transform::kOne>(poly, operands[j]);
+      encode(poly, dk + j * kPolyBytes);
+    }
+    for (std::size_t i = 0; i < p_.k; ++i) {
+      sample(p_.eta1, noise.at(p_, p_.k + i), addend);
+      Transform::forward(addend);
+      Transform::dot(p_.k, hashes.row(matrix, i).entries, operands, poly);
+      add(poly, addend);
+      encode(poly, ek + i * kPolyBytes);
+    }
+  }
+
+  // Keeps t for `encrypt`. Returns whether it passes the modulus check of section 7.2.
+  PQBATCH_NOINLINE bool read_public_key(const std::uint8_t* ek) {
+    V all_below_q = ~V{};  // in the top bits
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      decode(ek + j * kPolyBytes, t_[j]);
+      for (const V& coeffs : t_[j].vectors) {
+        all_below_q &= coeffs - std::uint16_t{kQ};
+      }
+    }
+    const V failed = ~all_below_q >> 15;
+    const V none{};
+    return mask_if_different<sizeof(V)>(reinterpret_cast<const std::uint8_t*>(&failed),
+                                        reinterpret_cast<const std::uint8_t*>(&none)) == 0;
+  }
+
+  // Algorithm 14: u = A^T y + e1 and v = t . y + e2 + mu. The hashes' matrix is the transpose.
+  PQBATCH_NOINLINE void encrypt(Hashes<Backend>& hashes, std::size_t matrix, const std::uint8_t* m,
+                                Noise& noise, std::uint8_t* ct) {
+    auto& [s, operands, poly, addend] = secrets_;
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      sample(p_.eta1, noise.at(p_, j), poly);
+      take_operand(j);
+    }
+    for (std::size_t i = 0; i < p_.k; ++i) {
+      multiply(hashes.row(matrix, i));
+      sample(kEta2, noise.at(p_, p_.k + i), addend);
+      add(poly, addend);
+      (p_.du == 10 ? compress<10> : compress<11>)(poly, ct + i * packed_bytes(p_.du));
+    }
+    multiply(as_row(t_));
+    sample(kEta2, noise.at(p_, 2 * p_.k), addend);
+    add(poly, addend);
+    decompress<1>(m, addend);
+    add(poly, addend);
+    (p_.dv == 4 ? compress<4> : compress<5>)(poly, ct + p_.v_in_ct());
+  }
+
+  // Keeps s for `decrypt`.
+  void read_secret_key(const std::uint8_t* dk) {
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      decode(dk + j * kPolyBytes, secrets_.s[j]);
+    }
+  }
+
+  // Algorithm 15: m is v - s . u, compressed to a bit.
+  PQBATCH_NOINLINE void decrypt(const std::uint8_t* ct, std::uint8_t* m) {
+    auto& [s, operands, poly, v] = secrets_;
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      (p_.du == 10 ? decompress<10> : decompress<11>)(ct + j * packed_bytes(p_.du), poly);
+      take_operand(j);
+    }
+    multiply(as_row(s));
+    (p_.dv == 4 ? decompress<4> : decompress<5>)(ct + p_.v_in_ct(), v);
+    for (std::size_t i = 0; i < kVectors; ++i) {
+      poly.vectors[i] = v.vectors[i] - poly.vectors[i];
+    }
+    compress<1>(poly, m);
+  }
+
+ private:
+  // `poly` becomes element j of the vector that `multiply` takes.
+  void take_operand(std::size_t j) {
+    Transform::forward(secrets_.poly);
+    Transform::template prepare<Transform::kOneOver128>(secrets_.poly, secrets_.operands[j]);
+  }
+
+  // `poly` becomes the product of a transformed row and that vector, transformed back.
+  void multiply(const Row& row) {
+    Transform::dot(p_.k, row.entries, secrets_.operands, secrets_.poly);
+    Transform::backward(secrets_.poly);
+  }
+
+  static Row as_row(const Poly<Isa> (&vector)[kMaxRank]) {
+    return {{&vector[0], &vector[1], &vector[2], &vector[3]}};
+  }
+
+  static PQBATCH_INLINE void add(Poly<Isa>& sum, const Poly<Isa>& addend) {
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      sum.vectors[v] += addend.vectors[v];
+    }
+  }
+
+  // Algorithm 8.
+  static void sample(unsigned eta, const std::uint8_t* bytes, Poly<Isa>& poly) {
+    (eta == 2 ? sample_binomial<2, Codec, Isa> : sample_binomial<3, Codec, Isa>)(bytes, poly);
+  }
+
+  // ByteEncode_12 of any coefficients, which it overwrites.
+  static PQBATCH_NOINLINE void encode(Poly<Isa>& poly, std::uint8_t* bytes) {
+    const Field<Isa> field;
+    for (V& coeffs : poly.vectors) {
+      coeffs = field.canonical(coeffs);
+    }
+    Codec::template pack<kCoeffBits>(poly, bytes);
+  }
+
+  // ByteDecode_12, but for its reduction: a product takes anything below 2^12.
+  static PQBATCH_INLINE void decode(const std::uint8_t* bytes, Poly<Isa>& poly) {
+    Codec::template unpack<kCoeffBits>(bytes, poly);
+    for (V& coeffs : poly.vectors) {
+      coeffs &= (1U << kCoeffBits) - 1;
+    }
+  }
+
+  // ByteEncode_D(Compress_D) of any coefficients, which it overwrites.
+  template <unsigned D>
+  static PQBATCH_NOINLINE void compress(Poly<Isa>& poly, std::uint8_t* bytes) {
+    const Field<Isa> field;
+    for (V& coeffs : poly.vectors) {
+      coeffs = field.template compress<D>(coeffs);
+    }
+    Codec::template pack<D>(poly, bytes);
+  }
+
+  // Decompress_D(ByteDecode_D).
+  template <unsigned D>
+  static PQBATCH_NOINLINE void decompress(const std::uint8_t* bytes, Poly<Isa>& poly) {
+    Codec::template unpack<D>(bytes, poly);
+    const Field<Isa> field;
+    for (V& coeffs : poly.vectors) {
+      coeffs = field.template decompress<D>(coeffs);
+    }
+  }
+
+  struct Secrets {
+    Poly<Isa> s[kMaxRank];
+    typename Transform::Operand operands[kMaxRank];
+    Poly<Isa> poly;
+    Poly<Isa> addend;
+  } secrets_;
+  Poly<Isa> t_[kMaxRank];
+  const Params p_;
+};
+
+}  // namespace pqbatch::mlkem
