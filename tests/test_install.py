@@ -34,7 +34,7 @@ def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
     assert f"{tmp_path}/site/pqbatch/native/plugins/" in pqbatch("list", "saber", "--json")
     pqbatch("run", "lightsaber/portable", "--op", "keygen", "--batch", "1", "--out", "out")
     assert "<img" in (tmp_path / "out/report.html").read_text()
-    for name in ("wrap/pqclean_adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):
+    for name in ("wrap/adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):
         assert (tmp_path / "site/pqbatch" / name).is_file()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pqbatch import kinds
 from pqbatch.batch_check import BatchCheck, edge_sizes
 from pqbatch.catalog import Catalog
+from pqbatch.checksum import PublishedChecksum
 from pqbatch.comparison import describe_draws
 from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import FaultError, UnavailableError, unknown_name
@@ -28,10 +29,11 @@ class Verdict:
     has_known_answer: bool = False
     # For each operation, what its results were compared with.
     references: dict[str, Configuration] = field(default_factory=dict)
+    has_checksum: bool = False
 
     def proof(self, implementation: Implementation, operation: str) -> str:
         reference = self.references[operation].implementation
-        parts = ["kat"] * self.has_known_answer
+        parts = ["kat"] * self.has_known_answer + ["checksum"] * self.has_checksum
         parts += ["roundtrip"] * (implementation.kind is not kinds.MAP)
         parts += ["self" if reference is implementation else f"reference:{reference.name}"]
         return "+".join(parts)
@@ -95,6 +97,9 @@ class Checker(ExitStack):
         with Executor(self._catalog.launch, self._seed) as executor:
             with self._repeatable(configuration):
                 has_known_answer = self._check_known_answer(executor, configuration, reference)
+                checksum = None if has_known_answer else PublishedChecksum.of(implementation.plugin)
+                if checksum:
+                    checksum.require(executor, configuration)
             references = {}
             costly = self._catalog.primitive(implementation.primitive).costly
             most = _COSTLY_DISTINCT_ITEMS if costly else None
@@ -105,7 +110,7 @@ class Checker(ExitStack):
                     self._check_batches(
                         BatchCheck(executor, configuration, operation, oracle, self._seed, most)
                     )
-        return Verdict("ok", has_known_answer=has_known_answer, references=references)
+        return Verdict("ok", "", None, has_known_answer, references, has_checksum=bool(checksum))
 
     def _reference(self, implementation: Implementation) -> Implementation:
         """Return the scheme's reference; without one, the plainest implementation that passes."""
@@ -127,9 +132,10 @@ class Checker(ExitStack):
         self, implementation: Implementation, is_able: Callable[[Implementation], bool]
     ) -> Implementation:
         """Return the first rival that is able and passes, looking no further than itself."""
+        rivals = self._catalog.of_primitive(implementation.primitive)
         return next(
             rival
-            for rival in self._catalog.of_primitive(implementation.primitive)
+            for rival in sorted(rivals, key=lambda each: each.lanes > 1)
             if rival is implementation
             or (is_able(rival) and self.check(rival.configure()).status == "ok")
         )

@@ -1,22 +1,50 @@
-"""pqbatch wrap, pqbatch peers"""
+"""pqbatch wrap, pqbatch unwrap, pqbatch new, pqbatch peers"""
 
 import functools
+import itertools
 import shlex
 import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from pqbatch.catalog import Catalog
 from pqbatch.cli import options
 from pqbatch.cli.checking import print_status, print_verdict
-from pqbatch.errors import InputError, UnavailableError, exit_status
+from pqbatch.errors import (
+    ExitStatus,
+    FaultError,
+    InputError,
+    UnavailableError,
+    command_line,
+    exit_status,
+    unknown_name,
+)
 from pqbatch.progress import say, stage
+from pqbatch.runner import Launch
+from pqbatch.table import one_line
+from pqbatch.wrap import naming
+from pqbatch.wrap.api import SIZE_MACROS
+from pqbatch.wrap.compiler import BuildError, Compiler, split_words
 from pqbatch.wrap.crates import fetch_crates
 from pqbatch.wrap.install import wrap, wrap_library
+from pqbatch.wrap.interface import RANDOM
 from pqbatch.wrap.peers import select_peers
+from pqbatch.wrap.prototypes import ORDERS
+from pqbatch.wrap.recipe import MAX_LANES, NO_KAT, Recipe
+from pqbatch.wrap.sanitizers import Sanitizers
+from pqbatch.wrap.starter import write_starter
 
 app = typer.Typer()
+
+_Repeated = list[str] | None
+
+
+def _option(metavar: str, text: str, **settings: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False, **settings)
 
 
 @app.command("wrap")
@@ -25,37 +53,166 @@ def wrap_command(
         Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/ml-kem-768/avx2.")
     ],
     name: Annotated[
-        str,
-        typer.Option(
-            metavar="PRIMITIVE/IMPL",
-            show_default=False,
-            help="[default: our name for the scheme, and pqclean-FOLDER]",
-        ),
+        str, _option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
     ] = "",
     cflags: Annotated[
-        str,
-        typer.Option(
-            metavar="FLAGS",
-            show_default=False,
-            help="Added after -O3 and the flags of its declared instruction set.",
-        ),
+        _Repeated, _option("FLAGS", "Added after -O3 and the layout's flags. Each makes a build.")
+    ] = None,
+    cc: Annotated[_Repeated, _option("COMMAND", "The compiler. Each makes a build.")] = None,
+    sanitize: Annotated[
+        bool, typer.Option("--sanitize", help="Check it under ASan and UBSan, and save nothing.")
+    ] = False,
+    lanes: Annotated[int, _option("N", "It does N items in one call.", min=1, max=MAX_LANES)] = 1,
+    baseline: Annotated[
+        str, _option("IMPL", "The single-item code that its batching gain is against.")
+    ] = "",
+    layout: Annotated[str, _option("NAME", "pqclean, pqm4, supercop or nist.")] = "",
+    source: Annotated[
+        _Repeated, _option("GLOB", "Its sources, from DIR, in place of the layout's. Repeatable.")
+    ] = None,
+    header: Annotated[
+        _Repeated, _option("FILE", "A header to read in place of api.h. Repeatable.")
+    ] = None,
+    function: Annotated[
+        _Repeated, _option("OP=NAME", f"The function for {', '.join(ORDERS)} or {RANDOM}.")
+    ] = None,
+    arguments: Annotated[
+        _Repeated, _option("OP=A,B", "Its parameters in order: encaps=pk[],ct[],ss[],n.")
+    ] = None,
+    size: Annotated[
+        _Repeated, _option("FIELD=BYTES", "One item's pk, sk, ct, ss or sig, as a C expression.")
+    ] = None,
+    subroutine: Annotated[
+        _Repeated, _option("PATH", "SUPERCOP's code for it to call: crypto_sort/int32/avx2.")
+    ] = None,
+    kat: Annotated[
+        str, _option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
     ] = "",
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Build an unmodified PQClean implementation as a plug-in, and check it.
+    """Build unmodified PQClean, pqm4, SUPERCOP or NIST code as a plug-in, and check it.
 
     The code runs with your rights. The plug-in goes to the folder PQBATCH_PLUGINS.
     """
+    launch = options.launch(target, "", timeout)
+    recipe = Recipe(
+        layout=layout.strip().lower(),
+        lanes=lanes,
+        baseline=baseline.strip().lower(),
+        sources=tuple(source or ()),
+        headers=tuple(header or ()),
+        subroutines=tuple(each.strip("/") for each in subroutine or ()),
+        functions=_assignments("--function", function, [*ORDERS, RANDOM]),
+        arguments=_assignments("--arguments", arguments, ORDERS),
+        sizes=_assignments("--size", size, SIZE_MACROS),
+        kat=kat,
+    )
+    compilers, texts = [*dict.fromkeys(cc or [""])], [*dict.fromkeys(cflags or [""])]
+    flag_sets = [split_words("--cflags", text) for text in texts]
+    for command in compilers:
+        Compiler(launch.target, command)  # a missing one is refused before any build
+    suffixes = naming.build_suffixes(compilers, texts)
+    statuses = []
+    builds = itertools.product(compilers, flag_sets)
+    for (command, flags), suffix in zip(builds, suffixes, strict=True):
+        build = functools.partial(
+            _add, folder, name.lower(), replace(recipe, compiler=command), suffix
+        )
+        try:
+            statuses.append(
+                _sanitize(build, command, flags, launch) if sanitize else build(flags, launch)
+            )
+        except BuildError as error:
+            if not suffix:
+                raise
+            say(f"error: {shlex.join([command or 'cc', *flags])}: {error}")
+            statuses.append(ExitStatus.BAD_INPUT)
+    return ExitStatus.WRONG if ExitStatus.WRONG in statuses else max(statuses)
+
+
+def _assignments(option: str, texts: _Repeated, keys: Collection[str]) -> dict[str, str]:
+    values = {}
+    for text in texts or ():
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not value:
+            raise InputError(f"{option} takes NAME=VALUE, with NAME one of {', '.join(keys)}")
+        if key.lower() not in keys:
+            raise unknown_name(f"name in {option}", key, keys)
+        values[key.lower()] = value
+    return values
+
+
+def _add(
+    folder: Path,
+    name: str,
+    recipe: Recipe,
+    suffix: str,
+    flags: Sequence[str],
+    launch: Launch,
+    keep: bool = True,
+) -> ExitStatus:
     try:
-        flags = shlex.split(cflags)
-    except ValueError as error:
-        raise InputError(f"cannot read --cflags {cflags!r}: {error}") from None
-    wrapped = wrap(folder, options.launch(target, "", timeout), name.lower(), flags)
+        wrapped = wrap(folder, launch, name, flags, recipe, suffix, keep)
+    except FaultError as fault:  # before it could be checked
+        fault.repeat = ()
+        say(fault.explain("No plug-in was added."))
+        return ExitStatus.WRONG
     print_verdict(wrapped.implementation.configure(), wrapped.verdict)
+    for note in wrapped.notes:
+        say(one_line(note))
+    if not keep:
+        if wrapped.verdict.status == "skipped":
+            raise UnavailableError(f"the sanitizers saw nothing, since {wrapped.verdict.detail}")
+        return exit_status(wrapped.verdict.fault)
     unchecked = ", unchecked: it is checked wherever it can run" * (wrapped.verdict.status != "ok")
     say(f"Saved as {wrapped.path}{unchecked}" if wrapped.path else "No plug-in was added.")
+    if wrapped.verdict.fault and not launch.target:
+        say("--sanitize may show the cause.")
     return exit_status(wrapped.path is None)
+
+
+def _sanitize(
+    build: "functools.partial[ExitStatus]", command: str, flags: Sequence[str], launch: Launch
+) -> ExitStatus:
+    with tempfile.NamedTemporaryFile(prefix="pqbatch-sanitizers-") as log:
+        sanitizers = Sanitizers(command, launch, Path(log.name))
+        status = build([*sanitizers.flags, *flags], sanitizers.launch, keep=False)
+        findings = sanitizers.findings()
+    if findings:
+        say("\n  ".join(["error: the sanitizers found faults", *findings]))
+    else:
+        say("The sanitizers found nothing. A sanitized build is not saved.")
+    return exit_status(status or findings)
+
+
+@app.command("unwrap")
+def unwrap_command(
+    patterns: Annotated[
+        list[str],
+        typer.Argument(metavar="PATTERN...", help="Globs over primitive/implementation."),
+    ],
+    target: options.Target = "",
+) -> None:
+    """Remove plug-ins that wrap or peers added. Their sources and stored runs are left alone."""
+    launch = options.launch(target, "", options.DEFAULT_TIMEOUT)
+    for name, file in naming.select_wrapped(patterns, launch.target).items():
+        file.unlink()
+        print(f"removed {name}")
+
+
+@app.command("new")
+def new_command(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The new primitive's name.")],
+    out: Annotated[Path | None, _option("DIR", "The folder to make. [default: NAME]")] = None,
+) -> None:
+    """Write a small batched plug-in with its Makefile, to start your own from."""
+    name = name.lower()
+    folder = out or Path(name)
+    write_starter(name, folder, Catalog.discover(Launch()))
+    say(f"Wrote {folder}. To build and time it:")
+    print(shlex.join(["make", "-C", str(folder), "install"]))
+    print(command_line(["run", name]))
 
 
 @app.command("peers")

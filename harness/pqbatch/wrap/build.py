@@ -1,55 +1,129 @@
-"""Builds a PQClean folder into a plug-in, writing nothing into that folder."""
+"""Links a folder's code with the adapter into a plug-in, writing nothing into that folder."""
 
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.catalog import Catalog
-from pqbatch.errors import InputError, unknown_name
-from pqbatch.wrap.compiler import Compiler, c_string, flags_for, plugin_link_flags
-from pqbatch.wrap.pqclean import PQCleanFolder
+from pqbatch.errors import InputError, UnavailableError, unknown_name
+from pqbatch.execution import Executor
+from pqbatch.wrap import glue
+from pqbatch.wrap.compiler import BuildError, plugin_link_flags
+from pqbatch.wrap.diagnostics import first_error
+from pqbatch.wrap.folder import CXX_SUFFIXES
+from pqbatch.wrap.habits import AT_THE_END, Habits, observe
+from pqbatch.wrap.interface import RANDOM, Interface
+from pqbatch.wrap.recipe import Recipe
+from pqbatch.wrap.workshop import Workshop, plain_name
 
-_ADAPTER = Path(__file__).with_name("pqclean_adapter.c")
+_ADAPTER = Path(__file__).with_name("adapter.c")
+_GENERATOR = re.compile(r"(\w+_)?randombytes_?(\d*)")
+_GENERATOR_FILES = re.compile(r"rng|random|drbg", re.IGNORECASE)
+# The installed libraries that submissions assume, by their symbols.
+_LIBRARIES = {
+    "-lcrypto": r"(EVP|ERR|OPENSSL|AES|BN|RAND)_\w+|SHA\d+(_Init|_Update|_Final)?",
+    "-lntl": r"_ZN.?3NTL.*",
+    "-lgmp": r"__gmp.*",
+}
 
 
-def build_plugin(
-    folder: PQCleanFolder, name: str, extra_flags: Sequence[str], catalog: Catalog, output: Path
-) -> None:
-    """Build the implementation `name` as `output`, using its folder for what is made on the way."""
-    machine = catalog.machine
-    for feature in set(folder.declared_features) - machine.features.keys():
-        raise InputError(
-            f"META.yml names an {unknown_name('CPU feature', feature, machine.features)}"
+class Linker:
+    """The objects that an interface needs, ready to be made a plug-in."""
+
+    def __init__(self, shop: Workshop, interface: Interface, recipe: Recipe) -> None:
+        self._shop, self._interface = shop, interface
+        self._named_generator = recipe.functions.get(RANDOM)
+        roots = [function.symbol for function in interface.functions.values()]
+        self._objects, outside = shop.gather(roots, self._is_generator)
+        self._generators = _lanes_of([each for each in outside if self._is_generator(each)])
+        self._libraries = [
+            flag for flag, own in _LIBRARIES.items() if any(re.fullmatch(own, s) for s in outside)
+        ]
+        if any(each.source.suffix in CXX_SUFFIXES for each in self._objects):
+            self._libraries.append("-lstdc++")
+
+    def _is_generator(self, symbol: str) -> bool:
+        name = plain_name(symbol)
+        found = _GENERATOR.fullmatch(name)
+        if not found or not found[1]:
+            return bool(found) or name == self._named_generator
+        # With a prefix it may be a function of the scheme, unless a generator's file has it.
+        definers = self._shop.definers.get(symbol, [])
+        return all(_GENERATOR_FILES.search(each.source.name) for each in definers)
+
+    def notes(self) -> list[str]:
+        """Return what was guessed or chosen, for the user to confirm."""
+        shop, notes = self._shop, []
+        if shop.folder.parts[0].guessed:
+            notes.append(f"Sources: {' '.join(shop.relative(e.source) for e in self._objects)}")
+            notes += [f"Left out: {first_error(each.output)}" for each in shop.failures.values()]
+        if self._interface.lanes > 1:
+            notes.append(f"Calls: {' '.join(map(str, self._interface.functions.values()))}")
+        return notes
+
+    def build(self, strings: Mapping[str, str], catalog: Catalog, output: Path) -> None:
+        """`strings` are the plug-in's texts, but for those that the compiler knows."""
+        compiler, machine = self._shop.compiler, catalog.machine
+        declared = self._shop.folder.declared_features
+        for feature in set(declared) - machine.features.keys():
+            raise InputError(
+                f"META.yml names an {unknown_name('CPU feature', feature, machine.features)}"
+            )
+        flags = [flag for flag in self._shop.flags if not flag.startswith("-std=")]
+        features = {*declared, *compiler.features_used(flags, machine.features)}
+        features -= compiler.features_used([], machine.features)
+        strings = {
+            **strings,
+            "CPU_FEATURES": " ".join(sorted(features)),
+            "COMPILER": compiler.version(),
+            "FLAGS": shlex.join(self._shop.flags),
+        }
+        self._link(strings, self._habits(strings, catalog, output.with_name("probe.so")), output)
+
+    def _habits(self, strings: Mapping[str, str], catalog: Catalog, probe: Path) -> Habits:
+        interface = self._interface
+        shares_generator = interface.lanes > 1 and set(self._generators.values()) == {None}
+        if not shares_generator and "open" not in interface.functions:
+            return Habits()
+        self._link(strings, Habits(), probe)
+        (implementation,) = Catalog(catalog.launch).add_plugin(probe)
+        if reason := catalog.why_not_runnable(implementation):
+            if shares_generator:
+                raise UnavailableError(f"wrapping it means running it, and {reason}")
+            return Habits(message_at=AT_THE_END)
+        with Executor(catalog.launch) as executor:
+            return observe(executor, implementation, interface, shares_generator)
+
+    def _link(self, strings: Mapping[str, str], habits: Habits, output: Path) -> None:
+        shop, scratch = self._shop, self._shop.scratch
+        (scratch / "wrapped.h").write_text(
+            glue.header(self._interface, habits, self._generators, strings)
         )
-    compiler, scratch = Compiler(catalog.launch.target), output.parent
-    flags = ["-O3", *flags_for(folder.declared_features, machine.architecture), *extra_flags]
-    features = {*folder.declared_features, *compiler.features_used(flags, machine.features)}
-    primitive, _, implementation = name.partition("/")
-    strings = {
-        "PRIMITIVE": primitive,
-        "NAME": implementation,
-        "CPU_FEATURES": " ".join(sorted(features - compiler.features_used([], machine.features))),
-        "KAT_SHA256": folder.kat_sha256,
-        "KAT_GENERATOR": folder.kat_generator,
-        "COMPILER": compiler.version(),
-        "FLAGS": shlex.join(flags),
-        "SOURCE": folder.provenance(),
-    }
-    (scratch / "wrapped.h").write_text(
-        f"#define WRAPPED(name) {folder.prefix}##name\n".replace(" ##", " ")
-        + f"#define WRAPPED_IS_KEM {int(folder.is_kem)}\n"
-        + "".join(f"#define WRAPPED_{key} {c_string(text)}\n" for key, text in strings.items())
-    )
+        adapter = scratch / "adapter.o"
+        includes = [f"-I{scratch}", f"-I{paths.NATIVE}/include"]
+        shop.compiler.run(["-O2", "-fPIC", *includes, "-c", _ADAPTER, "-o", adapter])
+        # The adapter comes first, so its randombytes is used where an object brings another.
+        objects = [adapter, *(each.path for each in self._objects)]
+        options = [*shop.flags, *self._libraries, "-lm", "-Wl,-z,muldefs,--gc-sections"]
+        try:
+            shop.compiler.run([*objects, *options, *plugin_link_flags(output)])
+        except BuildError as error:
+            shop.blame_failure(
+                re.findall(r"undefined (?:reference to .|symbol: )(\w+)", error.output)
+            )
+            raise
+        if not self._generators:
+            raise InputError(
+                "it never calls randombytes, so its results cannot be compared; name its "
+                f"generator, which must take (bytes, length), with --function {RANDOM}=NAME"
+            )
 
-    includes = [f"-I{folder.path}", f"-I{folder.common}"]
-    # Hidden symbols are called directly, as in a static build, and not through the PLT.
-    code_flags = [*flags, *includes, "-fvisibility=hidden"]
-    own = compiler.compile_all(folder.sources(), code_flags, scratch / "own")
-    common = compiler.compile_all(folder.common_sources(), code_flags, scratch / "common")
-    shared_flags = [flag for flag in extra_flags if flag.startswith(("-D", "-U", "-I"))]
-    adapter_flags = ["-O2", *shared_flags, *includes, f"-I{scratch}", f"-I{paths.NATIVE}/include"]
-    adapter = compiler.compile_all([_ADAPTER], adapter_flags, scratch / "adapter")
-    # Some schemes bring their own copy of a common file; theirs comes first, and is the one used.
-    link_flags = [*flags, "-lm", "-Wl,-z,muldefs,--gc-sections", *plugin_link_flags(output)]
-    compiler.run([*adapter, *own, *common, *link_flags])
+
+def _lanes_of(symbols: Sequence[str]) -> dict[str, int | None]:
+    """Return the lane of each numbered generator, whether they count from 0 or from 1."""
+    found = {symbol: _GENERATOR.fullmatch(plain_name(symbol)) for symbol in symbols}
+    numbers = {symbol: int(match[2]) for symbol, match in found.items() if match and match[2]}
+    first = min(numbers.values(), default=0) if len(numbers) == len(symbols) else 0
+    return {symbol: numbers[symbol] - first if symbol in numbers else None for symbol in symbols}

@@ -1,17 +1,16 @@
 """Runs the C compiler, and translates between its flags and CPU features."""
 
+import functools
 import os
-import re
 import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.errors import InputError
-from pqbatch.machine import usable_cores
+from pqbatch.wrap.diagnostics import explain
 
 # gcc's and clang's -m name for a feature, where that is not its name in /proc/cpuinfo.
 _FLAG_NAMES = {
@@ -67,14 +66,23 @@ def c_string(text: str) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in text.encode(errors="replace")) + '"'
 
 
-class Compiler:
-    """The one that CC names, else cc; for another architecture, its cross compiler."""
+class BuildError(InputError):
+    """A tool failed. The message has its first real error, and what to try."""
 
-    def __init__(self, target: str = "") -> None:
-        own = shlex.split(os.environ.get("CC") or "cc")
-        self._command = [f"{target}-linux-gnu-gcc"] if target else own
+    def __init__(self, output: str) -> None:
+        super().__init__(f"the build failed: {explain(output)}")
+        self.output = output
+
+
+class Compiler:
+    """The one named, else CC's, else cc; for another architecture, its cross compiler."""
+
+    def __init__(self, target: str = "", command: str = "") -> None:
+        usual = f"{target}-linux-gnu-gcc" if target else os.environ.get("CC") or "cc"
+        self._command = split_words("--cc", command) or split_words("CC", usual)
         if not shutil.which(self._command[0]):
             fix = f"install gcc-{target}-linux-gnu" if target else "install gcc, or set CC"
+            fix = "install it, or give its path" if command else fix
             raise InputError(f"there is no C compiler {self._command[0]}; {fix}")
 
     def version(self) -> str:
@@ -87,25 +95,35 @@ class Compiler:
             return {f for f, name in _ARM_MACROS.items() if f"__ARM_FEATURE_{name}" in macros}
         return {f for f in known if f"__{_flag_name(f).upper().replace('.', '_')}__" in macros}
 
-    def compile_all(self, sources: Sequence[Path], flags: Sequence[str], into: Path) -> list[Path]:
-        into.mkdir()
-        objects = [into / f"{index}.o" for index in range(len(sources))]
-        jobs = ([*flags, "-fPIC", "-c", s, "-o", o] for s, o in zip(sources, objects, strict=True))
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            list(pool.map(self.run, jobs))
-        return objects
+    def symbols(self, compiled: Path) -> list[list[str]]:
+        """Return each global symbol's name and type, then its value and size if it is defined."""
+        return [line.split() for line in _run([self._nm, "-P", "-g", compiled]).splitlines()]
+
+    @functools.cached_property
+    def _nm(self) -> str:
+        return self.run(["-print-prog-name=nm"]).strip()
 
     def run(self, arguments: Sequence[str | Path]) -> str:
-        done = subprocess.run(
-            [*self._command, *arguments],
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env={**os.environ, "LC_ALL": "C"},
-            check=False,
-        )
-        if done.returncode:
-            lines = done.stderr.strip().splitlines() or [f"status {done.returncode}"]
-            real = (line for line in lines if re.search("[Ee]rror|undefined ref|multiple", line))
-            raise InputError(f"the build failed: {next(real, lines[0])} (--cflags adds flags)")
-        return done.stdout
+        return _run([*self._command, *arguments])
+
+
+def split_words(option: str, text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"cannot read {option} {text!r}: {error}") from None
+
+
+def _run(command: Sequence[str | Path]) -> str:
+    done = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, "LC_ALL": "C"},
+        check=False,
+    )
+    if done.returncode:
+        raise BuildError(done.stderr.strip() or f"{command[0]} ended with status {done.returncode}")
+    return done.stdout

@@ -1,0 +1,58 @@
+"""Finds the first real error in a compiler's or linker's output, and says what to try."""
+
+import re
+
+from pqbatch.runner import printable
+
+# Not a warning, a file named error.c, a line of quoted source, or the driver's closing summary.
+_REAL_ERROR = re.compile(
+    r"(?!\s|.*(?:warning|note): |collect2|.*linker command failed)"
+    r".*(?:\b[Ee]rror: |undefined reference|undefined symbol|relocation |cannot find |multiple def)"
+)
+_LONGEST = 400
+_NO_HEADER = r"(?:: No such file|' file not found)"
+# The first that matches the error is given.
+_ADVICE = {
+    rf"openssl/\S+{_NO_HEADER}|-lcrypto": "install OpenSSL's headers (libssl-dev)",
+    rf"gmp\S*{_NO_HEADER}|-lgmp": "install GMP's headers (libgmp-dev)",
+    rf"NTL/\S+{_NO_HEADER}|-lntl": "install NTL (libntl-dev)",
+    r"libkeccak|XKCP|undefined.*Keccak": (
+        "it needs XKCP: keep it in SUPERCOP's tree, or add yours with --source or "
+        "--cflags='-IDIR -LDIR -lXKCP'"
+    ),
+    rf"crypto_\w+\.h{_NO_HEADER}": "that header is SUPERCOP's: keep the folder in its tree",
+    r"arm_neon\.h|arm_sve\.h": "it is ARM code: add --target aarch64",
+    r"\w+intrin\.h" + _NO_HEADER: "it is x86 code: leave out --target",
+    r"cc1plus": "install a C++ compiler (g++)",
+    r"\.[sS]:\d+.*(no such instruction|unknown mnemonic|unknown pseudo-op|invalid instruction)": (
+        "the assembly is for another processor or assembler: try --target, or --cc clang"
+    ),
+    r"target specific option|requires target feature|needs isa option": (
+        "name its instruction set, as in --cflags=-march=native"
+    ),
+    rf"(\.h|\.hpp|\.inc){_NO_HEADER}": "add that header's folder with --cflags=-IDIR",
+    r"cannot find ": "install that library, or add its folder with --cflags=-LDIR",
+    r"undefined (reference|symbol)": (
+        "name every source with --source, or add a library with --cflags=-lNAME"
+    ),
+    r"relocation ": "its assembly is not position-independent, as a plug-in must be",
+    r"implicit.*declaration|incompatible.pointer|int-conversion": (
+        "older compilers allowed this: try --cflags='-std=gnu11 -fpermissive'"
+    ),
+    r"unrecognized command|unknown argument|bad value|unsupported (option|argument)": (
+        "check --cflags against this compiler"
+    ),
+}
+_USUAL_ADVICE = "see its Makefile for flags to add with --cflags, or try another --cc"
+
+
+def first_error(output: str) -> str:
+    lines = output.splitlines()
+    line = next((line for line in lines if _REAL_ERROR.match(line)), lines[0])
+    return printable(line.encode())[:_LONGEST]
+
+
+def explain(output: str) -> str:
+    error = first_error(output)
+    advice = (text for symptom, text in _ADVICE.items() if re.search(symptom, error))
+    return f"{error}; {next(advice, _USUAL_ADVICE)}"

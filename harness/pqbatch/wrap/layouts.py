@@ -1,0 +1,105 @@
+"""Works out which of the field's layouts a folder has, and reads it."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from pqbatch.errors import InputError, UnavailableError, unknown_name
+from pqbatch.wrap import nist, pqclean, supercop
+from pqbatch.wrap.folder import Folder, Part, files_in, fingerprint, named_sources, read_source
+from pqbatch.wrap.recipe import Recipe
+
+_CORTEX_M = re.compile(r"^\s*\.(thumb|syntax\s+unified|cpu\s+cortex-m)", re.MULTILINE)
+_SUGGESTIONS = 4
+
+
+def read_layout(directory: Path, architecture: str, recipe: Recipe) -> Folder:
+    # Links are kept: a linked folder belongs to the scheme that it is reached through.
+    path = Path(os.path.abspath(directory))  # noqa: PTH100
+    if not path.is_dir():
+        raise InputError(f"{directory} is not a folder")
+    if not os.path.lexists(path / "api.h") and not recipe.headers:
+        inner = (api for depth in (1, 2, 3) for api in sorted(path.glob("*/" * depth + "api.h")))
+        found = [str(directory / api.parent.relative_to(path)) for api in inner][:_SUGGESTIONS]
+        advice = f"try {' or '.join(found)}" if found else "--header names another header"
+        raise InputError(f"{directory} is not an implementation: it has no api.h; {advice}")
+    layout = recipe.layout or _detect(path)
+    if layout not in _READERS:
+        raise unknown_name("layout", layout, _READERS)
+    if recipe.subroutines and layout != "supercop":
+        raise InputError(f"--subroutine is for SUPERCOP's folders, and this one is {layout}'s")
+    folder = _READERS[layout](path, architecture, recipe)
+    return replace(folder, api_headers=recipe.headers or folder.api_headers)
+
+
+def _detect(path: Path) -> str:
+    api = read_source(path / "api.h") if os.path.lexists(path / "api.h") else ""
+    if (path.resolve().parent / "META.yml").is_file() or re.search(r"define\s+PQCLEAN_", api):
+        return "pqclean"
+    if _pqm4_root(path):
+        return "pqm4"
+    return "supercop" if supercop.is_supercop(path) else "nist"
+
+
+def _read_pqclean(path: Path, architecture: str, recipe: Recipe) -> Folder:
+    found = pqclean.read_folder(path, architecture)
+    includes = [found.path, found.common]
+    own = named_sources(found.path, recipe.sources) or found.sources()
+    return Folder(
+        layout="pqclean",
+        path=found.path,
+        # Some schemes bring their own copy of a common file; theirs comes first.
+        parts=[Part(own, includes), Part(found.common_sources(), includes)],
+        provenance=found.provenance(),
+        scheme=found.scheme,
+        variety=found.path.name,
+        function_prefix=found.prefix,
+        size_prefix=f"{found.prefix}CRYPTO_",
+        declared_features=found.declared_features,
+        kat_sha256=found.kat_sha256,
+        kat_generator=found.kat_generator,
+    )
+
+
+def _pqm4_root(path: Path) -> Path | None:
+    """Return mupq's folder, for crypto_*/SCHEME/IMPLEMENTATION in it or in pqm4 around it."""
+    if path.parent.parent.name not in ("crypto_kem", "crypto_sign"):
+        return None
+    roots = (path.parents[2] / "mupq", path.parents[2])
+    return next((root for root in roots if (root / "common/fips202.h").is_file()), None)
+
+
+def _read_pqm4(path: Path, architecture: str, recipe: Recipe) -> Folder:
+    root = _pqm4_root(path)
+    if root is None:
+        raise InputError(f"mupq's common folder is not above {path}; keep the tree whole")
+    own = named_sources(path, recipe.sources) or files_in(path)
+    name = f"{path.parent.name}/{path.name}"
+    if any(_CORTEX_M.search(read_source(file)) for file in own if file.suffix in (".s", ".S")):
+        raise UnavailableError(
+            f"{name} has assembly for Cortex-M, and not for {architecture}; "
+            "pqm4's portable folders are named ref, opt, opt-ct and clean"
+        )
+    common, pqcleans = root / "common", root / "pqclean/common"
+    # mupq's AES and SHA-2 end in Cortex-M assembly, so its own host build takes PQClean's.
+    shared = [file for name in ("aes.c", "sha2.c") if (file := pqcleans / name).is_file()]
+    shared += [file for file in files_in(common) if file.name not in {s.name for s in shared}]
+    includes, defines = [path, common, pqcleans], ["MUPQ_NAMESPACE="]
+    return Folder(
+        layout="pqm4",
+        path=path,
+        parts=[Part(own, includes, defines), Part(shared, includes, defines, spare=True)],
+        provenance=f"pqm4 {name}, {fingerprint(own, path)}",
+        scheme=path.parent.name,
+        variety=path.name,
+    )
+
+
+_READERS: dict[str, Callable[[Path, str, Recipe], Folder]] = {
+    "pqclean": _read_pqclean,
+    "pqm4": _read_pqm4,
+    "supercop": supercop.read_folder,
+    "nist": nist.read_folder,
+}

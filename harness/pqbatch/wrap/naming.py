@@ -1,0 +1,114 @@
+"""The names of wrapped code: its primitive, its builds, its baseline and its file."""
+
+import fnmatch
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from pqbatch import paths
+from pqbatch.catalog import Catalog, as_glob
+from pqbatch.descriptors import NAME
+from pqbatch.errors import InputError, unknown_name
+from pqbatch.primitives import read_primitives
+from pqbatch.runner import Launch
+from pqbatch.wrap import nist
+from pqbatch.wrap.folder import Folder
+
+_LONGEST_NAME = 64
+_LONGEST_SUFFIX = 28
+# The baseline of batched code that has no single-item rival yet.
+_AWAITED_BASELINE = "single"
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9._]+", "-", text.lower().replace("+", "plus")).strip("-._")
+
+
+def _folder(target: str) -> Path:
+    return (paths.user_plugins() / target).resolve()
+
+
+def plugin_path(name: str, target: str) -> Path:
+    return _folder(target) / f"{name.replace('/', '+')}.so"
+
+
+def wrapped_plugins(target: str) -> dict[str, Path]:
+    """Go by the files' names, so that even a plug-in that no longer loads is found."""
+    return {file.stem.replace("+", "/"): file for file in sorted(_folder(target).glob("*+*.so"))}
+
+
+def select_wrapped(patterns: Sequence[str], target: str) -> dict[str, Path]:
+    wrapped = wrapped_plugins(target)
+    chosen: dict[str, Path] = {}
+    for pattern in patterns:
+        if not (matches := fnmatch.filter(wrapped, as_glob(pattern))):
+            raise unknown_name("wrapped implementation", pattern, wrapped)
+        chosen |= {name: wrapped[name] for name in matches}
+    return chosen
+
+
+def full_name(folder: Folder, title: str, name: str, lanes: int, launch: Launch) -> str:
+    """Fill in either part of `name`. `title` is the code's own name for its scheme, if any."""
+    primitive, slash, implementation = name.partition("/")
+    scheme = folder.scheme or title or folder.path.name
+    if not implementation:
+        variety = folder.variety or nist.variety(folder.path, scheme)
+        implementation = f"{folder.layout}-{_slug(variety)}" + f"-x{lanes}" * (lanes > 1)
+    primitive = primitive or _our_name(folder.layout, _slug(scheme), launch)
+    if (name and not slash) or not (NAME.fullmatch(primitive) and NAME.fullmatch(implementation)):
+        raise InputError(
+            f"{name or f'{primitive}/{implementation}'!r} is no name; give --name "
+            "PRIMITIVE/IMPLEMENTATION, each part 1 to 64 of a-z 0-9 . _ -"
+        )
+    return f"{primitive}/{implementation}"
+
+
+def _our_name(layout: str, scheme: str, launch: Launch) -> str:
+    """Return the primitive that claims the name, or one that differs by its hyphens alone."""
+    project = "supercop" if layout == "supercop" else "pqclean"
+    claimed = Catalog.schemes_only(launch).our_name(project, scheme)
+    if claimed != scheme or layout == "pqclean":
+        return claimed
+    described = paths.built_in_plugins(launch.target).glob("*.toml")
+    known = [primitive.name for file in described for primitive in read_primitives(file)]
+    known += [name.partition("/")[0] for name in wrapped_plugins(launch.target)]
+    alike = [name for name in known if re.sub("[-_]", "", name) == re.sub("[-_]", "", scheme)]
+    return scheme if scheme in alike or not alike else alike[0]
+
+
+def build_suffixes(compilers: Sequence[str], flag_sets: Sequence[str]) -> list[str]:
+    """Return what tells the builds apart, for each compiler in turn with each set of flags."""
+
+    def labels(texts: Sequence[str]) -> list[str]:
+        slugs = [_slug(text)[:_LONGEST_SUFFIX].strip("-._") or "default" for text in texts]
+        if len(set(slugs)) < len(slugs):
+            slugs = [f"{slug}-{number}" for number, slug in enumerate(slugs, start=1)]
+        return [f"-{slug}" for slug in slugs] if len(texts) > 1 else [""]
+
+    commands = [" ".join(Path(word).name for word in shlex.split(each)) for each in compilers]
+    return [first + second for first in labels(commands) for second in labels(flag_sets)]
+
+
+def with_suffix(name: str, suffix: str) -> str:
+    if len(name.partition("/")[2] + suffix) > _LONGEST_NAME:
+        raise InputError(f"{name}{suffix} is too long a name; give a shorter --name")
+    return name + suffix
+
+
+def choose_baseline(name: str, lanes: int, catalog: Catalog) -> str:
+    """Return the single-item code to measure its gain against.
+
+    Not the code itself: one item costs it a whole padded call, so any gain would be the padding's.
+    """
+    primitive, _, own = name.partition("/")
+    twin = re.sub(rf"-x{lanes}\b", "", own)
+    rivals = [
+        each for each in catalog.of_primitive(primitive) if not catalog.why_not_runnable(each)
+    ]
+    singles = {each.name: each for each in rivals if each.lanes == 1 and not each.emulated}
+    # What the widest code is measured against; without any, the one that uses most of the CPU.
+    declared = [e.baseline for e in sorted(rivals, key=lambda each: -each.lanes) if e.lanes > 1]
+    widest = sorted(singles, key=lambda single: -len(singles[single].cpu_features))
+    installed = (each for each in (twin, *declared, *widest) if each in singles)
+    return next(installed, twin if twin != own else _AWAITED_BASELINE)

@@ -1,0 +1,177 @@
+"""Works out what each parameter of a function means: from its declaration, or the user's words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pqbatch.errors import InputError, unknown_name
+
+# Each operation's parameters, in the order that NIST, SUPERCOP and PQClean share.
+ORDERS = {
+    "keygen": ("pk", "sk"),
+    "encaps": ("ct", "ss", "pk"),
+    "decaps": ("ss", "ct", "sk"),
+    "sign": ("sig", "siglen", "m", "mlen", "sk"),
+    "verify": ("sig", "siglen", "m", "mlen", "pk"),
+    "sign-attached": ("sm", "smlen", "m", "mlen", "sk"),
+    "open": ("m", "mlen", "sm", "smlen", "pk"),
+}
+KEM_NAMES = {"keygen": "crypto_kem_keypair", "encaps": "crypto_kem_enc", "decaps": "crypto_kem_dec"}
+SIGNATURE_NAMES = {
+    "keygen": "crypto_sign_keypair",
+    "sign": "crypto_sign_signature",
+    "verify": "crypto_sign_verify",
+    "sign-attached": "crypto_sign",
+    "open": "crypto_sign_open",
+}
+STANDARD_NAMES = (*KEM_NAMES.values(), *SIGNATURE_NAMES.values())
+
+# Of the whole call: the number of items, a result for each, and FIPS 204's empty context.
+EXTRAS = ("n", "status", "ctx", "ctxlen")
+# What people call each role, without underscores or a plural's s.
+_SPELLINGS = {
+    "pk": "pk|pub|pub(lic)?key",
+    "sk": "sk|priv|(sec(ret)?|priv(ate)?)key",
+    "ct": "ct?|cipher(text)?",
+    "ss": "ss|k|key|shared(secret|key)?",
+    "m": "m|msg|message",
+    "mlen": "(m|msg|message)len(gth)?",
+    "sig": "sig(nature)?",
+    "siglen": "sig(nature)?len(gth)?",
+    "sm": "sm",
+    "smlen": "smlen",
+    "n": "n|num|count|batch(count|size)?|n(um)?item",
+    "status": "status(es)?|result",
+    "ctx": "ctx|context",
+    "ctxlen": "(ctx|context)len",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    is_pointer: bool
+    is_pointer_array: bool
+
+
+@dataclass(frozen=True)
+class Prototype:
+    result: str  # int, void or bool
+    parameters: tuple[Parameter, ...]
+    body: str  # empty for a declaration
+
+
+@dataclass(frozen=True)
+class Argument:
+    role: str
+    lane: int | None = None  # None: all lanes at once
+    is_pointer_array: bool = False  # else their items lie back to back
+
+
+def find_prototype(name: str, text: str) -> Prototype | None:
+    """Return the function's definition in preprocessed code, or else a declaration."""
+    return max(_prototypes(name, text), key=lambda each: bool(each.body), default=None)
+
+
+def _prototypes(name: str, text: str) -> Iterator[Prototype]:
+    for found in re.finditer(rf"{re.escape(name)}\s*\(", text):
+        before = re.split(r"[;{}()=,]", text[max(found.start() - 200, 0) : found.start()])[-1]
+        if not re.search(r"\w\s+$", before) or re.search(r"\b(return|else|do)\b", before):
+            continue  # a call, or a longer name
+        end = _closing(text, found.end() - 1, "()")
+        opening = re.compile(r"\s*(noexcept\s*)?\{").match(text, end)
+        body = text[opening.end() - 1 : _closing(text, opening.end() - 1, "{}")] if opening else ""
+        result = re.search(r"\b(void|_?bool)\b", before, re.IGNORECASE)
+        declared = re.sub(r"\[[^\]]*\]", "[]", text[found.end() : end - 1])
+        declared = re.sub(r"__attribute__\s*\(\(.*?\)\)", "", declared)
+        parameters = tuple(_parameter(each) for each in declared.split(",") if each.strip())
+        yield Prototype(result[1].lower().strip("_") if result else "int", parameters, body)
+
+
+def _closing(text: str, start: int, pair: str) -> int:
+    depth = 0
+    for bracket in re.compile(f"[{pair}]").finditer(text, start):
+        depth += 1 if bracket[0] == pair[0] else -1
+        if depth == 0:
+            return bracket.end()
+    return len(text)
+
+
+def _parameter(declaration: str) -> Parameter:
+    stars, brackets = declaration.count("*") + declaration.count("&"), declaration.count("[")
+    name = "".join(re.findall(r"\w+", declaration)[-1:])
+    # uint8_t* pk[] and uint8_t** pk, but not uint8_t pk[][N] or uint8_t (*pk)[N]
+    is_pointer_array = stars > 0 and stars + brackets > 1 and "(" not in declaration
+    return Parameter(name, stars + brackets > 0, is_pointer_array)
+
+
+def infer_arguments(
+    operation: str, parameters: Sequence[Parameter], is_standard: bool
+) -> list[Argument] | None:
+    """Go by the parameters' names; by the usual order for a standard function or mute names."""
+    order = ORDERS[operation]
+    named = [_by_name(each) for each in parameters]
+    if not (is_standard and len(parameters) == len(order)) and None not in named:
+        return _from_lane_0([each for each in named if each])
+    counts = [each for each in parameters if not each.is_pointer and "mlen" not in order]
+    if len(parameters) - len(counts) != len(order) or len(counts) > 1:
+        return None
+    roles = iter(order)
+    usual = [
+        Argument("n") if each in counts else Argument(next(roles), None, each.is_pointer_array)
+        for each in parameters
+    ]
+    is_at_odds = any(
+        ours and ours.role != theirs.role for ours, theirs in zip(named, usual, strict=True)
+    )
+    return None if is_at_odds and not is_standard else usual
+
+
+def _by_name(parameter: Parameter) -> Argument | None:
+    name = parameter.name.lower().replace("_", "")
+    for role, spelling in _SPELLINGS.items():
+        if found := re.fullmatch(rf"(?:{spelling})s?(?:out|in|array)?(?P<lane>\d*)", name):
+            lane = int(found["lane"]) if found["lane"] else None
+            if role.endswith("len") and role != "ctxlen" and not parameter.is_pointer:
+                lane = lane or 0  # a length by value is one item's
+            return Argument(role, lane, parameter.is_pointer_array)
+    return None
+
+
+def _from_lane_0(arguments: list[Argument]) -> list[Argument]:
+    first = min((each.lane for each in arguments if each.lane is not None), default=0)
+    return [
+        each if each.lane is None else replace(each, lane=each.lane - first) for each in arguments
+    ]
+
+
+def parse_arguments(operation: str, text: str) -> list[Argument]:
+    """Read the words of --arguments, as in pk0,pk1,sk0,sk1 or n,pk[],sk[]."""
+    arguments = []
+    for word in re.split(r"[\s,]+", text.strip(" ,()").lower()):
+        found = re.fullmatch(r"([a-z]+)(?:(\d{1,3})|(\[\]))?", word)
+        if not found or found[1] not in (*ORDERS[operation], *EXTRAS):
+            raise unknown_name(f"argument of {operation}", word, [*ORDERS[operation], *EXTRAS])
+        arguments.append(Argument(found[1], int(found[2]) if found[2] else None, bool(found[3])))
+    return _from_lane_0(arguments)
+
+
+def require_complete(operation: str, name: str, arguments: Sequence[Argument], lanes: int) -> None:
+    """See that each role is there for all lanes at once, or once for each."""
+    order = ORDERS[operation]
+    advice = f"give their order with --arguments {operation}={','.join(order)}"
+    for role in {each.role for each in arguments} - {*order, *EXTRAS}:
+        raise InputError(f"{name} takes {role}, which {operation} does not have; {advice}")
+    for role in order:
+        own = [each for each in arguments if each.role == role]
+        if len(own) > 1 and len(own) != lanes:
+            raise InputError(f"{name} takes {len(own)} of {role}; give --lanes {len(own)}")
+        if not own:
+            raise InputError(f"{name} takes no {role}; {advice}")
+        if [each.lane for each in own] != [None] and {e.lane for e in own} != set(range(lanes)):
+            raise InputError(f"{name} must take {role} for each of its {lanes} lanes; {advice}")
+        if role in ("m", "sm") and lanes > 1 and own[0] == Argument(role):
+            raise InputError(
+                f"{name} takes its messages back to back, but they differ in length; it needs a "
+                "pointer and a length for each lane"
+            )

@@ -1,0 +1,27 @@
+"""Writes the starter plug-in of `pqbatch new`."""
+
+from pathlib import Path
+
+from pqbatch import paths
+from pqbatch.catalog import Catalog
+from pqbatch.descriptors import NAME
+from pqbatch.errors import InputError
+
+_TEMPLATES = Path(__file__).with_name("starter_files")
+
+
+def write_starter(name: str, folder: Path, catalog: Catalog) -> None:
+    if not NAME.fullmatch(name):
+        raise InputError(f"{name!r} is no name: use 1 to 64 of a-z 0-9 . _ -, and --out for a path")
+    if taken := catalog.of_primitive(name):
+        raise InputError(f"{name} is already in {taken[0].plugin.path}; choose another name")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose another --out, or remove it")
+    for_make = str(paths.user_plugins()).replace("$", "$$").replace("#", r"\#")
+    (folder / "pqbatch").mkdir(parents=True)
+    for template in _TEMPLATES.iterdir():
+        text = template.read_text().replace("@NAME@", name).replace("@PLUGINS@", for_make)
+        paths.replace_file(folder / template.name, text)
+    # With its own copy of the ABI, the folder builds on any machine.
+    header = "pqbatch/plugin.h"
+    paths.replace_file(folder / header, (paths.NATIVE / "include" / header).read_bytes())

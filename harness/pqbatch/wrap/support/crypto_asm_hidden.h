@@ -1,0 +1,2 @@
+#pragma once
+#define ASM_HIDDEN .hidden
