@@ -1,5 +1,7 @@
 """An operation's floor: the blocks that it needs, times the measured cost of a block."""
 
+import re
+
 from pqbatch.catalog import Catalog
 from pqbatch.timing.case import Case
 
@@ -10,14 +12,13 @@ _GROUPS_OF_LANES = 4
 def floor_terms(case: Case, catalog: Catalog) -> dict[Case, float]:
     """Return the cases that time the blocks, each with how many of its items one item needs.
 
-    A block is timed with the implementation of the same name, else with its reference. Code that
-    shares no name with any of them, such as a peer's, has no floor.
+    A block is timed with the implementation of the same name less a final -xN, else with its
+    reference. Code that shares no name with any of them, such as a peer's, has no floor.
     """
     implementation = case.implementation
     needs = catalog.primitive(implementation.primitive).floor.get(case.operation_name, {})
-    namesakes = {
-        name: catalog.implementations.get(f"{name}/{implementation.name}") for name in needs
-    }
+    instruction_set = re.sub(r"-x\d+$", "", implementation.name)  # -xN counts items
+    namesakes = {name: catalog.implementations.get(f"{name}/{instruction_set}") for name in needs}
     if case.threads > 1 or not any(namesakes.values()):
         return {}
     terms = {}
