@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pqbatch import paths
 from pqbatch.errors import InputError
@@ -19,6 +19,40 @@ _NUMBER = re.compile(r"\+?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
+class Header(NamedTuple):
+    line: int  # from 1
+    separator: str
+    columns: list[str]
+
+
+def read_lines(
+    path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str
+) -> tuple[list[str], Header]:
+    """Return all lines of a file, and its header, which may lie under a title."""
+    lines = paths.read_text(path, _MAX_BYTES).split("\n")
+    try:
+        for number, line in enumerate(lines[:_MOST_TITLE_LINES], start=1):
+            for separator in _SEPARATORS:
+                columns = _column_names(next(_reader([line], separator), []))
+                if len(columns) > 1 and is_header(columns):
+                    return lines, Header(number, separator, columns)
+    except csv.Error as error:
+        raise InputError(f"{path} is not CSV: {error}") from None
+    raise InputError(f"{path} has no header with {wanted}")
+
+
+def whole_number(cell: str) -> float | None:
+    """Return NaN for a cell with no value, and None for one that is no plain whole number."""
+    text = cell.strip().lower()
+    if text in _NO_VALUE:
+        return math.nan
+    # 1,000 and 1.000 are whole numbers either way, but not the same one.
+    if not _NUMBER.fullmatch(text) or _GROUPED.fullmatch(text):
+        return None
+    value = float(text.replace(",", "."))
+    return value if value.is_integer() else None
+
+
 @dataclass(frozen=True)
 class CsvFile:
     path: Path
@@ -28,16 +62,12 @@ class CsvFile:
     @staticmethod
     def read(path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str) -> "CsvFile":
         """`wanted` says in words what `is_header` looks for."""
-        lines = paths.read_text(path, _MAX_BYTES).split("\n")
+        lines, header = read_lines(path, is_header, wanted)
         try:
-            for start, line in enumerate(lines[:_MOST_TITLE_LINES]):
-                for separator in _SEPARATORS:
-                    header = _column_names(next(_reader([line], separator), []))
-                    if len(header) > 1 and is_header(header):
-                        return CsvFile(path, header, _rows(path, lines, start, separator, header))
+            rows = _rows(path, lines, header.line - 1, header.separator, header.columns)
         except csv.Error as error:
             raise InputError(f"{path} is not CSV: {error}") from None
-        raise InputError(f"{path} has no header with {wanted}")
+        return CsvFile(path, header.columns, rows)
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -75,9 +105,9 @@ class CsvFile:
         return value
 
     def count(self, line: int, name: str, least: int = 1) -> int:
-        cell, value = self.rows[line].get(name, ""), self.number(line, name)
-        # 1,000 and 1.000 are whole numbers either way, but not the same one.
-        if not value.is_integer() or value < least or _GROUPED.fullmatch(cell):
+        cell = self.rows[line].get(name, "")
+        value = whole_number(cell)
+        if value is None or not value >= least:
             raise InputError(
                 f"{self.place(line)}: {name} must be a whole number from {least} with no "
                 f"separators, not {cell!r}"
