@@ -1,24 +1,18 @@
-"""A table as terminal text, Markdown and LaTeX. Names from plug-ins and files stay plain text."""
+"""A table as text, Markdown, CSV and LaTeX. Names from plug-ins and files stay plain text."""
 
+import csv
+import io
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "µ": r"$\mu$",
-    "†": r"\dag{}",
-    **{special: f"\\{special}" for special in "&%$#_{}"},
-}
+from pqbatch import booktabs, paths
+from pqbatch.errors import unknown_name
+from pqbatch.results.columns import inert
+
+_NOTE_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -29,17 +23,30 @@ class Table:
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
 
+    def save(self, path: str | Path) -> None:
+        """Write a .md, .csv or .tex file."""
+        suffix = Path(path).suffix.lower().lstrip(".")
+        if suffix not in TABLE_FORMATS:
+            raise unknown_name("table format", suffix, TABLE_FORMATS)
+        paths.replace_file(Path(path), "\n".join(TABLE_FORMATS[suffix](self)) + "\n")
+
+    def __str__(self) -> str:
+        return "\n".join(terminal_lines(self))
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(markdown_lines(self)).replace("###", "####", 1)
+
 
 def one_line(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_<>|&$~]|\](?=[(\[:])|^[#+-]", r"\\\g<0>", one_line(text))
+    return re.sub(r"[\\`*_<>|&$~]|\](?=[(\[:])|^[#+-]", r"\\\g<0>", one_line(text).strip())
 
 
 def escape_latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in one_line(text))
+    return booktabs.escape(one_line(text))
 
 
 def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
@@ -57,10 +64,12 @@ def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
 def terminal_lines(table: Table) -> Iterator[str]:
     yield one_line(table.title)
     yield from (f"  {'  '.join(row)}".rstrip() for row in _aligned(table, one_line))
-    yield from (f"  {note}" for note in table.notes)
+    for note in table.notes:
+        lines = textwrap.wrap(one_line(note), _NOTE_WIDTH, break_on_hyphens=False)
+        yield from (f"  {line}" for line in lines)
 
 
-def _markdown_lines(table: Table) -> Iterator[str]:
+def markdown_lines(table: Table) -> Iterator[str]:
     headings, *rows = _aligned(table, escape_markdown)
     rule = [
         "-" * len(heading) if side == "l" else ":".rjust(len(heading), "-")
@@ -68,17 +77,23 @@ def _markdown_lines(table: Table) -> Iterator[str]:
     ]
     yield f"### {escape_markdown(table.title)}\n"
     yield from (f"| {' | '.join(row)} |" for row in [headings, rule, *rows])
-    yield from (f"\n{note}" for note in table.notes)
+    yield from (f"\n{escape_markdown(note)}" for note in table.notes)
 
 
-def _latex_lines(table: Table) -> Iterator[str]:
-    headings, *rows = (f"  {' & '.join(row)} \\\\" for row in _aligned(table, escape_latex))
-    caption = " ".join(
-        [table.title.rstrip(".?") + ("?" if "?" in table.title else "."), *table.notes]
-    )
-    yield from [r"\begin{table}", r"\centering", rf"\caption{{{escape_latex(caption)}}}"]
-    yield from [rf"\begin{{tabular}}{{{table.alignment}}}", r"  \toprule", headings, r"  \midrule"]
-    yield from [*rows, r"  \bottomrule", r"\end{tabular}", r"\end{table}"]
+def _csv_lines(table: Table) -> Iterator[str]:
+    text = io.StringIO()
+    rows = ([inert(one_line(cell)) for cell in row] for row in [table.headings, *table.rows])
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    yield from text.getvalue().splitlines()
+
+
+def latex_lines(table: Table) -> Iterator[str]:
+    rows = [list(map(one_line, row)) for row in [table.headings, *table.rows]]
+    notes = [escape_latex(note) for note in table.notes]
+    return booktabs.floats(escape_latex(table.title), rows, table.alignment, notes)
+
+
+TABLE_FORMATS = {"md": markdown_lines, "csv": _csv_lines, "tex": latex_lines}
 
 
 def _document(
@@ -99,10 +114,10 @@ def terminal(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> 
 
 def markdown(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
     shown = [f"**Warning:** {escape_markdown(warning)}" for warning in warnings]
-    return _document(f"## {escape_markdown(heading)}", tables, _markdown_lines, shown)
+    return _document(f"## {escape_markdown(heading)}", tables, markdown_lines, shown)
 
 
 def latex(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
     shown = [f"% Warning: {one_line(warning)}" for warning in warnings]
     heading = f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."
-    return _document(heading, tables, _latex_lines, shown)
+    return _document(heading, tables, latex_lines, shown)

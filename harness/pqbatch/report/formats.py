@@ -5,7 +5,9 @@ from dataclasses import asdict
 
 from pqbatch import table
 from pqbatch.errors import unknown_name
-from pqbatch.report import advice, tables
+from pqbatch.report import advice, page, tables
+from pqbatch.report.chapter import Chapter
+from pqbatch.report.run_chapter import run_chapter
 from pqbatch.report.units import Unit, find_unit
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
@@ -15,31 +17,33 @@ _TEXT_FORMATS = {"text": table.terminal, "md": table.markdown, "latex": table.la
 FORMATS = (*_TEXT_FORMATS, "html", "csv")
 
 
-def render(runs: Sequence[Run], format_name: str = "text", unit_name: str = "") -> str:
+def render(
+    runs: Sequence[Run],
+    format_name: str = "text",
+    unit_name: str = "",
+    leading: Sequence[Chapter] = (),
+) -> str:
     """Return the report. With no unit named, each primitive gets a fitting one."""
     if format_name not in FORMATS:
         raise unknown_name("format", format_name, FORMATS)
-    unit = find_unit(unit_name, runs) if unit_name else None
     if format_name == "csv":
         plain = "instructions" if all(run.is_counted for run in runs) else "ns"
-        return _csv(runs, unit or find_unit(plain, runs))
+        return _csv(runs, find_unit(unit_name or plain, runs))
+    every = [*leading, *chapters(runs, unit_name)]
     if format_name == "html":
-        from pqbatch.report import page  # matplotlib takes a second to load
-
-        return page.html(runs, unit)
-    return "\n".join(_text(run, format_name, unit) for run in runs)
+        return page.html(every)
+    return "\n".join(_text(chapter, format_name) for chapter in every)
 
 
-def _text(run: Run, format_name: str, unit: Unit | None) -> str:
-    topics = tables.topics(run, unit)
-    shown = [*map(tables.timing_table, topics), tables.floor_table(topics)]
-    shown += [tables.prediction_table(topics), tables.advice_table(topics)]
-    cpu = run.environment.get("machine", {}).get("cpu", "an unknown machine")
-    return _TEXT_FORMATS[format_name](
-        f"Run {run.folder.resolve().name} on {cpu}",
-        [*shown, tables.untimed_table(run)],
-        list(advice.warnings(run)),
-    )
+def chapters(runs: Sequence[Run], unit_name: str = "") -> list[Chapter]:
+    unit = find_unit(unit_name, runs) if unit_name else None
+    return [run_chapter(run, unit) for run in runs]
+
+
+def _text(chapter: Chapter, format_name: str) -> str:
+    parts = [*chapter.details, *reversed(chapter.conclusions)]
+    shown = [part.table for part in parts if part.table]
+    return _TEXT_FORMATS[format_name](chapter.title, shown, chapter.warnings)
 
 
 def _csv(runs: Sequence[Run], unit: Unit) -> str:

@@ -4,7 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from pqbatch import paths
 from pqbatch.errors import unknown_name
@@ -53,21 +54,43 @@ class Plot:
     caption: str
     draw: Callable[[Figure], None]
     size: tuple[float, float] = (9.0, 3.3)  # inches
+    _drawn: dict[tuple[str, int], bytes] = field(default_factory=dict, init=False, compare=False)
+
+    @staticmethod
+    def of_nothing(title: str, reason: str) -> "Plot":
+        def draw(figure: Figure) -> None:
+            figure.text(0.5, 0.5, reason, ha="center", va="center")
+
+        return Plot(title, title, reason, draw, (5.0, 0.5))
 
     def image(self, format_name: str, dpi: int = _PRINT_DPI) -> bytes:
-        if format_name not in _METADATA:
-            raise unknown_name("image format", format_name, _METADATA)
+        return self._images([format_name], dpi)[0]
+
+    def save(self, *files: str | Path) -> None:
+        """Write .pdf, .svg or .png files."""
+        formats = [Path(file).suffix.lower().lstrip(".") for file in files]
+        for file, image in zip(files, self._images(formats, _PRINT_DPI), strict=True):
+            paths.replace_file(Path(file), image)
+
+    def _images(self, formats: Sequence[str], dpi: int) -> list[bytes]:
+        for name in set(formats) - _METADATA.keys():
+            raise unknown_name("image format", name, _METADATA)
+        if missing := [name for name in formats if (name, dpi) not in self._drawn]:
+            self._draw(missing, dpi)
+        return [self._drawn[name, dpi] for name in formats]
+
+    def _draw(self, formats: Sequence[str], dpi: int) -> None:
         with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
             figure = Figure(figsize=self.size, layout="constrained")
             self.draw(figure)
-            data = io.BytesIO()
-            figure.savefig(data, format=format_name, dpi=dpi, metadata=_METADATA[format_name])
-        return data.getvalue()
-
-    def save(self, path: str | Path) -> None:
-        """Write a .pdf, .svg or .png file."""
-        paths.replace_file(Path(path), self.image(Path(path).suffix.lower().lstrip(".")))
+            # Left to savefig, the layout would cost a whole drawing more for each format.
+            ConstrainedLayoutEngine().execute(figure)
+            figure.set_layout_engine(None)
+            for name in formats:
+                data = io.BytesIO()
+                figure.savefig(data, format=name, dpi=dpi, metadata=_METADATA[name])
+                self._drawn[name, dpi] = data.getvalue()
 
     def _repr_png_(self) -> bytes:
         return self.image("png", _SCREEN_DPI)

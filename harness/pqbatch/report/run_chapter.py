@@ -1,0 +1,57 @@
+"""One run as a chapter of a report."""
+
+from typing import Any
+
+from pqbatch.report import advice, tables
+from pqbatch.report.batch_plots import batch_size_plot
+from pqbatch.report.chapter import Chapter, Part
+from pqbatch.report.units import Unit
+from pqbatch.results.reading import Run
+
+_MOST_UNFOLDED_TOPICS = 3
+_MOST_TOPICS_ALL_PLOTTED = 8
+
+
+def run_chapter(run: Run, unit: Unit | None) -> Chapter:
+    name, environment = run.folder.resolve().name, run.environment
+    cpu = environment.get("machine", {}).get("cpu", "an unknown machine")
+    counts = run.summary["status"].value_counts()
+    cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
+    topics = tables.topics(run, unit)
+    conclusions = [tables.untimed_table(run), tables.advice_table(topics)]
+    conclusions += [tables.prediction_table(topics), tables.floor_table(topics)]
+    return Chapter(
+        name=name,
+        title=f"Run {name} on {cpu}",
+        subtitle=" · ".join(filter(None, [str(environment.get("started", "")), cases])),
+        warnings=list(advice.warnings(run)),
+        conclusions=list(map(Part, conclusions)),
+        details=[_topic_part(topic, len(topics)) for topic in topics],
+        facts=_facts(environment),
+    )
+
+
+def _topic_part(topic: tables.Topic, among: int) -> Part:
+    table, is_folded = tables.timing_table(topic), among > _MOST_UNFOLDED_TOPICS
+    proofs = f"Proof of correctness: {', '.join(sorted(set(topic.rows['proof'])))}."
+    has_curve = any(len(series) > 2 for series in topic.series())
+    plot = batch_size_plot(topic) if has_curve or among <= _MOST_TOPICS_ALL_PLOTTED else None
+    return Part(table, plot, is_folded, proofs)
+
+
+def _facts(environment: dict[str, Any]) -> dict[str, str]:
+    machine = environment.get("machine", {})
+    size = f"{machine.get('cores')} CPUs, Linux {machine.get('kernel')}"
+    facts = {
+        "To repeat": environment.get("command"),
+        "pqbatch": f"{environment.get('pqbatch_version')}, revision "
+        f"{environment.get('source_revision') or 'unknown'}, on Google Benchmark "
+        f"{machine.get('google_benchmark')}",
+        "Machine": ", ".join(map(str, [machine.get("cpu"), size, *(machine.get("gpu") or [])])),
+        "Features": " ".join(map(str, machine.get("features") or [])),
+        **{f"Clock: {clock}": source for clock, source in machine.get("clocks", {}).items()},
+    }
+    for build, plugin in environment.get("plugins", {}).items():
+        source = f", from {plugin['source']}" if plugin.get("source") else ""
+        facts[build] = f"{plugin.get('compiler')}, {plugin.get('flags')}{source}"
+    return {label: str(text) for label, text in facts.items() if text}
