@@ -1,8 +1,9 @@
 """Typed access to versioned TOML and JSON files, with errors that name the place."""
 
 import json
+import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,6 +70,28 @@ class Table:
         if not all(isinstance(value, kind) for value in values):
             raise InputError(f"{self.place}: {key} must be a list of {kind.__name__}")
         return values
+
+    def get_texts(self, key: str) -> tuple[str, ...]:
+        """Return a list of texts, where one alone needs no brackets."""
+        value = self._values.get(key)
+        return (value,) if isinstance(value, str) else self.get_list(key, str)
+
+    def get_positive(self, key: str, default: float = math.nan) -> float:
+        value = self._values.get(key)
+        if value is None:
+            return default
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e100:
+            raise InputError(
+                f"{self.place}: {key} must be a number above 0 with no quotes, not {value!r}"
+            )
+        return float(value)
+
+    def get_choice(self, key: str, choices: Sequence[str]) -> str:
+        """Return one of the choices; by default, the first."""
+        value = self.get(key, str, choices[0]).strip().lower()
+        if value not in choices:
+            raise InputError(f"{self.place}: {unknown_name(key, value, filter(None, choices))}")
+        return value
 
     def table(self, key: str) -> "Table":
         return Table(self.get(key, dict, {}), f"{self.place}, {key}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pqbatch import paths
+from pqbatch.errors import InputError
 
 
 def report_command(
@@ -24,10 +25,27 @@ def report_command(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
     ] = None,
+    files: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Also write each table as Markdown, CSV and LaTeX, and each plot as PDF, SVG and "
+            "PNG, into a new folder.",
+        ),
+    ] = None,
 ) -> None:
-    """Tables and plots from stored runs."""
-    from pqbatch.report.formats import render
+    """Tables and plots from stored runs. If the first is a reproduction, its verdicts lead."""
+    from pqbatch.papers.stored import Reproduction, has_run, is_reproduction
+    from pqbatch.report.files import write_files
+    from pqbatch.report.formats import chapters, render
     from pqbatch.results.reading import load_run
 
     paths.require_new(out)
-    paths.deliver(render([load_run(folder) for folder in folders], format_name.lower(), unit), out)
+    if files and files.exists() and any(files.iterdir()):
+        raise InputError(f"{files} is not empty; choose another --files")
+    runs = [load_run(each) for each in folders if has_run(each) or not is_reproduction(each)]
+    leading = Reproduction.load(folders).chapters() if is_reproduction(folders[0]) else []
+    text = render(runs, format_name.lower(), unit, leading)
+    if files:
+        write_files([*leading, *chapters(runs, unit)], files)
+    paths.deliver(text, out)

@@ -1,5 +1,66 @@
 """pqbatch reproduce"""
 
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from pqbatch.cli import options
+from pqbatch.errors import exit_status
+from pqbatch.progress import say
+from pqbatch.results.columns import REPORT_FILE
+
 app = typer.Typer()
+
+_BUDGET, _QUICK_BUDGET = "420s", "40s"
+
+
+@app.command("reproduce")
+def reproduce_command(
+    papers: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PAPER]...",
+            help="Built-in papers (saberx4, saberx2, pb-inv, sphincs-gpu) or paper files.",
+        ),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Take fewer rounds, and leave out the slow tables.")
+    ] = False,
+    others: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--with", metavar="DIR", help="A stored run that fills in what this machine lacks."
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    budget: Annotated[
+        str,
+        typer.Option(
+            metavar="TIME",
+            show_default=False,
+            help=f"Time for the timed rounds. [default: {_BUDGET}; quick: {_QUICK_BUDGET}]",
+        ),
+    ] = "",
+    out: options.RunFolder = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Published tables beside measured ones, with a verdict on each claim."""
+    budget_s = options.parse_seconds("--budget", budget or (_QUICK_BUDGET if quick else _BUDGET))
+    from pqbatch.papers.reading import find_papers
+    from pqbatch.papers.reproduce import Order, reproduce
+    from pqbatch.report.files import PLOTS, TABLES
+    from pqbatch.report.formats import render
+
+    order = Order(find_papers(papers or []), papers or [], quick, budget_s, others or [])
+    catalog = options.open_catalog("", "", timeout)
+    result = reproduce(order, catalog, out, seed, resume)
+    verdicts, *chapters = result.chapters()
+    brief = [replace(c, details=[p for p in c.details if not p.is_folded]) for c in chapters]
+    print(render([], leading=[*brief, verdicts]), end="", flush=True)
+    folder = result.folder
+    say(f"\nReport: {folder / REPORT_FILE}\nFor print: {folder / TABLES}, {folder / PLOTS}")
+    own = (run for run in result.runs if folder in (run.folder, run.folder.parent))
+    return exit_status(catalog.load_faults or any(run.environment.get("failed") for run in own))

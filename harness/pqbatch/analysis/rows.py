@@ -1,0 +1,137 @@
+"""Stored runs as one DataFrame, and tables and plots of any of its rows."""
+
+import fnmatch
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pqbatch.catalog import as_glob
+from pqbatch.errors import InputError
+from pqbatch.papers.stored import runs_in
+from pqbatch.report import tables
+from pqbatch.report.batch_plots import batch_size_plot, speedup_plot
+from pqbatch.report.plots import Plot
+from pqbatch.report.tables import Topic
+from pqbatch.report.units import fitting_unit
+from pqbatch.results.reading import by_machine
+from pqbatch.table import Table
+
+_MOST_PANELS = 8
+
+
+def load(*folders: str | Path) -> pd.DataFrame:
+    """Return the rows of summary.csv of all the runs, with the columns `run` and `case` added."""
+    runs = by_machine(runs_in([Path(folder) for folder in folders]))
+    if not runs:
+        raise InputError("there is no run in what was named")
+    names = [run.name for run in runs]
+    is_clear = len(set(names)) == len({run.folder.resolve() for run in runs})
+    parts = [run.summary.assign(run=run.name if is_clear else str(run.folder)) for run in runs]
+    return pd.concat(parts, ignore_index=True)
+
+
+def select(rows: pd.DataFrame, pattern: str = "*", operation: str = "*") -> pd.DataFrame:
+    """Return the measured rows that match two globs: a PATTERN as commands take it, and a name."""
+    owners = rows["primitive"] + "/" + rows["implementation"]
+    chosen = owners.isin(fnmatch.filter(set(owners), as_glob(pattern)))
+    chosen &= rows["operation"].isin(fnmatch.filter(set(rows["operation"]), operation.lower()))
+    return rows[chosen & (rows["status"] == "ok")]
+
+
+def speedup_table(rows: pd.DataFrame) -> Table:
+    """Return the speedups with a column for each batch size, and what each line is against."""
+    compared = rows[rows["speedup"].notna()]
+    batches = sorted(set(compared["batch"]))
+    lines = []
+    for topic in _topics(compared):
+        for series in topic.series():
+            # With --baseline, each size is against the same size.
+            same_size = series["baseline"].str.contains(" batch=1 ").ne(True).any()
+            against = series["baseline"].str.replace(r" threads=1\b", "", n=1, regex=True)
+            if same_size:
+                against = against.str.replace(r" batch=\d+", "", n=1, regex=True)
+            for baseline, part in series.groupby(against.str.partition("/")[2], sort=False):
+                records = part.to_dict("records")
+                cells = {row["batch"]: tables._interval(row, "speedup") for row in records}
+                sizes = [cells.get(batch, "") for batch in batches]
+                lines.append([topic.title, tables.series_name(records[0]), *sizes, str(baseline)])
+    headings = ["operation", "implementation", *(f"batch {n}" for n in batches), "against"]
+    notes = [
+        "Per item. Brackets are 95% intervals for times, and the range over inputs for counts."
+    ]
+    return Table("Speedups", headings, f"ll{'r' * len(batches)}l", lines, notes)
+
+
+def advice_table(rows: pd.DataFrame) -> Table:
+    """Return the batch size to use, for each implementation that was timed at several."""
+    return tables.advice_table(_topics(rows))
+
+
+def floor_table(rows: pd.DataFrame) -> Table:
+    """Return each cost beside that of the hash blocks that it needs."""
+    return tables.floor_table(_topics(rows))
+
+
+def prediction_table(rows: pd.DataFrame) -> Table:
+    """Return each cost beside what its counts of field operations predict."""
+    return tables.prediction_table(_topics(rows))
+
+
+def plot_cost(rows: pd.DataFrame) -> Plot:
+    """Return cost per item and latency against batch size, for each run and operation."""
+    return _panels("Cost against batch size", _swept(rows), batch_size_plot, 1)
+
+
+def plot_speedup(rows: pd.DataFrame) -> Plot:
+    """Return speedup against batch size, for each run and operation."""
+    compared = rows[rows["speedup"].notna()]
+    return _panels("Speedup against batch size", _swept(compared), speedup_plot, 2)
+
+
+def _topics(rows: pd.DataFrame) -> list[Topic]:
+    """Runs and machines are never pooled; where there are several, each title names its own."""
+    measured = rows[rows["status"] == "ok"]
+    places = ["run", "machine", "metric"]
+    has_several = len(measured.drop_duplicates(places)) > 1
+    topics = []
+    keys = ["primitive", "operation", *places]
+    for (primitive, operation, run, machine, metric), part in measured.groupby(keys, sort=False):
+        is_merged = measured.loc[measured["run"] == run, "machine"].nunique() > 1
+        place = ", ".join(map(str, [run, *[machine] * is_merged, *[metric] * (metric != "time")]))
+        title = f"{primitive} {operation}{f' ({place})' * has_several}"
+        topics.append(Topic(title, part, fitting_unit(part)))
+    return topics
+
+
+def _swept(rows: pd.DataFrame) -> list[Topic]:
+    """Leave out the series of one batch size, unless there are no others."""
+    topics = _topics(rows)
+    curves = [[series for series in topic.series() if len(series) > 1] for topic in topics]
+    both = zip(topics, curves, strict=True)
+    return [replace(topic, rows=pd.concat(kept)) for topic, kept in both if kept] or topics
+
+
+def _panels(
+    title: str, topics: Sequence[Topic], plot_of: Callable[[Topic], Plot], most_columns: int
+) -> Plot:
+    plots = [plot_of(topic) for topic in topics[:_MOST_PANELS]]
+    if not plots:
+        return Plot.of_nothing(title, "No measured rows match.")
+    columns = min(most_columns, len(plots))
+    lines = math.ceil(len(plots) / columns)
+
+    def draw(figure: Figure) -> None:
+        panels: Any = figure.subfigures(lines, columns, squeeze=False)
+        for plot, panel in zip(plots, panels.flat, strict=False):
+            plot.draw(panel)
+        if len(topics) > len(plots):
+            figure.suptitle(f"The first {len(plots)} of {len(topics)}; `select` chooses others")
+
+    width, height = (max(plot.size[side] for plot in plots) for side in (0, 1))
+    size = (width * columns**0.65, height * lines)
+    return Plot(title, title, plots[0].caption, draw, size)

@@ -1,0 +1,1 @@
+"""Published claims as data, the experiments that test them, and their verdicts."""

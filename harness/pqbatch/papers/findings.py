@@ -1,0 +1,179 @@
+"""Sets each claim beside what the runs measured of it."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pqbatch.errors import InputError
+from pqbatch.papers import counts, verdicts
+from pqbatch.papers.evidence import Evidence
+from pqbatch.papers.paper import LATENCY, OPERATIONS, Claim, Exhibit, Pair, Paper, call_ratio
+from pqbatch.results import statistics
+from pqbatch.results.statistics import Estimate
+
+
+@dataclass(frozen=True)
+class Measurement:
+    pair: Pair
+    ratio: Estimate
+    costs: tuple[float, float]  # of one call of each: nanoseconds, instructions or operations
+    source: Evidence | None = None
+    processes: int = 0
+    pairs: int = 0
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What the change of one step can do for the whole, from its count and its measured cost."""
+
+    pair: Pair
+    share: Estimate  # of the baseline's time
+    speedup: Estimate
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Claim
+    verdict: str
+    reason: str = ""
+    like: Measurement | None = None  # the paper's own technique
+    best: Measurement | None = None
+    authors: Measurement | None = None
+    instructions: Measurement | None = None
+    prediction: Prediction | None = None
+
+
+@dataclass(frozen=True)
+class Judged:
+    paper: Paper
+    exhibit: Exhibit
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Runs count in the order given: a later one only fills in what the earlier ones lack."""
+
+    sources: Sequence[Evidence]
+    architecture: str = ""
+    obstacles: Mapping[str, str] = field(default_factory=dict)
+    left_out: Collection[str] = ()
+
+    def judge(self, papers: Iterable[Paper]) -> list[Judged]:
+        return [
+            Judged(paper, exhibit, tuple(self._find(exhibit, claim) for claim in exhibit.claims))
+            for paper in papers
+            for exhibit in paper.exhibits
+        ]
+
+    def _find(self, exhibit: Exhibit, claim: Claim) -> Finding:
+        if exhibit.quantity == OPERATIONS:
+            return _counted_finding(exhibit, claim)
+        fitting = [
+            source
+            for source in self.sources
+            if exhibit.architecture in ("", source.machine.get("architecture"))
+        ]
+        found = [m for each in fitting if (m := _measure(each, exhibit, claim.pairs))]
+        timed = [m for m in found if m.source and not m.source.is_counted]
+        instructions = next((m for m in found if m not in timed), None)
+        if not timed:
+            return replace(self._unmeasured(exhibit, claim, fitting), instructions=instructions)
+        like = next((m for m in timed if m.processes >= verdicts.FEWEST_PROCESSES), timed[0])
+        assert like.source
+        return Finding(
+            claim,
+            *_decide(exhibit, claim, like),
+            like=like,
+            best=_best(like.source, exhibit, claim, like),
+            authors=_measure(like.source, exhibit, claim.authors),
+            instructions=instructions,
+            prediction=_predict(like.source, claim, like.pair),
+        )
+
+    def _unmeasured(self, exhibit: Exhibit, claim: Claim, fitting: Sequence[Evidence]) -> Finding:
+        def unmeasurable(cause: str) -> Finding:
+            needs = f"needs {exhibit.needs}" if exhibit.needs else ""
+            return Finding(claim, verdicts.NOT_MEASURABLE, "; ".join(filter(None, [needs, cause])))
+
+        name = str(claim.pairs[0].case)
+        if exhibit.architecture not in ("", self.architecture):
+            return unmeasurable("" if exhibit.needs else f"needs {exhibit.architecture}")
+        if name in self.obstacles:
+            return unmeasurable(self.obstacles[name])
+        for source in (each for each in fitting if not each.is_counted):
+            for case in (case for pair in claim.pairs for case in pair):
+                if (row := source.row(case)) and row["status"] != "ok":
+                    # A case that passed its check could have been timed.
+                    if row["status"] == "skipped" and not row["proof"]:
+                        return unmeasurable(f"{case.owner}: {row['detail']}")
+                    reason = f"{case.owner} {row['status']}: {row['detail']}"
+                    return Finding(claim, verdicts.INCONCLUSIVE, reason)
+        reason = "left out by --quick" if name in self.left_out else "no run timed the two in pairs"
+        return Finding(claim, verdicts.INCONCLUSIVE, reason)
+
+
+def _decide(exhibit: Exhibit, claim: Claim, like: Measurement) -> tuple[str, str]:
+    if like.source and like.processes < verdicts.FEWEST_PROCESSES:
+        return verdicts.INCONCLUSIVE, f"only {like.processes} processes; raise --budget"
+    limits = verdicts.band(claim.ratio, claim.tolerance, claim.two_sided)
+    verdict = verdicts.verdict(like.ratio, limits, claim.two_sided, exhibit.quantity == LATENCY)
+    if verdict == verdicts.INCONCLUSIVE:
+        return verdict, "the interval crosses the edge of the band; more pairs may settle it"
+    return verdict, ""
+
+
+def _counted_finding(exhibit: Exhibit, claim: Claim) -> Finding:
+    pair = claim.pairs[0]
+    try:
+        baseline, case = (counts.operations(each, exhibit.counted) for each in pair)
+    except InputError as error:
+        raise InputError(f"{claim.place}: {error}") from None
+    ratio = call_ratio(OPERATIONS, pair, baseline, case)
+    like = Measurement(pair, Estimate(ratio, ratio, ratio), (baseline, case))
+    return Finding(claim, *_decide(exhibit, claim, like), like=like)
+
+
+def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Measurement | None:
+    for pair in choices:
+        if not (rounds := source.paired(pair)):
+            continue
+        baseline, case = rounds
+        scale = call_ratio(exhibit.quantity, pair, 1, 1)
+        above, below = (case, baseline) if exhibit.quantity == LATENCY else (baseline, case)
+        if source.is_counted:
+            ratio = statistics.exact_ratio(scale * above, below)
+            costs = float(baseline.mean()), float(case.mean())
+        else:
+            ratio = statistics.speedup(scale * above, below)
+            costs = statistics.typical(baseline).value, statistics.typical(case).value
+        if not math.isnan(ratio.value):
+            return Measurement(pair, ratio, costs, source, len(case), int(np.sum(case > 0)))
+    return None
+
+
+def _best(
+    source: Evidence, exhibit: Exhibit, claim: Claim, like: Measurement
+) -> Measurement | None:
+    """Return the best of our cases against the same baseline. A two-sided claim has no best."""
+    if claim.two_sided:
+        return None
+    others = (_measure(source, exhibit, [Pair(like.pair.baseline, case)]) for case in claim.best)
+    sign = -1 if exhibit.quantity == LATENCY else 1
+    return max([like, *filter(None, others)], key=lambda each: sign * each.ratio.value)
+
+
+def _predict(source: Evidence, claim: Claim, whole: Pair) -> Prediction | None:
+    for part in claim.part:
+        if rounds := source.paired([whole.baseline, *part]):
+            total, before, after = (
+                cost / case.batch
+                for cost, case in zip(rounds, [whole.baseline, *part], strict=True)
+            )
+            remaining = total - claim.part_count * (before - after)
+            if not (remaining <= 0).any():
+                share = statistics.typical(claim.part_count * before / total)
+                return Prediction(part, share, statistics.speedup(total, remaining))
+    return None

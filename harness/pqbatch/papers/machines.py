@@ -1,0 +1,42 @@
+"""The published machines beside those that measured."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pqbatch.papers.findings import Judged
+from pqbatch.papers.paper import MACHINE_FACTS, Paper
+from pqbatch.table import Table
+
+# Those that these schemes use.
+_EXTENSIONS = re.compile(r"avx2|avx512f|avx512ifma|adx|neon|sha.*|sve.*")
+
+
+def machines_table(paper: Paper, own: Sequence[Judged], here: dict[str, dict[str, Any]]) -> Table:
+    """`here` has the environment.json of this machine, by the name of its run."""
+    used = (f.like.source for judged in own for f in judged.findings if f.like)
+    measuring = here | {source.name: source.run.environment for source in used if source}
+    described = {f"published: {name}": facts for name, facts in paper.machines.items()}
+    described |= {f"run {name}": _machine_facts(each) for name, each in measuring.items()}
+    shown = [fact for fact in MACHINE_FACTS if any(each[fact] for each in described.values())]
+    rows = [[name, *(facts[fact] for fact in shown)] for name, facts in described.items()]
+    notes = ["Empty cells are not stated. Only ratios are compared, never times or cycles."]
+    return Table(
+        "How the machines differ", ["machine", *shown], "l" * (1 + len(shown)), rows, notes
+    )
+
+
+def _machine_facts(environment: dict[str, Any]) -> dict[str, str]:
+    machine = environment.get("machine", {})
+    compilers = (str(each.get("compiler")) for each in environment.get("plugins", {}).values())
+    governor = machine.get("governor")
+    return {
+        "processor": str(machine.get("cpu", "")),
+        "architecture": str(machine.get("architecture", "")),
+        "extensions": " ".join(
+            filter(_EXTENSIONS.fullmatch, map(str, machine.get("features", [])))
+        ),
+        "clock": f"governor {governor}" if governor else "not fixed by the system",
+        "compiler": ", ".join(dict.fromkeys(compilers)),
+        "gpu": ", ".join(map(str, machine.get("gpu", []))) or "none",
+    }

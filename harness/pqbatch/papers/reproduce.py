@@ -1,0 +1,160 @@
+"""Runs the experiments behind some papers, and writes all that follows from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pqbatch import __version__, paths
+from pqbatch.catalog import Catalog
+from pqbatch.errors import InputError, command_line
+from pqbatch.papers import stored
+from pqbatch.papers.findings import Judge
+from pqbatch.papers.paper import Paper
+from pqbatch.papers.planning import plan_experiments
+from pqbatch.papers.rows import verdict_rows
+from pqbatch.papers.stored import Reproduction
+from pqbatch.progress import say
+from pqbatch.randomness import fresh_seed
+from pqbatch.report import files
+from pqbatch.report.formats import render
+from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
+from pqbatch.results.environment import now
+from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
+from pqbatch.run import RUNS, new_folder, run
+from pqbatch.runner import Launch
+from pqbatch.timing.plan import Plan
+from pqbatch.timing.request import Request
+
+_OWN_FILES = (stored.RECORD_FILE, stored.VERDICTS_FILE, stored.PAPERS_FOLDER, *files.FOLDERS)
+
+
+@dataclass(frozen=True)
+class Order:
+    papers: Sequence[Paper]
+    names: Sequence[str]  # as they were typed
+    quick: bool
+    budget_s: float
+    others: Sequence[Path] = ()  # stored runs that fill in
+
+    def words(self) -> tuple[str, ...]:
+        others = [word for folder in self.others for word in ("--with", str(folder))]
+        options = [*["--quick"] * self.quick, "--budget", f"{self.budget_s:g}s", *others]
+        return ("reproduce", *self.names, *options)
+
+
+def reproduce(
+    order: Order, catalog: Catalog, out: Path | None, seed: int | None, resume: bool
+) -> Reproduction:
+    # Whatever is wrong with the papers or the other runs shows now, and not after the timing.
+    Judge(stored.evidence(stored.runs_in(order.others))).judge(order.papers)
+    experiments = plan_experiments(order.papers, catalog, order.quick)
+    out = out or (_latest_unfinished(order) if resume else new_folder())
+    record: dict[str, Any] = {
+        "format_version": stored.FORMAT_VERSION,
+        "pqbatch_version": __version__,
+        "papers": [f"{paper.name}.toml" for paper in order.papers],
+        "quick": order.quick,
+        "seed": fresh_seed() if seed is None else seed,
+        "started": now(),
+        "finished": None,
+        "machine": catalog.machine.describe(),
+        "obstacles": experiments.obstacles,
+        "left_out": experiments.left_out,
+    }
+    with RunFolder(out) as folder:
+        if resume and stored.is_reproduction(out):
+            record = _resumable_record(out, order, seed)
+        else:
+            _begin(folder, order, record)
+    request = Request(tuple(record["papers"]), budget_s=order.budget_s, command=order.words())
+    try:
+        if experiments.plan.groups:
+            run(request, catalog, out, record["seed"], True, experiments.plan)
+        if counting := _counting(order, catalog):
+            counted = replace(request, metric=INSTRUCTIONS)
+            emulated, plan = counting
+            run(counted, emulated, out / stored.COUNTS_FOLDER, record["seed"], True, plan)
+        with RunFolder(out) as folder:
+            reproduction = _publish(out, order)
+            folder.write_json(
+                stored.RECORD_FILE, record | {"finished": record["finished"] or now()}
+            )
+    except KeyboardInterrupt:
+        again = command_line([*order.words(), "--out", out, "--resume"])
+        say(f"Stopped; {out} holds what was done. To finish: {again}")
+        raise
+    return reproduction
+
+
+def _begin(folder: RunFolder, order: Order, record: dict[str, Any]) -> None:
+    out = folder.path
+    if stored.is_reproduction(out):
+        raise InputError(f"{out} already holds a reproduction; choose another --out, or --resume")
+    if holds_a_run(out) or any((out / name).exists() for name in _OWN_FILES):
+        raise InputError(f"{out} has files that this would replace; choose another --out")
+    folder.write_json(stored.RECORD_FILE, record)
+    _copy_papers(out, order)
+
+
+def _copy_papers(out: Path, order: Order) -> None:
+    (out / stored.PAPERS_FOLDER).mkdir(exist_ok=True)
+    for paper in order.papers:
+        copy, text = out / stored.PAPERS_FOLDER / f"{paper.name}.toml", paper.path.read_bytes()
+        if not copy.exists():
+            paths.replace_file(copy, text)
+        elif copy.read_bytes() != text:
+            raise InputError(f"cannot resume {out}: {paper.path} has changed")
+
+
+def _is_for(record: dict[str, Any], order: Order) -> bool:
+    papers = [f"{paper.name}.toml" for paper in order.papers]
+    return bool(record["papers"] == papers and record.get("quick") == order.quick)
+
+
+def _resumable_record(out: Path, order: Order, seed: int | None) -> dict[str, Any]:
+    record = stored.read_record(out)
+    if not _is_for(record, order) or seed not in (None, record["seed"]):
+        papers = [Path(name).stem for name in record["papers"]]
+        made_for = " ".join([*papers, *["--quick"] * bool(record.get("quick"))])
+        raise InputError(f"cannot resume {out}: it is for {made_for} --seed {record['seed']}")
+    _copy_papers(out, order)
+    return record
+
+
+def _latest_unfinished(order: Order) -> Path:
+    for file in sorted(RUNS.glob(f"*/{stored.RECORD_FILE}"), reverse=True):
+        try:
+            record = stored.read_record(file.parent)
+        except InputError:
+            continue
+        if _is_for(record, order) and not record.get("finished"):
+            return file.parent
+    raise InputError(f"{RUNS} has no unfinished run of this command; name its folder with --out")
+
+
+def _counting(order: Order, catalog: Catalog) -> tuple[Catalog, Plan] | None:
+    """Return the cross build, and the cases of claims about ARM that it can count."""
+    launch = Launch.on(stored.COUNTS_FOLDER, timeout_s=catalog.launch.timeout_s)
+    exhibits = (exhibit for paper in order.papers for exhibit in paper.exhibits)
+    if not launch.target or all(each.architecture != launch.target for each in exhibits):
+        return None
+    try:
+        launch.command()
+    except InputError as reason:
+        say(f"No instructions are counted for ARM: {reason}.")
+        return None
+    emulated = Catalog.discover(launch)
+    plan = plan_experiments(order.papers, emulated, order.quick).plan
+    return (emulated, plan) if plan.groups else None
+
+
+def _publish(out: Path, order: Order) -> Reproduction:
+    reproduction = Reproduction.load([out, *order.others])
+    rows = verdict_rows(reproduction.judged)
+    paths.replace_file(out / stored.VERDICTS_FILE, csv_text(list(rows[0]), rows))
+    chapters = reproduction.chapters()
+    files.write_files(chapters, out)
+    own = [each for each in reproduction.runs if each.folder == out]
+    paths.replace_file(out / REPORT_FILE, render(own, "html", leading=chapters))
+    return reproduction

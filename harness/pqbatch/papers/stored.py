@@ -1,0 +1,110 @@
+"""The folder that `reproduce` writes, and the verdicts that follow from it and from other runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pqbatch.datafile import Table, read_json
+from pqbatch.errors import InputError
+from pqbatch.papers.chapters import paper_chapter, verdict_chapter
+from pqbatch.papers.evidence import Evidence
+from pqbatch.papers.findings import Judge, Judged
+from pqbatch.papers.paper import Paper
+from pqbatch.papers.reading import read_paper
+from pqbatch.report.chapter import Chapter
+from pqbatch.results.columns import ENVIRONMENT_FILE
+from pqbatch.results.reading import Run, by_machine, load_run
+
+FORMAT_VERSION = 1
+RECORD_FILE = "reproduction.json"
+VERDICTS_FILE = "verdicts.csv"
+PAPERS_FOLDER = "papers"
+COUNTS_FOLDER = "aarch64"
+
+
+def is_reproduction(folder: Path) -> bool:
+    return (folder / RECORD_FILE).is_file()
+
+
+def has_run(folder: Path) -> bool:
+    """A reproduction that could time nothing has none."""
+    return (folder / ENVIRONMENT_FILE).exists()
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    record = read_json(folder / RECORD_FILE, FORMAT_VERSION)
+    table = Table(record, str(folder / RECORD_FILE))
+    table.table("obstacles").values_of(str)
+    table.table("machine")
+    table.get("seed", int)
+    table.get_list("left_out", str)
+    if not table.get_list("papers", str) or any("/" in name for name in record["papers"]):
+        raise InputError(f"{table.place}: papers must list files of {PAPERS_FOLDER}/")
+    return record
+
+
+def runs_in(folders: Sequence[Path]) -> list[Run]:
+    """Return each folder's run. A reproduction has one of times and one of counts, or neither."""
+
+    def places(folder: Path) -> Iterator[Path]:
+        if is_reproduction(folder):
+            yield from filter(has_run, [folder, folder / COUNTS_FOLDER])
+        else:
+            yield folder
+
+    return [load_run(place) for folder in folders for place in places(folder)]
+
+
+def evidence(runs: Sequence[Run]) -> list[Evidence]:
+    return [Evidence(run) for run in by_machine(runs) if not run.is_imported]
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """The first folder is "here", and the others fill in what it lacks."""
+
+    folder: Path
+    record: dict[str, Any]
+    papers: Sequence[Paper]
+    runs: Sequence[Run]
+
+    @staticmethod
+    def load(folders: Sequence[Path]) -> "Reproduction":
+        """A plain run may stand first, and has no papers of its own."""
+        folder, runs = folders[0], runs_in(folders)
+        if not is_reproduction(folder):
+            return Reproduction(folder, runs[0].environment, [], runs)
+        record = read_record(folder)
+        stored = (read_paper(folder / PAPERS_FOLDER / name) for name in record["papers"])
+        return Reproduction(folder, record, list(stored), runs)
+
+    @cached_property
+    def judged(self) -> list[Judged]:
+        judge = Judge(
+            evidence(self.runs),
+            self.record.get("machine", {}).get("architecture", ""),
+            self.record.get("obstacles", {}),
+            set(self.record.get("left_out", [])),
+        )
+        return judge.judge(self.papers)
+
+    @property
+    def here(self) -> dict[str, dict[str, Any]]:
+        own = next((run.environment for run in self.runs if run.folder == self.folder), self.record)
+        return {self.folder.resolve().name: own}
+
+    def chapters(self) -> list[Chapter]:
+        (own,) = self.here.values()
+        facts = [own.get("machine", {}).get("cpu"), own.get("started"), own.get("command")]
+        subtitle = " · ".join(str(fact) for fact in facts if fact)
+        warnings = [
+            f"{run.folder} is unfinished. Its command with --resume finishes it."
+            for run in self.runs
+            if not run.environment.get("finished")
+        ]
+        return [
+            verdict_chapter(self.judged, subtitle, warnings),
+            *(paper_chapter(paper, self.judged, self.here) for paper in self.papers),
+        ]

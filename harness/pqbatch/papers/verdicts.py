@@ -1,0 +1,44 @@
+"""The one rule that turns a published ratio and a measured interval into a verdict."""
+
+import math
+
+from pqbatch.results.statistics import Estimate
+
+REPRODUCED, EXCEEDED, NOT_REPRODUCED, INCONCLUSIVE, NOT_MEASURABLE = VERDICTS = (
+    *("reproduced", "exceeded", "not reproduced", "inconclusive", "not measurable here"),
+)
+TOLERANCE = 0.10
+# With fewer, one disturbed process can move an interval and leave it narrow.
+FEWEST_PROCESSES = 5
+
+RULE = (
+    f"A claim's band reaches {TOLERANCE:.0%} either side of the published ratio, or half the way "
+    "to 1 if that is less, so that no effect never passes for a small one. The claim is exceeded "
+    "if the 95% interval of the like-for-like ratio lies wholly beyond the band, not reproduced "
+    "if it lies wholly short of it, and reproduced if no part falls short. Otherwise, or with "
+    f"fewer than {FEWEST_PROCESSES} processes, it is inconclusive. Where a ratio is marked "
+    "'about', neither side is better: the band is whole, and the interval must lie inside it. A "
+    "verdict is about the technique as pqbatch builds it, on the machine named, and not about the "
+    "authors' code or their measurements."
+)
+
+
+def band(published: float, tolerance: float, two_sided: bool) -> tuple[float, float]:
+    reach = 1 + tolerance
+    if not two_sided:
+        reach = min(reach, math.sqrt(max(published, 1 / published)))
+    return published / reach, published * reach
+
+
+def verdict(
+    measured: Estimate, limits: tuple[float, float], two_sided: bool, lower_is_better: bool
+) -> str:
+    low, high = measured.low, measured.high
+    least, most = limits
+    if lower_is_better:
+        low, high, least, most = -high, -low, -most, -least
+    if high < least:
+        return NOT_REPRODUCED
+    if low > most:
+        return NOT_REPRODUCED if two_sided else EXCEEDED
+    return REPRODUCED if low >= least and (high <= most or not two_sided) else INCONCLUSIVE
