@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from conftest import ROOT
+from test_new import follow_the_guide
 
 TOOLS = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
@@ -36,6 +37,16 @@ def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
     assert "<img" in (tmp_path / "out/report.html").read_text()
     for name in ("wrap/adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):
         assert (tmp_path / "site/pqbatch" / name).is_file()
+
+    (tmp_path / "user/bin").mkdir(parents=True)
+    starter = tmp_path / "user/bin/pqbatch"
+    starter.write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" -S "{tmp_path}/site/bin/pqbatch" "$@"\n'
+    )
+    starter.chmod(0o755)
+    follow_the_guide(
+        tmp_path / "user", {**environment, "PATH": f"{starter.parent}:{TOOLS['PATH']}"}
+    )
 
 
 def test_a_download_that_is_not_the_pinned_one_is_refused_and_the_package_named(tmp_path):

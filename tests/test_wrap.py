@@ -3,10 +3,13 @@
 import json
 import platform
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 import toy_model
+from conftest import ROOT
 
 API = """#include <stdint.h>
 #define PQCLEAN_TOY_REF_CRYPTO_PUBLICKEYBYTES 8
@@ -148,3 +151,19 @@ def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
     assert "kat+roundtrip+reference:portable" in done.stdout
     assert described(lab, "saber/pqclean-avx2")["flags"] == "-O3 -mavx2 -mbmi -mbmi2 -mpopcnt"
     assert described(lab, "ml-kem-768/pqclean-clean")["runnable"]
+
+
+@x86_only
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+def test_a_few_families_of_the_pinned_crates_wrap_and_check():
+    # Assembly, PQClean's other generator, functions that are macros, and varying signatures.
+    few = [
+        "*/ntruhps2048509/avx2",
+        "*/hqc-128/clean",
+        "*/ml-dsa-44/clean",
+        "*mlkem*/falcon-512/clean",
+    ]
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "scripts/wrap_crates.py", *few], text=True
+    )
+    assert printed.count("kat+roundtrip") == len(few)

@@ -20,7 +20,7 @@ class Sanitizers:
         if launch.target:
             raise InputError("--sanitize cannot run under qemu; leave out --target")
         compiler = Compiler(command=command)
-        self.flags = ["-g", "-fsanitize=address,undefined", "-fno-omit-frame-pointer"]
+        self.flags = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-omit-frame-pointer"]
         library = "libasan.so"
         if "clang" in compiler.version():
             self.flags.append("-shared-libsan")

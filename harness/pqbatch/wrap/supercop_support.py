@@ -14,7 +14,7 @@ _XKCP_COMMON = ["common", "low/common", "low/KeccakP-1600/common"]
 _XKCP_COMMON += ["high/Keccak", "high/Keccak/FIPS202", "high/Keccak/SP800-185"]
 _XKCP_TARGETS = {
     "generic64": ("/plain-64bits", "/plain-64bits/ua", "-times4/fallback-on1"),
-    "AVX2": ("/AVX2", "-times4/AVX2", "-times4/AVX2/ua"),
+    "AVX2": ("/AVX2", "-times4/AVX2", "-times4/AVX2/u12"),
 }
 _XKCP_FEATURES = ("KeccakP1600", "KeccakP1600times4", "Sponge_Keccak", "FIPS202", "SP800_185")
 _OPENSSL = {
