@@ -61,14 +61,20 @@ def run(
                 environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
                 folder.write_json(ENVIRONMENT_FILE, environment)
                 journal.close()
-            result = load_run(out)
-            if not (out / REPORT_FILE).exists():
-                paths.replace_file(out / REPORT_FILE, render([result], "html"))
+            result = load_run(out) if request.command else with_report(out)
         except KeyboardInterrupt:
             if not request.command:
                 again = [*request.words(), *catalog.launch.options(), "--out", out, "--resume"]
                 say(f"Stopped; {out} holds what was done. To finish: {command_line(again)}")
             raise
+    return result
+
+
+def with_report(folder: Path) -> Run:
+    """Return a finished run, after writing its page if it has none."""
+    result = load_run(folder)
+    if not (folder / REPORT_FILE).exists():
+        paths.replace_file(folder / REPORT_FILE, render([result], "html"))
     return result
 
 

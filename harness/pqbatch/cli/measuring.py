@@ -1,5 +1,6 @@
 """pqbatch run"""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,6 +10,10 @@ from pqbatch.cli import options
 from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.progress import say
 from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
+from pqbatch.timing.request import Shard
+
+_PLACES = ("local", "slurm")
+_MOST_SHARDS = 1000  # as many as Slurm allows in an array by default
 
 
 def run_command(
@@ -37,6 +42,30 @@ def run_command(
     budget: options.Budget = options.DEFAULT_BUDGET,
     out: options.RunFolder = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
+    shard: Annotated[
+        str,
+        typer.Option(
+            metavar="I/N",
+            show_default=False,
+            help="Run only part I, from 1, of N. Rivals stay together; `merge` joins the parts.",
+        ),
+    ] = "",
+    on: Annotated[
+        str, typer.Option(metavar="WHERE", help="local, or slurm: as a job array of shards.")
+    ] = "local",
+    shards: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=_MOST_SHARDS,
+            help="With --on slurm: at most N jobs. [default: 8]",
+        ),
+    ] = None,
+    slurm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K=V", help="An option of sbatch, as in partition=arm; repeatable."),
+    ] = None,
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
@@ -47,7 +76,14 @@ def run_command(
         baseline=baseline.strip().lower(),
         tuned=tuned,
         metric=metric.strip().lower(),
+        shard=_parse_shard(shard) if shard else None,
     )
+    if (place := on.strip().lower()) not in _PLACES:
+        raise unknown_name("place for --on", on, _PLACES)
+    if place == "slurm" and shard:
+        raise InputError("--on slurm submits every shard; give their number with --shards N")
+    if place != "slurm" and (shards or slurm):
+        raise InputError("--shards and --slurm need --on slurm; one shard here is --shard I/N")
     if request.metric not in METRICS:
         raise unknown_name("metric", metric, METRICS)
     if request.metric == TIME and options.launch(target, emulator, timeout).target:
@@ -56,10 +92,24 @@ def run_command(
             "instructions"
         )
     catalog = options.open_catalog(target, emulator, timeout)
+    from pqbatch.fleet.sweep import run_on_slurm
     from pqbatch.report.formats import render
     from pqbatch.run import run
 
-    result = run(request, catalog, out, seed, resume)
+    if place == "slurm":
+        result = run_on_slurm(request, catalog, out, seed, resume, shards, slurm or ())
+    else:
+        result = run(request, catalog, out, seed, resume)
     print(render([result]), end="", flush=True)
     say(f"\nCSV:    {result.folder / SUMMARY_FILE}\nReport: {result.folder / REPORT_FILE}")
     return exit_status(result.environment.get("failed") or catalog.load_faults)
+
+
+def _parse_shard(text: str) -> Shard:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MOST_SHARDS:
+        raise InputError(
+            f"--shard takes I/N, like 2/4, with I from 1 to N and N up to {_MOST_SHARDS}, "
+            f"not {text!r}"
+        )
+    return Shard(int(match[1]), int(match[2]))

@@ -33,6 +33,12 @@ def report_command(
             "PNG, into a new folder.",
         ),
     ] = None,
+    quartiles: Annotated[
+        bool,
+        typer.Option(
+            "--quartiles", help="Add SUPERCOP's stabilized quartiles of each case's slices."
+        ),
+    ] = False,
 ) -> None:
     """Tables and plots from stored runs. If the first is a reproduction, its verdicts lead."""
     from pqbatch.papers.stored import Reproduction, has_run, is_reproduction
@@ -45,7 +51,7 @@ def report_command(
         raise InputError(f"{files} is not empty; choose another --files")
     runs = [load_run(each) for each in folders if has_run(each) or not is_reproduction(each)]
     leading = Reproduction.load(folders).chapters() if is_reproduction(folders[0]) else []
-    text = render(runs, format_name.lower(), unit, leading)
+    text = render(runs, format_name.lower(), unit, leading, quartiles)
     if files:
-        write_files([*leading, *chapters(runs, unit)], files)
+        write_files([*leading, *chapters(runs, unit, quartiles)], files)
     paths.deliver(text, out)

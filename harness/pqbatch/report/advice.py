@@ -52,7 +52,8 @@ def warnings(run: Run) -> Iterator[str]:
         yield from map(str, imported.get("notes", []))
         return
     if shard := run.environment.get("shard"):
-        yield f"This is shard {shard['number']} of {shard['of']}; `merge` joins it with the others."
+        empty = ", and empty: there are fewer groups of rivals than shards" * run.summary.empty
+        yield f"This is shard {shard['number']} of {shard['of']}{empty}. `merge` joins the shards."
     for lacking in missing_shards(run.environment):
         yield f"This run holds only part of a sweep: it lacks shard {lacking}."
     if not run.environment.get("finished"):

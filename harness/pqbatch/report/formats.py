@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from pqbatch import table
-from pqbatch.errors import unknown_name
-from pqbatch.report import advice, page, tables
-from pqbatch.report.chapter import Chapter
+from pqbatch.errors import InputError, unknown_name
+from pqbatch.report import advice, history, page, tables
+from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.run_chapter import run_chapter
-from pqbatch.report.units import Unit, find_unit
+from pqbatch.report.units import Unit, find_unit, plain_unit
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
-from pqbatch.results.reading import Run
+from pqbatch.results.reading import Run, by_machine
 
 _TEXT_FORMATS = {"text": table.terminal, "md": table.markdown, "latex": table.latex}
 FORMATS = (*_TEXT_FORMATS, "html", "csv")
+_MOST_UNFOLDED_ROWS = 30
 
 
 def render(
@@ -22,22 +23,29 @@ def render(
     format_name: str = "text",
     unit_name: str = "",
     leading: Sequence[Chapter] = (),
+    quartiles: bool = False,
 ) -> str:
     """Return the report. With no unit named, each primitive gets a fitting one."""
     if format_name not in FORMATS:
         raise unknown_name("format", format_name, FORMATS)
     if format_name == "csv":
-        plain = "instructions" if all(run.is_counted for run in runs) else "ns"
-        return _csv(runs, find_unit(unit_name or plain, runs))
-    every = [*leading, *chapters(runs, unit_name)]
+        if quartiles:
+            raise InputError("--quartiles adds a table, and csv is one; --files writes each as CSV")
+        return _csv(by_machine(runs), find_unit(unit_name, runs) if unit_name else plain_unit(runs))
+    every = [*leading, *chapters(runs, unit_name, quartiles)]
     if format_name == "html":
         return page.html(every)
     return "\n".join(_text(chapter, format_name) for chapter in every)
 
 
-def chapters(runs: Sequence[Run], unit_name: str = "") -> list[Chapter]:
+def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) -> list[Chapter]:
     unit = find_unit(unit_name, runs) if unit_name else None
-    return [run_chapter(run, unit) for run in runs]
+    own = [run_chapter(run, unit, quartiles) for run in by_machine(runs)]
+    if not (shared := history.tables(runs, unit)):
+        return own
+    parts = [Part(plot=plot) for plot in history.plots(runs, unit)]
+    parts += [Part(each, is_folded=len(each.rows) > _MOST_UNFOLDED_ROWS) for each in shared]
+    return [Chapter("across", "Across runs and machines", details=parts), *own]
 
 
 def _text(chapter: Chapter, format_name: str) -> str:
@@ -51,7 +59,7 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     costs = [f"{unit.name}_per_item{end}" for end in ("", "_low", "_high")]
     names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
-    names += ["best_batch", "recommended_batch", "break_even_batch"]
+    names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
     rows = []
     for run in runs:
         advised = {

@@ -1,8 +1,9 @@
 """One run as a chapter of a report."""
 
+from dataclasses import replace
 from typing import Any
 
-from pqbatch.report import advice, tables
+from pqbatch.report import advice, imported, quartiles, tables
 from pqbatch.report.batch_plots import batch_size_plot
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.units import Unit
@@ -12,22 +13,29 @@ _MOST_UNFOLDED_TOPICS = 3
 _MOST_TOPICS_ALL_PLOTTED = 8
 
 
-def run_chapter(run: Run, unit: Unit | None) -> Chapter:
-    name, environment = run.folder.resolve().name, run.environment
-    cpu = environment.get("machine", {}).get("cpu", "an unknown machine")
+def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Chapter:
+    """The run must be of one machine."""
+    name, environment = run.name, run.environment
+    cpu = run.machine.get("cpu", "an unknown machine")
     counts = run.summary["status"].value_counts()
     cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
     topics = tables.topics(run, unit)
     conclusions = [tables.untimed_table(run), tables.advice_table(topics)]
     conclusions += [tables.prediction_table(topics), tables.floor_table(topics)]
+    if run.is_imported:
+        details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]
+    else:
+        details = [_topic_part(topic, len(topics)) for topic in topics]
+    if with_quartiles:
+        details.append(Part(quartiles.table(run, unit)))
     return Chapter(
         name=name,
         title=f"Run {name} on {cpu}",
-        subtitle=" · ".join(filter(None, [str(environment.get("started", "")), cases])),
+        subtitle=" · ".join(filter(None, [str(environment.get("started") or ""), cases])),
         warnings=list(advice.warnings(run)),
         conclusions=list(map(Part, conclusions)),
-        details=[_topic_part(topic, len(topics)) for topic in topics],
-        facts=_facts(environment),
+        details=details,
+        facts=imported.facts(run) if run.is_imported else _facts(environment),
     )
 
 
@@ -37,6 +45,11 @@ def _topic_part(topic: tables.Topic, among: int) -> Part:
     has_curve = any(len(series) > 2 for series in topic.series())
     plot = batch_size_plot(topic) if has_curve or among <= _MOST_TOPICS_ALL_PLOTTED else None
     return Part(table, plot, is_folded, proofs)
+
+
+def _imported_part(topic: tables.Topic) -> Part:
+    caption = "Imported and unchecked. A ring marks the batch size to use."
+    return Part(plot=replace(batch_size_plot(topic), caption=caption))
 
 
 def _facts(environment: dict[str, Any]) -> dict[str, str]:
@@ -51,6 +64,8 @@ def _facts(environment: dict[str, Any]) -> dict[str, str]:
         "Features": " ".join(map(str, machine.get("features") or [])),
         **{f"Clock: {clock}": source for clock, source in machine.get("clocks", {}).items()},
     }
+    for number, run in enumerate(environment.get("sources", []), start=1):
+        facts[f"Merged run {number}"] = f"{run.get('command')}, started {run.get('started')}"
     for build, plugin in environment.get("plugins", {}).items():
         source = f", from {plugin['source']}" if plugin.get("source") else ""
         facts[build] = f"{plugin.get('compiler')}, {plugin.get('flags')}{source}"

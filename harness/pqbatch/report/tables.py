@@ -9,9 +9,9 @@ import pandas as pd
 from pqbatch.report.advice import SERIES_COLUMNS, advise
 from pqbatch.report.units import Unit, figure, fitting_unit
 from pqbatch.results.reading import Run, is_counted
-from pqbatch.table import Table
+from pqbatch.table import Table, one_line
 
-Row = Mapping[Hashable, Any]
+Row = Mapping[Any, Any]
 
 _OTHER_ISA = "†"
 _OTHER_ISA_NOTE = f"{_OTHER_ISA} The baseline uses another instruction set."
@@ -136,7 +136,7 @@ def _against_sum(
             for row in pick(series.dropna(subset=f"over_{name}")).to_dict("records"):
                 both = (row[f"{name}_{unit.clock}_per_item"], row[f"{unit.clock}_per_item"])
                 costs = [f"{figure(cost / unit.scale)} {unit.symbol}" for cost in both]
-                ratio = _interval(row, f"over_{name}")
+                ratio = interval(row, f"over_{name}")
                 rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
     return rows
 
@@ -150,6 +150,13 @@ def untimed_table(run: Run) -> Table:
     ]
     title = "Not counted" if run.is_counted else "Not timed"
     return Table(title, ["implementation", "status", "cases", "reason"], "llll", rows)
+
+
+def machine_counts(run: Run) -> Iterator[str]:
+    """Yield a line for each machine, with how many of its rows have each status."""
+    for machine, rows in run.summary.groupby("machine", sort=False):
+        counts = ", ".join(f"{n} {status}" for status, n in rows["status"].value_counts().items())
+        yield one_line(f"{machine}: {counts}")
 
 
 def _ends(all_topics: list[Topic]) -> str:
@@ -175,11 +182,14 @@ def _ratio(row: Row, column: str) -> str:
         return ""
     if row["case"] == row["baseline" if column == "speedup" else "gain_baseline"]:
         return "baseline"
-    return _interval(row, column)
+    return interval(row, column)
 
 
-def _interval(row: Row, column: str) -> str:
+def interval(row: Row, column: str) -> str:
     return f"{row[column]:.2f}x [{row[f'{column}_low']:.2f}, {row[f'{column}_high']:.2f}]"
+
+
+_interval = interval
 
 
 def _baseline_name(row: Row, label: str, cases: Mapping[str, Row]) -> str:

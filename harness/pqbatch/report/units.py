@@ -74,6 +74,11 @@ def fitting_unit(rows: pd.DataFrame) -> Unit:
     return time_unit_for(rows["ns_per_item"].min())
 
 
+def unit_for(rows: pd.DataFrame, wanted: Unit | None) -> Unit:
+    """Return the wanted unit if the rows have it, and else one that fits them."""
+    return wanted if wanted and wanted.per_item(rows).notna().any() else fitting_unit(rows)
+
+
 def figure(value: float) -> str:
     """Format with three significant digits, or more for a large whole number."""
     if not value > 0:

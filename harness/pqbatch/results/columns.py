@@ -14,11 +14,14 @@ TIME, INSTRUCTIONS = METRICS = ("time", "instructions")
 CLOCKS = {TIME: "ns", INSTRUCTIONS: "instructions", "cycles": "cycles", "ticks": "ticks"}
 # The proof of an imported row, and how the name of a machine begins that its file does not give.
 UNCHECKED = "imported, unchecked"
-UNKNOWN_MACHINE = "unknown"
+UNKNOWN_MACHINE = "unknown machine"
 
 CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
 MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
 SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *MEASURES)
+
+# In a merged run of several machines, a group's name ends in this and its machine, in lower case.
+MACHINE_MARK = " @ "
 
 # Each column of summary.csv, in order, with the type of its cells.
 SUMMARY_COLUMNS: dict[str, type] = {

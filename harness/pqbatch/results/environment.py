@@ -1,5 +1,6 @@
 """environment.json: all that is needed to understand a run, repeat it or resume it."""
 
+import json
 import uuid
 from collections.abc import Iterable
 from datetime import datetime, timezone
@@ -91,6 +92,14 @@ def read_environment(folder: Path) -> Environment:
 def sources(environment: Environment) -> list[Environment]:
     """Return the environments of the runs that a merged one was made of; of another, its own."""
     return environment.get("sources") or [environment]
+
+
+def identity(environment: Environment) -> str:
+    """Return what a run has in common with its copies alone. Not every stored run has an id."""
+    if digest := environment.get("imported", {}).get("sha256"):
+        return f"{digest} {environment.get('selection')}"
+    keys = ("id", "command", "started", "finished", "machine")
+    return json.dumps([environment.get(key) for key in keys], sort_keys=True)
 
 
 def missing_shards(environment: Environment) -> list[str]:

@@ -1,7 +1,7 @@
 """Reads a stored run, also after its summary.csv went through a spreadsheet."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from pqbatch.results.columns import (
     CLOCKS,
     IMPORTED_COLUMNS,
     INSTRUCTIONS,
+    MACHINE_MARK,
     ROW_KEY,
     STATUSES,
     SUMMARY_COLUMNS,
@@ -23,6 +24,7 @@ from pqbatch.results.columns import (
     case_label,
 )
 from pqbatch.results.environment import Environment, read_environment
+from pqbatch.results.samples import read_samples
 
 _COLUMNS = SUMMARY_COLUMNS | IMPORTED_COLUMNS
 _EMPTY_ROW = {name: "" if kind is str else math.nan for name, kind in _COLUMNS.items()}
@@ -70,6 +72,26 @@ def by_machine(runs: Iterable[Run]) -> list[Run]:
             environment = run.environment | {"machine": described.get(cpu, {"cpu": cpu})}
             parts.append(Run(run.folder, environment, rows.reset_index(drop=True)))
     return parts
+
+
+def samples_of(run: Run) -> pd.DataFrame:
+    """Return the slices of one of `by_machine`'s runs, with groups named as in a run of its own."""
+    samples = read_samples(run.folder)
+    here = MACHINE_MARK + next(iter(run.summary["machine"]), "").lower()
+    groups = {name: name.removesuffix(here) for name in samples["group"].unique()}
+    ours = [name for name, group in groups.items() if MACHINE_MARK not in group]
+    samples = samples[samples["group"].isin(ours)]
+    return samples.assign(group=samples["group"].map(groups))
+
+
+def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    names = list(table.columns)
+    return (dict(zip(names, row, strict=True)) for row in table.itertuples(index=False, name=None))
+
+
+def moments(dates: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":
+    """Return ISO dates and times as UTC, with NaT for any other text."""
+    return pd.to_datetime(dates, utc=True, format="ISO8601", errors="coerce")
 
 
 def clock_of(rows: pd.DataFrame) -> str:

@@ -51,14 +51,14 @@ class GroupSamples:
         }
 
     def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
-        return _columns(column, statistics.speedup(self._cost(baseline), self._cost(case)))
+        return estimate_columns(column, statistics.speedup(self._cost(baseline), self._cost(case)))
 
     def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
         """Compare a case, round by round, with so many items of each of `terms`."""
         sum_ns = self._sum(terms)
         return {
             f"{name}_ns_per_item": statistics.typical(sum_ns).value,
-            **_columns(f"over_{name}", statistics.typical(self._cost(case) / sum_ns)),
+            **estimate_columns(f"over_{name}", statistics.typical(self._cost(case) / sum_ns)),
         }
 
     def rejected_slices(self, case: CaseKey) -> int:
@@ -85,18 +85,24 @@ class GroupCounts(GroupSamples):
     def costs(self, case: CaseKey) -> Row:
         mean = statistics.exact_ratio(self._cost(case), np.ones_like(self._cost(case)))
         effort = {"processes": self._processes, "rounds": self._rounds}
-        return _columns("instructions_per_item", mean) | effort
+        return estimate_columns("instructions_per_item", mean) | effort
 
     def ratio(self, column: str, case: CaseKey, baseline: CaseKey) -> Row:
-        return _columns(column, statistics.exact_ratio(self._cost(baseline), self._cost(case)))
+        return estimate_columns(
+            column, statistics.exact_ratio(self._cost(baseline), self._cost(case))
+        )
 
     def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
         total = self._sum(terms)
         return {
             f"{name}_instructions_per_item": float(total.mean()),
-            **_columns(f"over_{name}", statistics.exact_ratio(self._cost(case), total)),
+            **estimate_columns(f"over_{name}", statistics.exact_ratio(self._cost(case), total)),
         }
 
 
-def _columns(name: str, estimate: statistics.Estimate) -> Row:
+def estimate_columns(name: str, estimate: statistics.Estimate) -> Row:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+
+
+def estimate_of(row: Row, name: str) -> statistics.Estimate:
+    return statistics.Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])

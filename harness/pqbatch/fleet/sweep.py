@@ -1,0 +1,170 @@
+"""A run whose shards are jobs on a cluster. The shards' folders say what is done."""
+
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pqbatch.catalog import Catalog
+from pqbatch.datafile import Table, read_json
+from pqbatch.errors import InputError, command_line
+from pqbatch.fleet import slurm
+from pqbatch.fleet.merging import Merger
+from pqbatch.progress import say
+from pqbatch.randomness import fresh_seed
+from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, REPORT_FILE, SWEEP_FILE
+from pqbatch.results.environment import read_environment
+from pqbatch.results.folder import RunFolder, holds_a_run
+from pqbatch.results.reading import Run, load_run
+from pqbatch.run import RUNS, new_folder, with_report
+from pqbatch.timing.plan import make_plan
+from pqbatch.timing.request import Request, Shard
+
+DEFAULT_SHARDS = 8
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What sweep.json holds."""
+
+    job_name: str
+    selection: tuple[str, ...]
+    seed: int
+    shards: int
+    builds: tuple[str, ...]
+
+    @staticmethod
+    def read(folder: Path) -> "Sweep":
+        path = folder / SWEEP_FILE
+        table = Table(read_json(path, FORMAT_VERSION), str(path))
+        return Sweep(
+            table.get("job_name", str),
+            table.get_list("selection", str),
+            table.get("seed", int),
+            table.get("shards", int),
+            table.get_list("builds", str),
+        )
+
+
+def run_on_slurm(
+    request: Request,
+    catalog: Catalog,
+    out: Path | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    shards: int | None = None,
+    sbatch: Sequence[str] = (),
+) -> Run:
+    """Submit the shards that are not finished, wait for them, and merge them all in `out`."""
+    options = slurm.sbatch_options(request, sbatch)
+    slurm.require_slurm()
+    plan = make_plan(replace(request, tuned=False), catalog)  # the nodes have their own tuning
+    out = out or (_latest_unfinished(request) if resume else new_folder())
+    with RunFolder(out) as folder:
+        stored = _stored_sweep(out, resume)
+        sweep = Sweep(
+            stored.job_name if stored else f"pqbatch-{uuid.uuid4().hex[:8]}",
+            tuple(request.selection()),
+            seed if seed is not None else stored.seed if stored else fresh_seed(),
+            min(shards or (stored.shards if stored else DEFAULT_SHARDS), len(plan.groups)),
+            tuple(sorted({case.implementation.plugin.build for case in plan.cases()})),
+        )
+        if stored and (reason := _why_not_resumable(stored, sweep)):
+            raise InputError(f"cannot resume {out}: {reason}")
+        if (out / ENVIRONMENT_FILE).exists():
+            say(f"{out} is already finished; a larger budget needs a new run.")
+            return with_report(out)
+        folder.write_json(SWEEP_FILE, {"format_version": FORMAT_VERSION, **asdict(sweep)})
+
+        words = [*request.words(), *catalog.launch.options(), "--on", "slurm"]
+        words += ["--shards", str(sweep.shards), *(f"--slurm={option}" for option in sbatch)]
+        again = command_line([*words, "--out", out, "--resume"])
+        try:
+            lost = _carry_out(sweep, request, catalog, out, options)
+        except KeyboardInterrupt:
+            say(f"Stopped waiting; the jobs go on. To collect them: {again}")
+            say(f"To cancel them: scancel --name {sweep.job_name}")
+            raise
+        if lost:
+            raise InputError(
+                f"{lost} of {sweep.shards} shards did not finish, and {out} holds what was done; "
+                f"to submit only what is missing: {again}"
+            )
+        merged = Merger([load_run(path) for path in _shard_folders(out, sweep).values()])
+        return merged.write(folder, {"command": command_line([*words, "--seed", sweep.seed])})
+
+
+def _carry_out(
+    sweep: Sweep, request: Request, catalog: Catalog, out: Path, options: dict[str, Any]
+) -> int:
+    """Return how many shards are still unfinished when their jobs have left the queue."""
+    folders = _shard_folders(out, sweep)
+    _wait(sweep)  # for the jobs of a command that was interrupted
+    missing = [shard for shard, path in folders.items() if not _is_finished(path)]
+    if not missing:
+        return 0
+    say(f"Submitting shard {', '.join(str(shard.number) for shard in missing)} of {sweep.shards}")
+    common = ["--seed", str(sweep.seed), *catalog.launch.options()]
+    jobs = {folders[shard]: [*replace(request, shard=shard).words(), *common] for shard in missing}
+    logs = slurm.submit(sweep.job_name, jobs, catalog.launch, out / "logs", options)
+    _wait(sweep)
+    lost = {s: log for s, log in zip(missing, logs, strict=True) if not _is_finished(folders[s])}
+    for shard, log in lost.items():
+        say(f"Shard {shard} did not finish: {_last_words(log)}")
+    return len(lost)
+
+
+def _wait(sweep: Sweep) -> None:
+    told = ""
+    for states in slurm.watch(sweep.job_name):
+        news = ", ".join(f"{count} {state}" for state, count in sorted(Counter(states).items()))
+        if news != told:
+            say(f"jobs: {news}")
+        told = news
+
+
+def _last_words(log: Path) -> str:
+    if not log.exists():
+        return "its job never started, or its node cannot write to this folder"
+    lines = log.read_text(errors="replace").strip().splitlines() or ["nothing"]
+    last = next((line for line in reversed(lines) if line.startswith("error: ")), lines[-1])
+    return f"{log} says {last!r}"
+
+
+def _shard_folders(out: Path, sweep: Sweep) -> dict[Shard, Path]:
+    numbers = range(1, sweep.shards + 1)
+    return {Shard(number, sweep.shards): out / "shards" / str(number) for number in numbers}
+
+
+def _is_finished(folder: Path) -> bool:
+    return (folder / ENVIRONMENT_FILE).exists() and bool(read_environment(folder).get("finished"))
+
+
+def _stored_sweep(out: Path, resume: bool) -> Sweep | None:
+    if not holds_a_run(out):
+        return None
+    if not resume:
+        raise InputError(f"{out} already holds a run; choose another --out, or add --resume")
+    if not (out / SWEEP_FILE).exists():
+        raise InputError(f"cannot resume {out}: it was not made with --on slurm")
+    return Sweep.read(out)
+
+
+def _why_not_resumable(stored: Sweep, present: Sweep) -> str:
+    if replace(present, builds=stored.builds) != stored:
+        words = ["run", *stored.selection, "--on", "slurm", "--shards", stored.shards]
+        return f"it was made by another command: {command_line([*words, '--seed', stored.seed])}"
+    if changed := set(stored.builds) ^ set(present.builds):
+        return f"its plug-ins have changed: {', '.join(sorted(changed))}"
+    return ""
+
+
+def _latest_unfinished(request: Request) -> Path:
+    selection = tuple(request.selection())
+    for file in sorted(RUNS.glob(f"*/{SWEEP_FILE}"), reverse=True):
+        done = (file.parent / REPORT_FILE).exists()
+        if not done and Sweep.read(file.parent).selection == selection:
+            return file.parent
+    raise InputError(f"{RUNS} has no unfinished sweep of this command; name its folder with --out")

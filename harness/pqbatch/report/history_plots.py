@@ -1,0 +1,176 @@
+"""Cost against time on one machine, and against batch size on several."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pqbatch.report.advice import SERIES_COLUMNS, advise
+from pqbatch.report.plots import Plot, dress, label, log_scale, variant
+from pqbatch.report.tables import series_name
+from pqbatch.report.timeline import Timeline
+from pqbatch.report.units import Unit, unit_for
+from pqbatch.results.reading import clock_of, is_counted, records
+from pqbatch.results.summary import Row
+
+_COLUMNS = 3
+_MOST_PANELS = 9
+_MOST_SERIES = 12
+_MOST_LABELS = 8
+# An axis spans at least this ratio, so that a change of 1% does not look like a cliff.
+_LEAST_SPAN = 1.2
+_MOST_EVEN_SPAN = 6  # up to which ticks are at even steps
+_ENDS = ("", "_low", "_high")
+
+
+class _Legend:
+    """Gives a series one style in all panels of a figure, and one entry beside them."""
+
+    def __init__(self) -> None:
+        self._styles: dict[str, dict[str, Any]] = {}
+        self._variants: Counter[str] = Counter()
+        self._handles: dict[str, Any] = {}
+
+    def plot(self, axes: Axes, name: str, row: Row, x: Any, ends: Iterable[Any]) -> None:
+        implementation = row["implementation"]
+        if name not in self._styles:
+            self._styles[name] = variant(implementation, self._variants[implementation])
+            self._variants[implementation] += 1
+        value, low, high = ends
+        (self._handles[name],) = axes.plot(x, value, **self._styles[name])
+        axes.vlines(x, low, high, color=self._styles[name]["color"], lw=1)
+
+    def draw(self, figure: Figure) -> None:
+        names = [label(name, 28) for name in self._handles]
+        figure.legend(list(self._handles.values()), names, loc="outside right center")
+
+
+def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> Plot:
+    """`rows` are one primitive's. Each operation gets a panel."""
+    operations = list(rows.groupby("operation", sort=False))
+    panels = operations[:_MOST_PANELS]
+    columns = min(len(panels), _COLUMNS)
+    tiers = -(-len(panels) // columns)
+    points = sorted(set(rows["point"]))
+    places = {point: place for place, point in enumerate(points)}
+    ticks = range(len(points) - 1, -1, -len(points) // _MOST_LABELS)  # back from the latest
+
+    def draw(figure: Figure) -> None:
+        legend = _Legend()
+        for index, (operation, some) in enumerate(panels):
+            axes = figure.add_subplot(tiers, columns, index + 1)
+            for series in _series(some):
+                case = series[series["batch"] == _batch_to_follow(series)]
+                row = next(records(case))
+                text = series_name(row) + f", batch {row['batch']}" * any(rows["batch"] > 1)
+                ends = (unit.per_item(case, end) for end in _ENDS)
+                legend.plot(axes, text, row, case["point"].map(places), ends)
+            axes.set(yscale="log", xlim=(-0.5, len(points) - 0.5))
+            axes.set_title(label(str(operation)))
+            axes.set_ylabel(f"{unit.symbol} per item" * (index % columns == 0))
+            is_lowest = index + columns >= len(panels)
+            texts = [label(line.points[points[tick]]) * is_lowest for tick in ticks]
+            axes.set_xticks(ticks, texts, rotation=45, ha="right", rotation_mode="anchor", size=7.5)
+            _scale(axes)
+            axes.grid()
+        figure.suptitle(label(line.title, 120), x=0.01, ha="left", size="medium")
+        legend.draw(figure)
+
+    caption = "Runs in order of time, evenly spaced and unpaired, on a logarithmic scale. "
+    if rows["batch"].nunique() > 1:
+        caption += "Each implementation is followed at its latest recommended batch size. "
+    caption += _bars([rows]) + _left_out([some for _, some in operations])
+    if len(operations) > len(panels):
+        caption += f"Only the first {_MOST_PANELS} operations are drawn."
+    title = f"History of {rows['primitive'].iloc[0]} on {line.title}"
+    return Plot(name, title, caption.strip(), draw, (9.0, 1.4 + 2.2 * tiers))
+
+
+def machines_plot(
+    title: str, all_sides: Sequence[tuple[Timeline, pd.DataFrame]], unit: Unit | None
+) -> Plot:
+    """A column for each machine: cost above, batching gain below."""
+    sides = all_sides[:_MOST_PANELS]
+    everything = pd.concat([rows for _, rows in sides])
+    has_gains = bool(everything["gain"].notna().any())
+    batches = sorted(set(everything["batch"]))
+
+    def draw(figure: Figure) -> None:
+        legend = _Legend()
+        grid = figure.subplots(1 + has_gains, len(sides), squeeze=False, sharex=True)
+        sharing: dict[str, list[Axes]] = {}
+        for column, (line, rows) in zip(grid.T, sides, strict=True):
+            shown = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
+            for series in (series.sort_values("batch") for series in _series(rows)):
+                row, sizes = next(records(series)), series["batch"]
+                costs = (shown.per_item(series, end) for end in _ENDS)
+                legend.plot(column[0], series_name(row), row, sizes, costs)
+                if has_gains:
+                    gains = (series[f"gain{end}"] for end in _ENDS)
+                    legend.plot(column[1], series_name(row), row, sizes, gains)
+            heading = "\n".join(filter(None, [_kind(line), label(line.machine, 90 // len(sides))]))
+            x_label = "batch size" * (not has_gains)
+            dress(column[0], heading, x_label, f"{shown.symbol} per item", batches)
+            sharing.setdefault(shown.name, []).append(column[0])
+            if has_gains:
+                column[1].axhline(1, color="#777777", lw=0.8)
+                y_label = "times fewer instructions" if is_counted(rows) else "batching gain"
+                dress(column[1], "", "batch size", y_label, batches)
+                sharing.setdefault("gain", []).append(column[1])
+        for name, panels in sharing.items():
+            limits = [end for axes in panels for end in axes.get_ylim()]
+            for axes in panels:
+                axes.set_ylim(min(limits), max(limits))
+                _scale(axes, "x" * (name == "gain"))
+        legend.draw(figure)
+
+    caption = "Each machine's latest figures. Panels in one unit share their logarithmic scale. "
+    caption += "Each gain is against that machine's own single-item code. " * has_gains
+    tables = [rows for _, rows in sides]
+    caption += _bars(tables) + _left_out(tables)
+    if len(all_sides) > len(sides):
+        caption += f"Only the first {_MOST_PANELS} machines are drawn."
+    size = (max(9.0, 1.5 + 2.5 * len(sides)), 5.2 if has_gains else 3.3)
+    name = f"machines-{title.replace(' ', '-')}"
+    return Plot(name, f"{title} on each machine", caption.strip(), draw, size)
+
+
+def _kind(line: Timeline) -> str:
+    imported = f"{line.tool}, unchecked" if line.tool else ""
+    architecture = "" if line.machine.startswith(line.architecture) else line.architecture
+    return label(", ".join(filter(None, [architecture, imported])))
+
+
+def _series(rows: pd.DataFrame) -> list[pd.DataFrame]:
+    return [series for _, series in rows.groupby(SERIES_COLUMNS, sort=False)][:_MOST_SERIES]
+
+
+def _batch_to_follow(series: pd.DataFrame) -> int:
+    """Return the recommended size, among those that the most runs have."""
+    runs = series.groupby("batch")["batch"].transform("size")
+    return advise(series[runs == runs.max()].drop_duplicates("batch", keep="last")).recommended
+
+
+def _scale(axes: Axes, suffix: str = "") -> None:
+    low, high = axes.get_ylim()
+    margin = max(1.0, (_LEAST_SPAN * low / high) ** 0.5)
+    axes.set_ylim(low / margin, high * margin)
+    log_scale(axes.yaxis, suffix)
+    if high / low < _MOST_EVEN_SPAN:
+        axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], min_n_ticks=4))
+
+
+def _bars(tables: Sequence[pd.DataFrame]) -> str:
+    meanings = {"ns": "95% intervals within a run", "instructions": "the range of counts"}
+    clocks = [clock_of(rows) for rows in tables if rows["processes"].notna().any()]
+    found = [meaning for clock, meaning in meanings.items() if clock in clocks]
+    return f"Bars are {', or '.join(found)}. " if found else ""
+
+
+def _left_out(tables: Sequence[pd.DataFrame]) -> str:
+    is_cut = any(rows.groupby(SERIES_COLUMNS).ngroups > _MOST_SERIES for rows in tables)
+    return f"Only the first {_MOST_SERIES} series of a panel are drawn. " * is_cut

@@ -1,0 +1,39 @@
+"""SUPERCOP's stabilized quartiles of the slices of a run that was measured here."""
+
+from pqbatch.report.tables import series_name, topics
+from pqbatch.report.units import Unit, figure
+from pqbatch.results.columns import CASE_COLUMNS
+from pqbatch.results.reading import Run, records, samples_of
+from pqbatch.results.statistics import stabilized_quartiles
+from pqbatch.table import Table
+
+_HEADINGS = ["operation", "implementation", "batch", "StQ1", "StQ2", "StQ3", "per item", "slices"]
+_NOTE = (
+    "As SUPERCOP defines them, but of slices and not of single calls: each is the mean of a "
+    "quarter of the sorted slices, centred on a quartile."
+)
+
+
+def table(run: Run, unit: Unit | None = None) -> Table:
+    """The run must be of one machine. An imported one has its quartiles in its own table."""
+    is_measured = not run.is_imported and any(run.summary["status"] == "ok")
+    rows = _rows(run, unit) if is_measured else []
+    return Table("Stabilized quartiles", _HEADINGS, "llrrrrlr", rows, [_NOTE])
+
+
+def _rows(run: Run, unit: Unit | None) -> list[list[str]]:
+    by_case = dict(iter(samples_of(run).groupby(list(CASE_COLUMNS))))
+    rows = []
+    for topic in topics(run, unit):
+        for row in (row for series in topic.series() for row in records(series)):
+            if (slices := by_case.get(tuple(row[name] for name in CASE_COLUMNS))) is None:
+                continue
+            own = slices[slices["group"] == topic.title]
+            if own.empty:  # it was timed only for other groups' floors
+                own = slices[slices["group"] == slices["group"].iloc[0]]
+            costs = (own[topic.unit.clock] / own["calls"] / own["batch"]).dropna()
+            if len(costs):
+                quartiles = map(figure, stabilized_quartiles(costs / topic.unit.scale))
+                cells = [*quartiles, topic.unit.symbol, str(len(costs))]
+                rows.append([topic.title, series_name(row), str(row["batch"]), *cells])
+    return rows

@@ -1,0 +1,56 @@
+"""Runs whose slices come from a seeded generator, so that their figures are known."""
+
+import json
+import random
+
+from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+from pqbatch.results.folder import RunFolder
+from pqbatch.results.summary import GroupCounts, GroupSamples
+
+SINGLE = ("p", "one", "op", 1, 1, "")
+WIDE = ("p", "four", "op", 4, 1, "")
+BASELINE = "p/one op batch=1 threads=1"
+COSTS = {SINGLE: 9000.0, WIDE: 3000.0}
+
+
+def slices(costs, seed, processes, rounds, measure, spread):
+    chance = random.Random(seed)
+    for process in range(processes):
+        layouts = {case: chance.lognormvariate(0, spread) for case in costs}
+        for index in range(rounds):
+            for order, (case, cost) in enumerate(costs.items()):
+                total = 100 * case[3] * cost * layouts[case] * chance.lognormvariate(0, spread)
+                yield {
+                    **dict(zip(CASE_COLUMNS, case, strict=True)),
+                    **{"group": "p op", "process": process, "round": index, "order": order},
+                    **{"calls": 100, **dict.fromkeys(MEASURES), measure: round(total)},
+                }
+
+
+def store(folder, costs=COSTS, *, cpu="X", metric="time", processes=5, rounds=3, **changes):
+    """`changes` may give seed, spread, architecture, `row` cells and keys of the environment."""
+    seed, spread = changes.pop("seed", folder.name), changes.pop("spread", 0.01)
+    figures = GroupSamples if metric == "time" else GroupCounts
+    samples = list(slices(costs, seed, processes, rounds, figures.measure, spread))
+    group = figures(samples)
+    cells = {"status": "ok", "metric": metric, "machine": cpu, "build": "p-1", "distinct_inputs": 9}
+    cells |= {"baseline": BASELINE, "gain_baseline": BASELINE} | changes.pop("row", {})
+    rows = [
+        dict(zip(CASE_COLUMNS, case, strict=True))
+        | group.costs(case)
+        | group.ratio("speedup", case, SINGLE)
+        | group.ratio("gain", case, SINGLE)
+        | group.against_sum("floor", case, {SINGLE: 0.25})
+        | cells
+        for case in costs
+    ]
+    machine = {"cpu": cpu, "architecture": changes.pop("architecture", "x86_64")}
+    environment = {"format_version": 1, "command": f"run {folder.name}", "machine": machine}
+    environment |= {"started": "2026-01-01T00:00:00+00:00", "finished": "then"}
+    with RunFolder(folder) as run:
+        run.write_whole(environment | changes, rows, samples)
+    return folder
+
+
+def environment(folder):
+    return json.loads((folder / "environment.json").read_text())
