@@ -18,6 +18,7 @@ from pqbatch.results.statistics import Estimate
 
 _ROW_INCHES = 0.2
 _MOST_ROWS = 60
+_MOST_STEPS = 10
 _BAND: dict[str, Any] = {"color": "#dddddd", "lw": 8, "capstyle": "butt", "zorder": 1}
 _PUBLISHED: dict[str, Any] = {
     "color": styles.GREY,
@@ -77,6 +78,8 @@ def exhibit_plot(judged: Judged) -> Plot:
     exhibit = judged.exhibit
     axis = _AXES.get(exhibit.quantity, _SPEEDUP_AXIS)
     findings = judged.findings[:_MOST_ROWS]
+    if any(finding.instructions for finding in findings) and not exhibit.is_curve:
+        axis += ", or the same ratio of instructions"
 
     def draw_rows(figure: Figure) -> None:
         axes = figure.subplots()
@@ -101,7 +104,9 @@ def exhibit_plot(judged: Judged) -> Plot:
         xs = sorted({claim.x for claim in exhibit.claims} | _start(judged).keys())
         dress(axes, "", label(exhibit.x_label), axis, xs)
         if len(set(np.diff(xs))) == 1:  # evenly spaced
-            axes.set(xscale="linear", yscale="linear", xlim=(0, None), ylim=(0, None))
+            axes.set(xscale="linear", yscale="linear", xlim=(0, 1.03 * xs[-1]), ylim=(0, None))
+            if exhibit.wave >= xs[-1] / _MOST_STEPS:
+                axes.set_xticks(np.arange(0, xs[-1] + 1, exhibit.wave))
         figure.legend(loc="outside right center")
 
     caption = "Bars are 95% intervals." if any(f.like and f.like.source for f in findings) else ""

@@ -109,9 +109,9 @@ def log_scale(axis: Axis, suffix: str = "") -> None:
     """Give a logarithmic axis plain numbers, however little it spans."""
     low, high = sorted(axis.get_view_interval())
     if high / low < 4:
-        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(ticker.MaxNLocator(8, steps=[1, 2, 5, 10]))
     else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}" + suffix))
     axis.set_minor_locator(ticker.NullLocator())
 
