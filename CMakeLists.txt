@@ -38,6 +38,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)
 install(FILES schemes/peers.toml DESTINATION ${PQBATCH_NATIVE_DIR})
+install(DIRECTORY results/papers DESTINATION ${PQBATCH_NATIVE_DIR})
 file(GLOB adapters schemes/*/adapters/*.c)
 install(FILES ${adapters} DESTINATION ${PQBATCH_NATIVE_DIR}/adapters)
 

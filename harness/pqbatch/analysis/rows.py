@@ -57,7 +57,7 @@ def speedup_table(rows: pd.DataFrame) -> Table:
                 against = against.str.replace(r" batch=\d+", "", n=1, regex=True)
             for baseline, part in series.groupby(against.str.partition("/")[2], sort=False):
                 records = part.to_dict("records")
-                cells = {row["batch"]: tables._interval(row, "speedup") for row in records}
+                cells = {row["batch"]: tables.interval(row, "speedup") for row in records}
                 sizes = [cells.get(batch, "") for batch in batches]
                 lines.append([topic.title, tables.series_name(records[0]), *sizes, str(baseline)])
     headings = ["operation", "implementation", *(f"batch {n}" for n in batches), "against"]

@@ -8,8 +8,7 @@ import numpy as np
 
 from pqbatch.papers.paper import CaseName
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
-from pqbatch.results.reading import Run
-from pqbatch.results.samples import read_samples
+from pqbatch.results.reading import Run, samples_of
 from pqbatch.results.statistics import Rounds
 
 _Slices = Rounds  # a row for each: its process, its round, and the cost of a call
@@ -66,7 +65,7 @@ class Evidence:
     def _slices(self) -> dict[CaseName, dict[str, _Slices]]:
         found: dict[CaseName, dict[str, _Slices]] = {}
         if (self.run.folder / SAMPLES_FILE).exists():
-            samples = read_samples(self.run.folder)
+            samples = samples_of(self.run)
             cost = samples["instructions" if self.is_counted else "ns"] / samples["calls"]
             values = np.column_stack([samples["process"], samples["round"], cost])
             indices: Any = samples.groupby([*CASE_COLUMNS, "group"]).indices

@@ -189,9 +189,6 @@ def interval(row: Row, column: str) -> str:
     return f"{row[column]:.2f}x [{row[f'{column}_low']:.2f}, {row[f'{column}_high']:.2f}]"
 
 
-_interval = interval
-
-
 def _baseline_name(row: Row, label: str, cases: Mapping[str, Row]) -> str:
     if label not in cases:
         return label
