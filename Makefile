@@ -6,7 +6,8 @@ PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-ann
 ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
                && echo arm)
 
-.PHONY: build install test test-full lint format bench arm cuda gpu-bundle gpu-check pins clean
+.PHONY: build install test test-full lint format bench gate-bench wrap-crates notebooks
+.PHONY: arm cuda gpu-bundle gpu-check pins clean
 
 build:
 	@scripts/setup.sh
@@ -35,6 +36,19 @@ format:
 # The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
 bench: build $(ARM)
 	$(BIN)/python benchmarks/targets.py
+
+# The gate's error rates, idle and then loaded; see docs/regress.md.
+gate-bench: build
+	$(BIN)/python benchmarks/gate.py idle
+	$(BIN)/python benchmarks/gate.py loaded
+
+# Every family of the two pinned crates, wrapped and checked; SETS=--all for every parameter set.
+wrap-crates: build
+	$(BIN)/python scripts/wrap_crates.py $(SETS)
+
+notebooks:
+	@scripts/setup.sh test
+	$(BIN)/python scripts/notebooks.py
 
 # Cross-builds for `--target aarch64`; see docs/arm.md.
 arm:

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 export PATH="$PWD/.venv/bin:$PATH"
 
-mapfile -t native < <(find batching harness library schemes tests \
+mapfile -t native < <(find batching benchmarks harness library schemes tests \
   -path harness/pqbatch/native -prune -o \
   \( -name '*.c' -o -name '*.cpp' -o -name '*.cu' -o -name '*.h' \) -print)
 
@@ -19,7 +19,7 @@ ruff format --check .
 ruff check .
 mypy
 clang-format --dry-run --Werror "${native[@]}"
-shellcheck run_bench.sh scripts/*.sh .ci/run
+shellcheck run_bench.sh scripts/*.sh tests/*.sh .ci/run
 
 # Each file is read once for each set of flags that it is compiled with.
 python scripts/tidy_jobs.py | xargs -d '\n' -n 2 -P "$(nproc)" clang-tidy --quiet \
