@@ -44,6 +44,34 @@ class Catalog:
                 catalog.load_faults.append(fault)
         return catalog
 
+    @staticmethod
+    def of_folders(launch: Launch, folders: Sequence[Path]) -> "Catalog":
+        """Return these folders' plug-ins alone, under their own data or else the built-in data."""
+        catalog = Catalog(launch)
+        for path in (file for folder in folders for file in sorted(folder.glob("*.toml"))):
+            catalog._add_primitives(path)
+        for path in sorted(paths.built_in_plugins(launch.target).glob("*.toml")):
+            for primitive in read_primitives(path):
+                catalog._primitives.setdefault(primitive.name, primitive)
+        for path in (file for folder in folders for file in _plugins_in(folder, launch.target)):
+            try:
+                catalog.add_plugin(path)
+            except FaultError as fault:
+                catalog.load_faults.append(fault)
+        return catalog
+
+    def borrow_references(self) -> None:
+        """Add the built-in implementation of each reference that is named and missing."""
+        primitives = {each.primitive for each in self.implementations.values()}
+        named = {f"{p}/{name}" for p in primitives if (name := self.primitive(p).reference)}
+        if missing := named - self.implementations.keys():
+            built_in = Catalog.of_folders(self.launch, [paths.built_in_plugins(self.launch.target)])
+            for name in sorted(missing & built_in.implementations.keys()):
+                try:
+                    self._admit(built_in.implementations[name])
+                except ValueError as error:
+                    raise InputError(f"the built-in {name} cannot judge: {error}") from None
+
     def add_plugin(self, path: Path) -> list[Implementation]:
         try:
             with Runner(self.launch) as runner:
@@ -133,6 +161,12 @@ def _files(pattern: str, target: str) -> list[Path]:
         folders.append(user_folder)  # a scheme's data hold on every architecture
     distinct = dict.fromkeys(folder.resolve() for folder in folders)
     return [path for folder in distinct for path in sorted(folder.glob(pattern))]
+
+
+def _plugins_in(folder: Path, target: str) -> list[Path]:
+    """A cross build's are in a subfolder, as `wrap` leaves them, or in a folder of their own."""
+    home = folder / target if (folder / target).is_dir() else folder
+    return sorted(home.glob("*.so"))
 
 
 def as_glob(pattern: str) -> str:

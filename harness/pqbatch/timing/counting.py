@@ -8,6 +8,7 @@ from typing import Any
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.machine import Machine
+from pqbatch.primitives import Primitive
 from pqbatch.results.columns import CASE_COLUMNS, MEASURES
 from pqbatch.runner import Launch, Runner, RunnerError, Tool
 from pqbatch.timing.bench import Bench
@@ -18,7 +19,11 @@ from pqbatch.timing.case import Case
 EFFORT = Effort(processes=1, rounds=4)
 ITEMS, COSTLY_ITEMS = 16, 3
 # Takes the rounds to other keys and to other items of each key (see TimedCase::seek).
-_POSITION_STEP = 5
+POSITIONS = tuple(5 * index for index in range(EFFORT.rounds))
+
+
+def items(primitive: Primitive) -> int:
+    return COSTLY_ITEMS if primitive.costly else ITEMS
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,7 @@ def count_process(bench: Bench, paces: Mapping[Case, Pace]) -> list[dict[str, An
     bench.load(list(paces))
     rows = []
     for order, (case, pace) in enumerate(paces.items()):
-        positions = [_POSITION_STEP * index for index in range(EFFORT.rounds)]
-        counts = bench.count(case, positions, pace.wall_ns / 1e9)
+        counts = bench.count(case, POSITIONS, pace.wall_ns / 1e9)
         named = dict(zip(CASE_COLUMNS, case.key, strict=True)) | dict.fromkeys(MEASURES)
         rows += [
             {**named, "round": index, "order": order, "calls": 1, "instructions": count}

@@ -48,7 +48,8 @@ class Workload:
 class Workloads:
     """Makes each workload once, so that rivals get the same items."""
 
-    def __init__(self, launch: Launch, seed: int) -> None:
+    def __init__(self, launch: Launch, seed: int, most_items: int = _MOST_ITEMS) -> None:
+        self._most_items = most_items
         self._launch = launch
         self._seed = seed
         self._decks: dict[object, list[list[Example]]] = {}
@@ -62,7 +63,8 @@ class Workloads:
         if content not in self._decks:
             with Executor(self._launch, self._seed) as executor:
                 oracle = Oracle(executor, reference, self._seed, case.message_bytes)
-                self._decks[content] = _deal(oracle, case, items or _count_items(oracle, case))
+                items = items or min(self._most_items, _count_items(oracle, case))
+                self._decks[content] = _deal(oracle, case, items)
         if layout not in self._workloads:
             decks = self._decks[content]
             words = [word for deck in decks for word in _deck_words(operation, deck)]

@@ -1,0 +1,87 @@
+"""Proves both builds correct, and closes every pair that cannot or need not be measured."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from pqbatch.check import Checker, Verdict
+from pqbatch.descriptors import Configuration
+from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.sides import Side
+from pqbatch.gate.suite import Pair
+from pqbatch.progress import stage
+from pqbatch.timing.case import Case
+
+Obstacle = Callable[[Case], str]  # why a correct case cannot be measured here; empty if it can
+
+
+def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, seed: int) -> None:
+    of_head = _check(head, (pair.head for pair in pairs), seed)
+    of_base = _check(base, (pair.base for pair in pairs if pair.head), seed)
+    for pair in pairs:
+        if pair.head is None:
+            pair.lose("HEAD does not have it")
+            continue
+        now = of_head[pair.head.configuration]
+        before = of_base[pair.base.configuration] if pair.base else None
+        if fault := _fault(pair.head, of_head):
+            pair.close(Outcome.WRONG, fault)
+        elif pair.base is None or before is None:
+            if base.troubles:
+                pair.close(Outcome.INCONCLUSIVE, "BASE did not build or load in full")
+            else:
+                pair.close(Outcome.NEW, now.detail and f"unchecked: {now.detail}")
+        else:
+            head_reason = now.detail or obstacle(pair.head)
+            base_reason = before.detail or obstacle(pair.base)
+            if base_reason and head_reason:
+                pair.close(Outcome.SKIPPED, head_reason)
+            elif base_reason:
+                pair.close(Outcome.NEW, f"in BASE, {base_reason}")
+            elif head_reason:
+                pair.lose(f"only BASE can be measured here: {head_reason}")
+            else:
+                _choose_references(pair, (base, head), (before, now))
+
+
+def _check(side: Side, cases: Iterable[Case | None], seed: int) -> dict[Configuration, Verdict]:
+    configurations = list(dict.fromkeys(case.configuration for case in cases if case))
+    with (
+        Checker(side.catalog, seed, timed_only=True) as checker,
+        stage(f"checking {side.origin.role}", len(configurations)) as progress,
+    ):
+        for configuration in configurations:
+            progress.begin(str(configuration))
+            checker.check(configuration)
+    return checker.verdicts
+
+
+def _fault(case: Case, verdicts: Mapping[Configuration, Verdict]) -> str:
+    """Return its own fault, or that of the reference for whose sake it was skipped."""
+    own = verdicts[case.configuration]
+    faults = (verdict.fault for verdict in verdicts.values() if verdict.fault)
+    judges = (fault for fault in faults if f"its reference {fault.culprit} failed" in own.detail)
+    return str(own.fault or next(judges, ""))
+
+
+def _choose_references(pair: Pair, sides: Sequence[Side], verdicts: Sequence[Verdict]) -> None:
+    """Hold HEAD to BASE's outputs, since a change to a lone or a reference implementation passes
+    every check that has no digest; unless the outputs were meant to change."""
+    old, new = pair.cases
+    own = [v.references[case.operation_name] for v, case in zip(verdicts, pair.cases, strict=True)]
+    digests = [
+        side.catalog.primitive(case.implementation.primitive).kat_sha256
+        or case.implementation.kat_sha256
+        for side, case in zip(sides, pair.cases, strict=True)
+    ]
+    reasons = [waiver.reason for waiver in pair.waivers if waiver.changed_output]
+    if all(digests) and digests[0] != digests[1]:
+        reasons.append("it declares another known answer")
+    if _interface(old) != _interface(new):
+        reasons.append("its fields changed")
+    if reasons:
+        pair.notes.append(f"outputs not compared with BASE's: {reasons[0]}")
+    pair.references = (own[0], own[1] if reasons else own[0])
+
+
+def _interface(case: Case) -> list[tuple[str, int, bool, bool]]:
+    fields = case.operation.inputs + case.operation.outputs
+    return [(each.name, each.size, each.shared, each.variable) for each in fields]

@@ -1,0 +1,145 @@
+"""Builds a tree's plug-ins from a copy of its files, and keeps them for the next time."""
+
+import fcntl
+import hashlib
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from pqbatch import __version__, paths
+from pqbatch.gate.config import Recipe
+from pqbatch.gate.trees import Tree, export, without_git_variables
+from pqbatch.machine import Machine
+from pqbatch.progress import say
+from pqbatch.runner import Launch, printable
+
+_TOOL_VARIABLES = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS")
+_KEPT_BUILDS = 32
+# A younger one may be in use by another gate.
+_SHORTEST_LIFE_S = 6 * 3600
+_SHOWN_LOG_LINES = 15
+
+
+class BuildError(Exception):
+    """The message completes a sentence about a side: "does not build ..."."""
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("PQBATCH_CACHE")
+    folder = Path(chosen) if chosen else platformdirs.user_cache_path("pqbatch")
+    return folder.expanduser().absolute() / "builds"
+
+
+def build(tree: Tree, recipe: Recipe, launch: Launch, title: str) -> Path:
+    """Return the folder of its plug-ins."""
+    files = tree.files(recipe.sources)
+    facts = [(path, file.identity) for path, file in sorted(files.items())]
+    key = repr([facts, recipe.name, recipe.command, recipe.wraps, *_toolchain(recipe, launch)])
+    # Names of one length, since a path in a binary would otherwise move the code after it.
+    entry = cache_folder() / hashlib.sha256(key.encode()).hexdigest()[:20]
+    entry.mkdir(parents=True, exist_ok=True)
+    with (entry / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if (entry / "done").exists():
+            say(f"{title}: {recipe.name} is cached")
+        else:
+            say(f"{title}: building {recipe.name} in {entry}")
+            for name in ("source", "plugins"):
+                shutil.rmtree(entry / name, ignore_errors=True)
+            (entry / "plugins").mkdir()
+            # The copy stays, since a plug-in may load a library that was built in it.
+            export(files, entry / "source")
+            _run_recipe(recipe, entry, launch)
+            (entry / "done").touch()
+        os.utime(entry)
+    _prune()
+    return entry / "plugins"
+
+
+def _toolchain(recipe: Recipe, launch: Launch) -> Iterator[object]:
+    """Yield what shapes a build besides its files: an old BASE must not meet a new compiler."""
+    yield __version__, launch.architecture, Machine.probe(launch).cpu  # for -march=native
+    yield [os.environ.get(name) for name in _TOOL_VARIABLES]
+    tools = ["cc", "c++", "clang", "rustc", "nvcc", *_compilers(launch).values()]
+    for words in map(shlex.split, tools):
+        if words and shutil.which(words[0]):
+            yield subprocess.run([*words, "--version"], capture_output=True, check=False).stdout
+    if recipe.wraps:
+        own = sorted((Path(__file__).parents[1] / "wrap").rglob("*.*"))
+        yield [file.read_bytes() for file in own if file.suffix in (".py", ".c", ".h")]
+
+
+def _compilers(launch: Launch) -> dict[str, str]:
+    if launch.target:
+        return {"CC": f"{launch.target}-linux-gnu-gcc", "CXX": f"{launch.target}-linux-gnu-g++"}
+    return {"CC": os.environ.get("CC") or "cc", "CXX": os.environ.get("CXX") or "c++"}
+
+
+def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
+    source, log = entry / "source", entry / "log"
+    environment = without_git_variables() | _compilers(launch)
+    environment |= {
+        "PQBATCH_PLUGINS": str(entry / "plugins"),
+        "PQBATCH_INCLUDE": str(paths.NATIVE / "include"),
+        "PQBATCH_TARGET": launch.target,
+        "PQBATCH_PART": recipe.name,
+        # For the cmake and ninja of pqbatch's environment, where there are no others.
+        "PATH": f"{os.environ.get('PATH', os.defpath)}:{Path(sys.executable).parent}",
+        # The cache may lie inside a repository that is none of the build's business.
+        "GIT_CEILING_DIRECTORIES": str(entry),
+    }
+    commands = [["sh", "-ec", recipe.command]] * bool(recipe.command)
+    commands += [
+        [sys.executable, "-m", "pqbatch", "wrap", f"./{wrap.folder}", *wrap.options]
+        + ["--target", launch.target] * bool(launch.target)
+        for wrap in recipe.wraps
+    ]
+    log.write_bytes(b"")
+    for command in commands:
+        if status := _run_logged(command, source, environment, log):
+            lines = [printable(line) for line in log.read_bytes().splitlines() if line.strip()]
+            for line in lines[-_SHOWN_LOG_LINES:]:
+                say(f"  | {line}")
+            errors = (line for line in lines if "error" in line.lower())
+            cause = next(errors, lines[-1] if lines else f"status {status}")
+            raise BuildError(f"does not build: {cause[:300]} (see {log})")
+    if not any((entry / "plugins").rglob("*.so")):
+        raise BuildError("does not build: its command put no *.so in $PQBATCH_PLUGINS")
+
+
+def _run_logged(command: Sequence[str], folder: Path, variables: dict[str, str], log: Path) -> int:
+    with (
+        log.open("ab") as output,
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            os.killpg(process.pid, signal.SIGTERM)  # its compilers too
+            raise
+
+
+def _prune() -> None:
+    with suppress(FileNotFoundError):  # another gate is at it
+        used = {lock.parent: lock.parent.stat().st_mtime for lock in cache_folder().glob("*/lock")}
+        for entry in sorted(used, key=used.__getitem__)[:-_KEPT_BUILDS]:
+            if time.time() - used[entry] > _SHORTEST_LIFE_S:
+                (entry / "done").unlink(missing_ok=True)
+                shutil.rmtree(entry, ignore_errors=True)

@@ -1,0 +1,154 @@
+"""The gate's answer for programs: its own JSON, JUnit, github-action-benchmark and Bencher."""
+
+import json
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from pqbatch import __version__, paths
+from pqbatch.errors import ExitStatus
+from pqbatch.gate import summary
+from pqbatch.gate.regress import Answer
+from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.sides import Side
+from pqbatch.gate.suite import Pair
+from pqbatch.results.columns import CASE_COLUMNS, TIME
+from pqbatch.table import one_line
+
+FORMAT_VERSION = 1
+NAMES = ("summary.md", "regress.json", "junit.xml", "github-benchmark.json", "bencher.json")
+
+
+def prepare(folder: Path) -> None:
+    """Fail before the work if it must, and leave no earlier answer to be taken for this one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths.replace_file(folder / NAMES[0], "")
+    for name in NAMES:
+        (folder / name).unlink(missing_ok=True)
+
+
+def write(answer: Answer, folder: Path) -> None:
+    contents = [
+        summary.markdown(answer),
+        _json(_record(answer)),
+        _junit(answer),
+        _json(_github_benchmark(answer)),
+        _json(_bencher(answer)),
+    ]
+    for name, content in zip(NAMES, contents, strict=True):
+        paths.replace_file(folder / name, content)
+
+
+def _json(content: object) -> str:
+    return json.dumps(content, indent=1, allow_nan=False) + "\n"
+
+
+def _unit(answer: Answer) -> str:
+    return "ns" if answer.question.metric == TIME else "instructions"
+
+
+def _record(answer: Answer) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "pqbatch_version": __version__,
+        "status": int(answer.status),
+        "verdict": answer.verdict.name.lower(),
+        "metric": answer.question.metric,
+        "unit": _unit(answer),
+        "counter": answer.counter or None,
+        "seed": answer.question.seed,
+        "seconds": round(answer.seconds, 2),
+        "machine": answer.head.catalog.machine.describe(),
+        "base": _side_record(answer.base),
+        "head": _side_record(answer.head),
+        "warnings": [*summary.problems(answer), *answer.warnings],
+        "cases": list(map(_case_record, answer.pairs)),
+    }
+
+
+def _side_record(side: Side) -> dict[str, Any]:
+    plugins = {
+        plugin.build: {"sha256": plugin.sha256, "compiler": plugin.compiler, "flags": plugin.flags}
+        for plugin in (each.plugin for each in side.implementations.values())
+    }
+    return {"name": side.origin.label, "plugins": plugins}
+
+
+def _case_record(pair: Pair) -> dict[str, Any]:
+    assert pair.outcome
+    base, head = summary.typical_costs(pair) if pair.ratio else (None, None)
+    low, high = pair.ratio[1:] if pair.ratio and summary.is_bounded(pair) else (None, None)
+    return {
+        "case": str(pair.key),
+        **dict(zip(CASE_COLUMNS, (*pair.key[:5], pair.key.knob_text), strict=True)),
+        "verdict": pair.outcome.value,
+        "notes": pair.notes,
+        "threshold": pair.threshold,
+        "base_per_item": base,
+        "head_per_item": head,
+        "ratio": pair.ratio.value if pair.ratio else None,
+        "ratio_low": low,
+        "ratio_high": high,
+        "process_ratios": pair.ratios if pair.ratio else [],
+    }
+
+
+def _junit(answer: Answer) -> str:
+    """A test fails exactly where it keeps the exit status from being 0."""
+    undecided = "skipped" if answer.question.tolerates_inconclusive else "failure"
+    tags = {Outcome.WRONG: "error", Outcome.LOST: "error", Outcome.SLOWER: "failure"}
+    tags |= {Outcome.INCONCLUSIVE: undecided, Outcome.SKIPPED: "skipped"}
+    name = f"pqbatch regress {answer.question.launch.architecture} {answer.question.metric}"
+    top = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(top, "testsuite", name=name, time=f"{answer.seconds:.2f}")
+
+    def add(owner: str, title: str, tag: str | None, kind: str, message: str) -> None:
+        test = ElementTree.SubElement(suite, "testcase", classname=owner, name=title)
+        detail = ElementTree.SubElement(test, tag or "system-out")
+        detail.text = one_line(message)
+        if tag:
+            detail.attrib = {"message": detail.text} | ({} if tag == "skipped" else {"type": kind})
+
+    for number, trouble in enumerate(answer.head.troubles, start=1):
+        add("HEAD", f"plug-ins {number}", "error", Outcome.WRONG.value, trouble)
+    if answer.compared_nothing and answer.verdict is ExitStatus.INCONCLUSIVE:
+        add("HEAD", "suite", undecided, Outcome.INCONCLUSIVE.value, summary.problems(answer)[-1])
+    for pair in answer.pairs:
+        assert pair.outcome
+        verdict, title = pair.outcome.value, str(pair.key).partition(" ")[2]
+        message = "; ".join([f"{verdict} {summary.change(pair)}".strip(), *pair.notes])
+        add(pair.key.owner, title, tags.get(pair.outcome), verdict, message)
+    totals = {"tests": "", "failures": "/failure", "errors": "/error", "skipped": "/skipped"}
+    for total, tag in totals.items():
+        suite.set(total, str(len(suite.findall(f"testcase{tag}"))))
+    ElementTree.indent(top)
+    return ElementTree.tostring(top, encoding="utf-8", xml_declaration=True).decode() + "\n"
+
+
+def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
+    """For `tool: customSmallerIsBetter`, which joins entries by name and ignores their units."""
+    series = f"{answer.question.launch.architecture}, {answer.question.metric}"
+    cpu = answer.head.catalog.machine.cpu
+    return [
+        {
+            "name": f"{pair.key} ({series})",
+            "unit": f"{_unit(answer)}/item",
+            "value": summary.typical_costs(pair)[1],
+            "extra": f"{summary.change(pair)} against {answer.base.origin.label}\n{cpu}",
+        }
+        for pair in filter(summary.is_bounded, answer.pairs)
+    ]
+
+
+def _bencher(answer: Answer) -> dict[str, Any]:
+    """Bencher's built-in measure `latency` is in nanoseconds."""
+    cost = "latency" if answer.question.metric == TIME else "instructions"
+    bounds = ("value", "lower_value", "upper_value")
+    return {
+        str(pair.key): {
+            cost: {"value": summary.typical_costs(pair)[1]},
+            f"{cost}-over-base": dict(zip(bounds, pair.ratio, strict=True)),
+        }
+        for pair in answer.pairs
+        if pair.ratio and summary.is_bounded(pair)
+    }

@@ -1,0 +1,163 @@
+"""A whole gate: from two names to a verdict on every case."""
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pqbatch.errors import ExitStatus, InputError
+from pqbatch.gate import sequential, trees
+from pqbatch.gate.admission import admit
+from pqbatch.gate.config import FILE_NAME, Config, read_config, with_threshold
+from pqbatch.gate.measuring import MOST_PROCESSES, Measurer
+from pqbatch.gate.selectors import Selector
+from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.sides import BASE, HEAD, Origin, Side, find_origin, open_side
+from pqbatch.gate.suite import EVERYTHING, Pair, choose_pairs, unmatched
+from pqbatch.results.columns import INSTRUCTIONS
+from pqbatch.runner import Launch
+from pqbatch.timing import counting
+from pqbatch.timing.case import Case
+
+
+@dataclass(frozen=True)
+class Question:
+    base: str
+    head: str | None  # None for the working tree
+    only: Sequence[Selector]
+    threshold: float | None  # None for those of pqbatch.toml
+    metric: str
+    budget_s: float
+    tolerates_inconclusive: bool
+    config_file: Path | None
+    seed: int
+    launch: Launch
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    base: Side
+    head: Side
+    pairs: list[Pair]
+    counter: str  # what counted the instructions
+    warnings: list[str]
+    seconds: float  # after the builds
+
+    def having(self, *outcomes: Outcome) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.outcome in outcomes]
+
+    @property
+    def compared_nothing(self) -> bool:
+        return len(self.having(Outcome.SKIPPED)) == len(self.pairs)
+
+    @property
+    def verdict(self) -> ExitStatus:
+        if self.head.troubles or self.having(Outcome.WRONG, Outcome.LOST):
+            return ExitStatus.WRONG
+        if self.having(Outcome.SLOWER):
+            return ExitStatus.SLOWER
+        if self.having(Outcome.INCONCLUSIVE) or self.compared_nothing:
+            return ExitStatus.INCONCLUSIVE
+        return ExitStatus.FINE
+
+    @property
+    def status(self) -> ExitStatus:
+        tolerated = self.verdict is ExitStatus.INCONCLUSIVE and self.question.tolerates_inconclusive
+        return ExitStatus.FINE if tolerated else self.verdict
+
+
+def regress(question: Question) -> Answer:
+    launch, seed = question.launch, question.seed
+    origins = find_origin(BASE, question.base), find_origin(HEAD, question.head)
+    warnings: list[str] = []
+    config, earlier = _read_configs(question, *origins, warnings)
+    # A waiver is for one change. Once BASE has it too, it would excuse the next one.
+    spent = [waiver for waiver in config.waivers if earlier and waiver in earlier.waivers]
+    config = replace(config, waivers=tuple(w for w in config.waivers if w not in spent))
+
+    wanted = question.only or config.selectors() or [EVERYTHING]
+    if earlier and not question.only:
+        wanted = [*wanted, *(earlier.selectors() or [EVERYTHING])]
+    head = open_side(origins[1], config.recipes, wanted, launch)
+    base = open_side(origins[0], (earlier and earlier.recipes) or config.recipes, wanted, launch)
+
+    started = time.monotonic()
+    counter = counting.find_counter(head.catalog) if question.metric == INSTRUCTIONS else None
+    pairs = choose_pairs(base, head, config, earlier, question.only)
+    if not pairs and not head.troubles:
+        raise InputError(f"neither side has a case for {launch.architecture}")
+    missing = [] if question.only or head.troubles else unmatched(config.selectors(), [base, head])
+    if missing:
+        warnings.append(f"{FILE_NAME} names cases that neither side has: {', '.join(missing)}")
+    admit(pairs, base, head, counter.obstacle if counter else _obstacle_to_timing, seed)
+    measurer = Measurer(pairs, launch, seed)
+    measured = [pair for pair in pairs if pair.outcome is None]
+    if counter:
+        measurer.count(counter, lambda p: counting.items(head.catalog.primitive(p.key.primitive)))
+    else:
+        measurer.time(question.budget_s)
+    for pair in measured:
+        if pair.outcome is None:
+            _conclude(pair, len(measured))
+    for pair in pairs:
+        failed = pair.outcome in (Outcome.WRONG, Outcome.LOST, Outcome.SLOWER)
+        if failed and any(waiver.case.matches(pair.key) for waiver in spent):
+            pair.notes.append("its waiver is spent, since BASE has it too; write a new one")
+    source = counter.source if counter else ""
+    return Answer(question, base, head, pairs, source, warnings, time.monotonic() - started)
+
+
+def _read_configs(
+    question: Question, base: Origin, head: Origin, warnings: list[str]
+) -> tuple[Config, Config | None]:
+    """Return the pqbatch.toml that rules, and BASE's own if it has one."""
+    root = Path.cwd()
+    with suppress(InputError, FileNotFoundError):
+        root = trees.repository_root()
+    file = question.config_file or root / FILE_NAME
+    config = None if question.config_file else head.config(FILE_NAME)
+    if config is None:
+        config = read_config(file) if question.config_file or file.exists() else Config()
+    if question.threshold is not None:
+        config = with_threshold(config, question.threshold)
+    for origin in (base, head):
+        if isinstance(origin.place, trees.Tree) and not config.recipes:
+            raise InputError(
+                f"nothing says how to build {origin.label}: {file} needs [[wrap]] or [build] (see "
+                "docs/regress.md); or name two folders of plug-ins"
+            )
+    try:
+        inside = file.resolve().is_relative_to(root)
+        return config, base.config(str(file.resolve().relative_to(root))) if inside else None
+    except InputError as error:
+        warnings.append(f"{error}; HEAD's stands in for it")
+        return config, None
+
+
+def _obstacle_to_timing(case: Case) -> str:
+    if case.implementation.emulated:
+        return "it only imitates its instruction set, which yields no times"
+    return case.obstacle()
+
+
+def _conclude(pair: Pair, cases: int) -> None:
+    if pair.ratio is None or math.isinf(pair.ratio.high):
+        needed = sequential.fewest_processes(cases)
+        note = (
+            f"the budget ran out after {len(pair.ratios)} of the {needed} processes that it needs"
+        )
+        pair.close(Outcome.INCONCLUSIVE, f"{note}; raise --budget")
+        return
+    outcome = sequential.judge(pair.ratio, pair.threshold)
+    if outcome in (Outcome.SLOWER, Outcome.INCONCLUSIVE) and pair.allowance > pair.threshold:
+        waiver = max(pair.waivers, key=lambda waiver: waiver.slower)
+        outcome = sequential.judge(pair.ratio, pair.allowance)
+        outcome = Outcome.WAIVED if outcome is Outcome.UNCHANGED else outcome
+        pair.notes.append(f"waived up to {waiver.slower * 100:g}%: {waiver.reason}")
+    if outcome is Outcome.INCONCLUSIVE:
+        advice = "try" if len(pair.ratios) == MOST_PROCESSES else "raise --budget, or try"
+        pair.notes.append(f"too near the threshold for this noise; {advice} --metric instructions")
+    pair.close(outcome)

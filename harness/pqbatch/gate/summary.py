@@ -1,0 +1,130 @@
+"""The gate's answer for people: on a terminal, and as Markdown for a job's page."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from pqbatch import table
+from pqbatch.errors import ExitStatus
+from pqbatch.gate.regress import Answer
+from pqbatch.gate.sequential import CONFIDENCE, Outcome
+from pqbatch.gate.suite import Pair
+from pqbatch.results.columns import TIME
+
+_VERDICTS = {
+    ExitStatus.FINE: "Passed",
+    ExitStatus.WRONG: "Failed",
+    ExitStatus.SLOWER: "Slower",
+    ExitStatus.INCONCLUSIVE: "Inconclusive",
+}
+_QUIET = (Outcome.SKIPPED, Outcome.UNCHANGED)
+_TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (0.0, "ns"))
+# GitHub drops a job's summary that is past 1 MiB.
+_MOST_MARKDOWN_ROWS = 500
+
+
+def typical_costs(pair: Pair) -> list[float]:
+    """Return BASE's and HEAD's cost per item."""
+    return [statistics.median(side) for side in zip(*pair.costs, strict=True)]
+
+
+def is_bounded(pair: Pair) -> bool:
+    return pair.ratio is not None and math.isfinite(pair.ratio.high)
+
+
+def change(pair: Pair) -> str:
+    """Return the change with its interval, if it has one, or nothing."""
+    if not pair.ratio or not is_bounded(pair):
+        return ""
+    value, low, high = (f"{ratio - 1:+.1%}" for ratio in pair.ratio)
+    if pair.ratio.low == pair.ratio.high:
+        return f"{pair.ratio.value - 1:+.2%}"
+    return f"{value} ({low} to {high})"
+
+
+def headline(answer: Answer) -> str:
+    counts = Counter(pair.outcome for pair in answer.pairs)
+    tally = ", ".join(f"{counts[each]} {each.value}" for each in Outcome if counts[each])
+    return f"{_VERDICTS[answer.verdict]}: {tally or 'no cases'}"
+
+
+def problems(answer: Answer) -> list[str]:
+    """Return what belongs to no one case."""
+    nothing = ["no case could be compared on this machine"] * answer.compared_nothing
+    return [*answer.head.troubles, *answer.base.troubles, *nothing]
+
+
+def terminal(answer: Answer) -> str:
+    """The cases that matter come last, where a log is read first."""
+    quiet, notable = _tables(answer, len(answer.pairs))
+    shown = table.terminal(_subject(answer), [quiet, notable], _warnings(answer))
+    return f"{shown}\n{_method(answer)}\n{headline(answer)}\n"
+
+
+def markdown(answer: Answer) -> str:
+    quiet, notable = _tables(answer, _MOST_MARKDOWN_ROWS)
+    parts = [table.markdown(f"pqbatch regress. {headline(answer)}", [notable], _warnings(answer))]
+    parts.append(table.escape_markdown(f"{_subject(answer)}. {_method(answer)}") + "\n")
+    if quiet.rows:
+        _, _, rows = table.markdown("", [quiet], []).split("\n\n", 2)
+        parts.append(f"<details><summary>{quiet.title}</summary>\n\n{rows}\n</details>\n")
+    return "\n".join(parts)
+
+
+def _subject(answer: Answer) -> str:
+    cpu = answer.head.catalog.machine.cpu
+    return f"HEAD is {answer.head.origin.label}, BASE is {answer.base.origin.label}; CPU: {cpu}"
+
+
+def _warnings(answer: Answer) -> list[str]:
+    return [*problems(answer), *answer.warnings]
+
+
+def _method(answer: Answer) -> str:
+    how = f"Instructions per item, counted by {answer.counter}."
+    if answer.question.metric == TIME:
+        how = f"Times per item. The intervals hold all at once with {CONFIDENCE:.0%} confidence."
+    return f"{how} Seed {answer.question.seed}; {answer.seconds:.0f} s after the builds."
+
+
+def _tables(answer: Answer, most_rows: int) -> tuple[table.Table, table.Table]:
+    ordered = [pair for outcome in Outcome for pair in answer.having(outcome)]
+    is_time = answer.question.metric == TIME
+    quiet = [pair for pair in ordered if pair.outcome in _QUIET]
+    notable = [pair for pair in ordered if pair.outcome not in _QUIET]
+    return (
+        _table("Unchanged or skipped", quiet, is_time, most_rows),
+        _table("Changes", notable, is_time, most_rows),
+    )
+
+
+def _table(title: str, pairs: Sequence[Pair], is_time: bool, most_rows: int) -> table.Table:
+    headings = ["verdict", "case", "BASE", "HEAD", "change", "threshold", "processes", "note"]
+    rows = [_row(pair, is_time) for pair in pairs[:most_rows]]
+    used = [index for index in range(len(headings)) if any(row[index] for row in rows)]
+    hidden = len(pairs) - len(rows)
+    return table.Table(
+        title,
+        [headings[index] for index in used],
+        "".join("llrrrrrl"[index] for index in used),
+        [[row[index] for index in used] for row in rows],
+        [f"{hidden} more are in regress.json."] * bool(hidden),
+    )
+
+
+def _row(pair: Pair, is_time: bool) -> list[str]:
+    assert pair.outcome
+    figures = [""] * 5
+    if pair.ratio:
+        costs = typical_costs(pair)
+        shown = _times(costs) if is_time else [f"{cost:,.0f}" for cost in costs]
+        processes = str(len(pair.ratios)) * is_time
+        figures = [*shown, change(pair), f"{pair.threshold * 100:g}%", processes]
+    label = str(pair.key).replace(" threads=1 ", " ").removesuffix(" threads=1")
+    return [pair.outcome.value, label, *figures, "; ".join(pair.notes)]
+
+
+def _times(costs_ns: Sequence[float]) -> list[str]:
+    scale, symbol = next(unit for unit in _TIME_UNITS if min(costs_ns) >= unit[0])
+    return [f"{cost / (scale or 1):,.1f} {symbol}" for cost in costs_ns]
