@@ -151,6 +151,8 @@ class Runner:
         launch.command()  # refuses before anything is opened
         self._launch = launch
         self._socket, theirs = socket.socketpair()
+        # The runner says one thing and then waits, so no message is ever left in this buffer.
+        self._incoming = self._socket.makefile("rb")
         self._notice = os.memfd_create("pqbatch-notice")
         self._tally = os.memfd_create("pqbatch-tally")
         fcntl.fcntl(self._tally, fcntl.F_SETFL, os.O_APPEND)
@@ -184,6 +186,7 @@ class Runner:
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
         self._selector.close()
+        self._incoming.close()
         self._socket.close()
         self._stderr.close()
         os.close(self._notice)
@@ -251,7 +254,7 @@ class Runner:
     def _read(self, size: int) -> bytes:
         chunks = []
         while size:
-            chunks.append(self._socket.recv(min(size, 1 << 20)))
+            chunks.append(self._incoming.read(min(size, 1 << 20)))
             if not chunks[-1]:
                 raise EOFError
             size -= len(chunks[-1])

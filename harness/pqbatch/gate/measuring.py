@@ -30,8 +30,9 @@ MOST_PROCESSES = 200
 _BASE, _HEAD = _SIDES = (0, 1)
 _MOST_ITEMS = 64
 # A shared core changes pace within a millisecond, so close neighbours agree better than long ones.
-_SLICE_NS = 100_000
-_LONGEST_WARMED_NS = 1_000_000
+_SLICE_NS = 50_000
+# The other side's turn costs a call some microseconds of cold caches.
+_LONGEST_WARMED_NS = 500_000
 # A case's share of a process at first, and the rounds that it may be cut into.
 _SHARE_NS, _FEWEST_ROUNDS, _MOST_ROUNDS = 6_000_000, 3, 9
 # The rounds of a case that stays open double after every so many processes, a few times.
@@ -177,7 +178,7 @@ class Measurer:
 
     def _time(self, pair: Pair, benches: list[Bench]) -> None:
         pace = self._paces[pair]
-        calls = max(1, round(pace.calls * _SLICE_NS / SLICE_NS))
+        calls = max(1, pace.calls * _SLICE_NS // SLICE_NS)
         warm_up_calls = int(pace.timed_ns < _LONGEST_WARMED_NS)
         slice_ns = (calls + warm_up_calls) * pace.wall_ns
         rounds = min(max(round(_SHARE_NS / (2 * slice_ns)), _FEWEST_ROUNDS), _MOST_ROUNDS)

@@ -3,9 +3,9 @@
 Suppose that m is the median of the processes' ratios. A gambler who stakes on each next ratio being
 above m, as if that had the chance p, multiplies the stake by 2p when it is and by 2(1 - p) when it
 is not. The game is fair, so by Ville's inequality the chance of ever holding 1/risk times the stake
-is at most `risk`, however often one looks. The interval leaves out each m at which that is now so, and
-the mirror image of that. Nothing is assumed of the distribution, so a busy machine's outliers and
-skew cannot make it too narrow, and with few processes it is unbounded.
+is at most `risk`, however often one looks. The interval leaves out each m at which that is now so,
+and the mirror image of that. Nothing is assumed of the distribution, so a busy machine's outliers
+and skew cannot make it too narrow, and with few processes it is unbounded.
 """
 
 import functools

@@ -80,8 +80,8 @@ class Tree:
                 if wanted or any(_is_within(source, path) for source in sources):
                     found |= self._submodule_files(name, object_name, sources, f"{path}/")
             elif wanted:
-                object_name = object_name or _object_name(self.root / name)
-                found[path] = File(self, name, f"{mode} {object_name}")
+                content = object_name or _object_name(self.root / name)
+                found[path] = File(self, name, f"{mode} {content}")
         return found
 
     def _entries(self) -> Iterable[tuple[str, str, str]]:

@@ -1,0 +1,224 @@
+"""Measures the error rates of `pqbatch regress` on the Saber plug-ins; status 3 if one is missed.
+
+Each run of the gate is added to the log as it ends, and the same command goes on from there.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pqbatch import paths
+from pqbatch.catalog import Catalog
+from pqbatch.errors import ExitStatus
+from pqbatch.gate.selectors import Key
+from pqbatch.machine import usable_cores
+from pqbatch.runner import Launch
+
+ROOT = Path(__file__).resolve().parents[1]
+FORMAT_VERSION = 1
+FEWEST_CASES = 30
+PLANTED_PERCENT = 5
+# Bytes before the code. They move it within a fetch block, a cache line and a page.
+PADDINGS = (16, 1072, 2080, 3136)
+RUNS = {"same": 50, "planted": 20, "layout": len(PADDINGS)}
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Suite:
+    scratch: Path
+    objects: Path  # CMake's, of the Saber plug-ins
+    keys: list[Key]
+    catalog: Catalog
+
+    def link(self, name: str, padding: int = 0) -> Path:
+        """Link the same objects anew, so that no two sides share a file or its pages."""
+        folder = self.scratch / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        pad = folder / "pad.s"
+        pad.write_text(f".text\n.fill {padding}\n")
+        flags = ["-shared", f"-Wl,-z,noexecstack,--version-script={paths.NATIVE}/plugin.map"]
+        for kernels in self.objects.glob("saber-*-kernels.dir"):
+            plugin = kernels.name.removesuffix("-kernels.dir")
+            objects = [*self.objects.glob(f"{plugin}.dir/*.o"), *kernels.glob("*.o")]
+            output = folder / f"{plugin}.so"
+            subprocess.run(["c++", *flags, pad, *objects, "-o", output], check=True)
+        return folder
+
+    def plant(self, folder: Path, key: Key) -> None:
+        plugin = folder / self.catalog.implementations[key.owner].plugin.path.name
+        real = plugin.rename(plugin.with_suffix(".real"))
+        texts = {"REAL": real, "PRIMITIVE": key.primitive}
+        texts |= {"IMPLEMENTATION": key.implementation, "OPERATION": key.operation}
+        flags = [f"-D{name}={json.dumps(str(text))}" for name, text in texts.items()]
+        flags += [f"-DBATCH={key.batch}", f"-DPERCENT={PLANTED_PERCENT}"]
+        flags += ["-O2", "-shared", "-fPIC", f"-I{paths.NATIVE}/include"]
+        source = Path(__file__).with_name("gate_plant.c")
+        subprocess.run(["cc", *flags, source, "-ldl", "-o", plugin], check=True)
+
+
+def choose_suite(scratch: Path, build: Path) -> Suite:
+    """Take every operation of Saber alone and in full lanes; of more sets, if that is too few."""
+    objects = build / "schemes/saber/CMakeFiles"
+    if not objects.is_dir():
+        sys.exit(f"{objects} is missing; run `make build`, or name a build with --build")
+    catalog = Catalog.of_folders(Launch(), [paths.built_in_plugins()])
+    keys: list[Key] = []
+    for primitive in ("saber", "lightsaber", "firesaber"):
+        if len(keys) < FEWEST_CASES:
+            keys += [
+                Key(primitive, each.name, operation, batch, 1, ())
+                for each in catalog.of_primitive(primitive)
+                if not catalog.why_not_runnable(each)
+                for operation in each.operations
+                for batch in sorted({1, each.lanes})
+            ]
+    # The plant visits them in this order.
+    random.Random(0).shuffle(keys)
+    return Suite(scratch, objects, keys, catalog)
+
+
+def cpu_ticks() -> tuple[int, int]:
+    """Return the machine's idle ticks and all its ticks."""
+    ticks = [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
+    return ticks[3] + ticks[4], sum(ticks)
+
+
+def run_gate(suite: Suite, trial: str, index: int) -> Record:
+    padding = PADDINGS[index] if trial == "layout" else 0
+    base, head = suite.link("base"), suite.link("head", padding)
+    planted = suite.keys[index % len(suite.keys)] if trial == "planted" else None
+    if planted:
+        suite.plant(head, planted)
+    only = [word for key in suite.keys for word in ("--only", str(key))]
+    command = [
+        sys.executable,
+        "-m",
+        "pqbatch",
+        "regress",
+        str(base),
+        str(head),
+        *only,
+        "--out",
+        ".",
+    ]
+    before, started = cpu_ticks(), time.monotonic()
+    done = subprocess.run(command, cwd=suite.scratch, capture_output=True, text=True, check=False)
+    idle, total = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
+    if done.returncode not in (ExitStatus.FINE, ExitStatus.SLOWER, ExitStatus.INCONCLUSIVE):
+        sys.exit(done.stderr + done.stdout)
+    answer = json.loads((suite.scratch / "regress.json").read_text())
+    measured = [case for case in answer["cases"] if case["ratio"]]
+    return {
+        "format_version": FORMAT_VERSION,
+        "trial": trial,
+        "index": index,
+        "seed": answer["seed"],
+        "cpu": answer["machine"]["cpu"],
+        "status": done.returncode,
+        "seconds": round(time.monotonic() - started, 1),
+        "busy_cores": round(usable_cores() * (1 - idle / total), 2),
+        "load_average": answer["machine"]["load_average"],
+        "planted": str(planted) if planted else None,
+        "slower": [case["case"] for case in measured if case["verdict"] == "slower"],
+        "ratios": {case["case"]: round(case["ratio"], 4) for case in measured},
+    }
+
+
+def schedule() -> list[tuple[str, int]]:
+    """Mix the trials, so that all meet the same weather and a short session has some of each."""
+    runs = [(trial, index) for trial, count in RUNS.items() for index in range(count)]
+    return sorted(runs, key=lambda run: (run[1] + 0.5) / RUNS[run[0]])
+
+
+def findings(records: list[Record]) -> Iterator[tuple[str, bool]]:
+    """Yield each line of the result, and whether it meets its target."""
+    same, planted, layout = ([r for r in records if r["trial"] == trial] for trial in RUNS)
+    seconds = [record["seconds"] for record in records]
+    busy, load = (
+        statistics.mean(r[key] for r in records) for key in ("busy_cores", "load_average")
+    )
+    yield f"{records[0]['cpu']}, {len(records[0]['ratios'])} cases", True
+    yield f"{busy:.2f} of {usable_cores()} cores busy, load average {load:.1f}", True
+    yield f"seconds a run: median {statistics.median(seconds):.0f}, most {max(seconds):.0f}", True
+    statuses = Counter(record["status"] for record in same)
+    alarms, undecided = statuses[ExitStatus.SLOWER], statuses[ExitStatus.INCONCLUSIVE]
+    yield f"same code: {alarms} alarms in {len(same)} runs (at most 1 in 50)", alarms <= 1
+    yield f"same code: {undecided} inconclusive in {len(same)} (at most 5 in 50)", undecided <= 5
+    if planted:
+        caught = sum(record["planted"] in record["slower"] for record in planted)
+        others = sum(len(set(record["slower"]) - {record["planted"]}) for record in planted)
+        sizes = sorted(record["ratios"][record["planted"]] - 1 for record in planted)
+        yield (
+            f"planted {PLANTED_PERCENT}%: named in {caught} of {len(planted)} (at least 19 of 20), "
+            f"with {others} other cases; measured as {sizes[0]:.1%} to {sizes[-1]:.1%}",
+            len(planted) - caught <= 1,
+        )
+    for record in layout:
+        changes = [ratio - 1 for ratio in record["ratios"].values()]
+        yield (
+            f"code moved by {PADDINGS[record['index']]} bytes: status {record['status']}, "
+            f"{len(record['slower'])} slower, changes {min(changes):+.1%} to {max(changes):+.1%}",
+            True,
+        )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("condition", choices=["idle", "loaded"])
+    parser.add_argument("--spinners", type=int, help="busy loops if loaded [default: one a core]")
+    parser.add_argument("--log", type=Path, help="[default: results/runs/gate-CONDITION.jsonl]")
+    parser.add_argument("--minutes", type=float, default=1e9, help="start no run after this long")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="CMake's folder")
+    options = parser.parse_args()
+    spinners = usable_cores() if options.spinners is None else options.spinners
+    log = options.log or ROOT / f"results/runs/gate-{options.condition}.jsonl"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    records = list(map(json.loads, log.read_text().splitlines())) if log.exists() else []
+    finished = {(record["trial"], record["index"]) for record in records}
+    deadline = time.monotonic() + 60 * options.minutes
+
+    with TemporaryDirectory(prefix="pqbatch-gate-") as scratch, ExitStack() as stack:
+        suite = choose_suite(Path(scratch), options.build)
+        for cpu in sorted(os.sched_getaffinity(0))[: spinners * (options.condition == "loaded")]:
+            # It ends with us even if we are killed, and has a session like any other job.
+            loop = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(100_000))"
+            command = [sys.executable, "-c", loop]
+            spinner = stack.enter_context(subprocess.Popen(command, start_new_session=True))
+            stack.callback(spinner.kill)
+            os.sched_setaffinity(spinner.pid, {cpu})
+        for trial, index in schedule():
+            if (trial, index) not in finished and time.monotonic() < deadline:
+                records.append(record := run_gate(suite, trial, index))
+                paths.replace_file(log, "".join(f"{json.dumps(each)}\n" for each in records))
+                outcome = f"status {record['status']} in {record['seconds']} s"
+                print(f"[{len(records)}/{len(schedule())}] {trial}: {outcome}", file=sys.stderr)
+
+    lines = list(findings(records)) if records else []
+    for line, is_met in lines:
+        print(line if is_met else f"{line}: MISSED")
+    if not all(is_met for _, is_met in lines):
+        return ExitStatus.SLOWER
+    if len(records) < len(schedule()):
+        print(f"unfinished: {len(records)} of {len(schedule())} runs; run it again to go on")
+        return ExitStatus.INCONCLUSIVE
+    return ExitStatus.FINE
+
+
+if __name__ == "__main__":
+    sys.exit(main())
