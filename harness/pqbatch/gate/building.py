@@ -92,8 +92,7 @@ def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
         "PQBATCH_INCLUDE": str(paths.NATIVE / "include"),
         "PQBATCH_TARGET": launch.target,
         "PQBATCH_PART": recipe.name,
-        # For the cmake and ninja of pqbatch's environment, where there are no others.
-        "PATH": f"{os.environ.get('PATH', os.defpath)}:{Path(sys.executable).parent}",
+        "PQBATCH_BIN": str(Path(sys.executable).parent),
         # The cache may lie inside a repository that is none of the build's business.
         "GIT_CEILING_DIRECTORIES": str(entry),
     }

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pqbatch.errors import ExitStatus, InputError
+from pqbatch.errors import ExitStatus, InputError, unknown_name
 from pqbatch.gate import sequential, trees
 from pqbatch.gate.admission import admit
 from pqbatch.gate.config import FILE_NAME, Config, read_config, with_threshold
@@ -78,6 +78,7 @@ def regress(question: Question) -> Answer:
     spent = [waiver for waiver in config.waivers if earlier and waiver in earlier.waivers]
     config = replace(config, waivers=tuple(w for w in config.waivers if w not in spent))
 
+    _require_built(question.only, origins, config)
     wanted = question.only or config.selectors() or [EVERYTHING]
     if earlier and not question.only:
         wanted = [*wanted, *(earlier.selectors() or [EVERYTHING])]
@@ -135,6 +136,15 @@ def _read_configs(
     except InputError as error:
         warnings.append(f"{error}; HEAD's stands in for it")
         return config, None
+
+
+def _require_built(only: Sequence[Selector], origins: Sequence[Origin], config: Config) -> None:
+    """Refuse a misspelt primitive before any build."""
+    built = [glob for recipe in config.recipes for glob in recipe.primitives]
+    if all(isinstance(origin.place, trees.Tree) for origin in origins):
+        for selector in only:
+            if not any(map(selector.may_match, built)):
+                raise unknown_name("primitive", selector.pattern.partition("/")[0], built)
 
 
 def _obstacle_to_timing(case: Case) -> str:
