@@ -14,6 +14,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,24 +32,22 @@ ROOT = Path(__file__).resolve().parents[1]
 FORMAT_VERSION = 1
 FEWEST_CASES = 30
 PLANTED_PERCENT = 5
+MOST_DEFAULT_SECONDS = 180
 # Bytes before the code. They move it within a fetch block, a cache line and a page.
 PADDINGS = (16, 1072, 2080, 3136)
-RUNS = {"same": 50, "planted": 20, "layout": len(PADDINGS)}
+RUNS = {"same": 50, "planted": 20, "layout": len(PADDINGS), "default": 1}
 
 Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Suite:
-    scratch: Path
     objects: Path  # CMake's, of the Saber plug-ins
     keys: list[Key]
     catalog: Catalog
 
-    def link(self, name: str, padding: int = 0) -> Path:
+    def link(self, folder: Path, padding: int = 0) -> None:
         """Link the same objects anew, so that no two sides share a file or its pages."""
-        folder = self.scratch / name
-        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         pad = folder / "pad.s"
         pad.write_text(f".text\n.fill {padding}\n")
@@ -58,7 +57,6 @@ class Suite:
             objects = [*self.objects.glob(f"{plugin}.dir/*.o"), *kernels.glob("*.o")]
             output = folder / f"{plugin}.so"
             subprocess.run(["c++", *flags, pad, *objects, "-o", output], check=True)
-        return folder
 
     def plant(self, folder: Path, key: Key) -> None:
         plugin = folder / self.catalog.implementations[key.owner].plugin.path.name
@@ -72,7 +70,7 @@ class Suite:
         subprocess.run(["cc", *flags, source, "-ldl", "-o", plugin], check=True)
 
 
-def choose_suite(scratch: Path, build: Path) -> Suite:
+def choose_suite(build: Path) -> Suite:
     """Take every operation of Saber alone and in full lanes; of more sets, if that is too few."""
     objects = build / "schemes/saber/CMakeFiles"
     if not objects.is_dir():
@@ -90,7 +88,7 @@ def choose_suite(scratch: Path, build: Path) -> Suite:
             ]
     # The plant visits them in this order.
     random.Random(0).shuffle(keys)
-    return Suite(scratch, objects, keys, catalog)
+    return Suite(objects, keys, catalog)
 
 
 def cpu_ticks() -> tuple[int, int]:
@@ -99,30 +97,26 @@ def cpu_ticks() -> tuple[int, int]:
     return ticks[3] + ticks[4], sum(ticks)
 
 
-def run_gate(suite: Suite, trial: str, index: int) -> Record:
-    padding = PADDINGS[index] if trial == "layout" else 0
-    base, head = suite.link("base"), suite.link("head", padding)
+def run_gate(suite: Suite, trial: str, index: int, scratch: Path) -> Record:
+    base, head = scratch / "base", scratch / "head"
     planted = suite.keys[index % len(suite.keys)] if trial == "planted" else None
+    if trial == "default":
+        cases = [f"--config={ROOT}/pqbatch.toml"]
+        for folder in (base, head):
+            shutil.copytree(paths.built_in_plugins(), folder)
+    else:
+        cases = [f"--only={key}" for key in suite.keys]
+        suite.link(base)
+        suite.link(head, PADDINGS[index] if trial == "layout" else 0)
     if planted:
         suite.plant(head, planted)
-    only = [word for key in suite.keys for word in ("--only", str(key))]
-    command = [
-        sys.executable,
-        "-m",
-        "pqbatch",
-        "regress",
-        str(base),
-        str(head),
-        *only,
-        "--out",
-        ".",
-    ]
+    command = [sys.executable, "-m", "pqbatch", "regress", "base", "head", *cases, "--out=."]
     before, started = cpu_ticks(), time.monotonic()
-    done = subprocess.run(command, cwd=suite.scratch, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
     idle, total = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
     if done.returncode not in (ExitStatus.FINE, ExitStatus.SLOWER, ExitStatus.INCONCLUSIVE):
         sys.exit(done.stderr + done.stdout)
-    answer = json.loads((suite.scratch / "regress.json").read_text())
+    answer = json.loads((scratch / "regress.json").read_text())
     measured = [case for case in answer["cases"] if case["ratio"]]
     return {
         "format_version": FORMAT_VERSION,
@@ -148,8 +142,8 @@ def schedule() -> list[tuple[str, int]]:
 
 def findings(records: list[Record]) -> Iterator[tuple[str, bool]]:
     """Yield each line of the result, and whether it meets its target."""
-    same, planted, layout = ([r for r in records if r["trial"] == trial] for trial in RUNS)
-    seconds = [record["seconds"] for record in records]
+    same, planted, layout, default = ([r for r in records if r["trial"] == trial] for trial in RUNS)
+    seconds = [record["seconds"] for record in same + planted]
     busy, load = (
         statistics.mean(r[key] for r in records) for key in ("busy_cores", "load_average")
     )
@@ -169,6 +163,12 @@ def findings(records: list[Record]) -> Iterator[tuple[str, bool]]:
             f"with {others} other cases; measured as {sizes[0]:.1%} to {sizes[-1]:.1%}",
             len(planted) - caught <= 1,
         )
+    for record in default:
+        yield (
+            f"this repository's suite: {len(record['ratios'])} cases, status {record['status']}, "
+            f"{record['seconds']:.0f} s (under {MOST_DEFAULT_SECONDS})",
+            record["seconds"] < MOST_DEFAULT_SECONDS,
+        )
     for record in layout:
         changes = [ratio - 1 for ratio in record["ratios"].values()]
         yield (
@@ -182,6 +182,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("condition", choices=["idle", "loaded"])
     parser.add_argument("--spinners", type=int, help="busy loops if loaded [default: one a core]")
+    parser.add_argument("--jobs", type=int, default=1, help="gates at once, if loaded")
     parser.add_argument("--log", type=Path, help="[default: results/runs/gate-CONDITION.jsonl]")
     parser.add_argument("--minutes", type=float, default=1e9, help="start no run after this long")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="CMake's folder")
@@ -193,23 +194,31 @@ def main() -> int:
     finished = {(record["trial"], record["index"]) for record in records}
     deadline = time.monotonic() + 60 * options.minutes
 
-    with TemporaryDirectory(prefix="pqbatch-gate-") as scratch, ExitStack() as stack:
-        suite = choose_suite(Path(scratch), options.build)
-        for cpu in sorted(os.sched_getaffinity(0))[: spinners * (options.condition == "loaded")]:
+    suite, is_loaded = choose_suite(options.build), options.condition == "loaded"
+
+    def attempt(trial: str, index: int) -> Record | None:
+        with TemporaryDirectory(prefix="pqbatch-gate-") as scratch:
+            in_time = time.monotonic() < deadline
+            return run_gate(suite, trial, index, Path(scratch)) if in_time else None
+
+    with ExitStack() as stack:
+        for cpu in sorted(os.sched_getaffinity(0))[: spinners * is_loaded]:
             # It ends with us even if we are killed, and has a session like any other job.
             loop = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(100_000))"
             command = [sys.executable, "-c", loop]
             spinner = stack.enter_context(subprocess.Popen(command, start_new_session=True))
             stack.callback(spinner.kill)
             os.sched_setaffinity(spinner.pid, {cpu})
-        for trial, index in schedule():
-            if (trial, index) not in finished and time.monotonic() < deadline:
-                records.append(record := run_gate(suite, trial, index))
-                paths.replace_file(log, "".join(f"{json.dumps(each)}\n" for each in records))
-                outcome = f"status {record['status']} in {record['seconds']} s"
-                print(f"[{len(records)}/{len(schedule())}] {trial}: {outcome}", file=sys.stderr)
+        pool = ThreadPoolExecutor(options.jobs if is_loaded else 1)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        runs = [pool.submit(attempt, *run) for run in schedule() if run not in finished]
+        for record in filter(None, (run.result() for run in as_completed(runs))):
+            records.append(record)
+            paths.replace_file(log, "".join(f"{json.dumps(each)}\n" for each in records))
+            outcome = f"{record['trial']}: status {record['status']} in {record['seconds']} s"
+            print(f"[{len(records)}/{len(schedule())}] {outcome}", file=sys.stderr)
 
-    lines = list(findings(records)) if records else []
+    lines = list(findings(records)) if any(r["trial"] == "same" for r in records) else []
     for line, is_met in lines:
         print(line if is_met else f"{line}: MISSED")
     if not all(is_met for _, is_met in lines):

@@ -23,6 +23,8 @@ from pqbatch.progress import say
 from pqbatch.runner import Launch, printable
 
 _TOOL_VARIABLES = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS")
+# With -m, the Python files of the project that is being built could stand in for our imports.
+_PQBATCH = (sys.executable, "-c", "import sys; del sys.path[0]; import pqbatch.__main__")
 _KEPT_BUILDS = 32
 # A younger one may be in use by another gate.
 _SHORTEST_LIFE_S = 6 * 3600
@@ -98,7 +100,7 @@ def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
     }
     commands = [["sh", "-ec", recipe.command]] * bool(recipe.command)
     commands += [
-        [sys.executable, "-m", "pqbatch", "wrap", f"./{wrap.folder}", *wrap.options]
+        [*_PQBATCH, "wrap", f"./{wrap.folder}", *wrap.options]
         + ["--target", launch.target] * bool(launch.target)
         for wrap in recipe.wraps
     ]

@@ -100,8 +100,12 @@ def regress(question: Question) -> Answer:
         measurer.count(counter, lambda p: counting.items(head.catalog.primitive(p.key.primitive)))
     else:
         measurer.time(question.budget_s)
+    wrong = {pair.key.owner for pair in measured if pair.outcome is Outcome.WRONG}
     for pair in measured:
-        if pair.outcome is None:
+        if pair.outcome is None and pair.key.owner in wrong:
+            pair.ratio = None
+            pair.close(Outcome.WRONG, "another of its cases is wrong")
+        elif pair.outcome is None:
             _conclude(pair, len(measured))
     for pair in pairs:
         failed = pair.outcome in (Outcome.WRONG, Outcome.LOST, Outcome.SLOWER)
