@@ -122,7 +122,7 @@ def _junit(answer: Answer) -> str:
     for total, tag in totals.items():
         suite.set(total, str(len(suite.findall(f"testcase{tag}"))))
     ElementTree.indent(top)
-    return ElementTree.tostring(top, encoding="utf-8", xml_declaration=True).decode() + "\n"
+    return ElementTree.tostring(top, encoding="unicode") + "\n"
 
 
 def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
