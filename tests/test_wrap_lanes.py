@@ -104,7 +104,8 @@ def test_options_name_what_cannot_be_told(lab, add):
     ("code", "header", "lanes", "phrase"),
     [
         (PER_LANE, None, 1, "give --lanes 2"),
-        (CONCATENATED, FOURFOLD, 1, "if it is batched, give --lanes 4"),
+        (CONCATENATED, FOURFOLD, 1, "or give --lanes 4"),
+        (KEM, None, 4, "or give --lanes 1"),
         (CONCATENATED, FOURFOLD, 3, "cannot be 3 items"),
         (
             CONCATENATED.replace("{ rand", "{ do rand").replace(
@@ -115,7 +116,7 @@ def test_options_name_what_cannot_be_told(lab, add):
             "a varying number of times",
         ),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_lanes_that_do_not_fit_are_refused(lab, add, code, header, lanes, phrase):
     lab.add_toy()
@@ -129,11 +130,13 @@ def test_a_batch_verifier_with_one_result_is_asked_which_item_is_bad(lab, add):
       for (int i = 0; i < n; ++i) { randombytes(sk + 8 * i, 8); make_pk(pk + 8 * i, sk + 8 * i); }
       return 0;
     }
-    int sign_x4(byte sig[][8], size_t* siglen, const byte** m, const size_t* mlen, byte* sk, int n) {
+    int sign_x4(byte sig[][8], size_t* siglen, const byte** m, const size_t* mlen, byte* sk,
+                int n) {
       while (n--) { put(sig[n], tag(mix(get(sk + 8 * n), 1), m[n], mlen[n])); siglen[n] = 8; }
       return 0;
     }
-    _Bool verify_x4(byte* pks[], byte* sigs[], size_t siglens[], byte* ms[], size_t mlens[], int n) {
+    _Bool verify_x4(byte* pks[], byte* sigs[], size_t siglens[], byte* ms[], size_t mlens[],
+                    int n) {
       while (n--) {
         if (siglens[n] != 8 || get(sigs[n]) != tag(get(pks[n]), ms[n], mlens[n])) return 0;
       }

@@ -1,5 +1,7 @@
 """wrap on toys laid out as SUPERCOP's, pqm4's and NIST's code is."""
 
+import ctypes
+import hashlib
 import json
 import platform
 import shutil
@@ -7,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 import toy_model
 import wrap_toys
@@ -20,6 +23,7 @@ from pqbatch.wrap import supercop_support
 from wrap_toys import CORE, KEM, NIST_KEM, RNG_H, SUPERCOP_KEM, api, loose, proof, write
 
 add = wrap_toys.add
+SUPPORT = Path(supercop_support.__file__).with_name("support")
 
 # A function that returns its argument, in both instruction sets.
 ASSEMBLY = """#include "crypto_asm_hidden.h"
@@ -150,9 +154,26 @@ def test_the_stand_ins_for_supercops_headers_agree_with_the_standard_library(tmp
     for name in ("sort_int32", "sort_uint64", "int8", "uint16", "verify_3"):
         write(tmp_path, supercop_support.stand_in(f"crypto_{name}.h").headers)
     write(tmp_path, {"main.cpp": STAND_INS})
-    support = Path(supercop_support.__file__).with_name("support")
-    subprocess.run(["c++", f"-I{support}", "main.cpp"], cwd=tmp_path, check=True)
+    subprocess.run(["c++", f"-I{SUPPORT}", "main.cpp"], cwd=tmp_path, check=True)
     subprocess.run([tmp_path / "a.out"], check=True)
+
+
+@pytest.mark.skipif(not Path("/usr/include/openssl/evp.h").exists(), reason="needs libssl-dev")
+def test_the_stand_ins_on_openssl_take_supercops_arguments(tmp_path):
+    for name in ("hash_sha3256", "stream_aes256ctr"):
+        write(tmp_path, supercop_support.stand_in(f"crypto_{name}.h").headers)
+    code = """#include "crypto_hash_sha3256.h"
+    #include "crypto_stream_aes256ctr.h"
+    int both(unsigned char* out, const unsigned char* in) {
+      return crypto_hash_sha3256(out, in, 48) | crypto_stream_aes256ctr(out + 32, 50, in, in + 16);
+    }"""
+    write(tmp_path, {"both.c": code})
+    command = ["cc", "-shared", "-fPIC", f"-I{SUPPORT}", "both.c", "-lcrypto"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    given, out = bytes(range(48)), ctypes.create_string_buffer(b"\1" * 82, 82)
+    assert ctypes.CDLL(tmp_path / "a.out").both(out, given) == 0
+    stream = Cipher(algorithms.AES(given[16:]), modes.CTR(given[:16])).encryptor().update(bytes(50))
+    assert out.raw == hashlib.sha3_256(given).digest() + stream
 
 
 def test_pqm4s_portable_folder_gets_mupqs_common_code(lab, add):

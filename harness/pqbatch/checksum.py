@@ -8,7 +8,7 @@ from pqbatch.execution import Executor
 from pqbatch.kat import digests
 
 _SPELLING = re.compile(
-    rf"{digests.SMALL} ([0-9a-f]{{64}})(?: \(([1-9]\d?) to a call, step ([1-9]\d{{0,3}})\))?$"
+    rf"{digests.SMALL} ([0-9a-f]{{64}})(?: \(([1-9]\d?) to a call, step ([1-9]\d{{0,8}})\))?$"
 )
 
 

@@ -28,6 +28,7 @@ class Api:
     title: str  # CRYPTO_ALGNAME, if there is one
     text: str  # the headers, preprocessed
     # A bare product as the ciphertext's size makes SUPERCOP's test spoil every nth byte only.
+    # It is 0 for another bare expression, whose effect on that test is not followed here.
     ciphertext_step: int
 
 
@@ -53,7 +54,9 @@ def read_api(shop: Workshop, recipe: Recipe) -> Api:
             f"--size {name}=BYTES"
         )
     measured = {name: f"({expressions[name]})" for name in fields}
-    sizes = _evaluate(shop, measured | ({"step": f"1 % {expressions['ct']}"} if is_kem else {}))
+    if is_kem:
+        measured["step"] = "(0 % {0}) == 0 ? 1 % {0} : 0".format(expressions["ct"])
+    sizes = _evaluate(shop, measured)
     for name in (name for name in fields if not 0 < sizes[name] <= MAX_FIELD_BYTES):
         raise InputError(f"its {name} has {sizes[name]} bytes, not 1 to {MAX_FIELD_BYTES >> 20} MB")
     return Api(

@@ -65,7 +65,7 @@ def wrap(
 
         def build(catalog: Catalog, output: Path) -> None:
             rivals.extend(each.name for each in catalog.of_primitive(primitive))
-            digest = _published_digest(folder, api, recipe, notes)
+            digest, generator = _published_digest(folder, api, recipe, notes)
             _require_same_digest(digest, name, catalog)
             interface = find_interface(shop, api, recipe)
             _require_same_sizes(interface, name, catalog)
@@ -81,7 +81,7 @@ def wrap(
                 "NAME": implementation,
                 "BASELINE": baseline,
                 "KAT_SHA256": digest,
-                "KAT_GENERATOR": folder.kat_generator,
+                "KAT_GENERATOR": generator,
                 "SOURCE": _source(folder, api, interface, recipe),
             }
             linker.build(strings, catalog, output)
@@ -93,26 +93,29 @@ def wrap(
     return replace(wrapped, notes=notes)
 
 
-def _published_digest(folder: Folder, api: Api, recipe: Recipe, notes: list[str]) -> str:
+def _published_digest(
+    folder: Folder, api: Api, recipe: Recipe, notes: list[str]
+) -> tuple[str, str]:
+    """Return the authors' digest of record 0, if they have one, and its generator."""
+    nothing = "", folder.kat_generator
     if recipe.kat:
-        return (
-            "" if recipe.kat == NO_KAT else nist.first_record_digest(Path(recipe.kat), api.is_kem)
-        )
+        named = Path(recipe.kat)
+        return nothing if recipe.kat == NO_KAT else nist.first_record_digest(named, api.is_kem)
     if folder.layout != "nist":
-        return folder.kat_sha256
+        return folder.kat_sha256, folder.kat_generator
     if not (found := nist.find_answers(folder.path, api.is_kem, api.sizes["sk"], api.title)):
-        return ""
+        return nothing
     try:
-        digest = nist.first_record_digest(found, api.is_kem)
+        published = nist.first_record_digest(found, api.is_kem)
     except InputError as error:
         notes.append(f"Not used: {error}")
-        return ""
+        return nothing
     notes.append(f"Known answers: {found} (--kat names others, or {NO_KAT})")
-    return digest
+    return published
 
 
 def _source(folder: Folder, api: Api, interface: Interface, recipe: Recipe) -> str:
-    if not folder.checksum or recipe.kat:
+    if not folder.checksum or not api.ciphertext_step or recipe.kat:
         return folder.provenance
     bundle = Bundle(interface.items_in_sizes, api.ciphertext_step)
     return f"{folder.provenance}, {PublishedChecksum(folder.checksum, bundle)}"
@@ -140,8 +143,9 @@ def _require_same_sizes(interface: Interface, name: str, catalog: Catalog) -> No
         for field, size in interface.sizes.items():
             if field != "sig" and size != theirs.get(field):
                 wanted = theirs.get(field, 0)
-                lanes = size * interface.lanes // wanted if wanted and size % wanted == 0 else 0
-                advice = f"if it is batched, give --lanes {lanes}" if lanes else _advice(name)
+                whole = size * interface.items_in_sizes
+                fits = wanted and whole % wanted == 0
+                advice = f"or give --lanes {whole // wanted}" if fits else _advice(name)
                 raise InputError(
                     f"its {field} has {size} bytes and {rival}'s has {wanted or 'none'}, so it is "
                     f"another scheme or version; {advice}"

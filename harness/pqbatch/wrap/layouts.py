@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from pqbatch.errors import InputError, UnavailableError, unknown_name
@@ -22,7 +23,9 @@ def read_layout(directory: Path, architecture: str, recipe: Recipe) -> Folder:
         raise InputError(f"{directory} is not a folder")
     if not os.path.lexists(path / "api.h") and not recipe.headers:
         inner = (api for depth in (1, 2, 3) for api in sorted(path.glob("*/" * depth + "api.h")))
-        found = [str(directory / api.parent.relative_to(path)) for api in inner][:_SUGGESTIONS]
+        found = [
+            str(directory / api.parent.relative_to(path)) for api in islice(inner, _SUGGESTIONS)
+        ]
         advice = f"try {' or '.join(found)}" if found else "--header names another header"
         raise InputError(f"{directory} is not an implementation: it has no api.h; {advice}")
     layout = recipe.layout or _detect(path)

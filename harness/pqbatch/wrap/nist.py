@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pqbatch.errors import InputError
 from pqbatch.kat.rsp import read_rsp
-from pqbatch.randomness import SEED_BYTES, NistGenerator
+from pqbatch.randomness import GENERATORS, SEED_BYTES
 from pqbatch.wrap.folder import (
     Folder,
     Part,
@@ -31,7 +31,11 @@ _FIELD_ORDERS = {True: ("seed", "pk", "sk", "ct", "ss"), False: ("seed", "msg", 
 def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
     if recipe.sources:
         sources = named_sources(path, recipe.sources)
-        parts = [Part(sources, [*dict.fromkeys([path, *(file.parent for file in sources)])])]
+        includes = [*dict.fromkeys([path, *(file.parent for file in sources)])]
+        # A glob takes in NIST's generator, which needs OpenSSL and is seldom wanted.
+        generators = [file for file in sources if file.name == "rng.c"]
+        own = [file for file in sources if file not in generators]
+        parts = [Part(own, includes), Part(generators, includes, spare=True)]
     else:
         parts = _guess_parts(path)
     sources = [file for part in parts for file in part.sources]
@@ -106,11 +110,14 @@ def _kept_answers(path: Path, name: str) -> Iterator[Path]:
                 yield from sorted(folder.glob("*/" * depth + name))
 
 
-def first_record_digest(file: Path, is_kem: bool) -> str:
+def first_record_digest(file: Path, is_kem: bool) -> tuple[str, str]:
+    """Return the digest, and the name of the generator that made the file."""
     record = read_rsp(file)[0].record
     if missing := [name for name in _FIELD_ORDERS[is_kem] if name not in record.values]:
         raise InputError(f"{file}: its first record has no {', '.join(missing)}")
-    if record.values["seed"] != NistGenerator(bytes(range(SEED_BYTES))).draw(SEED_BYTES):
+    master = bytes(range(SEED_BYTES))
+    first_seeds = {make(master).draw(SEED_BYTES): name for name, make in GENERATORS.items()}
+    if not (generator := first_seeds.get(record.values["seed"])):
         raise InputError(f"{file} does not begin with the first seed of NIST's program")
     record.count, record.values = 0, {name: record.values[name] for name in _FIELD_ORDERS[is_kem]}
-    return record.sha256()
+    return record.sha256(), generator

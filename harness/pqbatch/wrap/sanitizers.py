@@ -13,6 +13,7 @@ _MOST_FINDINGS = 10
 _MOST_LOG_BYTES = 16 << 20
 # Of AddressSanitizer's long report: the access, its innermost frames, and the nearest object.
 _TELLING = re.compile(r"ERROR: \w+Sanitizer|^(READ|WRITE) of|^\s*#[0-2] |is located|<== ")
+_REPORT_END = re.compile(r"SUMMARY: AddressSanitizer|Thread T\d+ created")
 
 
 class Sanitizers:
@@ -47,7 +48,7 @@ class Sanitizers:
             for line in lines
             if "runtime error: " in line
         }
-        end = next((i for i, line in enumerate(lines) if line.startswith("SUMMARY: Addr")), 0)
+        end = next((i for i, line in enumerate(lines) if _REPORT_END.match(line)), 0)
         memory = [re.sub(r"^==\d+==", "", line) for line in lines[:end] if _TELLING.search(line)]
         shown = list(undefined.values())[:_MOST_FINDINGS]
         more = [f"and {len(undefined) - len(shown)} more places"] * (len(undefined) > len(shown))

@@ -158,13 +158,17 @@ def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
         headers=calls.headers,
         flags=["-fwrapv", "-fcommon"],
         is_for_this_cpu=True,
-        checksum=_read_checksum(primitive / "checksumsmall"),
+        checksum=_read_checksum(primitive),
     )
 
 
-def _read_checksum(file: Path) -> str:
-    text = read_source(file).strip().lower() if file.exists() else ""
-    if file.exists() and not re.fullmatch(r"[0-9a-f]{64}", text):
+def _read_checksum(primitive: Path) -> str:
+    file = primitive / "checksumsmall"
+    # A primitive may change the test, and its checksum with it.
+    if not file.exists() or any(primitive.glob("supercop/test-*.inc")):
+        return ""
+    text = read_source(file).strip().lower()
+    if not re.fullmatch(r"[0-9a-f]{64}", text):
         raise InputError(f"{file} must hold 64 hexadecimal digits")
     return text
 
