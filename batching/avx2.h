@@ -12,6 +12,7 @@ struct Avx2 {
   static constexpr std::size_t kVectorBytes = 32;
   static constexpr std::size_t kRegisters = 16;
   using U16 = Vector<std::uint16_t, 16>;
+  using Block = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 8>;
 
   // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
@@ -44,6 +45,9 @@ struct Avx2 {
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(_mm256_shuffle_epi8(__m256i(a), __m256i(index)));
   }
+  static PQBATCH_INLINE Block select_bytes(Block a, Block index) {
+    return Block(_mm_shuffle_epi8(__m128i(a), __m128i(index)));
+  }
 
   // Each byte is min(a + b, 255), unsigned.
   static PQBATCH_INLINE U16 add_bytes_saturated(U16 a, U16 b) {
@@ -67,22 +71,21 @@ struct Avx2 {
   static PQBATCH_INLINE U16 repeat_even_pairs(U16 a) { return U16(_mm256_moveldup_ps(__m256(a))); }
   static PQBATCH_INLINE U16 repeat_odd_pairs(U16 a) { return U16(_mm256_movehdup_ps(__m256(a))); }
 
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint16_t signs(U16 a) {
+    const int each_byte_twice = _mm256_movemask_epi8(_mm256_packs_epi16(__m256i(a), __m256i(a)));
+    return static_cast<std::uint16_t>(each_byte_twice >> 8);
+  }
+
   // Each 16 bytes from an address of their own.
   static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[2]) {
     return U16(_mm256_set_m128i(load<__m128i>(from[1]), load<__m128i>(from[0])));
   }
 
-  // Each 16 bytes to an address of their own, in rising order.
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[2], U16 a) {
-    store(to[0], _mm256_castsi256_si128(__m256i(a)));
-    store(to[1], _mm256_extracti128_si256(__m256i(a), 1));
-  }
-
-  // Bit i is the top bit of lane i.
-  static PQBATCH_INLINE std::uint32_t signs(U16 a) {
-    const auto each_twice = static_cast<std::uint32_t>(
-        _mm256_movemask_epi8(_mm256_packs_epi16(__m256i(a), __m256i(a))));
-    return each_twice >> 8U & 0xFFFFU;
+  // Each 16 bytes `step` bytes after those before, in rising order.
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
+    store(to, _mm256_castsi256_si128(__m256i(a)));
+    store(to + step, _mm256_extracti128_si256(__m256i(a), 1));
   }
 };
 

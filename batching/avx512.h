@@ -13,6 +13,7 @@ struct Avx512 {
   static constexpr std::size_t kVectorBytes = 64;
   static constexpr std::size_t kRegisters = 32;
   using U16 = Vector<std::uint16_t, 32>;
+  using Block = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 16>;
 
   // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
@@ -45,6 +46,9 @@ struct Avx512 {
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
   }
+  static PQBATCH_INLINE Block select_bytes(Block a, Block index) {
+    return Block(_mm_shuffle_epi8(__m128i(a), __m128i(index)));
+  }
 
   // Each byte is min(a + b, 255), unsigned.
   static PQBATCH_INLINE U16 add_bytes_saturated(U16 a, U16 b) {
@@ -76,6 +80,20 @@ struct Avx512 {
     return U16(_mm512_maskz_movehdup_ps(0xFFFF, __m512(a)));
   }
 
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint32_t signs(U16 a) { return _mm512_movepi16_mask(__m512i(a)); }
+
+  // a ^ b ^ c, on 64-bit lanes.
+  template <class V>
+  static PQBATCH_INLINE V xor3(V a, V b, V c) {
+    constexpr int kParity = 0x96;
+    if constexpr (sizeof(V) == 64) {
+      return V(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), kParity));
+    } else {
+      return V(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), kParity));
+    }
+  }
+
   // Each 16 bytes from an address of their own.
   static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[4]) {
     __m512i a = _mm512_castsi128_si512(load<__m128i>(from[0]));
@@ -84,16 +102,13 @@ struct Avx512 {
     return U16(_mm512_inserti32x4(a, load<__m128i>(from[3]), 3));
   }
 
-  // Each 16 bytes to an address of their own, in rising order.
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[4], U16 a) {
-    store(to[0], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 0));
-    store(to[1], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
-    store(to[2], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
-    store(to[3], _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
+  // Each 16 bytes `step` bytes after those before, in rising order.
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
+    store(to, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 0));
+    store(to + step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
+    store(to + 2 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
+    store(to + 3 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
   }
-
-  // Bit i is the top bit of lane i.
-  static PQBATCH_INLINE std::uint32_t signs(U16 a) { return _mm512_movepi16_mask(__m512i(a)); }
 };
 
 }  // namespace pqbatch

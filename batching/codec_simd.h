@@ -54,12 +54,7 @@ class SimdCodec {
 
       std::uint8_t* const to = bytes + v * kBlocks * Width;
       if (has_room(Width, v)) {
-        std::uint8_t* blocks[kBlocks];
-        PQBATCH_UNROLL
-        for (std::size_t b = 0; b < kBlocks; ++b) {
-          blocks[b] = to + b * Width;
-        }
-        Isa::store_blocks(blocks, eights);  // each overwrites the excess of the one before
+        Isa::store_blocks(to, Width, eights);  // each overwrites the excess of the one before
       } else {
         PQBATCH_UNROLL
         for (std::size_t b = 0; b < kBlocks; ++b) {

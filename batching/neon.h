@@ -47,10 +47,12 @@ struct Neon {
   static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[1]) {
     return load<U16>(from[0]);
   }
-  static PQBATCH_INLINE void store_blocks(std::uint8_t* const (&to)[1], U16 a) { store(to[0], a); }
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t /*step*/, U16 a) {
+    store(to, a);
+  }
 
   // Bit i is the top bit of lane i.
-  static PQBATCH_INLINE std::uint32_t signs(U16 a) {
+  static PQBATCH_INLINE std::uint8_t signs(U16 a) {
     return vaddvq_u16(vcltzq_s16(int16x8_t(a)) & U16{1, 2, 4, 8, 16, 32, 64, 128});
   }
 

@@ -82,6 +82,8 @@ class SpongePool {
  private:
   using Word = typename keccak::State<Lanes>::Word;
   static constexpr std::size_t kHeadWords = 4;
+  static constexpr std::size_t kUsualWords =
+      kSha3_256.rate / 8;  // in a block; that loop is unrolled
 
   struct Job {
     const std::uint8_t* head;
@@ -98,6 +100,7 @@ class SpongePool {
   }
 
   static PQBATCH_INLINE void add(std::uint8_t* word, std::uint64_t value) {
+    __asm__("" : "+r"(value));  // or gcc gathers a lane's words into vectors, which is slower
     store(word, load<std::uint64_t>(word) ^ value);
   }
 
@@ -130,13 +133,29 @@ class SpongePool {
     const std::uint8_t* const body = job.body;
     job.body += 8 * words;
     job.body_words -= words;
-    for (std::size_t w = 0; w < words; ++w) {
-      add(word + sizeof(Word) * w, load<std::uint64_t>(body + 8 * w));
+    if (words == kUsualWords) {
+      PQBATCH_UNROLL
+      for (std::size_t w = 0; w < kUsualWords; ++w) {
+        add(word + sizeof(Word) * w, load<std::uint64_t>(body + 8 * w));
+      }
+    } else {
+      for (std::size_t w = 0; w < words; ++w) {
+        add(word + sizeof(Word) * w, load<std::uint64_t>(body + 8 * w));
+      }
     }
     if (words < room) {
       add(word + sizeof(Word) * words, job.ending);
       add(word + sizeof(Word) * (room - 1), std::uint64_t{1} << 63U);
       absorbing_ &= ~(1U << lane);
+    }
+  }
+
+  template <std::size_t Width>
+  static PQBATCH_INLINE void permute_all(keccak::State<Width>& state) {
+    if constexpr (Isa::kVectorBytes == 64) {
+      keccak::permute_with_xor3<Isa>(state);
+    } else {
+      keccak::permute<Isa>(state);
     }
   }
 
@@ -147,7 +166,7 @@ class SpongePool {
         return permute_narrowly(first);
       }
     }
-    keccak::permute<Isa>(state_);
+    permute_all(state_);
   }
 
   PQBATCH_NOINLINE void permute_narrowly(std::size_t first_lane) {
@@ -156,7 +175,7 @@ class SpongePool {
     for (std::size_t w = 0; w < keccak::kWords; ++w) {
       std::memcpy(&narrow.words[w], word_of(first_lane, w), 8 * NarrowLanes);
     }
-    keccak::permute<Isa>(narrow);
+    permute_all(narrow);
     PQBATCH_UNROLL
     for (std::size_t w = 0; w < keccak::kWords; ++w) {
       std::memcpy(word_of(first_lane, w), &narrow.words[w], 8 * NarrowLanes);

@@ -76,16 +76,13 @@ class Hashes {
  private:
   // Entries are numbered through all the matrices, and take turns in the slots.
   static constexpr std::size_t kSlots = kMaxRank * kMaxRank;
-  static constexpr std::size_t kBlockCandidates = kShake128.rate * 8 / kCoeffBits;
-  // Three blocks are enough for 99.2% of entries.
-  static constexpr std::size_t kFirstBlocks = 3;
-  static_assert(kFirstBlocks * kShake128.rate <= Pool::kLongestOutput);
+  static_assert(kMostBlocks * kShake128.rate <= Pool::kLongestOutput);
 
   struct Slot {
     Poly<Isa> poly;
     std::uint16_t excess[kBlockCandidates + kRejectionSlack];
   };
-  static_assert(kFirstBlocks * kBlockCandidates <= kDegree + kBlockCandidates);
+  static_assert(kMostBlocks * kBlockCandidates <= kDegree + kBlockCandidates);
 
   struct Matrices {
     std::size_t k;
@@ -128,7 +125,7 @@ class Hashes {
     Matrices& m = matrices_;
     const std::uint32_t j_i = m.transposed ? m.row | m.column << 8U : m.column | m.row << 8U;
     const std::size_t lane =
-        pool_.start(kShake128, {m.seeds[0], nullptr, 0, j_i, 2}, kFirstBlocks * kShake128.rate);
+        pool_.start(kShake128, {m.seeds[0], nullptr, 0, j_i, 2}, kMostBlocks * kShake128.rate);
     slot_of_[lane] = m.started++ % kSlots;
     sampled_[slot_of_[lane]] = 0;
     if (++m.column == m.k) {
@@ -143,7 +140,7 @@ class Hashes {
   PQBATCH_INLINE void sample_entry(std::size_t lane) {
     const std::size_t slot = slot_of_[lane];
     sampled_[slot] += Backend::Rejection::keep_below_q_vartime(
-        pool_.output(lane), pool_.length(lane) * 8 / kCoeffBits,
+        pool_.output(lane), pool_.length(lane) / kShake128.rate,
         reinterpret_cast<std::uint8_t*>(&slots_[slot]) + 2 * sampled_[slot]);
     if (sampled_[slot] < kDegree) {
       pool_.extend(lane, kShake128.rate);

@@ -156,7 +156,8 @@ class Ntt {
       if constexpr (distance_in(Layer) < kLanes) {
         exchange<std::uint32_t, distance_in(Layer) / 2>(a, b);
       }
-      const V t = field.times(b, zeta);
+      V t = field.times(b, zeta);
+      Isa::settle(t);  // or gcc adds its two terms to each side in turn
       b = a - t;
       a = a + t;
       if constexpr (Layer == kLayers - 1) {

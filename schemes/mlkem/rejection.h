@@ -1,23 +1,24 @@
 // The loop of SampleNTT (FIPS 203, Algorithm 7). Variable time: its input must be public.
 //
-// `keep_below_q_vartime` reads `candidates` 12-bit numbers, a multiple of 16, writes those below q
-// as 16-bit ones, and returns how many they are. It may write kRejectionSlack more after them, and
-// read up to 32 bytes past its input.
+// `keep_below_q_vartime` reads up to kMostBlocks blocks of SHAKE128 as 12-bit numbers, writes those
+// below q as 16-bit ones, and returns how many they are. It may write kRejectionSlack more after
+// them, and read up to 32 bytes past its input.
 #pragma once
 
 #include "schemes/mlkem/params.h"
 
 namespace pqbatch::mlkem {
 
+constexpr std::size_t kBlockCandidates = 168 * 8 / kCoeffBits;
+constexpr std::size_t kMostBlocks = 3;  // which are enough for 99.2% of polynomials
 constexpr std::size_t kRejectionSlack = 8;
 
 template <class Isa>
 struct ScalarRejection {
   static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
-                                                           std::size_t candidates,
-                                                           std::uint8_t* out) {
+                                                           std::size_t blocks, std::uint8_t* out) {
     std::size_t kept = 0;
-    for (std::size_t i = 0; i < candidates; i += 2, bytes += 3) {
+    for (std::size_t i = 0; i < blocks * kBlockCandidates; i += 2, bytes += 3) {
       const auto both = load<std::uint32_t>(bytes);
       for (const std::uint32_t d : {both & 0xFFFU, both >> kCoeffBits & 0xFFFU}) {
         store(out + 2 * kept, static_cast<std::uint16_t>(d));
@@ -28,7 +29,7 @@ struct ScalarRejection {
   }
 };
 
-// For each set of the eight lanes of a block: the shuffle that moves them to its front, and how
+// For each set of eight 16-bit lanes: the shuffle that moves them to the front, and how
 // many bytes they fill.
 struct alignas(64) Compaction {
   std::uint8_t order[256][16];
@@ -49,30 +50,43 @@ constexpr Compaction compaction() {
 
 inline constexpr Compaction kCompaction = compaction();
 
-// Each 16-byte block of a register takes eight candidates, from 12 bytes.
+// Each 16 bytes of a register take an octet of candidates, from 12 bytes.
 template <class Isa>
 class SimdRejection {
  public:
   static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
-                                                           std::size_t candidates,
-                                                           std::uint8_t* out) {
+                                                           std::size_t blocks, std::uint8_t* out) {
     static constexpr Spreading kSpreading = spreading();
     const V order = load<V>(opaque(kSpreading).order);
     const V lift = load<V>(opaque(kSpreading).lift);
-    std::uint8_t* end = out;
-    for (; candidates >= kLanes; candidates -= kLanes, bytes += kBlocks * kCoeffBits) {
-      end = keep(read(bytes, order, lift), ~0U, end);
+    V candidates[(kMostBlocks * kBlockCandidates + kLanes - 1) / kLanes];
+    decltype(Isa::signs(V{})) below_q[sizeof candidates / sizeof(V)];
+    for (std::size_t v = 0; v * kLanes < blocks * kBlockCandidates; ++v) {
+      candidates[v] = read(bytes + v * kOctets * kCoeffBits, order, lift);
+      below_q[v] = Isa::signs(candidates[v] - std::uint16_t{kQ});
     }
-    if (kLanes > 16 && candidates != 0) {
-      end = keep(read(bytes, order, lift), 0xFFFF, end);
+
+    // Apart from that loop, this one needs no moves between the parts of a register.
+    const auto* octet = reinterpret_cast<const std::uint8_t*>(candidates);
+    const auto* kept = reinterpret_cast<const std::uint8_t*>(below_q);
+    std::uint8_t* end = out;
+    PQBATCH_NO_UNROLL
+    for (std::size_t block = 0; block < blocks; ++block) {
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < kBlockCandidates / 8; ++i, octet += sizeof(Octet)) {
+        const std::size_t set = *kept++;
+        store(end, Isa::select_bytes(load<Octet>(octet), load<Octet>(kCompaction.order[set])));
+        end += kCompaction.bytes[set];
+      }
     }
     return static_cast<std::size_t>(end - out) / 2;
   }
 
  private:
   using V = typename Poly<Isa>::V;
+  using Octet = Vector<std::uint16_t, 8>;
   static constexpr std::size_t kLanes = Poly<Isa>::kLanes;
-  static constexpr std::size_t kBlocks = sizeof(V) / 16;
+  static constexpr std::size_t kOctets = sizeof(V) / sizeof(Octet);
 
   // A lane takes the two bytes that hold its candidate, and `lift` moves that to their top.
   struct alignas(V) Spreading {
@@ -91,28 +105,12 @@ class SimdRejection {
   }
 
   static PQBATCH_INLINE V read(const std::uint8_t* bytes, V order, V lift) {
-    const std::uint8_t* from[kBlocks];
+    const std::uint8_t* from[kOctets];
     PQBATCH_UNROLL
-    for (std::size_t b = 0; b < kBlocks; ++b) {
+    for (std::size_t b = 0; b < kOctets; ++b) {
       from[b] = bytes + b * kCoeffBits;
     }
     return Isa::select_bytes(Isa::load_blocks(from), order) * lift >> (16 - kCoeffBits);
-  }
-
-  // Appends those of the given lanes that are below q, and returns the new end.
-  static PQBATCH_INLINE std::uint8_t* keep(V candidates, std::uint32_t lanes, std::uint8_t* end) {
-    const std::uint32_t below_q = Isa::signs(candidates - std::uint16_t{kQ}) & lanes;
-    const std::uint8_t* orders[kBlocks];
-    std::uint8_t* to[kBlocks];
-    PQBATCH_UNROLL
-    for (std::size_t b = 0; b < kBlocks; ++b) {
-      const std::size_t set = below_q >> (8 * b) & 0xFFU;
-      orders[b] = kCompaction.order[set];
-      to[b] = end;
-      end += kCompaction.bytes[set];
-    }
-    Isa::store_blocks(to, Isa::select_bytes(candidates, Isa::load_blocks(orders)));
-    return end;
   }
 };
 
