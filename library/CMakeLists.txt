@@ -3,23 +3,30 @@ include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
 include(CMakePackageConfigHelpers)
 
 if(PQBATCH_X86_64)
-  set(kernels saber-portable-kernels saber-avx2-kernels saber-avx512-kernels)
-  set(generators generator_baseline.cpp generator_avx2.cpp)
-  set_source_files_properties(generator_avx2.cpp PROPERTIES COMPILE_OPTIONS "${PQBATCH_AVX2_FLAGS}")
+  set(tiers portable avx2 avx512)
+  set(generators saber/generator_baseline.cpp saber/generator_avx2.cpp)
+  set_source_files_properties(saber/generator_avx2.cpp
+                              PROPERTIES COMPILE_OPTIONS "${PQBATCH_AVX2_FLAGS}")
 elseif(PQBATCH_AARCH64)
-  set(kernels saber-neon-kernels saber-neon-sha3-kernels)
-  set(generators generator_baseline.cpp)
+  set(tiers neon neon-sha3)
+  set(generators saber/generator_baseline.cpp)
 elseif(PQBATCH_LIBRARY_ONLY)
   message(FATAL_ERROR "The library is for x86-64 and aarch64")
 else()
   return()
 endif()
 
+# Configured alone, the libraries bring in the schemes that they hold.
+foreach(scheme mlkem saber)
+  if(NOT TARGET ${scheme}-portable)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/schemes/${scheme} ${scheme}-kernels EXCLUDE_FROM_ALL)
+  endif()
+endforeach()
+
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "The libraries' folder, relative to the prefix")
 if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
   message(FATAL_ERROR "CMAKE_INSTALL_LIBDIR must be relative to the prefix")
 endif()
-set(headers include/pqbatch_saber)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/pqbatch)
 set(on_request COMPONENT library EXCLUDE_FROM_ALL)
 file(RELATIVE_PATH pkgconfig_to_prefix /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
@@ -33,30 +40,36 @@ set(abi 0)
 # Nothing here throws, and cleanups for exceptions would need libstdc++.
 add_compile_options(-fno-exceptions)
 include_directories(${PROJECT_SOURCE_DIR})
-add_library(library-common OBJECT EXCLUDE_FROM_ALL dispatch.cpp operations.cpp ${generators})
-set(objects $<TARGET_OBJECTS:library-common>)
-foreach(target IN LISTS kernels)
-  list(APPEND objects $<TARGET_OBJECTS:${target}>)
-endforeach()
+add_library(library-common OBJECT EXCLUDE_FROM_ALL coins.cpp cpu.cpp stack.cpp)
+add_library(library-saber-common OBJECT EXCLUDE_FROM_ALL saber/dispatch.cpp saber/operations.cpp
+                                                         ${generators})
 
 add_custom_target(library)
 
-function(pqbatch_add_library name description)
+# From the scheme's folder here, its kernels, and any further object libraries.
+function(pqbatch_add_library name scheme description)
   string(TOUPPER PQBATCH_USE_${name} macro)
-  add_library(library-${name} OBJECT EXCLUDE_FROM_ALL exports.cpp)
+  add_library(library-${name} OBJECT EXCLUDE_FROM_ALL ${scheme}/exports.cpp)
   target_compile_definitions(library-${name} PRIVATE ${macro})
+
+  list(TRANSFORM tiers REPLACE ".+" "${scheme}-\\0-kernels" OUTPUT_VARIABLE kernels)
+  set(objects library-${name} library-common ${ARGN} ${kernels})
+  list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+
+  set(headers include/pqbatch_${scheme})
+  install(DIRECTORY ${scheme}/include/ DESTINATION ${headers} ${on_request})
 
   set(shared pqbatch_${name})
   set(static pqbatch_${name}_static)
-  add_library(${shared} SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:library-${name}> ${objects})
-  add_library(${static} STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:library-${name}> ${objects})
+  add_library(${shared} SHARED EXCLUDE_FROM_ALL ${objects})
+  add_library(${static} STATIC EXCLUDE_FROM_ALL ${objects})
   add_dependencies(library ${shared} ${static})
   set_target_properties(${shared} ${static} PROPERTIES
                         OUTPUT_NAME pqbatch_${name} INTERFACE_COMPILE_DEFINITIONS ${macro})
   set_target_properties(${static} PROPERTIES EXPORT_NAME ${name}_static)
 
   # Lazy binding would save registers, and the secrets in them, on the stack.
-  set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/${scheme}/exports.map)
   target_link_options(${shared} PRIVATE LINKER:--version-script=${version_script},--as-needed
                       LINKER:-z,now,-z,relro,-z,noexecstack)
   set_target_properties(${shared} PROPERTIES EXPORT_NAME ${name} VERSION ${version} SOVERSION ${abi}
@@ -69,10 +82,11 @@ function(pqbatch_add_library name description)
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig ${on_request})
 endfunction()
 
-pqbatch_add_library(saber "Batched Saber key encapsulation")
-pqbatch_add_library(saber_gost "Batched Saber key encapsulation with Streebog and Kuznyechik")
+pqbatch_add_library(mlkem mlkem "Batched ML-KEM key encapsulation")
+pqbatch_add_library(saber saber "Batched Saber key encapsulation" library-saber-common)
+pqbatch_add_library(saber_gost saber "Batched Saber key encapsulation with Streebog and Kuznyechik"
+                    library-saber-common)
 
-install(DIRECTORY include/ DESTINATION ${headers} ${on_request})
 install(EXPORT pqbatch NAMESPACE pqbatch:: FILE pqbatchTargets.cmake DESTINATION ${package}
         ${on_request})
 write_basic_package_version_file(pqbatchConfigVersion.cmake VERSION ${version}

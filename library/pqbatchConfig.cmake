@@ -1,2 +1,2 @@
-# Gives pqbatch::saber and pqbatch::saber_gost, and both with the suffix _static.
+# Gives pqbatch::mlkem, pqbatch::saber and pqbatch::saber_gost, and each with the suffix _static.
 include(${CMAKE_CURRENT_LIST_DIR}/pqbatchTargets.cmake)

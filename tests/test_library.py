@@ -2,70 +2,32 @@
 
 import functools
 import os
-import platform
 import re
-import shlex
 import shutil
-import subprocess
-import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from builds import BUILD
 from conftest import ROOT
+from installed_library import CMAKE, HOST, Installed, run, system_bytes
+from mlkem_model import MlKem, spoil
 from saber_model import Saber
 
-HOST = platform.machine()
 LIBRARIES = ["saber", "saber_gost"]
-STRICT = ["-O1", "-Wall", "-Wextra", "-Werror"]
-CMAKE = shutil.which("cmake", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+CPUS = [
+    (HOST, None, None),
+    ("x86_64", "Nehalem", "portable"),
+    ("x86_64", "Haswell,-xsave", "portable"),
+    ("x86_64", "Haswell", "avx2-x4"),
+    ("aarch64", "cortex-a72", "neon-x2"),
+    ("aarch64", "neoverse-n1", "neon-x2"),
+    ("aarch64", "max", "neon-sha3-x2"),
+]
 
 # The batches of transcript.c, and how many items share one request to the generator.
 COUNTS = [1, 2, *range(18), 66]
 CHUNK = 64
-
-
-def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, check=False, **options)
-    assert done.returncode == status, done.stderr.decode(errors="replace")
-    return done
-
-
-def need(tool):
-    return shutil.which(tool) or pytest.skip(f"needs {tool}")
-
-
-@dataclass
-class Installed:
-    machine: str
-    prefix: Path
-    sources: Path
-
-    def tool(self, name):
-        return need(name if self.machine == HOST else f"{self.machine}-linux-gnu-{name}")
-
-    def flags(self, *query):
-        environment = {**os.environ, "PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
-        return shlex.split(run(need("pkg-config"), *query, env=environment).stdout.decode())
-
-    def compile(self, source, library, *options, compiler="gcc"):
-        program = self.sources / f"{source}-{library}-{compiler}{''.join(options)}"
-        if not program.exists():
-            flags = self.flags("--cflags", "--libs", f"pqbatch_{library}")
-            command = [self.tool(compiler), *STRICT, *options, self.sources / f"{source}.c"]
-            run(*command, *flags, "-o", program)
-        return program
-
-    def start(self, program, cpu=None):
-        emulator = []
-        if cpu or self.machine != HOST:
-            emulator = [need(f"qemu-{self.machine}"), "-cpu", cpu or "max"]
-        if self.machine != HOST:
-            emulator += ["-L", (BUILD / self.machine / "sysroot").read_text()]
-        environment = {**os.environ, "LD_LIBRARY_PATH": str(self.prefix / "lib")}
-        return run(*emulator, program, env=environment)
 
 
 @pytest.fixture(scope="session")
@@ -89,12 +51,6 @@ def install(tmp_path_factory):
 @pytest.fixture(params=["x86_64", "aarch64"])
 def installed(request, install):
     return install(request.param)
-
-
-def system_bytes(state, length):
-    """What getrandom gives in transcript.c."""
-    states = [state := (state * 1664525 + 1013904223) % 2**32 for _ in range(length)]
-    return bytes(each >> 24 for each in states)
 
 
 def coins(library, state, item_bytes):
@@ -126,18 +82,7 @@ def expected_transcript(library):
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize(
-    ("machine", "cpu", "code"),
-    [
-        (HOST, None, None),
-        ("x86_64", "Nehalem", "portable"),
-        ("x86_64", "Haswell,-xsave", "portable"),
-        ("x86_64", "Haswell", "avx2-x4"),
-        ("aarch64", "cortex-a72", "neon-x2"),
-        ("aarch64", "neoverse-n1", "neon-x2"),
-        ("aarch64", "max", "neon-sha3-x2"),
-    ],
-)
+@pytest.mark.parametrize(("machine", "cpu", "code"), CPUS)
 def test_each_cpu_gets_its_widest_code_and_the_models_bytes(install, machine, cpu, code, library):
     installed = install(machine)
     done = installed.start(installed.compile("transcript", library, "-std=c99", "-pedantic"), cpu)
@@ -147,7 +92,39 @@ def test_each_cpu_gets_its_widest_code_and_the_models_bytes(install, machine, cp
     assert f"{library.replace('_', '-')}/{code or ''}" in done.stderr.decode()
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
+@functools.cache
+def expected_mlkem_transcript():
+    """Item i of mlkem_transcript.c has a bad key if i % 4 is 2, and is spoilt if i % 3 is 1."""
+    parts = []
+    for size, counts in ((512, [1, 9]), (768, [1, 2, 9, 66]), (1024, [1, 9])):
+        model = MlKem(size)
+        seeds, ms = system_bytes(1, 64 * max(counts)), system_bytes(2, 32 * max(counts))
+        items = []
+        for i in range(max(counts)):
+            ek, dk = model.keygen(seeds[64 * i :][:32], seeds[64 * i + 32 :][:32])
+            first_ek, first_dk = items[0][:2] if items else (ek, dk)
+            item = [ek, dk]
+            for key, secret, bad in ((ek, dk, i % 4 == 2), (first_ek, first_dk, False)):
+                ct, ss = model.encaps(key, ms[32 * i :][:32])
+                received = model.decaps(secret, spoil(ct, i)) if i % 3 == 1 else ss
+                status = int(bad).to_bytes(4, "little")
+                fields = [bytes(len(each)) if bad else each for each in (ct, ss, received)]
+                item += [*fields[:2], status, fields[2], status]
+            items.append(item)
+        parts += [item[field] for count in counts for field in range(12) for item in items[:count]]
+    return b"".join(parts)
+
+
+@pytest.mark.parametrize(("machine", "cpu", "code"), CPUS)
+def test_mlkem_gives_the_models_bytes_and_a_status_for_each_item(install, machine, cpu, code):
+    installed = install(machine)
+    program = installed.compile("mlkem_transcript", "mlkem", "-std=c99", "-pedantic")
+    done = installed.start(program, cpu)
+    assert done.stdout == expected_mlkem_transcript()
+    assert done.stderr.decode().endswith(code or ("-x8", "-x4", "-x2", "portable"))
+
+
+@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
 @pytest.mark.parametrize(
     ("machine", "cpu"),
     [
@@ -160,7 +137,8 @@ def test_each_cpu_gets_its_widest_code_and_the_models_bytes(install, machine, cp
 )
 def test_threads_fork_failures_and_wiping(install, machine, cpu, library):
     installed = install(machine)
-    installed.start(installed.compile("behaviour", library, "-pthread"), cpu)
+    source = "mlkem_behaviour" if library == "mlkem" else "behaviour"
+    installed.start(installed.compile(source, library, "-pthread"), cpu)
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
@@ -171,7 +149,17 @@ def test_a_static_program_and_a_cpp_program(install, library):
     assert installed.start(program).stdout == expected_transcript(library)
 
 
-def test_a_cmake_project_links_each_library_and_both(installed, tmp_path):
+def test_mlkem_from_cpp_and_as_its_page_shows(install):
+    installed = install(HOST)
+    program = installed.compile("mlkem_transcript", "mlkem", "-std=c++11", compiler="g++")
+    assert installed.start(program).stdout == expected_mlkem_transcript()
+    examples = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
+    (example,) = (each for each in examples if "pqbatch_mlkem.h" in each)
+    (installed.sources / "example.c").write_text(example)
+    assert installed.start(installed.compile("example", "mlkem", "-static")).stdout
+
+
+def test_a_cmake_project_links_each_library_and_all(installed, tmp_path):
     options = [f"-DCMAKE_PREFIX_PATH={installed.prefix}"]
     options += [f"-DCMAKE_C_COMPILER={installed.tool('gcc')}"]
     run(CMAKE, "-S", installed.sources, "-B", tmp_path, *options)
@@ -192,14 +180,15 @@ def test_the_libraries_cannot_be_mixed_up(install, tmp_path):
     assert b"pqbatch_saber_gost_keypair" in run(*command, *crossed, status=1).stderr
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
 def test_a_shared_library_needs_libc_alone_and_exports_its_interface_alone(installed, library):
     path = installed.prefix / f"lib/libpqbatch_{library}.so"
     dynamic = run(installed.tool("readelf"), "-d", path).stdout.decode()
     names = {name for name in re.findall(r"\[(.*)\]", dynamic) if not name.startswith("ld-")}
     assert names == {"libc.so.6", f"{path.name}.0"}
 
-    header = (installed.prefix / "include/pqbatch_saber/pqbatch_saber.h").read_text()
+    stem = f"pqbatch_{library.removesuffix('_gost')}"
+    header = (installed.prefix / f"include/{stem}/{stem}.h").read_text()
     declared = re.findall(rf"(pqbatch_{library}_(?!gost)\w+)\(", header)
     symbols = run(installed.tool("nm"), "-D", "--defined-only", path).stdout.decode()
     assert sorted(re.findall(r" [^A] (\w+)", symbols)) == sorted(declared)
@@ -214,7 +203,9 @@ def test_an_unknown_target_is_refused():
 def test_the_library_alone_is_configured_without_google_benchmark(tmp_path):
     run(CMAKE, "-S", ROOT, "-B", tmp_path, "-DPQBATCH_LIBRARY_ONLY=ON")
     assert "benchmark" not in (tmp_path / "CMakeCache.txt").read_text()
-    assert b"pqbatch_saber_gost" in run(CMAKE, "--build", tmp_path, "--target", "help").stdout
+    targets = run(CMAKE, "--build", tmp_path, "--target", "help").stdout
+    assert b"pqbatch_saber_gost" in targets
+    assert b"pqbatch_mlkem" in targets
 
 
 @pytest.mark.full

@@ -10,6 +10,7 @@ foreach(library saber_static saber_gost)
 endforeach()
 
 add_executable(both both.c)
-target_link_libraries(both PRIVATE pqbatch::saber pqbatch::saber_gost)
+target_link_libraries(both PRIVATE pqbatch::saber pqbatch::saber_gost pqbatch::mlkem)
 add_executable(both_static both.c)
-target_link_libraries(both_static PRIVATE pqbatch::saber_static pqbatch::saber_gost_static)
+target_link_libraries(both_static PRIVATE pqbatch::saber_static pqbatch::saber_gost_static
+                                          pqbatch::mlkem_static)

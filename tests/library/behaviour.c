@@ -1,28 +1,11 @@
 /* What the library promises beyond its outputs. Exits with 0, or names the check that failed. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#include <errno.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/random.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <ucontext.h>
-#include <unistd.h>
+#include "support.h"
 
+/* After support.h, which asks the C library for its extensions. */
 #include "batch/batch2_kem.h"
 #include "batch/batch_kem.h"
 
-#define CHECK(condition) check(condition, #condition, __LINE__)
 #define MOST 66
-
-static void check(int holds, const char* condition, int line) {
-  if (!holds) {
-    fprintf(stderr, "behaviour.c:%d: %s\n", line, condition);
-    exit(1);
-  }
-}
 
 typedef struct {
   uint8_t pk[MOST][SABER_PUBLICKEYBYTES];
@@ -33,29 +16,6 @@ typedef struct {
 } Items;
 
 static Items items[4];
-
-/* The system's, until so many bytes have been given. Negative means no limit. */
-static long bytes_until_failure = -1;
-
-ssize_t getrandom(void* out, size_t length, unsigned flags) {
-  if (bytes_until_failure == 0) {
-    errno = ENOSYS;
-    return -1;
-  }
-  if (bytes_until_failure > 0) {
-    length = length < (size_t)bytes_until_failure ? length : (size_t)bytes_until_failure;
-    bytes_until_failure -= (long)length;
-  }
-  return syscall(SYS_getrandom, out, length, flags);
-}
-
-static int all_are(const void* bytes, size_t length, uint8_t value) {
-  size_t i = 0;
-  while (i < length && ((const uint8_t*)bytes)[i] == value) {
-    ++i;
-  }
-  return i == length;
-}
 
 static void* exchange_often(void* argument) {
   Items* it = argument;
@@ -176,30 +136,12 @@ static unsigned operation_items;
 
 static void call_operation(void) { CHECK(operation(items, operation_items) == 0); }
 
-/* Runs the operation on a painted stack. A few return addresses may remain of it, and no more. */
 static void the_stack_is_bounded_and_wiped(int (*function)(Items*, unsigned), unsigned n) {
-  enum { kPaint = 0xA5, kFrameBytes = 512 };
-  static uint8_t stack[2 * PQBATCH_SABER_STACK_BYTES];
-  memset(stack, kPaint, sizeof stack);
   operation = function;
   operation_items = n;
-  ucontext_t caller;
-  ucontext_t callee;
-  CHECK(getcontext(&callee) == 0);
-  callee.uc_stack.ss_sp = stack;
-  callee.uc_stack.ss_size = sizeof stack;
-  callee.uc_link = &caller;
-  makecontext(&callee, call_operation, 0);
-  CHECK(swapcontext(&caller, &callee) == 0);
-
-  CHECK(all_are(stack, sizeof stack - PQBATCH_SABER_STACK_BYTES, kPaint));
-  size_t left = 0;
-  for (size_t i = 0; i < sizeof stack; ++i) {
-    left += stack[i] != 0 && stack[i] != kPaint;
-  }
-  CHECK(left < kFrameBytes);
-  CHECK(memmem(stack, sizeof stack, items->ss[n - 1], 8) == NULL);
-  CHECK(memmem(stack, sizeof stack, items->sk[n - 1] + SABER_SECRETKEYBYTES - 8, 8) == NULL);
+  run_on_painted_stack(call_operation, PQBATCH_SABER_STACK_BYTES);
+  CHECK(!is_left_on_stack(items->ss[n - 1]));
+  CHECK(!is_left_on_stack(items->sk[n - 1] + SABER_SECRETKEYBYTES - 8));
 }
 
 int main(void) {

@@ -1,4 +1,5 @@
-/* One program with both libraries: each opens its own ciphertexts, and not the other's. */
+/* One program with every library. Each Saber opens its own ciphertexts, and not the other's. */
+#include <pqbatch_mlkem.h>
 #include <pqbatch_saber.h>
 #include <string.h>
 
@@ -9,10 +10,13 @@ int main(void) {
   uint8_t sent[PQBATCH_SABER_SS_BYTES];
   uint8_t saber[sizeof sent];
   uint8_t gost[sizeof sent];
+  uint8_t ek[PQBATCH_MLKEM_EK_BYTES(512)];
+  uint8_t dk[PQBATCH_MLKEM_DK_BYTES(512)];
 
-  if (pqbatch_saber_keypair(pk, sk) || pqbatch_saber_enc(ct, sent, pk) ||
-      pqbatch_saber_dec(saber, ct, sk) || pqbatch_saber_gost_dec(gost, ct, sk) ||
-      memcmp(sent, saber, sizeof sent) != 0 || memcmp(sent, gost, sizeof sent) == 0) {
+  if (pqbatch_mlkem_keygen(512, ek, dk, 1) || pqbatch_saber_keypair(pk, sk) ||
+      pqbatch_saber_enc(ct, sent, pk) || pqbatch_saber_dec(saber, ct, sk) ||
+      pqbatch_saber_gost_dec(gost, ct, sk) || memcmp(sent, saber, sizeof sent) != 0 ||
+      memcmp(sent, gost, sizeof sent) == 0) {
     return 1;
   }
   return pqbatch_saber_gost_keypair(pk, sk) || pqbatch_saber_gost_enc(ct, sent, pk) ||

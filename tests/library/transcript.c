@@ -1,14 +1,13 @@
 /* Writes all outputs of every function and the name of the code, with a known stream in place of
  * the system's randomness. It is both C99 and C++. test_library.py has the expected bytes. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "api.h"
 #include "batch/batch2_kem.h"
 #include "batch/batch_kem.h"
+#include "known_stream.h"
 
 /* More items than randomness is fetched for at once. */
 #define MOST 66
@@ -17,24 +16,6 @@ static uint8_t pk[MOST][SABER_PUBLICKEYBYTES];
 static uint8_t sk[MOST][SABER_SECRETKEYBYTES];
 static uint8_t ct[MOST][SABER_CIPHERTEXTBYTES];
 static uint8_t ss[MOST][SABER_SHAREDSECRETBYTES];
-
-static uint32_t stream;
-static unsigned calls;
-
-/* Every third call is interrupted, and the others are cut short. */
-ssize_t getrandom(void* out, size_t length, unsigned flags) {
-  (void)flags;
-  if (++calls % 3 == 0) {
-    errno = EINTR;
-    return -1;
-  }
-  length = length < 37 ? length : 37;
-  for (size_t i = 0; i < length; ++i) {
-    stream = stream * 1664525 + 1013904223;
-    ((uint8_t*)out)[i] = (uint8_t)(stream >> 24);
-  }
-  return (ssize_t)length;
-}
 
 enum Form { kSingle, kPair, kBatch };
 

@@ -1,7 +1,7 @@
 // The choice of code for the processor at hand.
 #pragma once
 
-#include "library/generators.h"
+#include "library/saber/generators.h"
 #include "schemes/saber/kernels.h"
 
 namespace pqbatch::library {
@@ -11,8 +11,6 @@ struct Code {
   const char* gost_name;
   const saber::Implementation* implementation;
   Generate* generate;
-  // Zeroes the vector registers that this code may have left secrets in.
-  void (*clear_registers)();
   // The stack to wipe after one or two items, and after more: over a quarter more than an operation
   // uses with gcc 12. tests/library/behaviour.c looks for what is left.
   std::size_t narrow_stack_kib;

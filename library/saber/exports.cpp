@@ -3,14 +3,17 @@
 #include <climits>
 
 #include "batching/wipe.h"
-#include "library/dispatch.h"
-#include "library/include/batch/batch2_kem.h"
-#include "library/include/batch/batch_kem.h"
-#include "library/operations.h"
+#include "library/buffers.h"
+#include "library/cpu.h"
+#include "library/saber/dispatch.h"
+#include "library/saber/include/batch/batch2_kem.h"
+#include "library/saber/include/batch/batch_kem.h"
+#include "library/saber/operations.h"
 
 namespace {
 
 namespace library = pqbatch::library;
+using library::usable;
 
 #ifdef PQBATCH_USE_SABER_GOST
 constexpr auto kVariant = library::Variant::kGost;
@@ -22,33 +25,6 @@ constexpr std::size_t kPk = SABER_PUBLICKEYBYTES;
 constexpr std::size_t kSk = SABER_SECRETKEYBYTES;
 constexpr std::size_t kCt = SABER_CIPHERTEXTBYTES;
 constexpr std::size_t kSs = SABER_SHAREDSECRETBYTES;
-
-struct Buffer {
-  const void* data;
-  std::size_t bytes;
-};
-
-bool overlap(Buffer a, Buffer b) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data);
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data);
-  return a_start < b_start ? b_start - a_start < a.bytes : a_start - b_start < b.bytes;
-}
-
-// The first `outputs` buffers are written and the others read.
-template <std::size_t Count>
-bool usable(std::size_t outputs, const Buffer (&buffers)[Count]) {
-  for (std::size_t i = 0; i < Count; ++i) {
-    if (buffers[i].data == nullptr) {
-      return false;
-    }
-    for (std::size_t j = 0; j < i && j < outputs; ++j) {
-      if (overlap(buffers[i], buffers[j])) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
 
 int keygen(std::size_t n, std::uint8_t* pk, std::uint8_t* sk) {
   if (n > INT_MAX || !usable(2, {{pk, n * kPk}, {sk, n * kSk}})) {
@@ -83,7 +59,7 @@ struct Pair {
     std::memcpy(bytes + Bytes, second, Bytes);
   }
   ~Pair() {
-    library::chosen_code().clear_registers();
+    library::clear_registers();
     pqbatch::wipe(bytes);
   }
 

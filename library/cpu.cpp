@@ -1,4 +1,4 @@
-#include "library/dispatch.h"
+#include "library/cpu.h"
 
 #include <atomic>
 #if defined(__x86_64__)
@@ -35,21 +35,11 @@ void clear_zmm() {
       "vpxord %%xmm\\i, %%xmm\\i, %%xmm\\i\n .endr" ::);
 }
 
-constexpr Code kPortable = {"saber/portable",
-                            "saber-gost/portable",
-                            &saber::kPortable,
-                            generate_baseline,
-                            clear_xmm,
-                            88,
-                            88};
-constexpr Code kAvx2 = {
-    "saber/avx2-x4", "saber-gost/avx2-x4", &saber::kAvx2X4, generate_avx2, clear_ymm, 56, 72};
-constexpr Code kAvx512 = {
-    "saber/avx512-x8", "saber-gost/avx512-x8", &saber::kAvx512X8, generate_avx2, clear_zmm, 56, 96};
+constexpr void (*kClearRegisters[])() = {clear_xmm, clear_ymm, clear_zmm};
 
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
-const Code& widest_code() {
+Tier widest_tier() {
   unsigned unused = 0;
   unsigned basic = 0;
   unsigned extended = 0;
@@ -88,17 +78,9 @@ void clear_neon() {
         "v27", "v28", "v29", "v30", "v31");
 }
 
-constexpr Code kNeon = {
-    "saber/neon-x2", "saber-gost/neon-x2", &saber::kNeonX2, generate_baseline, clear_neon, 56, 56};
-constexpr Code kNeonSha3 = {"saber/neon-sha3-x2",
-                            "saber-gost/neon-sha3-x2",
-                            &saber::kNeonSha3X2,
-                            generate_baseline,
-                            clear_neon,
-                            56,
-                            56};
+constexpr void (*kClearRegisters[])() = {clear_neon, clear_neon};
 
-const Code& widest_code() {
+Tier widest_tier() {
   constexpr unsigned long kWanted = HWCAP_SHA3 | HWCAP_ATOMICS | HWCAP_ASIMDRDM | HWCAP_CRC32;
   return (getauxval(AT_HWCAP) & kWanted) == kWanted ? kNeonSha3 : kNeon;
 }
@@ -109,15 +91,17 @@ const Code& widest_code() {
 
 }  // namespace
 
-// Threads that race here store the same address. With no lock, a fork can leave none held.
-const Code& chosen_code() {
-  static std::atomic<const Code*> chosen{nullptr};
-  const Code* code = chosen.load(std::memory_order_relaxed);
-  if (code == nullptr) {
-    code = &widest_code();
-    chosen.store(code, std::memory_order_relaxed);
+// Threads that race here store the same value. With no lock, a fork can leave none held.
+Tier chosen_tier() {
+  static std::atomic<Tier> chosen{kTiers};
+  Tier tier = chosen.load(std::memory_order_relaxed);
+  if (tier == kTiers) {
+    tier = widest_tier();
+    chosen.store(tier, std::memory_order_relaxed);
   }
-  return *code;
+  return tier;
 }
+
+void clear_registers() { kClearRegisters[chosen_tier()](); }
 
 }  // namespace pqbatch::library

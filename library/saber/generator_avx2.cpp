@@ -1,5 +1,5 @@
 #include "batching/avx2.h"
-#include "library/generators.h"
+#include "library/saber/generators.h"
 
 namespace pqbatch::library {
 

@@ -1,4 +1,4 @@
-#include "library/generators.h"
+#include "library/saber/generators.h"
 #ifdef __aarch64__
 #include "batching/neon.h"
 #endif
