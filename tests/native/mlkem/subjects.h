@@ -1,0 +1,86 @@
+// The arithmetic and the sampler of each backend behind plain functions.
+#pragma once
+
+#include "schemes/mlkem/backends.h"
+#include "schemes/mlkem/ntt.h"
+
+namespace pqbatch::mlkem {
+
+// A polynomial is 256 std::int16_t here.
+struct Parts {
+  using InPlace = void (*)(std::int16_t* poly);
+
+  InPlace canonical;
+  struct Width {
+    unsigned d;
+    InPlace compress;
+    InPlace decompress;
+  } widths[5];
+
+  // `row` is in the NTT's domain, and `vector` and the result are not.
+  void (*multiply)(std::size_t k, const std::int16_t* row, const std::int16_t* vector,
+                   std::int16_t* out);
+  InPlace backward;
+  int product_bound;
+  int backward_bound;
+
+  std::size_t (*keep_below_q)(const std::uint8_t* bytes, std::size_t blocks, std::uint8_t* out);
+};
+
+template <class Backend>
+class PartFunctions {
+  using Isa = typename Backend::Isa;
+  using F = Field<Isa>;
+  using N = Ntt<Isa>;
+
+  template <auto Function>
+  static void each(std::int16_t* coeffs) {
+    const F field;
+    for (std::size_t i = 0; i < kDegree; i += F::kLanes) {
+      store(coeffs + i, (field.*Function)(load<typename F::V>(coeffs + i)));
+    }
+  }
+
+  static void multiply(std::size_t k, const std::int16_t* row, const std::int16_t* vector,
+                       std::int16_t* out) {
+    Poly<Isa> a[kMaxRank];
+    const Poly<Isa>* const entries[] = {a, a + 1, a + 2, a + 3};
+    typename N::Operand b[kMaxRank];
+    Poly<Isa> poly;
+    for (std::size_t j = 0; j < k; ++j) {
+      a[j] = load<Poly<Isa>>(row + j * kDegree);
+      poly = load<Poly<Isa>>(vector + j * kDegree);
+      N::forward(poly);
+      N::template prepare<N::kOneOver128>(poly, b[j]);
+    }
+    N::dot(k, entries, b, poly);
+    N::backward(poly);
+    store(out, poly);
+  }
+
+  static void backward(std::int16_t* coeffs) {
+    auto poly = load<Poly<Isa>>(coeffs);
+    N::backward(poly);
+    store(coeffs, poly);
+  }
+
+  template <unsigned D>
+  static constexpr Parts::Width kWidth = {D, each<&F::template compress<D>>,
+                                          each<&F::template decompress<D>>};
+
+ public:
+  static constexpr Parts kParts = {each<&F::canonical>,
+                                   {kWidth<1>, kWidth<4>, kWidth<5>, kWidth<10>, kWidth<11>},
+                                   multiply,
+                                   backward,
+                                   N::kProductBound,
+                                   N::kBackwardBound,
+                                   Backend::Rejection::keep_below_q_vartime};
+};
+
+extern const Parts kPortableParts;
+extern const Parts kAvx2Parts;
+extern const Parts kAvx512Parts;
+extern const Parts kNeonParts;
+
+}  // namespace pqbatch::mlkem

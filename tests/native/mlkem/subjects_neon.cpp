@@ -1,0 +1,8 @@
+#include "batching/neon.h"
+#include "tests/native/mlkem/subjects.h"
+
+namespace pqbatch::mlkem {
+
+constexpr Parts kNeonParts = PartFunctions<SimdBackend<Neon, 1>>::kParts;
+
+}  // namespace pqbatch::mlkem
