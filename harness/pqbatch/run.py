@@ -57,7 +57,9 @@ def run(
                 say(f"{out} is already finished; a larger budget needs a new run.")
             else:
                 folder.write_json(ENVIRONMENT_FILE, environment)
-                journal = Session(plan, catalog, folder, seed, request.budget_s, counter).run()
+                journal = Session(
+                    plan, catalog, folder, seed, request.budget_s, counter, request.per_call
+                ).run()
                 environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
                 folder.write_json(ENVIRONMENT_FILE, environment)
                 journal.close()

@@ -9,6 +9,7 @@ import typer
 
 from pqbatch import __version__
 from pqbatch.cli import (
+    advising,
     checking,
     combining,
     exporting,
@@ -37,7 +38,7 @@ app.command("run")(measuring.run_command)
 app.command("report")(reporting.report_command)
 app.command("tune")(tuning.tune_command)
 app.add_typer(kat.app, name="kat")
-for commands in (reproducing, gating, combining, wrapping, importing, exporting):
+for commands in (reproducing, advising, gating, combining, wrapping, importing, exporting):
     app.add_typer(commands.app)
 
 

@@ -38,6 +38,12 @@ def run_command(
             metavar="M", help="time, or instructions: counted by qemu, the hardware or valgrind."
         ),
     ] = TIME,
+    per_call: Annotated[
+        bool,
+        typer.Option(
+            "--per-call", help="Time many single calls, for the tail that `advise` needs."
+        ),
+    ] = False,
     seed: options.Seed = None,
     budget: options.Budget = options.DEFAULT_BUDGET,
     out: options.RunFolder = None,
@@ -75,6 +81,7 @@ def run_command(
         options.request(patterns, op, batch, threads, knob, budget),
         baseline=baseline.strip().lower(),
         tuned=tuned,
+        per_call=per_call,
         metric=metric.strip().lower(),
         shard=_parse_shard(shard) if shard else None,
     )
@@ -86,6 +93,8 @@ def run_command(
         raise InputError("--shards and --slurm need --on slurm; one shard here is --shard I/N")
     if request.metric not in METRICS:
         raise unknown_name("metric", metric, METRICS)
+    if per_call and request.metric != TIME:
+        raise InputError("--per-call is for times; instructions are always counted call by call")
     if request.metric == TIME and options.launch(target, emulator, timeout).target:
         raise InputError(
             f"{target} is emulated here, and emulated time is no measurement; add --metric "

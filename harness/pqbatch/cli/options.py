@@ -36,6 +36,17 @@ RunFolder = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The run's folder. [default: results/runs/DATE-TIME]"),
 ]
+OutFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
+]
+FilesFolder = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="Also write each table as Markdown, CSV and LaTeX, and each plot as PDF, SVG and PNG, "
+        "into a new folder.",
+    ),
+]
 Knobs = Annotated[
     list[str] | None,
     typer.Option("--knob", metavar="K=V,V", help="Values of a knob that `list` shows; repeatable."),
@@ -69,7 +80,13 @@ _LONGEST_S = 7 * 24 * 3600
 
 
 def parse_seconds(option: str, text: str) -> float:
-    match = re.fullmatch(r"(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*([a-z]*)", text.strip().lower())
+    plain = (
+        text.strip()
+        .lower()
+        .replace("\N{MICRO SIGN}", "u")
+        .replace("\N{GREEK SMALL LETTER MU}", "u")
+    )
+    match = re.fullmatch(r"(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*([a-z]*)", plain)
     seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
     if not 0 < seconds <= _LONGEST_S:
         raise InputError(f"{option} takes a time up to a week, like 90s, 5m or 1h, not {text!r}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pqbatch import paths
-from pqbatch.errors import InputError
+from pqbatch.cli import options
 
 
 def report_command(
@@ -22,17 +22,8 @@ def report_command(
             help="ns, us, ms, s, ticks, cycles or instructions. [default: one that fits the run]",
         ),
     ] = "",
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-    ] = None,
-    files: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            help="Also write each table as Markdown, CSV and LaTeX, and each plot as PDF, SVG and "
-            "PNG, into a new folder.",
-        ),
-    ] = None,
+    out: options.OutFile = None,
+    files: options.FilesFolder = None,
     quartiles: Annotated[
         bool,
         typer.Option(
@@ -42,13 +33,12 @@ def report_command(
 ) -> None:
     """Tables and plots from stored runs. If the first is a reproduction, its verdicts lead."""
     from pqbatch.papers.stored import Reproduction, has_run, is_reproduction
-    from pqbatch.report.files import write_files
+    from pqbatch.report.files import require_empty, write_files
     from pqbatch.report.formats import chapters, render
     from pqbatch.results.reading import load_run
 
     paths.require_new(out)
-    if files and files.exists() and any(files.iterdir()):
-        raise InputError(f"{files} is not empty; choose another --files")
+    require_empty(files)
     runs = [load_run(each) for each in folders if has_run(each) or not is_reproduction(each)]
     leading = Reproduction.load(folders).chapters() if is_reproduction(folders[0]) else []
     text = render(runs, format_name.lower(), unit, leading, quartiles)

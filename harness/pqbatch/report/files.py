@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pqbatch.errors import InputError
 from pqbatch.progress import stage
 from pqbatch.report.chapter import Chapter
 from pqbatch.report.plots import IMAGE_FORMATS
@@ -11,6 +12,11 @@ from pqbatch.table import TABLE_FORMATS
 
 TABLES, PLOTS = FOLDERS = ("tables", "plots")
 _LONGEST_NAME = 80
+
+
+def require_empty(folder: Path | None) -> None:
+    if folder and folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty; choose another --files")
 
 
 def write_files(chapters: Sequence[Chapter], folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 SLICE_NS = 1_000_000
@@ -11,6 +11,7 @@ _LONGEST_WARMED_NS = 20_000_000
 # A kernel of a few nanoseconds gets shorter slices, rather than spend the budget on checking it.
 _MOST_OVERHEAD = 4
 _PROCESS_START_S = 0.02
+_SLICE_START_S = 1e-4  # shows only beside a single call
 
 _Case = TypeVar("_Case", bound=Hashable)
 
@@ -25,6 +26,8 @@ EFFORTS = (
     *(Effort(10, rounds) for rounds in (20, 16, 13, 10, 8, 6, 5, 4, 3, 2)),
     *(Effort(processes, 2) for processes in (8, 6, 5, 4, 3)),
 )
+# Enough calls for a 99th percentile.
+PER_CALL_EFFORTS = (*(Effort(10, rounds) for rounds in (300, 200, 150, 100, 70, 50, 30)), *EFFORTS)
 
 
 class Pace(NamedTuple):
@@ -45,6 +48,16 @@ class Pace(NamedTuple):
     @property
     def slice_s(self) -> float:
         return (self.calls + self.warm_up_calls) * self.wall_ns / 1e9
+
+
+class SingleCallPace(Pace):
+    @property
+    def calls(self) -> int:
+        return 1
+
+    @property
+    def slice_s(self) -> float:
+        return super().slice_s + _SLICE_START_S
 
 
 def round_seconds(group: Mapping[_Case, Pace]) -> float:
@@ -77,13 +90,15 @@ def cases_over_budget(
     return dropped, math.ceil(1.25 * needed_s)
 
 
-def allot(groups: Mapping[str, Mapping[_Case, Pace]], budget_s: float) -> dict[str, Effort]:
+def allot(
+    groups: Mapping[str, Mapping[_Case, Pace]], budget_s: float, efforts: Sequence[Effort] = EFFORTS
+) -> dict[str, Effort]:
     """Give each group the most effort that fits, cutting first where a case costs most."""
     round_s = {name: round_seconds(group) for name, group in groups.items()}
     steps = dict.fromkeys(groups, 0)
 
     def cost(name: str) -> float:
-        return group_seconds(round_s[name], EFFORTS[steps[name]])
+        return group_seconds(round_s[name], efforts[steps[name]])
 
     total_s = sum(map(cost, groups))
     costliest = [(-cost(name) / len(group), name) for name, group in groups.items() if group]
@@ -93,6 +108,6 @@ def allot(groups: Mapping[str, Mapping[_Case, Pace]], budget_s: float) -> dict[s
         total_s -= cost(name)
         steps[name] += 1
         total_s += cost(name)
-        if steps[name] < len(EFFORTS) - 1:
+        if steps[name] < len(efforts) - 1:
             heapq.heappush(costliest, (-cost(name) / len(groups[name]), name))
-    return {name: EFFORTS[step] for name, step in steps.items()}
+    return {name: efforts[step] for name, step in steps.items()}

@@ -32,6 +32,7 @@ class Request:
     shard: Shard | None = None
     # The words of the command that made this request, if it is not `run`.
     command: tuple[str, ...] = ()
+    per_call: bool = False
 
     def selection(self) -> list[str]:
         """Return the command-line words that choose the cases."""
@@ -44,7 +45,7 @@ class Request:
         options += [("--metric", self.metric)] * (self.metric != TIME)
         options += [("--shard", str(self.shard))] * bool(self.shard)
         words = [word for option in options for word in option]
-        return [*self.patterns, *words, *["--tuned"] * self.tuned]
+        return [*self.patterns, *words, *["--tuned"] * self.tuned, *["--per-call"] * self.per_call]
 
     def words(self) -> list[str]:
         """Return the `run` command that makes this request."""

@@ -34,9 +34,12 @@ class Session:
         seed: int,
         budget_s: float,
         counter: counting.Counter | None = None,
+        per_call: bool = False,
     ) -> None:
         """With a counter, instructions are counted; the clock then serves only the budget."""
         self._counter = counter
+        self._pace = budget.SingleCallPace if per_call else budget.Pace
+        self._efforts = budget.PER_CALL_EFFORTS if per_call else budget.EFFORTS
         self._plan = plan
         self._catalog = catalog
         self._folder = folder
@@ -109,7 +112,7 @@ class Session:
         ]
 
     def _paces(self, group: str) -> dict[Case, budget.Pace]:
-        return {case: budget.Pace(*self._state.paces[str(case)]) for case in self._live(group)}
+        return {case: self._pace(*self._state.paces[str(case)]) for case in self._live(group)}
 
     def _persevere(self, group: str, work: Callable[[], None]) -> None:
         """Do the work, and start it again without any rival that turns out wrong or unavailable."""
@@ -178,7 +181,7 @@ class Session:
             self._state.efforts[group] = list(counting.EFFORT)
         elif group not in self._state.efforts:
             calibrated = {name: self._paces(name) for name in remaining}
-            efforts = budget.allot(calibrated, self._budget_s - self._state.spent_s)
+            efforts = budget.allot(calibrated, self._budget_s - self._state.spent_s, self._efforts)
             self._state.efforts[group] = list(efforts[group])
 
     def _time(self, group: str, progress: Stage) -> None:

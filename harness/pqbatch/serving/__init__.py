@@ -1,0 +1,1 @@
+"""The batch size and the longest wait for a server with a latency budget."""

@@ -1,0 +1,75 @@
+"""A server that batches, simulated: Poisson arrivals, one queue, and identical workers.
+
+A free worker starts when `batch` requests are waiting, or when the oldest has waited `wait`, and
+takes up to `batch` of them. All leave when its call returns. Times are in nanoseconds.
+"""
+
+import heapq
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Times = NDArray[np.float64]
+# For each batch size that was measured, the times of its calls.
+Service = Mapping[int, Times]
+
+REQUESTS = 100_000
+_BATCHES_A_CORE = 200
+_MOST_REQUESTS = 2_000_000
+_WARM_UP = 0.05  # of the requests, which find the queue emptier than it will be
+
+
+@dataclass(frozen=True)
+class Outcome:
+    mean: float
+    p50: float
+    p99: float
+    mean_batch: float
+    busy_cores: float
+
+
+def cores_at_least(service: Service, batch: int, rate_per_s: float) -> float:
+    """Return the load with every batch full. With no more cores than this the queue only grows."""
+    return rate_per_s * float(service[batch].mean()) / batch / 1e9
+
+
+def simulate(
+    service: Service,
+    batch: int,
+    wait: float,
+    rate_per_s: float,
+    cores: int,
+    requests: int = REQUESTS,
+) -> Outcome:
+    """A partial batch takes as long as the next size that was measured.
+
+    Every policy meets the same arrivals, so that chance does not decide between them.
+    """
+    requests = max(requests, min(_BATCHES_A_CORE * batch * cores, _MOST_REQUESTS))
+    generator = np.random.default_rng(0)
+    arrived = np.cumsum(generator.exponential(1e9 / rate_per_s, requests + batch))
+    arrivals, draws = arrived.tolist(), generator.random(requests).tolist()
+    sizes = sorted(service)
+    calls = [service[size].tolist() for size in sizes]
+
+    free = [0.0] * cores
+    ends, taken, busy, first = [], [], 0.0, 0
+    while first < requests:
+        start = max(free[0], min(arrivals[first + batch - 1], arrivals[first] + wait))
+        count = bisect_right(arrivals, start, first, first + batch) - first
+        times = calls[bisect_left(sizes, count)]
+        duration = times[int(draws[first] * len(times))]
+        heapq.heapreplace(free, start + duration)
+        ends.append(start + duration)
+        taken.append(count)
+        busy += duration
+        first += count
+
+    latencies = (np.repeat(ends, taken) - arrived[:first])[math.floor(_WARM_UP * first) :]
+    p50, p99 = np.percentile(latencies, [50, 99])
+    load = rate_per_s * busy / first / 1e9
+    return Outcome(float(latencies.mean()), float(p50), float(p99), first / len(taken), load)

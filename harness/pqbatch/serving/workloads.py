@@ -1,0 +1,72 @@
+"""The times of single calls in a stored run, for each operation that a server might batch."""
+
+import fnmatch
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pqbatch.catalog import as_glob
+from pqbatch.errors import InputError, unknown_name
+from pqbatch.report.tables import series_name
+from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
+from pqbatch.results.reading import Run, records, samples_of
+from pqbatch.serving.queue import Times
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    services: dict[str, dict[int, Times]]  # by implementation, with its knobs
+    has_single_calls: bool
+    fewest_calls: int
+    shares_a_key: bool
+
+
+def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> list[Workload]:
+    """With no pattern, leave out what was timed at one batch size only."""
+    rows = run.summary.query("status == 'ok' and threads == 1 and ns_per_item > 0")
+    if rows.empty:
+        raise InputError(f"{run.folder} has no times on one thread; `run --per-call` makes them")
+    owners = rows["primitive"] + "/" + rows["implementation"]
+    chosen = set()
+    for pattern in patterns:
+        if not (matches := fnmatch.filter(set(owners), as_glob(pattern))):
+            known = owners if "/" in pattern else rows["primitive"]
+            raise unknown_name("pattern for this run", pattern, known)
+        chosen.update(matches)
+    rows = rows[owners.isin(chosen)] if patterns else rows
+    for name in set(operations).difference(rows["operation"]):
+        raise unknown_name("operation", name, rows["operation"])
+    rows = rows[rows["operation"].isin(operations)] if operations else rows
+
+    slices = _slices(run)
+    found = []
+    for (primitive, operation), own in rows.groupby(["primitive", "operation"], sort=False):
+        if own["batch"].nunique() < 2 and not patterns:
+            continue
+        services: dict[str, dict[int, Times]] = {}
+        calls_in_a_slice = set()
+        for row in records(own):
+            typical = np.array([row["ns_per_item"] * row["batch"]]), 0
+            times, calls = slices.get(tuple(row[name] for name in CASE_COLUMNS), typical)
+            services.setdefault(series_name(row), {})[row["batch"]] = times
+            calls_in_a_slice.add(calls)
+        fewest = min(len(times) for service in services.values() for times in service.values())
+        shares_a_key = str(operation).endswith("-samekey")
+        title, is_single = f"{primitive} {operation}", calls_in_a_slice == {1}
+        found.append(Workload(title, services, is_single, fewest, shares_a_key))
+    if not found:
+        raise InputError(f"{run.folder} has only one batch size; run it with --batch 1,2,4,8,16")
+    return found
+
+
+def _slices(run: Run) -> dict[object, tuple[Times, int]]:
+    """Return each case's time of a call in every slice, and the most calls in one."""
+    if not (run.folder / SAMPLES_FILE).exists():
+        return {}
+    samples = samples_of(run).query("ns > 0")
+    return {
+        case: ((rows["ns"] / rows["calls"]).to_numpy(float), int(rows["calls"].max()))
+        for case, rows in samples.groupby(list(CASE_COLUMNS))
+    }

@@ -1,0 +1,149 @@
+"""The model of a batching server against queueing theory, and the advice that it gives."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from made_up_runs import make_run
+from pqbatch.serving.policies import Demand, advise
+from pqbatch.serving.queue import simulate
+
+US = 1e3
+# Its quantiles, so that the sample adds no error of its own.
+EXPONENTIAL = stats.expon.ppf((np.arange(20_000) + 0.5) / 20_000, scale=10 * US)
+MANY = 400_000
+
+
+def fixed(**us_by_size):
+    return {int(size[1:]): np.array([us * US]) for size, us in us_by_size.items()}
+
+
+@pytest.mark.parametrize("calls", [np.array([10 * US]), np.array([5 * US] * 9 + [55 * US])])
+def test_one_at_a_time_is_pollaczek_and_khinchine(calls):
+    rate = 60_000 / 1e9
+    load = rate * calls.mean()
+    waiting = rate * (calls**2).mean() / (2 * (1 - load))
+    outcome = simulate({1: calls}, 1, 0, 60_000, 1, MANY)
+    assert outcome.mean == pytest.approx(waiting + calls.mean(), rel=0.02)
+    assert outcome.busy_cores == pytest.approx(load, rel=0.01)
+
+
+def test_the_percentiles_of_m_m_1():
+    outcome = simulate({1: EXPONENTIAL}, 1, 0, 50_000, 1, MANY)
+    latency = stats.expon(scale=1e9 / (100_000 - 50_000))
+    assert [outcome.p50, outcome.p99] == pytest.approx(latency.ppf([0.5, 0.99]), rel=0.03)
+
+
+def test_several_cores_are_erlang_c():
+    cores, load = 4, 3.0
+    queued = load**cores / math.factorial(cores) / (1 - load / cores)
+    chance = queued / (queued + sum(load**k / math.factorial(k) for k in range(cores)))
+    outcome = simulate({1: EXPONENTIAL}, 1, 0, load * 100_000, cores, MANY)
+    assert outcome.mean == pytest.approx(10 * US * (1 + chance / (cores - load)), rel=0.03)
+
+
+def test_filling_a_batch_takes_half_its_gaps_on_average():
+    outcome = simulate(fixed(n8=0.001), 8, math.inf, 10_000, 1)
+    assert (outcome.mean, outcome.mean_batch) == (pytest.approx(3.5 * 100 * US, rel=0.01), 8)
+
+
+def test_a_wait_that_runs_out_gathers_what_arrives_in_it():
+    outcome = simulate(fixed(n64=0.001), 64, 300 * US, 10_000, 1)
+    assert outcome.mean_batch == pytest.approx(1 + 3, rel=0.01)
+    # The first waits it all, and the others half.
+    assert outcome.mean == pytest.approx(300 * US * (1 + 3 / 2) / 4, rel=0.01)
+
+
+def test_taking_what_waits_is_baileys_bulk_queue():
+    # With exponential calls and no wait, the queue's length is geometric in the root r of
+    # mu r^(B+1) - (lambda + mu) r + lambda.
+    batch, rate, mu = 4, 2.5, 1.0
+    roots = np.roots([mu, *[0] * (batch - 1), -(rate + mu), rate])
+    (r,) = [root.real for root in roots if abs(root.imag) < 1e-9 and 0 < root.real < 0.999]
+    idle = 1 / (1 + rate / mu / (1 - r))
+    waiting = idle * rate / mu * r / (1 - r) ** 2 / rate
+    outcome = simulate({batch: EXPONENTIAL}, batch, 0, rate * 100_000, 1, MANY)
+    assert outcome.mean == pytest.approx(10 * US * (waiting + 1), rel=0.03)
+
+
+def test_a_partial_batch_costs_the_next_measured_size():
+    outcome = simulate(fixed(n1=10, n8=50), 8, 0, 1, 1)
+    assert outcome.p99 == pytest.approx(10 * US)
+    assert simulate(fixed(n8=50), 8, 0, 1, 1).p50 == pytest.approx(50 * US)
+
+
+LANES = {"wide": fixed(n1=20, n4=22, n8=24, n16=48), "one": fixed(n1=15)}
+
+
+def test_the_smallest_batch_that_saves_the_cpu_is_chosen_within_the_budget():
+    advice = advise(LANES, Demand(500 * US, 40_000, 1))
+    assert (advice.chosen.implementation, advice.chosen.batch, advice.cores) == ("wide", 8, 1)
+    assert 0 < advice.chosen.wait_ns < advice.chosen.p99 <= 450 * US
+    assert advice.chosen.busy_cores == pytest.approx(40_000 * 3e-6, rel=0.03)
+    assert advice.policies[0].implementation == "one"
+
+
+def test_batching_is_refused_where_no_batch_would_fill():
+    assert advise(LANES, Demand(100 * US, 200, 1)).chosen.batch == 1
+
+
+def test_the_fewest_cores_that_meet_the_budget_are_found():
+    services, demand = {"one": fixed(n1=10)}, Demand(15 * US, 550_000, 2)
+    advice = advise(services, demand)
+    assert advice.policies[0].outcome is None
+    assert advice.cores > 6
+    p99 = [simulate(services["one"], 1, 0, 550_000, advice.cores - n).p99 for n in (0, 1)]
+    assert p99[0] <= demand.latency_ns < p99[1]
+
+
+@pytest.fixture
+def stored(lab):
+    costs = {1: 20_000, 4: 22_000, 8: 24_000}
+    operations = ("encaps", "encaps-samekey")
+    groups = [{f"p/wide {op} batch={n}": ns for n, ns in costs.items()} for op in operations]
+    return make_run(lab.folder / "run", groups)
+
+
+@pytest.mark.parametrize(
+    ("latency", "rate", "phrase"),
+    [
+        ("500 µs", 20_000, "Batch up to 8 and wait at most"),
+        ("0.1ms", 100, "Do not batch"),
+        ("500us", 600_000, "This rate needs more cores: 3."),
+        ("10us", 100, "No number of cores"),
+    ],
+)
+def test_the_answer_in_words(lab, stored, latency, rate, phrase):
+    said = lab("advise", stored, "--latency", latency, "--rate", rate, "--op", "encaps").stdout
+    assert phrase in said
+    assert "again with --per-call" in said
+    assert "TLS" not in said
+
+
+def test_single_calls_are_recorded_and_give_a_table_and_a_plot(lab):
+    lab.add_toy()
+    options = ("--op", "encaps-samekey", "--batch", "1,4", "--per-call", "--budget", "5s")
+    lab("run", "toy/wide", *options, "--out", "run")
+    samples = pd.read_csv(lab.folder / "run/samples.csv")
+    assert set(samples["calls"]) == {1}
+    assert samples["round"].max() >= 29
+    said = lab("advise", "run", "--latency", "1ms", "--rate", "1e4", "--files", "print").stdout
+    assert "--per-call" not in said
+    assert "A TLS server encapsulates to a different key each time" in said
+    assert len(list(lab.folder.glob("print/*/advice-toy-encaps-samekey.*"))) == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        (("--latency", "500"), "needs a unit"),
+        (("--rate", "nan"), "--rate takes"),
+        (("--only", "q"), "unknown pattern"),
+        (("--op", "sign"), "unknown operation"),
+    ],
+)
+def test_bad_input_is_refused(lab, stored, options, phrase):
+    assert phrase in lab.refuses("advise", stored, "--latency", "1ms", "--rate", "9", *options)
