@@ -9,7 +9,15 @@ from pathlib import Path
 
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.wrap import nist, pqclean, supercop
-from pqbatch.wrap.folder import Folder, Part, files_in, fingerprint, named_sources, read_source
+from pqbatch.wrap.folder import (
+    Folder,
+    Part,
+    files_in,
+    fingerprint,
+    inclusions,
+    named_sources,
+    read_source,
+)
 from pqbatch.wrap.recipe import Recipe
 
 _CORTEX_M = re.compile(r"^\s*\.(thumb|syntax\s+unified|cpu\s+cortex-m)", re.MULTILINE)
@@ -54,7 +62,7 @@ def _read_pqclean(path: Path, architecture: str, recipe: Recipe) -> Folder:
         layout="pqclean",
         path=found.path,
         # Some schemes bring their own copy of a common file; theirs comes first.
-        parts=[Part(own, includes), Part(found.common_sources(), includes)],
+        parts=[Part(own, includes), Part(_wanted(found.common_sources(), own, path), includes)],
         provenance=found.provenance(),
         scheme=found.scheme,
         variety=found.path.name,
@@ -64,6 +72,18 @@ def _read_pqclean(path: Path, architecture: str, recipe: Recipe) -> Folder:
         kat_sha256=found.kat_sha256,
         kat_generator=found.kat_generator,
     )
+
+
+def _wanted(common: list[Path], own: list[Path], path: Path) -> list[Path]:
+    """Leave out common sources whose header nothing includes: they take seconds to compile."""
+    wanted = [file for file in common if not file.with_suffix(".h").exists()]
+    while True:
+        readable = [file for file in [*own, *wanted] if file.exists()]
+        included = {Path(name).stem for name in inclusions(readable, path)}
+        found = [file for file in common if file in wanted or file.stem in included]
+        if found == wanted:
+            return wanted
+        wanted = found
 
 
 def _pqm4_root(path: Path) -> Path | None:
@@ -89,6 +109,7 @@ def _read_pqm4(path: Path, architecture: str, recipe: Recipe) -> Folder:
     # mupq's AES and SHA-2 end in Cortex-M assembly, so its own host build takes PQClean's.
     shared = [file for name in ("aes.c", "sha2.c") if (file := pqcleans / name).is_file()]
     shared += [file for file in files_in(common) if file.name not in {s.name for s in shared}]
+    shared = _wanted(shared, own, path)
     includes, defines = [path, common, pqcleans], ["MUPQ_NAMESPACE="]
     return Folder(
         layout="pqm4",
