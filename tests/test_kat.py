@@ -1,6 +1,7 @@
 """Known-answer files: as people have them, damaged, and wrong."""
 
 import contextlib
+import os
 import re
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 import toy_model
 from pqbatch.errors import InputError
-from pqbatch.kat.rsp import read_rsp
+from pqbatch.kat import rsp
+from pqbatch.kat.rsp import read_req, read_rsp
 from pqbatch.randomness import NistGenerator
 
 CLEAN = toy_model.rsp(11)
@@ -25,6 +27,7 @@ AS_PEOPLE_HAVE_IT = {
     "spacing": CLEAN.replace(" = ", "=").replace("\n", " \t\n  "),
     "comments": CLEAN.replace("\ncount", "\n# see https://example.org/?a=b\ncount"),
     "no final newline": CLEAN.rstrip(),
+    "trailing comments": CLEAN.replace("\nsk", "  // the public key\nsk"),
     "no counts": re.sub(r"count = \d+\n", "", CLEAN),
 }
 
@@ -50,6 +53,36 @@ def test_damage_gives_records_or_a_message_and_nothing_else(tmp_path_factory, at
     path.write_text(CLEAN[:at] + inserted + CLEAN[at + cut :])
     with contextlib.suppress(InputError):
         assert read_rsp(path)
+    with contextlib.suppress(InputError):
+        assert read_req(path)
+
+
+@given(st.integers(0, len(CLEAN) - 1))
+def test_a_cut_file_is_refused_or_is_whole_records_or_has_a_short_last_field(tmp_path_factory, at):
+    path = tmp_path_factory.getbasetemp() / "cut.rsp"
+    path.write_text(CLEAN)
+    whole = [entry.record for entry in read_rsp(path)]
+    path.write_text(CLEAN[:at])
+    with contextlib.suppress(InputError):
+        *before, last = (entry.record for entry in read_rsp(path))
+        assert before == whole[: len(before)]
+        assert whole[len(before)].text().startswith(last.text().rstrip())
+
+
+def test_a_file_past_the_limits_is_refused(tmp_path):
+    path = tmp_path / "large.rsp"
+    path.write_text("count = 0\n" * (rsp.MAX_RECORDS + 1))
+    with pytest.raises(InputError, match="line 100001: past the limit of 100,000 records"):
+        read_rsp(path)
+    os.truncate(path, rsp.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="larger than the limit of 1024 MB"):
+        read_rsp(path)
+
+
+def test_a_key_before_the_first_count_serves_every_record(tmp_path):
+    (tmp_path / "a").write_text("sk = AA\ncount = 0\nct = 01\ncount = 1\nct = 02\n")
+    values = [entry.record.values for entry in read_rsp(tmp_path / "a")]
+    assert values == [{"sk": b"\xaa", "ct": b"\1"}, {"sk": b"\xaa", "ct": b"\2"}]
 
 
 def test_generate_writes_what_the_model_does_and_check_accepts_it(lab):
@@ -101,6 +134,7 @@ def test_a_wrong_answer_is_placed_by_record_line_field_and_byte(lab):
         ("toy", CLEAN[: CLEAN.rindex("ct =")], "line 76: this record ends with no ct, ss"),
         ("toy", CLEAN[: CLEAN.index("ct =")], "line 6: no ct"),
         ("toy", re.sub(r"(pk|sk|ct|ss) = .*", r"\1 =", CLEAN), "is it a .req file"),
+        ("toy", CLEAN + "cou", "line 80: expected NAME = VALUE, not 'cou'; is the file cut short"),
         ("saber", CLEAN, "for another parameter set"),
     ],
     ids=lambda value: value[:12],
@@ -109,3 +143,60 @@ def test_an_unusable_file_never_passes(lab, pattern, text, phrase):
     lab.add_toy()
     (lab.folder / "file.rsp").write_text(text)
     assert phrase in lab.refuses("kat", "check", pattern, "file.rsp")
+
+
+def test_a_file_too_short_for_the_lanes_still_goes_through_all_of_them(lab):
+    lab.add_toy("swapped_lanes")
+    (lab.folder / "two.rsp").write_text(toy_model.rsp(2))
+    assert "item 1 of a batch of 4" in lab("kat", "check", "toy", "two.rsp", status=1).stderr
+
+
+def test_a_mismatch_shows_the_requests_for_randomness_beside_the_references(lab):
+    lab.add_toy("split_draw")
+    (lab.folder / "toy.rsp").write_text(CLEAN)
+    said = lab("kat", "check", "toy/split_draw", "toy.rsp", status=1).stderr
+    assert "record 0 (line 5), public key (pk) byte " in said
+    assert "requests for randomness were 2 x 4 bytes; the reference's were 8 bytes." in said
+
+
+def test_requests_are_written_answered_and_checked(lab):
+    lab.add_toy("swapped_lanes")
+    lab("kat", "generate", "toy", "--count", "11", "--out", "toy.req")
+    blank = re.sub(r"(pk|sk|ct|ss) = .*", r"\1 =", CLEAN.removeprefix("# toy\n\n"))
+    assert (lab.folder / "toy.req").read_text() == blank
+    assert lab("kat", "generate", "toy/wide", "--requests", "toy.req").stdout == CLEAN
+    done = lab("kat", "check", "toy", "toy.req", status=1)
+    assert re.search(r"ok +toy/wide +11 records, as toy/plain answers them", done.stdout)
+    assert "failed  toy/swapped_lanes" in done.stdout
+    assert "line 2: a request with no msg is not for a signature" in lab.refuses(
+        "kat", "check", "slh-dsa-sha2-128f", "toy.req"
+    )
+
+
+def test_records_with_coins_or_no_seed_or_a_field_for_each_lane(lab):
+    lab.add_toy()
+    first, second = (dict(re.findall(r"(\w+) = (\w+)", text)) for text in toy_model.records(2))
+    generator = NistGenerator(bytes.fromhex(first["seed"]))
+    key, m = generator.draw(8).hex(), generator.draw(8).hex()
+    answers = "ek = {pk}\ndk = {sk}\nc = {ct}\nK = {ss}\n".format(**first)
+    (lab.folder / "coins").write_text(f"z = {key[8:]}\nd = {key[:8]}\nm = {m}\n{answers}")
+    assert lab("kat", "check", "toy/wide", "coins").stdout.endswith(" 1 record\n")
+
+    lanes = "count = 0\nseed = {seed}\n".format(**first) + "".join(
+        f"{name}{lane} = {record[name]}\n"
+        for name in ("pk", "sk", "ct", "ss")
+        for lane, record in enumerate([first, second])
+    )
+    (lab.folder / "lanes").write_text(lanes)
+    assert "2 records with no seed: decaps alone" in lab("kat", "check", "toy/wide", "lanes").stdout
+    (lab.folder / "lanes").write_text(lanes.replace(second["ss"], first["ss"]))
+    said = lab("kat", "check", "toy/wide", "lanes", status=1).stderr
+    assert "record 0 (line 10), shared secret (ss) byte 0" in said
+
+
+def test_a_set_with_the_same_keys_is_told_by_its_signature_or_its_digest(lab):
+    lab("kat", "generate", "slh-dsa-sha2-128f", "--count", "1", "--out", "f.rsp")
+    said = lab.refuses("kat", "check", "slh-dsa-sha2-128s", "f.rsp")
+    assert "line 10: sm has a signature of 17088 bytes, and slh-dsa-sha2-128s's has 7856" in said
+    said = lab.refuses("kat", "check", "slh-dsa-shake-128f", "f.rsp")
+    assert "line 3: it is for another parameter set: slh-dsa-sha2-128f" in said

@@ -1,8 +1,7 @@
 """pqbatch kat check, pqbatch kat generate"""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,19 +13,36 @@ from pqbatch.cli import options
 from pqbatch.cli.checking import print_status
 from pqbatch.configurations import configure_all
 from pqbatch.descriptors import Configuration
-from pqbatch.errors import ExitStatus, FaultError, InputError, UnavailableError, exit_status
+from pqbatch.errors import (
+    ExitStatus,
+    FaultError,
+    InputError,
+    UnavailableError,
+    exit_status,
+    unknown_name,
+)
 from pqbatch.execution import Executor
-from pqbatch.kat import acvp, records
-from pqbatch.kat.acvp_file import looks_like_json, read_acvp
-from pqbatch.kat.files import check_records, why_unfit
-from pqbatch.kat.rsp import read_rsp
+from pqbatch.kat import checks, digests, records
+from pqbatch.kat.acvp_file import looks_like_json
+from pqbatch.kat.digest_file import holds_digests
+from pqbatch.kat.rsp import has_answers, read_req
 from pqbatch.progress import say
-from pqbatch.table import one_line
 
 _MOST_RECORDS = 10_000
 
-# Checks one configuration, and says what passed.
-_Check = Callable[[Executor, Configuration], str]
+# For each format of digests, the one that it stands for; `digests` is all of them.
+_DIGESTS = {name.removesuffix("-sha256"): name for name in digests.NAMES} | {"digests": ""}
+_FORMATS = ("rsp", "req", *_DIGESTS)
+
+_Format = Annotated[
+    str,
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        show_default=False,
+        help=f"{', '.join(_FORMATS)}. [default: what the file's name or text says, else rsp]",
+    ),
+]
 
 app = typer.Typer(help="Known-answer files.", rich_markup_mode=None)
 
@@ -34,7 +50,15 @@ app = typer.Typer(help="Known-answer files.", rich_markup_mode=None)
 @app.command("check")
 def check_command(
     pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="Implementations to check.")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="NIST's .rsp, or ACVP JSON.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="A .rsp or .req, META.yml, checksumsmall or checksumbig (or their folder), or "
+            "ACVP JSON.",
+        ),
+    ],
+    format_name: _Format = "",
     expected: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The expected results of an ACVP prompt.")
     ] = None,
@@ -46,12 +70,13 @@ def check_command(
     """Hold implementations to every record of a file, in batches that fill their lanes."""
     catalog = options.open_catalog(target, emulator, timeout)
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
-    if expected or looks_like_json(file):
-        check = _acvp_check(configurations, catalog, file, expected)
+    form = _parse_format(format_name)
+    if expected:
+        check = checks.acvp_check(configurations, catalog, file, expected)
     else:
-        check = _rsp_check(configurations, file)
+        check = _choose_check(configurations, catalog, file, form)
 
-    files = [file, "--expected", expected] if expected else [file]
+    files = [file, "--expected", expected] if expected else [file, *["--format", form] * bool(form)]
     statuses = []
     width = max(len(str(each)) for each in configurations)
     for configuration in configurations:
@@ -75,43 +100,28 @@ def check_command(
     return exit_status("failed" in statuses or catalog.load_faults)
 
 
-def _rsp_check(configurations: Sequence[Configuration], file: Path) -> _Check:
-    entries = read_rsp(file)
-    unfit = {each: why_unfit(each.implementation, entries) for each in configurations}
-    if all(unfit.values()):
-        raise InputError(f"{file}, {unfit[configurations[0]]}")
-
-    def check(executor: Executor, configuration: Configuration) -> str:
-        if unfit[configuration]:
-            raise UnavailableError(unfit[configuration])
-        check_records(executor, configuration, entries)
-        return f"{len(entries)} records"
-
-    return check
+def _choose_check(
+    configurations: Sequence[Configuration], catalog: Catalog, file: Path, form: str
+) -> checks.Check:
+    if form in _DIGESTS or (not form and holds_digests(file)):
+        return checks.digest_check(configurations, catalog, file, _DIGESTS.get(form, ""))
+    if not form and looks_like_json(file):
+        return checks.acvp_check(configurations, catalog, file, None)
+    if form == "req" or (not form and _format_by_name(file) == "req" and not has_answers(file)):
+        return checks.req_check(configurations, catalog, file)
+    return checks.rsp_check(configurations, catalog, file)
 
 
-def _acvp_check(
-    configurations: Sequence[Configuration], catalog: Catalog, file: Path, expected: Path | None
-) -> _Check:
-    cases = read_acvp(file, expected)
-    chosen = {each.implementation.primitive for each in configurations}
-    primitives = [catalog.primitive(name) for name in chosen]
-    others = [case for case in cases if not any(acvp.is_for(p, case) for p in primitives)]
-    sets = one_line(", ".join(dict.fromkeys(str(case.get("parameterSet")) for case in others)))
-    if len(others) == len(cases):
-        raise InputError(f"{file} has no case for the implementations named; it is for {sets}")
-    if others:
-        print(f"{acvp.name_cases(others)} not run: they are for {sets}")
+def _parse_format(text: str) -> str:
+    form = text.strip().lower().removeprefix(".").removesuffix("-sha256")
+    if form and form not in _FORMATS:
+        raise unknown_name("format", text, _FORMATS)
+    return form
 
-    def check(executor: Executor, configuration: Configuration) -> str:
-        primitive = catalog.primitive(configuration.implementation.primitive)
-        own = [case for case in cases if acvp.is_for(primitive, case)]
-        tally = acvp.check_cases(executor, configuration, primitive, own)
-        if not tally.passed:
-            raise UnavailableError(str(tally) if own else "the file has no case for it")
-        return str(tally)
 
-    return check
+def _format_by_name(file: Path | None) -> str:
+    words = file.name.lower().replace("-sha256", "").split(".") if file else []
+    return next((word for word in reversed(words) if word in _FORMATS), "rsp")
 
 
 @app.command("generate")
@@ -120,9 +130,14 @@ def generate_command(
         str,
         typer.Argument(metavar="NAME", help="An implementation, or a primitive for its reference."),
     ],
+    format_name: _Format = "",
     count: Annotated[
-        int, typer.Option(metavar="N", min=1, max=_MOST_RECORDS, help="Records.")
-    ] = records.OFFICIAL_COUNT,
+        int | None,
+        typer.Option(metavar="N", min=1, max=_MOST_RECORDS, help="Records. [default: 100]"),
+    ] = None,
+    requests: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Answer this .req, not NIST's own seeds.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
     ] = None,
@@ -131,23 +146,39 @@ def generate_command(
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Write the .rsp file that NIST's program would, and compare it with the official digest."""
+    """Write NIST's .req or .rsp, PQClean's digests or SUPERCOP's checksums.
+
+    Nothing is written unless the implementation gives the official record 0, where there is one.
+    """
     paths.require_new(out)
+    form = _parse_format(format_name) or _format_by_name(out)
+    if form in _DIGESTS and (count or requests):
+        raise InputError(f"--count and --requests do not apply to {form}")
+    if count and requests:
+        raise InputError("give either --count or --requests")
     catalog = options.open_catalog(target, emulator, timeout)
     configuration = _only_configuration(name, options.parse_knobs(knob), catalog)
-    _require_runnable(configuration, catalog)
     implementation = configuration.implementation
-    primitive = catalog.primitive(implementation.primitive)
+    if requests:
+        entries = read_req(requests)
+        if reason := checks.why_unanswerable(requests, entries, implementation):
+            raise InputError(reason)
+        asked = [entry.record for entry in entries]
+    else:
+        asked = list(records.official_requests(implementation, count or records.OFFICIAL_COUNT))
+    if form == "req":
+        paths.deliver(records.request_text(implementation, asked), out)
+        return ExitStatus.FINE
+
+    _require_runnable(configuration, catalog)
     try:
         with Executor(catalog.launch) as executor:
-            requests = records.official_requests(implementation, count)
-            made = list(records.respond(executor, configuration, requests))
-        text = records.file_text(primitive.kat_title or primitive.name, made)
-        if not configuration.output_settings():
-            require = partial(_require_digest, str(implementation))
-            require("record 0", made[0].text(), primitive.kat_sha256 or implementation.kat_sha256)
-            if count == records.OFFICIAL_COUNT:
-                require("the file", text, primitive.kat_file_sha256)
+            if checks.require_first_record(executor, configuration, catalog):
+                say(f"{implementation}: record 0 has the official SHA-256")
+            if form == "rsp":
+                text = _responses(executor, configuration, catalog, asked)
+            else:
+                text = _digest_lines(executor, configuration, _DIGESTS[form])
     except FaultError as fault:
         fault.repeat = ("check", *configuration.arguments(), *catalog.launch.options())
         say(fault.explain("No file was written."))
@@ -156,13 +187,27 @@ def generate_command(
     return ExitStatus.FINE
 
 
-def _require_digest(culprit: str, what: str, text: str, expected: str) -> None:
-    got = hashlib.sha256(text.encode()).hexdigest()
-    if expected and got != expected:
-        evidence = f"SHA-256 of {what}: got {got}, expected {expected}"
-        raise FaultError(culprit, "disagrees with the known answers", evidence)
-    if expected:
-        say(f"{culprit}: {what} has the official SHA-256")
+def _responses(
+    executor: Executor, configuration: Configuration, catalog: Catalog, asked: list[records.Record]
+) -> str:
+    implementation = configuration.implementation
+    primitive = catalog.primitive(implementation.primitive)
+    made = records.respond(executor, configuration, asked)
+    text = records.file_text(primitive.kat_title or primitive.name, made)
+    official = list(records.official_requests(implementation, records.OFFICIAL_COUNT))
+    if primitive.kat_file_sha256 and asked == official and not configuration.output_settings():
+        if (got := hashlib.sha256(text.encode()).hexdigest()) != primitive.kat_file_sha256:
+            evidence = f"SHA-256 of the file: got {got}, expected {primitive.kat_file_sha256}"
+            raise FaultError(str(implementation), "disagrees with the known answers", evidence)
+        say(f"{implementation}: the file has the official SHA-256")
+    return text
+
+
+def _digest_lines(executor: Executor, configuration: Configuration, only: str) -> str:
+    if only:
+        return f"{digests.make_digest(executor, configuration, only)}\n"
+    names = [n for n in digests.NAMES if digests.applies_to(n, configuration.implementation)]
+    return "".join(f"{n}: {digests.make_digest(executor, configuration, n)}\n" for n in names)
 
 
 def _only_configuration(

@@ -25,6 +25,7 @@ _TESTVECTORS_MESSAGES = (0, 1, 4, 16, 64, 256, 1024)
 # Rounds, and the longest message.
 _CHECKSUM_SIZES = {SMALL: (8, 128), BIG: (64, 4096)}
 _ALTERATIONS = 3
+_BARE_PRODUCT = re.compile(r"define\s+CRYPTO_CIPHERTEXTBYTES\s+(\d{1,9})\s*\*\s*([1-9]\d{0,2})\b")
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,18 @@ SINGLE = Bundle()
 
 def bare_factor(api_h: str) -> int:
     """Return N if the text defines the ciphertext's size as `M*N`, with no parentheses; else 1."""
-    found = re.search(r"define\s+CRYPTO_CIPHERTEXTBYTES\s+\d+\s*\*\s*([1-9]\d{0,3})\b", api_h)
-    return int(found[1]) if found else 1
+    found = _BARE_PRODUCT.search(api_h)
+    return int(found[2]) if found else 1
+
+
+def bundle_for(api_h: str, implementation: Implementation) -> Bundle:
+    """Return how SUPERCOP's test of a primitive with that header would call the implementation."""
+    found = _BARE_PRODUCT.search(api_h)
+    if not found or implementation.kind is not kinds.KEM:
+        return SINGLE
+    size, factor = implementation.operations["encaps"].outputs[0].size, int(found[2])
+    items = {int(found[1]): factor, int(found[1]) * factor: 1}
+    return Bundle(items[size], factor) if size in items else SINGLE
 
 
 def applies_to(name: str, implementation: Implementation) -> bool:

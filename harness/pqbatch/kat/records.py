@@ -11,7 +11,7 @@ from pqbatch.errors import FaultError
 from pqbatch.execution import OK, Executor, status_name
 from pqbatch.kat.lanes import batches
 from pqbatch.kat.transcript import Transcript
-from pqbatch.randomness import GENERATORS, SEED_BYTES
+from pqbatch.randomness import GENERATORS, SEED_BYTES, Supply
 
 OFFICIAL_COUNT = 100
 # Record i signs a message of this many bytes, times i + 1.
@@ -25,6 +25,15 @@ class Record:
     count: int
     values: dict[str, bytes]  # in the order of a .rsp file, from the seed on
     draws: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by field, of its operation
+    coins: bytes = b""  # all its randomness, where a file gives that in place of a seed
+
+    @property
+    def is_repeatable(self) -> bool:
+        return bool(self.coins) or "seed" in self.values
+
+    def request(self) -> "Record":
+        asked = {name: value for name, value in self.values.items() if name in ("seed", "msg")}
+        return Record(self.count, asked, coins=self.coins)
 
     def text(self) -> str:
         lines = [f"count = {self.count}"]
@@ -52,6 +61,14 @@ def file_text(title: str, records: Iterable[Record]) -> str:
     return f"# {title}\n\n" + "".join(f"{record.text()}\n" for record in records)
 
 
+def request_text(implementation: Implementation, requests: Iterable[Record]) -> str:
+    """Return a .req file: no title, and the outputs' names with no values."""
+    outputs = dict.fromkeys(made.name for step in steps(implementation) for made in step.outputs)
+    names = ["pk", "sk", "smlen", "sm"] if implementation.kind is kinds.SIGNATURE else outputs
+    blanks = "".join(f"{name} =\n" for name in names)
+    return "".join(f"{request.text()}{blanks}\n" for request in requests)
+
+
 def steps(implementation: Implementation) -> list[Operation]:
     """Return the operations that make a record, in order."""
     operations = implementation.operations
@@ -77,26 +94,32 @@ def respond_together(
 ) -> list[Record]:
     implementation = configuration.implementation
     records = [Record(request.count, dict(request.values)) for request in requests]
-    generators = [GENERATORS[implementation.kat_generator](r.values["seed"]) for r in records]
+    seeded = GENERATORS[implementation.kat_generator]
+    generators = [Supply(r.coins) if r.coins else seeded(r.values["seed"]) for r in requests]
     for operation in steps(implementation):
         for record, generator in zip(records, generators, strict=True):
             for given in operation.inputs:
                 if given.name not in record.values:
                     record.values[given.name] = generator.draw(given.size)
         results = executor.run(configuration, operation, [r.values for r in records], generators)
-        for record, result in zip(records, results, strict=True):
+        for item, (record, result) in enumerate(zip(records, results, strict=True)):
             found = "" if result.status == OK else f"status: got {status_name(result.status)}"
             for name, value in result.outputs.items():
                 record.draws.setdefault(name, result.draws)
                 found = found or byte_difference(name, value, record.values.setdefault(name, value))
             if found:
                 what = f"{operation.name} fails the round trip on a known-answer seed"
-                raise FaultError(str(implementation), what, f"record {record.count}, {found}")
+                place = f"record {record.count}, {found}"
+                raise FaultError(str(implementation), what, place, *place_in(item, len(records)))
     for record in records:
         if implementation.kind is kinds.SIGNATURE and "sig" in record.values:
             record.values["sm"] = record.values.pop("sig") + record.values["msg"]
             record.draws["sm"] = record.draws.pop("sig")
     return records
+
+
+def place_in(item: int, batch: int) -> list[str]:
+    return [f"It was item {item} of a batch of {batch}."] * (batch > 1)
 
 
 def record_difference(got: Record, expected: Record) -> tuple[str, str] | None:

@@ -88,8 +88,9 @@ class Transcript:
         return []
 
 
-def compare_draws(ours: Sequence[int], theirs: Sequence[int]) -> str:
-    verdict = "as were the reference's"
+def compare_draws(ours: Sequence[int], theirs: Sequence[int], making: str = "") -> str:
+    verdict = "so were the reference's"
     if ours != theirs:
         verdict = f"the reference's were {describe_draws(theirs)}"
-    return f"Its requests for randomness were {describe_draws(ours)}; {verdict}."
+    subject = f"In making {making}, its" if making else "Its"
+    return f"{subject} requests for randomness were {describe_draws(ours)}; {verdict}."
