@@ -3,12 +3,13 @@ find_package(Threads REQUIRED)
 
 add_executable(
   pqbatch-runner
-  channel.cpp clocks.cpp cpu.cpp execute.cpp instruction_counter.cpp main.cpp plugins.cpp round.cpp
-  threads.cpp timed_case.cpp workload.cpp)
+  channel.cpp clocks.cpp cpu.cpp execute.cpp instruction_counter.cpp main.cpp plugins.cpp probes.cpp
+  round.cpp threads.cpp timed_case.cpp workload.cpp)
 target_include_directories(pqbatch-runner PRIVATE ../include)
 target_compile_definitions(pqbatch-runner
                            PRIVATE "PQBATCH_BENCHMARK_VERSION=\"${benchmark_VERSION}\"")
-target_link_libraries(pqbatch-runner PRIVATE benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(pqbatch-runner PRIVATE benchmark::benchmark Threads::Threads rt
+                                             ${CMAKE_DL_LIBS})
 set_target_properties(pqbatch-runner PROPERTIES INSTALL_RPATH "$ORIGIN"
                                                 INSTALL_RPATH_USE_LINK_PATH ON)
 

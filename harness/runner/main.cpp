@@ -18,6 +18,7 @@
 #include "cpu.h"
 #include "execute.h"
 #include "plugins.h"
+#include "probes.h"
 #include "round.h"
 #include "threads.h"
 
@@ -86,6 +87,12 @@ class Server {
       counter_.emplace(std::stoi(request.take_bytes()));
     } else if (command == "count" && counter_) {
       count(*counter_, request, reply);
+    } else if (command == "probe-stack") {
+      probe_stack(announced_case(request), request, reply);
+    } else if (command == "probe-functions") {
+      probe_functions(announced_case(request), request, reply);
+    } else if (command == "probe-time") {
+      probe_time(announced_case(request), request, reply);
     } else {
       throw std::runtime_error("unknown request " + command);
     }
@@ -93,14 +100,18 @@ class Server {
 
   // Request: a case, then workload positions. Reply: the instructions of one call at each.
   void count(const InstructionCounter& counter, Message& request, Message& reply) {
-    const std::size_t index = request.take_size();
-    announce(index);
-    TimedCase& counted = cases_.at(index);
+    TimedCase& counted = announced_case(request);
     counted.count(counter);  // takes what is done only once, such as filling a table
     while (!request.exhausted()) {
       counted.seek(request.take_size());
       reply << counted.count(counter);
     }
+  }
+
+  TimedCase& announced_case(Message& request) {
+    const std::size_t index = request.take_size();
+    announce(index);
+    return cases_.at(index);
   }
 
   void announce(std::uint64_t index) const {

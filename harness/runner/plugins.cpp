@@ -127,6 +127,10 @@ Instance::Instance(const Selection& selection, std::size_t max_count) : selectio
   setup_ = reason.data();
 }
 
+void Instance::fail(int result, const char* name) {
+  throw std::runtime_error(std::string(name) + " returned " + std::to_string(result));
+}
+
 std::uint64_t Instance::count(pqbatch_call& call, const InstructionCounter& counter) const {
   const auto counted = counter.count(selection_.operation.run, state_, &call);
   require_ok(counted.result, "run");

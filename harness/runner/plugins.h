@@ -61,9 +61,11 @@ class Instance {
   }
   static void require_ok(int result, const char* name) {
     if (result != PQBATCH_OK) {
-      throw std::runtime_error(std::string(name) + " returned " + std::to_string(result));
+      fail(result, name);
     }
   }
+  // Out of line, so that its strings do not count towards a plug-in's stack.
+  [[noreturn]] static void fail(int result, const char* name);
 
   const Selection& selection_;
   void* state_ = nullptr;

@@ -5,8 +5,6 @@
 namespace pqbatch::runner {
 namespace {
 
-constexpr std::size_t kStackBytes = std::size_t{64} << 20;
-
 // Leaves the core's execution units to a sibling hardware thread while spinning.
 void relax() {
 #if defined(__x86_64__)
@@ -39,7 +37,7 @@ LargeStackThread::LargeStackThread(std::function<void()> body, const cpu_set_t* 
     : body_(std::move(body)) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, kPluginStackBytes);
   if (cpus != nullptr) {
     pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus);
   }

@@ -11,7 +11,10 @@
 
 namespace pqbatch::runner {
 
-// A thread with the 64 MiB stack that the ABI promises, joined on destruction.
+// What the ABI promises.
+constexpr std::size_t kPluginStackBytes = std::size_t{64} << 20;
+
+// A thread with that much stack, joined on destruction.
 class LargeStackThread {
  public:
   explicit LargeStackThread(std::function<void()> body, const cpu_set_t* cpus = nullptr);

@@ -156,16 +156,23 @@ Cost TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
 }
 
 std::uint64_t TimedCase::count(const InstructionCounter& counter) {
+  std::uint64_t instructions = 0;
+  watch([&](const Call& /*plain*/) {
+    instructions = parts_.front().instance->count(parts_.front().call, counter);
+  });
+  return instructions;
+}
+
+void TimedCase::watch(const std::function<void(const Call&)>& watcher) {
   reserve(1);
   prepare(0);
   Part& part = parts_.front();
-  const std::uint64_t instructions = part.instance->count(part.call, counter);
+  watcher([&part] { part.instance->run(part.call); });
   part.instance->store(part.call);
   verify(0);
   if (part.call.device_ns != 0) {
-    throw Unavailable("it runs on a device, whose instructions cannot be counted");
+    throw Unavailable("it runs on a device, whose instructions cannot be counted or followed");
   }
-  return instructions;
 }
 
 double TimedCase::device_ns() const {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <exception>
+#include <functional>
 #include <vector>
 
 #include "channel.h"
@@ -43,6 +44,10 @@ class TimedCase {
 
   // Makes one call, checks it, and returns its instructions. Only for a case of one thread.
   std::uint64_t count(const InstructionCounter& counter);
+
+  // Has `watcher` make one call, and checks it. Only for a case of one thread.
+  using Call = std::function<void()>;
+  void watch(const std::function<void(const Call&)>& watcher);
 
   // What the plug-in reported for the last lap; 0 if it has no device.
   [[nodiscard]] double device_ns() const;
