@@ -1,0 +1,1 @@
+"""Our code and our results, in the forms that other tools take."""

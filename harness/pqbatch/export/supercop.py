@@ -1,0 +1,156 @@
+"""Built-in implementations as SUPERCOP folders, each with all the headers that it includes."""
+
+import fnmatch
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pqbatch import __version__, kinds, paths
+from pqbatch.catalog import Catalog, as_glob
+from pqbatch.datafile import Table
+from pqbatch.errors import InputError, unknown_name
+from pqbatch.kat import digests
+
+FORMAT_VERSION = 1
+_SOURCES = paths.NATIVE / "sources"
+_DATA = _SOURCES / "schemes/supercop/folders.toml"
+_INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+/[^"]+)"', re.MULTILINE)
+_SIZE_MACROS = {
+    "pk": "CRYPTO_PUBLICKEYBYTES",
+    "sk": "CRYPTO_SECRETKEYBYTES",
+    "ct": "CRYPTO_CIPHERTEXTBYTES",
+    "ss": "CRYPTO_BYTES",
+    "sig": "CRYPTO_BYTES",
+}
+
+Files = dict[Path, str]  # by their place in SUPERCOP's tree
+
+
+@dataclass(frozen=True)
+class Folder:
+    """One implementation of one of SUPERCOP's primitives, with the tables that describe it."""
+
+    their_name: str
+    instruction_set: str
+    family: Table
+    primitive: Table
+    implementation: Table
+    needs: Table
+
+    @property
+    def our_name(self) -> str:
+        return self.primitive.get("ours", str)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{name}/{self.instruction_set}" for name in (self.our_name, self.their_name))
+
+
+def all_folders() -> list[Folder]:
+    if not _DATA.is_file():
+        raise InputError("the sources are not installed; run ./run_bench.sh or `pip install .`")
+    top = Table.load(_DATA, FORMAT_VERSION)
+    families, needs = top.table("families"), top.table("instruction_sets")
+    folders = []
+    for family in map(families.table, families.names()):
+        primitives, implementations = family.table("primitives"), family.table("implementations")
+        folders += [
+            Folder(name, isa, family, primitives.table(name), table, needs.table(isa))
+            for name in primitives.names()
+            for isa in implementations.names()
+            if fnmatch.fnmatch(name, (table := implementations.table(isa)).get("only", str, "*"))
+        ]
+    return folders
+
+
+def select(patterns: Sequence[str]) -> list[Folder]:
+    """Return the folders that any pattern matches, by our name or SUPERCOP's; with none, all."""
+    folders = all_folders()
+    known = [name for folder in folders for name in folder.names]
+    chosen: set[str] = set()
+    for pattern in patterns or ["*"]:
+        if not (matches := fnmatch.filter(known, as_glob(pattern))):
+            spelled = known if "/" in pattern else (name.partition("/")[0] for name in known)
+            raise unknown_name("code to export", pattern, spelled)
+        chosen.update(matches)
+    return [folder for folder in folders if chosen.intersection(folder.names)]
+
+
+def place_of(folder: Folder, catalog: Catalog) -> Path:
+    is_kem = catalog.primitive(folder.our_name).kind is kinds.KEM
+    operation = "crypto_kem" if is_kem else "crypto_sign"
+    return Path(operation, folder.their_name, f"pqbatch-{folder.instruction_set}")
+
+
+def files_of(folder: Folder, catalog: Catalog) -> Files:
+    place = place_of(folder, catalog)
+    adapter = (_SOURCES / folder.family.get("adapter", str)).read_text()
+    choice = "".join(f"{line}\n" for line in _choice_lines(folder))
+    own = {
+        f"{place.parts[0].removeprefix('crypto_')}.cpp": adapter,
+        "choice.h": choice,
+        "api.h": _api_h(folder, catalog),
+        "LICENSE": (_SOURCES / "LICENSE").read_text(),
+        "architectures": "".join(f"{abi}\n" for abi in folder.needs.get_list("abis", str)),
+        "goal-constbranch": "",
+        "goal-constindex": "",
+        **_included(adapter + choice),
+    }
+    common = {name: f"{folder.primitive.get(name, str)}\n" for name in digests.SUPERCOP}
+    common |= {f"goal-{goal}": "" for goal in folder.family.get_list("goals", str)}
+    return {
+        **{place / name: text for name, text in own.items()},
+        **{place.parent / name: text for name, text in common.items()},
+    }
+
+
+def _api_h(folder: Folder, catalog: Catalog) -> str:
+    reference = f"{folder.our_name}/{catalog.primitive(folder.our_name).reference}"
+    operations = catalog.implementations[reference].operations.values()
+    sizes = {_SIZE_MACROS.get(made.name): made.size for op in operations for made in op.outputs}
+    # saberx4's checksums depend on its product having no parentheses.
+    times = f"*{items}" if (items := folder.primitive.get("items", int, 1)) > 1 else ""
+    lines = [f"#define {macro} {size}{times}\n" for macro, size in sizes.items() if macro]
+    return "".join([*lines, f'#define CRYPTO_VERSION "pqbatch-{__version__}"\n'])
+
+
+def _choice_lines(folder: Folder) -> Iterator[str]:
+    yield f"// {folder.our_name} for {folder.instruction_set}, from `pqbatch export supercop`."
+    yield "#pragma once\n"
+    if macros := folder.needs.get_list("macros", str):
+        yield f"#if {' || '.join(f'!defined({macro})' for macro in macros)}"
+        yield f'#error "needs {folder.needs.get("flags", str)}"'
+        yield "#endif\n"
+    yield from (f'#include "{name}"' for name in folder.implementation.get_list("headers", str))
+    yield ""
+    for table in (folder.primitive, folder.implementation):
+        for macro, value in table.table("defines").values_of(str).items():
+            yield f"#define {macro} {value}"
+
+
+def _included(text: str) -> dict[str, str]:
+    """Return our headers that a text includes, directly or not. SUPERCOP's have no folder."""
+    found: dict[str, str] = {}
+    pending = _INCLUDE.findall(text)
+    while pending:
+        if (name := pending.pop()) not in found:
+            found[name] = (_SOURCES / name).read_text()
+            pending += _INCLUDE.findall(found[name])
+    return found
+
+
+def write_tree(root: Path, files: Mapping[Path, str]) -> None:
+    """Add files to a tree, which may be SUPERCOP's own. Write none if one would be replaced."""
+    missing = {}
+    for place, text in files.items():
+        path = root / place
+        if not path.exists():
+            missing[path] = text
+        elif path.read_bytes().split() != text.encode().split():
+            raise InputError(
+                f"{path} already exists, with other contents; remove it, or choose another folder"
+            )
+    for path, text in missing.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
