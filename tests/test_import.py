@@ -263,6 +263,19 @@ def test_imports_are_compared_and_merged_by_machine(run_of, tmp_path):
     assert [run.summary["cycles_per_item"][0] for run in both] == [2000, 3000]
 
 
+def test_merged_imports_are_in_order_of_time(run_of, tmp_path):
+    later = run_of(LIBOQS.replace("2026-01", "2026-02").replace("8.250", "9.000"), "later")
+    merged = merge([later.folder, run_of(LIBOQS).folder], tmp_path / "both")
+    assert list(merged.summary["ns_per_item"]) == [8250, 9000]
+
+
+def test_two_hosts_are_never_taken_for_one(rows):
+    joined = SUPERCOP + SUPERCOP.replace(" host ", " other ")
+    assert len(rows(joined)) == 2
+    with pytest.raises(InputError, match="several machines"):
+        rows(joined, machine="mine")
+
+
 @pytest.mark.parametrize(
     ("text", "phrase"),
     [
@@ -277,6 +290,7 @@ def test_imports_are_compared_and_merged_by_machine(run_of, tmp_path):
         (SUPERCOP.splitlines()[-1], "the file also has crypto_hash"),
         (PQM4.replace("2000", '"2,000"'), "line 4: .* no separators"),
         (PQM4[: PQM4.index(",9000")], "line 4: 4 cells under 5 headings"),
+        (PQM4[: PQM4.index(",m4f")], "line 4: 1 cells under 5 headings"),
         (PQM4 + "toy,m4f,1,2,3", "line 15: a second text_bytes"),
         (LIBOQS[: LIBOQS.index("21000")], "line 7: .* cut short"),
         (HISTORY.replace("2025-06-11", "06/11/2025"), "line 4: .* YYYY-MM-DD"),

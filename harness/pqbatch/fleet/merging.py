@@ -11,7 +11,7 @@ from pqbatch.fleet.pooling import BASELINES, pool
 from pqbatch.results.columns import CASE_COLUMNS, MACHINE_MARK, ROW_KEY
 from pqbatch.results.environment import Environment, identity, new_environment, sources
 from pqbatch.results.folder import RunFolder, require_no_run
-from pqbatch.results.reading import Run, by_machine, load_run, records
+from pqbatch.results.reading import Run, by_machine, in_order_of_time, load_run, records
 from pqbatch.results.samples import read_samples
 from pqbatch.results.summary import Row
 from pqbatch.run import with_report
@@ -42,7 +42,8 @@ class Merger:
         _require_finished_and_distinct(runs)
         self._machines = _machines(self._parts)
         self._failures = _failures(runs)
-        self._rows = [self._judged(pool(rows)) for rows in _rows_by_case(self._parts)]
+        pooled = in_order_of_time([pool(rows) for rows in _rows_by_case(self._parts)])
+        self._rows = list(map(self._judged, pooled))
 
     def write(self, folder: RunFolder, known: Environment) -> Run:
         """`known` is what the caller knows of the environment."""

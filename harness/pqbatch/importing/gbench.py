@@ -114,7 +114,7 @@ def _figures(entries: list[Entry], batch: int, place: str) -> Row:
                 return {"status": status, "detail": str(entry.get(message) or "no reason given")}
 
     def ns(entry: Entry) -> float:
-        unit = str(entry.get("time_unit", "ns"))
+        unit = str(entry.get("time_unit", "ns")).strip().lower()
         if unit not in _NS:
             raise InputError(f"{place}: time_unit is {unit!r}, not {' or '.join(_NS)}")
         if "real_time" not in entry:

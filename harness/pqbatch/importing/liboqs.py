@@ -95,8 +95,9 @@ def read_history(source: Source) -> None:
     )
     file.require_single(HISTORY_COLUMNS)
     for line, cells in file.rows.items():
+        when = cells["date"].replace("/", "-")
         try:
-            date.fromisoformat(cells["date"][:10])
+            date.fromisoformat(when[:10])
         except ValueError:
             raise InputError(
                 f"{file.place(line)}: the date is {cells['date']!r}; write it as YYYY-MM-DD"
@@ -114,7 +115,7 @@ def read_history(source: Source) -> None:
             metric="cycles",
             cycles_per_item=file.count(line, "cycles") if has_cost else 0,
             source_name=" ".join([*algorithm, operation]),
-            date=cells["date"],
+            date=when,
             revision=cells["commit"].lower(),
             statistic="mean",
         )

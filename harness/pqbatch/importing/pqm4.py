@@ -10,9 +10,8 @@ from pqbatch.errors import InputError
 from pqbatch.importing.source import MAX_ROWS, MAX_TEXT_BYTES, Source, operation_name
 from pqbatch.results.summary import Row
 
-# It captures the separator.
-HEADER = re.compile(r'\bscheme[" ]*([,;\t|])[" ]*implementation\b', re.IGNORECASE)
-
+_TITLE = re.compile(r"\b(evaluation|schemes)$", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;\t|]")
 _OPERATION = re.compile(r"(key_generation|encapsulation|decapsulation|sign|verify)_(.+)")
 _OF_AN_OPERATION = {
     "cycles_mean": "cycles_per_item",
@@ -23,6 +22,12 @@ _OF_AN_OPERATION = {
 }
 _OF_THE_CODE = ("text_bytes", "data_bytes", "bss_bytes")
 _SCHEME = re.compile(r"(.*?)(?:\(([0-9]{1,9}) executions?\))?", re.IGNORECASE | re.DOTALL)
+
+
+def is_header(line: str) -> bool:
+    return {"scheme", "implementation"} <= {
+        cell.strip('" ') for cell in _SEPARATOR.split(line.lower())
+    }
 
 
 def read(source: Source) -> None:
@@ -71,11 +76,13 @@ def _put(row: Row, column: str, table: CsvFile, line: int, name: str) -> None:
 def _tables(source: Source) -> Iterator[CsvFile]:
     path = source.path
     text = paths.read_text(path, MAX_TEXT_BYTES)
-    if not (header := HEADER.search(text)):
-        raise InputError(f"{path} has no header with the columns Scheme and Implementation")
     if text.count("\n") > 4 * MAX_ROWS:
         raise InputError(f"{path} has more than {4 * MAX_ROWS} lines")
-    reader = csv.reader(text.split("\n"), delimiter=header[1], skipinitialspace=header[1] != "\t")
+    lines = text.split("\n")
+    if not (header := next(filter(is_header, lines), None)):
+        raise InputError(f"{path} has no header with the columns Scheme and Implementation")
+    separator = _SEPARATOR.findall(header)[0]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     table = None
     try:
         for cells in ([cell.strip() for cell in row] for row in reader):
@@ -83,7 +90,7 @@ def _tables(source: Source) -> Iterator[CsvFile]:
             if {"scheme", "implementation"} <= set(names):
                 yield from filter(None, [table])
                 table = CsvFile(path, names, {})
-            elif table and sum(map(bool, cells)) > 1:  # else a title, or empty
+            elif table and any(cells) and not any(map(_TITLE.search, cells)):
                 named = max(index for index, name in enumerate(table.columns) if name) + 1
                 if len(cells) < named or any(cells[named:]):
                     raise InputError(

@@ -54,6 +54,7 @@ class Source:
     architectures: dict[str, str] = field(default_factory=dict)  # by machine
     facts: dict[str, str] = field(default_factory=dict)  # how it was measured, for people
     notes: list[str] = field(default_factory=list)  # what a reader of the report must know
+    _renamed: str = ""  # the file's name for `machine`
 
     def wants(self, primitive: str, implementation: str) -> bool:
         name = f"{primitive}/{implementation}".lower()
@@ -61,7 +62,12 @@ class Source:
 
     def add(self, architecture: str = "", **cells: Any) -> None:
         """Add a row. One for the same case, machine, date and revision gives way to it."""
-        row: Row = _DEFAULTS | cells | ({"machine": self.machine} if self.machine else {})
+        row: Row = _DEFAULTS | cells
+        if self.machine:
+            self._renamed = self._renamed or row["machine"]
+            if row["machine"] != self._renamed:
+                raise InputError(f"{self.path} holds several machines; leave out --machine")
+            row["machine"] = self.machine
         for name, value in row.items():
             if isinstance(value, str):
                 text = one_line(value[:_LONGEST_TEXT]).strip()

@@ -8,14 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
-
 from pqbatch.errors import InputError, command_line, unknown_name
 from pqbatch.importing import gbench, liboqs, pqm4, supercop
 from pqbatch.importing.source import Source
 from pqbatch.results.environment import Environment, new_environment, now
 from pqbatch.results.folder import RunFolder, require_no_run
-from pqbatch.results.reading import Run, moments
+from pqbatch.results.reading import Run, in_order_of_time
 from pqbatch.results.summary import Row
 from pqbatch.run import with_report
 
@@ -34,11 +32,11 @@ def _is_history_header(line: str) -> bool:
 
 
 FORMATS = {
+    "supercop": Format("SUPERCOP", supercop.read, supercop.RECORD.match),
     "gbench": Format(
         "Google Benchmark", gbench.read, re.compile(r'.*"(context|benchmarks)"').match
     ),
-    "supercop": Format("SUPERCOP", supercop.read, supercop.RECORD.match),
-    "pqm4": Format("pqm4", pqm4.read, pqm4.HEADER.search),
+    "pqm4": Format("pqm4", pqm4.read, pqm4.is_header),
     "liboqs": Format("liboqs", liboqs.read_speed, liboqs.HEADER.search),
     "liboqs-history": Format("liboqs", liboqs.read_history, _is_history_header),
 }
@@ -52,7 +50,7 @@ def import_file(
     source = Source(path, only, machine.strip())
     tool = read_source(source, format_name)
     selection = [*(["--machine", machine] if machine else []), *(f"--only={p}" for p in only)]
-    rows = _in_order_of_time(list(source.rows.values()))
+    rows = in_order_of_time(list(source.rows.values()))
     environment = _environment(source, tool, rows) | {
         "command": command_line(["import", path, *selection]),
         "selection": list(only),
@@ -101,14 +99,6 @@ def _detect(path: Path) -> Format:
         f"{path} does not begin as Google Benchmark's JSON, SUPERCOP's data, pqm4's benchmarks.csv "
         "or liboqs's speed output does; --from names its format"
     )
-
-
-def _in_order_of_time(rows: list[Row]) -> list[Row]:
-    """Revisions of one date keep the order in which the file first names them."""
-    snapshots = list(dict.fromkeys((row["date"], row["revision"]) for row in rows))
-    times = moments(pd.Series([date for date, _ in snapshots])).sort_values(kind="stable")
-    ranks = {snapshots[index]: rank for rank, index in enumerate(times.index)}
-    return sorted(rows, key=lambda row: ranks[row["date"], row["revision"]])
 
 
 def _environment(source: Source, tool: str, rows: Sequence[Row]) -> Environment:

@@ -94,6 +94,14 @@ def moments(dates: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":
     return pd.to_datetime(dates, utc=True, format="ISO8601", errors="coerce")
 
 
+def in_order_of_time(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Revisions of one date keep the order in which they first occur."""
+    snapshots = list(dict.fromkeys((row["date"], row["revision"]) for row in rows))
+    times = moments(pd.Series([date for date, _ in snapshots])).sort_values(kind="stable")
+    ranks = {snapshots[index]: rank for rank, index in enumerate(times.index)}
+    return sorted(rows, key=lambda row: ranks[row["date"], row["revision"]])
+
+
 def clock_of(rows: pd.DataFrame) -> str:
     """Return the clock that holds the cost of rows of one metric."""
     return CLOCKS[next(iter(rows["metric"]), TIME)]
