@@ -99,7 +99,7 @@ def test_each_machine_has_its_own_history_in_order_of_time(runs):
     (axes,) = drawn(plot)
     assert list(axes.lines[1].get_ydata()) == pytest.approx([3, 2, 3.6])
     labels = {tick.get_position()[0]: tick.get_text() for tick in axes.get_xticklabels()}
-    assert labels == {day - 1: f"2026-05-0{day} {str(day) * 8}" for day in (1, 2, 3)}
+    assert labels == {day - 1: f"2026-05-0{day}\n{str(day) * 8}" for day in (1, 2, 3)}
     assert plot.image("svg")
 
 

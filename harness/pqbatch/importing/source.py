@@ -20,7 +20,7 @@ from pqbatch.results.columns import (
 from pqbatch.results.summary import Row
 from pqbatch.table import one_line
 
-MAX_ROWS = 300_000
+MAX_ROWS = 200_000
 MAX_TEXT_BYTES = 256 << 20
 # No cost is this large, and sums of smaller ones stay finite.
 MAX_FIGURE = 1e18

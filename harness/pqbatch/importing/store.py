@@ -58,6 +58,7 @@ def import_file(
     with RunFolder(out) as folder:
         require_no_run(out)
         folder.write_whole(environment, rows)
+        del source, rows  # the run is read back
         return with_report(out)
 
 

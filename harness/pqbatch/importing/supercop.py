@@ -5,7 +5,6 @@ import re
 import statistics
 import zlib
 from array import array
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,15 +58,17 @@ def open_text(path: Path) -> IO[str]:
 
 def read(source: Source) -> None:
     block = _Block()
-    passed_over: Counter[str] = Counter()
+    passed_over: set[str] = set()
+    unwanted: tuple[str, ...] = ()  # how most lines of a large file begin
     failures = 0
     for number, line in enumerate(_lines(source.path), start=1):
-        if not (record := RECORD.match(line)):
+        if line.startswith(unwanted) or not (record := RECORD.match(line)):
             continue
         operation, kind = record[5], record[7]
         is_measurement = kind == "cycles" or kind.endswith("_cycles")
         if operation not in _PLAIN:
-            passed_over[operation] += is_measurement
+            passed_over.add(operation)
+            unwanted = (line[: record.start(6)],)
         elif kind == "try":
             failures += "fails" in line[record.end() :].split()[:2]
         elif is_measurement or kind in _FACTS:
@@ -80,7 +81,7 @@ def read(source: Source) -> None:
             else:
                 block.facts[kind] = words
     _add_rows(source, block)
-    if others := ", ".join(sorted(+passed_over)[:20]):
+    if others := ", ".join(sorted(passed_over)[:20]):
         source.note(f"Only public-key operations were imported; the file also has {others}.")
     if failures:
         source.note(f"Builds that failed SUPERCOP's checksums, and have no row: {failures}.")

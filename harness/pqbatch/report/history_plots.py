@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise
 from pqbatch.report.plots import Plot, dress, label, log_scale, variant
+from pqbatch.report.styles import GREY
 from pqbatch.report.tables import series_name
 from pqbatch.report.timeline import Timeline
 from pqbatch.report.units import Unit, unit_for
@@ -51,6 +52,7 @@ class _Legend:
 
 def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> Plot:
     """`rows` are one primitive's. Each operation gets a panel."""
+    primitive = rows["primitive"].iloc[0]
     operations = list(rows.groupby("operation", sort=False))
     panels = operations[:_MOST_PANELS]
     columns = min(len(panels), _COLUMNS)
@@ -70,11 +72,16 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
                 ends = (unit.per_item(case, end) for end in _ENDS)
                 legend.plot(axes, text, row, case["point"].map(places), ends)
             axes.set(yscale="log", xlim=(-0.5, len(points) - 0.5))
-            axes.set_title(label(str(operation)))
+            axes.set_title(label(f"{primitive} {operation}", 100 // columns))
             axes.set_ylabel(f"{unit.symbol} per item" * (index % columns == 0))
             is_lowest = index + columns >= len(panels)
             texts = [label(line.points[points[tick]]) * is_lowest for tick in ticks]
-            axes.set_xticks(ticks, texts, rotation=45, ha="right", rotation_mode="anchor", size=7.5)
+            if len(ticks) * columns <= _MOST_LABELS:
+                axes.set_xticks(ticks, [text.replace(" ", "\n") for text in texts], size=7.5)
+            else:
+                axes.set_xticks(
+                    ticks, texts, rotation=45, ha="right", rotation_mode="anchor", size=7.5
+                )
             _scale(axes)
             axes.grid()
         figure.suptitle(label(line.title, 120), x=0.01, ha="left", size="medium")
@@ -86,7 +93,7 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
     caption += _bars([rows]) + _left_out([some for _, some in operations])
     if len(operations) > len(panels):
         caption += f"Only the first {_MOST_PANELS} operations are drawn."
-    title = f"History of {rows['primitive'].iloc[0]} on {line.title}"
+    title = f"History of {primitive} on {line.title}"
     return Plot(name, title, caption.strip(), draw, (9.0, 1.4 + 2.2 * tiers))
 
 
@@ -117,7 +124,7 @@ def machines_plot(
             dress(column[0], heading, x_label, f"{shown.symbol} per item", batches)
             sharing.setdefault(shown.name, []).append(column[0])
             if has_gains:
-                column[1].axhline(1, color="#777777", lw=0.8)
+                column[1].axhline(1, color=GREY, lw=0.8, zorder=1)
                 y_label = "times fewer instructions" if is_counted(rows) else "batching gain"
                 dress(column[1], "", "batch size", y_label, batches)
                 sharing.setdefault("gain", []).append(column[1])
@@ -126,6 +133,7 @@ def machines_plot(
             for axes in panels:
                 axes.set_ylim(min(limits), max(limits))
                 _scale(axes, "x" * (name == "gain"))
+        figure.suptitle(label(title, 120), x=0.01, ha="left", size="medium")
         legend.draw(figure)
 
     caption = "Each machine's latest figures. Panels in one unit share their logarithmic scale. "
@@ -134,7 +142,7 @@ def machines_plot(
     caption += _bars(tables) + _left_out(tables)
     if len(all_sides) > len(sides):
         caption += f"Only the first {_MOST_PANELS} machines are drawn."
-    size = (max(9.0, 1.5 + 2.5 * len(sides)), 5.2 if has_gains else 3.3)
+    size = (max(9.0, 1.5 + 2.5 * len(sides)), 5.4 if has_gains else 3.5)
     name = f"machines-{title.replace(' ', '-')}"
     return Plot(name, f"{title} on each machine", caption.strip(), draw, size)
 

@@ -56,8 +56,9 @@ def _costs(run: Run, rows: pd.DataFrame, unit: Unit) -> Table:
     if rows["revision"].nunique() > 1:
         columns["revision"] = lambda row: row["revision"]
 
-    cells = {heading: list(map(cell, records(rows))) for heading, cell in columns.items()}
-    shown = {heading: column for heading, column in cells.items() if any(column)}
+    cells = ([cell(row) for cell in columns.values()] for row in records(rows))
+    every = zip(columns, zip(*cells, strict=True), strict=True)
+    shown = {heading: column for heading, column in every if any(column)}
     kinds = [_STATISTICS.get(name, f"the {name}") for name in dict.fromkeys(rows["statistic"])]
     notes = [f"The cost is {' or '.join(kinds)}."]
     if "StQ1" in shown:

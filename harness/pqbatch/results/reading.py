@@ -132,8 +132,9 @@ def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:
     file.require_single(_COLUMNS, _REQUIRED)
     file.require_one_decimal_mark({name for name, kind in _COLUMNS.items() if kind is not str})
     cases = {}
-    for line in file.rows:
+    for line in list(file.rows):
         row = _typed_row(file, line)
+        del file.rows[line]  # which halves the memory that a long file takes
         row["case"] = case_label(*(row[name] for name in CASE_COLUMNS))
         if (key := tuple(row[name] for name in ROW_KEY)) in cases:
             raise InputError(f"{file.place(line)}: a second row for {row['case']}")
