@@ -216,8 +216,8 @@ class SpongePool {
     return complete;
   }
 
-  keccak::State<Lanes> state_{};
   alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
+  keccak::State<Lanes> state_{};
   Job jobs_[Lanes]{};
   LaneSet busy_ = 0;
   LaneSet absorbing_ = 0;  // of the busy ones
