@@ -163,7 +163,7 @@ def test_matrices_that_need_extra_blocks(kem):
 
 def test_a_coefficient_of_q_in_any_place_fails_its_own_item(kem):
     _, ek, _, m, ct, ss = item(kem.size, 0)
-    # Three is prime to every width of register, so this visits each lane of each vector's kind.
+    # Three is prime to every width of register, so this visits every lane and every vector.
     eks = []
     for place in [*range(0, 256 * kem.model.k, 3), 256 * kem.model.k - 1]:
         t = decode(ek[:-32], 12)
