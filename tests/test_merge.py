@@ -145,6 +145,7 @@ def test_code_that_failed_in_one_run_loses_its_figures_from_all(tmp_path):
         ({"machine": {"cpu": "Y"}}, "different CPUs"),
         ({"machine": {"cpu": "X", "architecture": "x86_64", "gpu": ["H100"]}}, "different GPUs"),
         ({"imported": {"tool": "pqm4"}}, "the other by pqm4"),
+        ({"selection": ["--per-call"]}, "different slices, about 1 ms and single calls"),
         ({"finished": None}, "is unfinished"),
     ],
 )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.errors import ExitStatus
-from pqbatch.fleet.likeness import machine_name, why_other_machine, why_other_measure
+from pqbatch.fleet.likeness import machine_name, slice_kind, why_other_machine, why_other_measure
 from pqbatch.report.advice import LEAST_REAL_GAIN
 from pqbatch.report.tables import series_name
 from pqbatch.report.units import Unit, figure, fitting_unit
@@ -174,6 +174,8 @@ def _warnings(first: Run, second: Run, alone: list[Run]) -> Iterator[str]:
     for run in (first, second):
         if not run.environment.get("finished"):
             yield f"{run.folder} is unfinished."
+    if slice_kind(first) != slice_kind(second):
+        yield f"They differ in their slices: {slice_kind(first)} and {slice_kind(second)}."
     for key in ("governor", "cores", "kernel"):
         ours, theirs = first.machine.get(key), second.machine.get(key)
         if ours and theirs and ours != theirs:

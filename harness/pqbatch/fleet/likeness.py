@@ -1,6 +1,7 @@
 """Whether figures from two runs measure the same thing."""
 
 from pqbatch.results.columns import INSTRUCTIONS, UNKNOWN_MACHINE
+from pqbatch.results.environment import sources
 from pqbatch.results.reading import Run, clock_of
 
 # What makes another machine of a processor with the same name.
@@ -31,6 +32,13 @@ def why_other_machine(first: Run, second: Run) -> str:
     if first.is_counted and ours != theirs:
         return f"one was counted by {ours} and the other by {theirs}"
     return ""
+
+
+def slice_kind(run: Run) -> str:
+    """Return what a run's slices are. A single call carries more of the clock's own cost."""
+    selections = (source.get("selection") or [] for source in sources(run.environment))
+    kinds = {"single calls" if "--per-call" in words else "about 1 ms" for words in selections}
+    return " or ".join(sorted(kinds))
 
 
 def machine_name(run: Run) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.errors import InputError, command_line
-from pqbatch.fleet.likeness import why_other_machine, why_other_measure
+from pqbatch.fleet.likeness import slice_kind, why_other_machine, why_other_measure
 from pqbatch.fleet.pooling import BASELINES, pool
 from pqbatch.results.columns import CASE_COLUMNS, MACHINE_MARK, ROW_KEY
 from pqbatch.results.environment import Environment, identity, new_environment, sources
@@ -188,6 +188,7 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
         return "but not the processes and rounds that pooling needs"
     differences = {
         "baselines": (ours["baseline"], theirs["baseline"]),
+        "slices": (slice_kind(first), slice_kind(second)),
         "setups": (ours["setup"], theirs["setup"]),
         "frequency governors": (first.machine.get("governor"), second.machine.get("governor")),
     }
