@@ -86,7 +86,7 @@ class SimdRejection {
   using V = typename Poly<Isa>::V;
   using Octet = Vector<std::uint16_t, 8>;
   static constexpr std::size_t kLanes = Poly<Isa>::kLanes;
-  static constexpr std::size_t kOctets = sizeof(V) / sizeof(Octet);
+  static constexpr std::size_t kOctets = kLanes / 8;
 
   // A lane takes the two bytes that hold its candidate, and `lift` moves that to their top.
   struct alignas(V) Spreading {
