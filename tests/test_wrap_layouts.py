@@ -288,6 +288,14 @@ def test_a_signature_is_the_same_wherever_the_signed_message_keeps_the_message(l
     assert proof(add(folder, "hidden/x", ["-DAT=n", "-DHIDE=1"])) == "roundtrip+self"
 
 
+@pytest.mark.parametrize("used", ["0x80", "0x01"])
+def test_a_signature_may_end_in_padding_bits_that_nothing_reads(lab, add, used):
+    padded = SIGNER.replace("put(sig, tag(", f"sig[n - 1] &= {used}; put(sig, tag(")
+    padded = padded.replace("if (get(sig)", f"sig[n - 1] &= {used}; if (get(sig)")
+    wrapped = add(loose(lab, padded, api(ct="", other="16")), "", ["-DAT=n", "-DHIDE=0"])
+    assert proof(wrapped) == "roundtrip+self"
+
+
 def test_a_verifier_that_accepts_anything_is_caught_by_tampering(lab, add):
     lax = SIGNER.replace("return -1", "*mlen = smlen - 16; memcpy(m, sm, *mlen); return 0")
     lax = lax.replace(" && sig[n - 1] > 99", "")

@@ -64,8 +64,10 @@ class BatchCheck:
             # The ends too, since a comparison that stops short or starts late misses only those.
             seeded = derive_number(len(value), self.seed, "spoil", name, position)
             for byte in sorted({seeded, -(position % 2) % len(value)}):
-                # The low bit, since a scheme may ignore the top ones of its last byte.
-                changed = value[:byte] + bytes([value[byte] ^ 1]) + value[byte + 1 :]
+                # A scheme may ignore the top bits of its last byte or, as early Falcon does with
+                # its signatures, the low ones.
+                bits = 0x81 if (name, byte) == ("sig", len(value) - 1) else 1
+                changed = value[:byte] + bytes([value[byte] ^ bits]) + value[byte + 1 :]
                 yield f"byte {byte} of the {title} changed", changed
         if any(given.name == name and given.variable for given in self.operation.inputs):
             yield f"the {title} one byte longer", value + b"\x01"
