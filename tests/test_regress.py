@@ -228,6 +228,15 @@ def test_what_cannot_run_here_never_passes_silently(lab):
     assert "this CPU lacks" in lab("regress", "here", "elsewhere", status=1).stdout
 
 
+def test_a_built_in_reference_judges_a_folder_that_lacks_it(lab, catalog):
+    vector = catalog.of_primitive("keccak-f1600")[1]
+    if reason := catalog.why_not_runnable(vector):
+        pytest.skip(reason)
+    shutil.copy(vector.plugin.path, lab.folder)
+    done = lab("regress", ".", ".", "--only", "keccak-f1600 batch=1", *LENIENT)
+    assert done.stdout.endswith("Passed: 1 unchanged\n")
+
+
 def test_wrapped_folders(project):
     from test_wrap import API, KEM, META, MIX, RANDOMBYTES
 
