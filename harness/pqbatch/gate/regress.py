@@ -173,5 +173,5 @@ def _conclude(pair: Pair, cases: int) -> None:
         pair.notes.append(f"waived up to {waiver.slower * 100:g}%: {waiver.reason}")
     if outcome is Outcome.INCONCLUSIVE:
         advice = "try" if len(pair.ratios) == MOST_PROCESSES else "raise --budget, or try"
-        pair.notes.append(f"too near the threshold for this noise; {advice} --metric instructions")
+        pair.notes.append(f"too noisy, or too near the threshold; {advice} --metric instructions")
     pair.close(outcome)
