@@ -3,12 +3,14 @@
 import json
 import shutil
 import subprocess
+from fnmatch import fnmatch
 from xml.etree import ElementTree
 
 import pytest
 
 import toy_model
 from conftest import ROOT, require_arm
+from pqbatch.gate.config import read_config
 from repositories import BUILD, Project, git, verdicts
 
 COUNT = ["--metric", "instructions"]
@@ -235,6 +237,12 @@ def test_a_built_in_reference_judges_a_folder_that_lacks_it(lab, catalog):
     shutil.copy(vector.plugin.path, lab.folder)
     done = lab("regress", ".", ".", "--only", "keccak-f1600 batch=1", *LENIENT)
     assert done.stdout.endswith("Passed: 1 unchanged\n")
+
+
+def test_this_repository_has_a_part_for_every_primitive(catalog):
+    globs = [g for part in read_config(ROOT / "pqbatch.toml").recipes for g in part.primitives]
+    for implementation in catalog.select([]):
+        assert sum(fnmatch(implementation.primitive, glob) for glob in globs) == 1
 
 
 def test_wrapped_folders(project):
