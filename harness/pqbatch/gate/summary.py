@@ -25,8 +25,15 @@ _MOST_MARKDOWN_ROWS = 500
 
 
 def typical_costs(pair: Pair) -> list[float]:
-    """Return BASE's and HEAD's cost per item."""
-    return [statistics.median(side) for side in zip(*pair.costs, strict=True)]
+    """Return BASE's and HEAD's cost per item, in their paired ratio.
+
+    Two separate medians of a machine that changes pace can differ by more than the change does.
+    """
+    assert pair.ratio
+    if len(pair.costs) == 1:
+        return list(pair.costs[0])
+    base = statistics.median(base for base, _ in pair.costs)
+    return [base, base * pair.ratio.value]
 
 
 def is_bounded(pair: Pair) -> bool:
