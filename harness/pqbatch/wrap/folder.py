@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pqbatch.errors import InputError
 
+SUPPORT = Path(__file__).with_name("support")  # what every layout's code may include
 CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
 SOURCE_SUFFIXES = (".c", ".S", ".s", *CXX_SUFFIXES)
 # The largest implementations in SUPERCOP have some hundreds of files, and tables of 20 MB.

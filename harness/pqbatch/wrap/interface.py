@@ -115,7 +115,8 @@ class _Finder:
             self._shop.blame_failure([wanted or self._standard[operation]])
             if wanted:
                 raise unknown_name("function", wanted, self._symbols)
-            near = [name for name in self._symbols if re.search(_WORDS[operation], name)]
+            word = rf"({_WORDS[operation]})(?![a-z])"
+            near = [name for name in self._symbols if re.search(word, name)]
             choices = f" (it has {', '.join(sorted(near)[:6])})" if near else ""
             raise InputError(f"no source defines {self._standard[operation]}; {advice}{choices}")
         return found[0]

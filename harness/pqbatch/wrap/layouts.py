@@ -10,6 +10,7 @@ from pathlib import Path
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.wrap import nist, pqclean, supercop
 from pqbatch.wrap.folder import (
+    SUPPORT,
     Folder,
     Part,
     files_in,
@@ -42,7 +43,8 @@ def read_layout(directory: Path, architecture: str, recipe: Recipe) -> Folder:
     if recipe.subroutines and layout != "supercop":
         raise InputError(f"--subroutine is for SUPERCOP's folders, and this one is {layout}'s")
     folder = _READERS[layout](path, architecture, recipe)
-    return replace(folder, api_headers=recipe.headers or folder.api_headers)
+    parts = [*folder.parts, Part(files_in(SUPPORT))]
+    return replace(folder, parts=parts, api_headers=recipe.headers or folder.api_headers)
 
 
 def _detect(path: Path) -> str:

@@ -11,9 +11,8 @@ from pqbatch.errors import InputError
 from pqbatch.machine import usable_cores
 from pqbatch.runner import Launch
 from pqbatch.wrap.compiler import BuildError, Compiler, flags_for
-from pqbatch.wrap.folder import CXX_SUFFIXES, Folder, Part, read_source
+from pqbatch.wrap.folder import CXX_SUFFIXES, SUPPORT, Folder, Part, read_source
 
-_SUPPORT = Path(__file__).with_name("support")
 _MAIN = re.compile(r"\bmain\s*\(")
 
 
@@ -61,7 +60,7 @@ class Workshop:
     def command(self, source: Path, part: int = 0) -> list[str | Path]:
         own: Part = self.folder.parts[part]
         # Ours come after the scheme's headers, and before those of SUPERCOP's harness.
-        ours = [self.scratch / "shared", _SUPPORT]
+        ours = [self.scratch / "shared", SUPPORT]
         early = own.includes[:1] if self.folder.layout == "supercop" else own.includes
         folders = [self.scratch / f"{part}", *early, *ours, *own.includes[len(early) :]]
         # One set of flags serves both languages, but a standard belongs to one of them.
