@@ -29,7 +29,6 @@ endif()
 
 include(cmake/Plugin.cmake)
 if(PQBATCH_LIBRARY_ONLY)
-  add_subdirectory(schemes/saber EXCLUDE_FROM_ALL)
   add_subdirectory(library)
   return()
 endif()
