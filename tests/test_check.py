@@ -1,5 +1,6 @@
 """The check finds each planted flaw, says where it is, and passes sound code."""
 
+import re
 import shlex
 
 import pytest
@@ -43,7 +44,8 @@ def test_a_flaw_is_named_and_its_command_repeats_it(lab, flaw):
 
 
 def explanation(stderr):
-    return stderr[stderr.index("error: ") : stderr.index("To reproduce")]
+    said = stderr[stderr.index("error: ") : stderr.index("To reproduce")]
+    return re.sub(r"no answer in \d+ s", "", said)  # the wait grows with the measured pace
 
 
 def test_sound_code_passes_with_each_knob_value_even_if_it_prints(lab):

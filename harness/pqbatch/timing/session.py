@@ -146,8 +146,7 @@ class Session:
         for case in self._live(group):
             items = self._state.distinct_inputs.get(str(case), 0)
             if self._counter:
-                costly = self._catalog.primitive(case.implementation.primitive).costly
-                items = counting.COSTLY_ITEMS if costly else counting.ITEMS
+                items = counting.items(self._catalog.primitive(case.implementation.primitive))
             workload = self._workloads.get(case, self._references[case], items)
             workloads[case.configuration, case.operation_name] = workload
             self._state.distinct_inputs[str(case)] = workload.distinct_items
