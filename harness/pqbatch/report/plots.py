@@ -31,6 +31,7 @@ _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9,
     "svg.hashsalt": "pqbatch",
+    "svg.fonttype": "none",  # text stays text, and the file is half the size
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "axes.spines.top": False,
     "axes.spines.right": False,

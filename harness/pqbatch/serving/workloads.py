@@ -24,7 +24,7 @@ class Workload:
 
 
 def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> list[Workload]:
-    """With no pattern, leave out what was timed at one batch size only."""
+    """With no pattern, leave out what no implementation ran at two sizes, such as floors' blocks."""
     rows = run.summary.query("status == 'ok' and threads == 1 and ns_per_item > 0")
     if rows.empty:
         raise InputError(f"{run.folder} has no times on one thread; `run --per-call` makes them")
@@ -43,7 +43,7 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
     slices = _slices(run)
     found = []
     for (primitive, operation), own in rows.groupby(["primitive", "operation"], sort=False):
-        if own["batch"].nunique() < 2 and not patterns:
+        if own.groupby("implementation")["batch"].nunique().max() < 2 and not patterns:
             continue
         services: dict[str, dict[int, Times]] = {}
         calls_in_a_slice = set()
