@@ -35,7 +35,8 @@ def build_server(folder: Path) -> Path:
     )
     (library,) = folder.rglob("libpqbatch_mlkem.a")
     source, server = ROOT / "benchmarks/paced_server.c", folder / "server"
-    subprocess.run(["cc", "-O2", f"-I{folder}/include", source, library, "-o", server], check=True)
+    (header,) = folder.rglob("pqbatch_mlkem.h")
+    subprocess.run(["cc", "-O2", f"-I{header.parent}", source, library, "-o", server], check=True)
     return server
 
 

@@ -1,13 +1,16 @@
 """Which batch size to use, and when not to trust the figures."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from pqbatch.primitives import spell_warnings
+from pqbatch.results.columns import CLOCKS
 from pqbatch.results.environment import missing_shards
-from pqbatch.results.reading import Run, clock_of
+from pqbatch.results.reading import Run, records
 
 NEAR_BEST = 1.05
 # A gain under this is within what the placement of code in memory alone can cause.
@@ -28,17 +31,23 @@ class Advice:
 
 def advise(series: pd.DataFrame) -> Advice:
     """Judge the timed rows of one implementation, operation, thread count and knob setting."""
-    rows = series.sort_values("batch")
-    sizes = rows["batch"]
+    return advise_rows(sorted(records(series), key=lambda row: row["batch"]))
+
+
+def advise_rows(rows: Sequence[Mapping[str, Any]]) -> Advice:
+    """The rows are in order of batch size."""
+    plain = f"{CLOCKS[rows[0]['metric']]}_per_item"
     # Gains are paired with one baseline, so they compare sizes better than plain times do.
-    plain = rows[f"{clock_of(rows)}_per_item"]
-    cost = 1 / rows["gain"] if rows["gain"].notna().all() else plain
-    pays = (rows["gain_low"] > 1) & (rows["gain"] >= LEAST_REAL_GAIN)
-    paying_sizes = sizes[pays[::-1].cummin()[::-1]]
+    has_gains = all(row["gain"] > 0 for row in rows)
+    costs = {row["batch"]: 1 / row["gain"] if has_gains else row[plain] for row in rows}
+    least = min(costs.values())
+    paying = itertools.takewhile(
+        lambda row: row["gain_low"] > 1 and row["gain"] >= LEAST_REAL_GAIN, reversed(rows)
+    )
     return Advice(
-        best=int(sizes[cost == cost.min()].min()),
-        recommended=int(sizes[cost <= NEAR_BEST * cost.min()].min()),
-        break_even=None if paying_sizes.empty else int(paying_sizes.min()),
+        best=min(size for size, cost in costs.items() if cost == least),
+        recommended=min(size for size, cost in costs.items() if cost <= NEAR_BEST * least),
+        break_even=min((row["batch"] for row in paying), default=None),
     )
 
 
@@ -102,7 +111,7 @@ def _gains_above_lanes(timed: pd.DataFrame) -> Iterator[str]:
     bounded = (timed["shares_work"] == 0) & timed["device_ns_per_item"].isna()
     suspect = timed[bounded & (timed["gain_low"] > ceiling)]
     for _, rows in suspect.groupby(["primitive", "implementation"], sort=False):
-        row = rows.loc[[rows["gain"].idxmax()]].to_dict("records")[0]
+        row = max(records(rows), key=lambda each: each["gain"])
         if row["gain_baseline"].startswith(f"{row['primitive']}/{row['implementation']} "):
             cause = "The rest is the fixed cost of a call, or work that the plug-in shares unsaid."
         else:

@@ -71,7 +71,7 @@ def _line(
 
 
 def _height(topic: Topic) -> float:
-    return max(3.3, _LEGEND_LINE_INCHES * sum(1 for _ in topic.series()))
+    return max(3.3, _LEGEND_LINE_INCHES * len(topic.lines))
 
 
 def _bars(topic: Topic) -> str:

@@ -63,10 +63,11 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     rows = []
     for run in runs:
         advised = {
-            case: {f"{name}_batch": size for name, size in asdict(advice.advise(series)).items()}
+            row["case"]: {f"{name}_batch": size for name, size in asdict(sizes).items()}
             for topic in tables.topics(run, unit)
-            for series in topic.series()
-            for case in series["case"]
+            for line in topic.lines
+            for sizes in [advice.advise_rows(line)]
+            for row in line
         }
         summary = run.summary
         figures = {name: unit.per_item(summary, name.partition("_item")[2]) for name in costs}

@@ -8,8 +8,8 @@ import jinja2
 
 from pqbatch.report.chapter import Chapter
 
-# Each takes a quarter of a second to draw, and nobody scrolls through more.
-MOST_PLOTS = 40
+# Each takes about a third of a second to draw, and nobody scrolls through more.
+MOST_PLOTS = 30
 
 
 def html(chapters: Sequence[Chapter]) -> str:

@@ -41,10 +41,10 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
 
 def _topic_part(topic: tables.Topic, among: int) -> Part:
     table, is_folded = tables.timing_table(topic), among > _MOST_UNFOLDED_TOPICS
-    proofs = f"Proof of correctness: {', '.join(sorted(set(topic.rows['proof'])))}."
-    has_curve = any(len(series) > 2 for series in topic.series())
+    proofs = ", ".join(sorted({row["proof"] for row in topic.cases.values()}))
+    has_curve = any(len(line) > 2 for line in topic.lines)
     plot = batch_size_plot(topic) if has_curve or among <= _MOST_TOPICS_ALL_PLOTTED else None
-    return Part(table, plot, is_folded, proofs)
+    return Part(table, plot, is_folded, f"Proof of correctness: {proofs}.")
 
 
 def _imported_part(topic: tables.Topic) -> Part:

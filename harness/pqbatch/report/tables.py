@@ -1,14 +1,17 @@
 """A run as tables of plain text, for any of the formats."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from pqbatch.report.advice import SERIES_COLUMNS, advise
+from pqbatch.report.advice import SERIES_COLUMNS, advise_rows
 from pqbatch.report.units import Unit, figure, fitting_unit
-from pqbatch.results.reading import Run, is_counted
+from pqbatch.results.columns import INSTRUCTIONS
+from pqbatch.results.reading import Run, records
 from pqbatch.table import Table, one_line
 
 Row = Mapping[Any, Any]
@@ -25,9 +28,28 @@ class Topic:
     rows: pd.DataFrame
     unit: Unit
 
-    @property
+    @cached_property
     def is_counted(self) -> bool:
-        return is_counted(self.rows)
+        return any(row["metric"] == INSTRUCTIONS for row in self.cases.values())
+
+    # Plain rows, since pandas takes milliseconds over each of a large run's thousands of series.
+    @cached_property
+    def cases(self) -> dict[str, Row]:
+        """The rows by case, with `cost` and the `high` end of its interval in the topic's unit."""
+        column, scale = f"{self.unit.clock}_per_item", self.unit.scale
+        return {
+            row["case"]: row
+            | {"cost": row[column] / scale, "high": row.get(f"{column}_high", math.nan) / scale}
+            for row in records(self.rows)
+        }
+
+    @cached_property
+    def lines(self) -> list[list[Row]]:
+        """The rows of each series, in order of batch size."""
+        found: dict[tuple[object, ...], list[Row]] = {}
+        for row in self.cases.values():
+            found.setdefault(tuple(row[name] for name in SERIES_COLUMNS), []).append(row)
+        return [sorted(rows, key=lambda row: row["batch"]) for rows in found.values()]
 
     def series(self) -> Iterator[pd.DataFrame]:
         for _, rows in self.rows.groupby(SERIES_COLUMNS, sort=False):
@@ -52,7 +74,6 @@ def series_name(row: Row) -> str:
 
 
 def timing_table(topic: Topic) -> Table:
-    cases = {row["case"]: row for row in topic.rows.to_dict("records")}
     rows = [
         [
             series_name(row),
@@ -61,10 +82,10 @@ def timing_table(topic: Topic) -> Table:
             _margin(row["high"] / row["cost"] if row["cost"] else 0),
             figure(row["cost"] * row["batch"]),
             _ratio(row, "speedup"),
-            _baseline_name(row, row["baseline"], cases) or row["detail"],
+            _baseline_name(row, row["baseline"], topic.cases) or row["detail"],
         ]
-        for series in topic.series()
-        for row in _with_costs(series, topic.unit)
+        for line in topic.lines
+        for row in line
     ]
     symbol = topic.unit.symbol
     headings = ["implementation", "batch", f"{symbol}/item", "±", f"{symbol}/batch"]
@@ -75,11 +96,10 @@ def timing_table(topic: Topic) -> Table:
 def advice_table(all_topics: list[Topic]) -> Table:
     rows = []
     for topic in all_topics:
-        cases = {row["case"]: row for row in topic.rows.to_dict("records")}
-        for series in (series for series in topic.series() if len(series) > 1):
-            advice = advise(series)
-            (row,) = _with_costs(series[series["batch"] == advice.recommended], topic.unit)
-            never = "none" if series["gain"].notna().any() else "unknown"
+        for line in (line for line in topic.lines if len(line) > 1):
+            advice = advise_rows(line)
+            (row,) = (row for row in line if row["batch"] == advice.recommended)
+            never = "none" if any(row["gain"] > 0 for row in line) else "unknown"
             rows.append(
                 [
                     topic.title,
@@ -89,7 +109,7 @@ def advice_table(all_topics: list[Topic]) -> Table:
                     f"{figure(row['cost'] * row['batch'])} {topic.unit.symbol}",
                     str(advice.break_even or never),
                     _ratio(row, "gain"),
-                    _baseline_name(row, row["gain_baseline"], cases),
+                    _baseline_name(row, row["gain_baseline"], topic.cases),
                 ]
             )
     counted = any(topic.is_counted for topic in all_topics)
@@ -105,7 +125,7 @@ def advice_table(all_topics: list[Topic]) -> Table:
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
-    rows = _against_sum(all_topics, "floor", lambda series: series.nsmallest(1, "over_floor"))
+    rows = _against_sum(all_topics, "floor", lambda row: row["over_floor"])
     headings = ["operation", "implementation", "batch", "floor", "per item"]
     headings.append(f"over floor {_ends(all_topics)}")
     notes = [
@@ -116,7 +136,7 @@ def floor_table(all_topics: list[Topic]) -> Table:
 
 
 def prediction_table(all_topics: list[Topic]) -> Table:
-    rows = _against_sum(all_topics, "predicted", lambda series: series.tail(1))
+    rows = _against_sum(all_topics, "predicted", lambda row: -row["batch"])
     headings = ["operation", "implementation", "batch", "predicted", "measured"]
     headings.append(f"ratio {_ends(all_topics)}")
     notes = [
@@ -127,13 +147,14 @@ def prediction_table(all_topics: list[Topic]) -> Table:
 
 
 def _against_sum(
-    all_topics: list[Topic], name: str, pick: Callable[[pd.DataFrame], pd.DataFrame]
+    all_topics: list[Topic], name: str, rank: Callable[[Row], float]
 ) -> list[list[str]]:
     rows = []
     for topic in all_topics:
         unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
-        for series in topic.series():
-            for row in pick(series.dropna(subset=f"over_{name}")).to_dict("records"):
+        for line in topic.lines:
+            if compared := [row for row in line if row[f"over_{name}"] > 0]:
+                row = min(compared, key=rank)
                 both = (row[f"{name}_{unit.clock}_per_item"], row[f"{unit.clock}_per_item"])
                 costs = [f"{figure(cost / unit.scale)} {unit.symbol}" for cost in both]
                 ratio = interval(row, f"over_{name}")
@@ -165,12 +186,6 @@ def _ends(all_topics: list[Topic]) -> str:
 
 def _which_cases(cases: pd.DataFrame) -> str:
     return f"{len(cases)} at batch {', '.join(map(str, sorted(set(cases['batch']))))}"
-
-
-def _with_costs(rows: pd.DataFrame, unit: Unit) -> list[dict[Hashable, Any]]:
-    return rows.assign(cost=unit.per_item(rows), high=unit.per_item(rows, "_high")).to_dict(
-        "records"
-    )
 
 
 def _margin(high_over_value: float) -> str:

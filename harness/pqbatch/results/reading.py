@@ -86,7 +86,7 @@ def samples_of(run: Run) -> pd.DataFrame:
 
 def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     names = list(table.columns)
-    return (dict(zip(names, row, strict=True)) for row in table.itertuples(index=False, name=None))
+    return (dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist())
 
 
 def moments(dates: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":

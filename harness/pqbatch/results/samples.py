@@ -26,7 +26,8 @@ def read_samples(folder: Path) -> pd.DataFrame:
             samples[name] = _numbers(path, cells[name], name) if name in cells else np.nan
         else:
             fold = str if name == "group" else str.lower
-            samples[name] = cells[name].map({c: fold(c.strip()) for c in cells[name].unique()})
+            codes, distinct = pd.factorize(cells[name])
+            samples[name] = np.array([fold(cell.strip()) for cell in distinct], object)[codes]
     for line in samples.index[samples.duplicated(_SLICE)][:1]:
         raise InputError(f"{path}, line {line}: a second row for the same case, process and round")
     return samples.astype(dict.fromkeys(_COUNTS, "int64"))
@@ -53,8 +54,10 @@ def _read_cells(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} is not CSV: {str(error).rpartition('error: ')[2]}") from None
     cells = cells.set_axis(cells.index + header.line).set_axis(header.columns, axis="columns")
     cells = cells[[name for name in SAMPLE_COLUMNS if name in header.columns]]
-    is_heading = cells["round"] == cells["round"].iloc[0]
-    rows: pd.DataFrame = cells[(cells != "").any(axis="columns") & ~is_heading]
+    heading = cells["round"].iloc[0]
+    unusual = cells[cells["round"].isin(["", heading])]
+    is_no_slice = (unusual == "").all(axis="columns") | (unusual["round"] == heading)
+    rows: pd.DataFrame = cells.drop(unusual.index[is_no_slice])
     return rows
 
 

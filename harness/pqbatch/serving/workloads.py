@@ -24,7 +24,7 @@ class Workload:
 
 
 def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> list[Workload]:
-    """With no pattern, leave out what no implementation ran at two sizes, such as floors' blocks."""
+    """With no pattern, leave out what no implementation ran at two batch sizes."""
     rows = run.summary.query("status == 'ok' and threads == 1 and ns_per_item > 0")
     if rows.empty:
         raise InputError(f"{run.folder} has no times on one thread; `run --per-call` makes them")
