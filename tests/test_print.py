@@ -40,7 +40,7 @@ def test_every_table_of_the_reference_run_compiles_and_fits_the_page(tmp_path):
     latex = render(reproduction.runs, "latex", leading=reproduction.chapters())
     printed = compile_latex(tmp_path, latex)
     assert len(re.findall(r"Table \d+:", printed)) == latex.count(r"\caption") > 40
-    assert "102,870" in printed
+    assert {"102,870", "15,744,477,032", "15,565,738,003"} <= set(printed.split())
 
 
 def test_awkward_names_stay_text_in_every_format(tmp_path):

@@ -1,5 +1,6 @@
 """Tables for pdfLaTeX that fit the page of an article or of LNCS, and need only booktabs."""
 
+import itertools
 import re
 import textwrap
 import unicodedata
@@ -38,6 +39,7 @@ _ACCENTS = dict(zip(_MARKS, "`'^~u.\"rvc", strict=True))
 _SIZES = {r"\small": (74, 36), r"\footnotesize": (80, 42), r"\scriptsize": (90, 50)}
 _GAP = 1.6  # between columns, in characters
 _NARROWEST = 8
+_MOST_WAITING_FLOATS = 16
 _INTERVAL = re.compile(r"\[[\d., ]+\]")
 
 
@@ -61,12 +63,15 @@ def floats(
     title: str, rows: Sequence[Sequence[str]], alignment: str, notes: Sequence[str]
 ) -> Iterator[str]:
     """Return as many floats as the rows need. The first row is the heading; only rows are plain."""
-    rows = [[_INTERVAL.sub(_unbreakable, cell) for cell in row] for row in rows]
     natural = [max(1, *map(len, column)) for column in zip(*rows, strict=True)]
     needed = sum(natural) + _GAP * len(natural)
     size = next((name for name, (fit, _) in _SIZES.items() if needed <= fit), r"\scriptsize")
     characters, lines = _SIZES[size]
-    widths = _narrowed(rows, natural, characters - _GAP * len(natural))
+    room = characters - _GAP * len(natural)
+    whole_intervals = [[_INTERVAL.sub(_unbreakable, cell) for cell in row] for row in rows]
+    if sum(_longest_words(whole_intervals)) <= room:
+        rows = whole_intervals
+    widths = _narrowed(rows, natural, room)
     heading, *body = (
         [textwrap.wrap(cell, width) for cell, width in zip(row, widths, strict=True)]
         for row in rows
@@ -80,23 +85,38 @@ def floats(
         yield from [rf"{size}\setlength{{\tabcolsep}}{{3pt}}\smallskip"]
         yield from [rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"  \toprule"]
         yield from [_row(heading, alignment, "b"), r"  \midrule"]
-        yield from (_row(row, alignment, "t") for row in page)
+        gap = r" \addlinespace[2pt]" * any(_height(row) > 1 for row in body)
+        yield from (_row(row, alignment, "t") + gap * (row is not page[-1]) for row in page)
         yield from [r"  \bottomrule", r"\end{tabular}"]
         if notes and page is pages[-1]:
             yield rf"\par\smallskip{{\raggedright {' '.join(notes)}\par}}"
         yield r"\end{table}"
 
 
+def with_page_breaks(document: str) -> str:
+    """With no text between them, floats would wait for a page until LaTeX gave up."""
+    count = itertools.count(1)
+    return re.sub(
+        r"^\\end\{table\}$",
+        lambda end: end[0] + "\n\\clearpage" * (next(count) % _MOST_WAITING_FLOATS == 0),
+        document,
+        flags=re.MULTILINE,
+    )
+
+
 def _unbreakable(interval: re.Match[str]) -> str:
     return interval[0].replace(" ", "\N{NO-BREAK SPACE}")
 
 
+def _longest_words(rows: Sequence[Sequence[str]]) -> list[int]:
+    columns = zip(*rows, strict=True)
+    return [max(len(word) for cell in column for word in cell.split(" ")) for column in columns]
+
+
 def _narrowed(rows: Sequence[Sequence[str]], natural: list[int], room: float) -> list[int]:
     """Take from the widest column until all fit, and break a word only when nothing else helps."""
-    columns = zip(*rows, strict=True)
-    words = [max(len(word) for cell in column for word in cell.split(" ")) for column in columns]
     widths = [min(width, int(max(room, _NARROWEST))) for width in natural]
-    for least in (words, [_NARROWEST] * len(widths)):
+    for least in (_longest_words(rows), [_NARROWEST] * len(widths)):
         while sum(widths) > room:
             spare = [i for i, width in enumerate(widths) if width > max(1, least[i])]
             if not spare:

@@ -120,4 +120,4 @@ def markdown(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> 
 def latex(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
     shown = [f"% Warning: {one_line(warning)}" for warning in warnings]
     heading = f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."
-    return _document(heading, tables, latex_lines, shown)
+    return booktabs.with_page_breaks(_document(heading, tables, latex_lines, shown))

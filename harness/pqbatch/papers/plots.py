@@ -61,7 +61,9 @@ def verdict_plot(all_judged: Sequence[Judged]) -> Plot | None:
             axes.hlines(y, low / claim.ratio, high / claim.ratio, **_BAND)
             relative = Estimate(*((each / claim.ratio) ** power for each in like.ratio))
             _point(axes, y, relative, _VERDICT_STYLES[finding.verdict])
-        _dress_rows(axes, names, "like-for-like ratio over the published ratio (right is better)")
+        _dress_rows(
+            axes, names, "like-for-like ratio over the published ratio (further right is faster)"
+        )
         for y in headings:
             axes.get_yticklabels()[y].set_fontweight("bold")
         shown = {finding.verdict for _, finding, _ in rows}

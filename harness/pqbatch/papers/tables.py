@@ -58,7 +58,8 @@ def _overview_row(judged: Judged) -> list[str]:
     return [
         judged.paper.name,
         judged.exhibit.title,
-        span([f.claim.ratio for f in findings]),
+        "about " * all(f.claim.two_sided for f in findings)
+        + span([f.claim.ratio for f in findings]),
         span([f.like.ratio.value for f in findings if f.like]),
         span([f.best.ratio.value for f in findings if f.best]),
         ", ".join(counts if len(tally) > 1 else tally),
