@@ -121,6 +121,7 @@ def test_the_answer_in_words(lab, stored, latency, rate, phrase):
     assert phrase in said
     assert "again with --per-call" in said
     assert "TLS" not in said
+    assert ("Expect a higher p99" in said) == (rate == 600_000)
 
 
 def test_single_calls_are_recorded_and_give_a_table_and_a_plot(lab):

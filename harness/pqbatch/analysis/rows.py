@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pqbatch.catalog import as_glob
+from pqbatch.catalog import as_glob, natural_key
 from pqbatch.errors import InputError
 from pqbatch.papers.stored import runs_in
 from pqbatch.report import tables
@@ -69,17 +69,17 @@ def speedup_table(rows: pd.DataFrame) -> Table:
 
 def advice_table(rows: pd.DataFrame) -> Table:
     """Return the batch size to use, for each implementation that was timed at several."""
-    return tables.advice_table(_topics(rows))
+    return tables.advice_table(_of_one_metric(rows))
 
 
 def floor_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside that of the hash blocks that it needs."""
-    return tables.floor_table(_topics(rows))
+    return tables.floor_table(_of_one_metric(rows))
 
 
 def prediction_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside what its counts of field operations predict."""
-    return tables.prediction_table(_topics(rows))
+    return tables.prediction_table(_of_one_metric(rows))
 
 
 def plot_cost(rows: pd.DataFrame) -> Plot:
@@ -105,13 +105,19 @@ def _topics(rows: pd.DataFrame) -> list[Topic]:
         place = ", ".join(map(str, [run, *[machine] * is_merged, *[metric] * (metric != "time")]))
         title = f"{primitive} {operation}{f' ({place})' * has_several}"
         topics.append(Topic(title, part, fitting_unit(part)))
-    return topics
+    return sorted(topics, key=lambda topic: natural_key(topic.title.partition(" (")[0]))
+
+
+def _of_one_metric(rows: pd.DataFrame) -> list[Topic]:
+    """One heading cannot serve times and counts: where there are both, take the times."""
+    topics = _topics(rows)
+    return [topic for topic in topics if not topic.is_counted] or topics
 
 
 def _swept(rows: pd.DataFrame) -> list[Topic]:
-    """Leave out the series of one batch size, unless there are no others."""
+    """Leave out the series of fewer than three batch sizes, unless there are no others."""
     topics = _topics(rows)
-    curves = [[series for series in topic.series() if len(series) > 1] for topic in topics]
+    curves = [[series for series in topic.series() if len(series) > 2] for topic in topics]
     both = zip(topics, curves, strict=True)
     return [replace(topic, rows=pd.concat(kept)) for topic, kept in both if kept] or topics
 

@@ -14,6 +14,7 @@ from pqbatch.serving.workloads import Workload
 from pqbatch.table import Table
 
 _CALLS_FOR_A_TAIL = 500
+_SAFE_LOAD = 0.6  # see the checks in docs/advise.md
 
 
 def advice_chapter(run: Run, workloads: Sequence[Workload], demand: Demand) -> Chapter:
@@ -27,7 +28,7 @@ def advice_chapter(run: Run, workloads: Sequence[Workload], demand: Demand) -> C
         name="advice",
         title=f"Advice from run {run.name} on {run.machine.get('cpu', 'an unknown machine')}",
         subtitle="Simulated from measured calls, with Poisson arrivals.",
-        warnings=list(_warnings(workloads)),
+        warnings=[*_warnings(workloads), *_load_warnings(advised)],
         conclusions=[Part(Table(f"For {asked}", ["operation", "answer"], "ll", answers))],
         details=[
             Part(_table(each.title, advice, demand), _plot(each.title, advice, demand))
@@ -68,6 +69,18 @@ def _warnings(workloads: Sequence[Workload]) -> Iterator[str]:
         yield (
             f"{', '.join(shared)}: these hold only where the requests share a key. A TLS server "
             "encapsulates to a different key each time."
+        )
+
+
+def _load_warnings(advised: Sequence[tuple[Workload, Advice]]) -> Iterator[str]:
+    if busy := [
+        workload.title
+        for workload, advice in advised
+        if advice.chosen and advice.chosen.busy_cores > _SAFE_LOAD * (advice.cores or 0)
+    ]:
+        yield (
+            f"{', '.join(busy)}: the cores would be over {_SAFE_LOAD:.0%} busy, where any pause or "
+            "slow spell of the machine builds a queue. Expect a higher p99, or add cores."
         )
 
 
