@@ -231,7 +231,7 @@ def test_what_cannot_run_here_never_passes_silently(lab):
 
 
 def test_a_built_in_reference_judges_a_folder_that_lacks_it(lab, catalog):
-    vector = catalog.of_primitive("keccak-f1600")[1]
+    vector = next(each for each in catalog.of_primitive("keccak-f1600") if each.cpu_features)
     if reason := catalog.why_not_runnable(vector):
         pytest.skip(reason)
     shutil.copy(vector.plugin.path, lab.folder)
