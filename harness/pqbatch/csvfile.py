@@ -105,9 +105,8 @@ class CsvFile:
         return value
 
     def count(self, line: int, name: str, least: int = 1) -> int:
-        cell = self.rows[line].get(name, "")
-        value = whole_number(cell)
-        if value is None or not value >= least:
+        cell, value = self.rows[line].get(name, ""), self.number(line, name)
+        if whole_number(cell) is None or not value >= least:
             raise InputError(
                 f"{self.place(line)}: {name} must be a whole number from {least} with no "
                 f"separators, not {cell!r}"
