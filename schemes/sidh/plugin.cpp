@@ -104,10 +104,11 @@ struct FieldOperations {
   static constexpr pqbatch_operation kOthers[] = {
       field_operation("square", kA, kResult), field_operation("add", kAB, kResult),
       field_operation("invert", kA, kResult), field_operation("invert-group", kA, kResult)};
-  static constexpr pqbatch_operation kSingle[] = {field_operation("invert", kX, kInverse)};
-  static constexpr pqbatch_operation kQuadratic[] = {
+  // clang 14 deduces no bound for an operand of ?:.
+  static constexpr pqbatch_operation kSingle[1] = {field_operation("invert", kX, kInverse)};
+  static constexpr pqbatch_operation kQuadratic[1] = {
       field_operation("invert", kX, kInverse, PQBATCH_OPERATION_SHARES_WORK, kMostQuadratic)};
-  static constexpr pqbatch_operation kLinear[] = {
+  static constexpr pqbatch_operation kLinear[1] = {
       field_operation("invert", kX, kInverse, PQBATCH_OPERATION_SHARES_WORK)};
 };
 
