@@ -5,6 +5,7 @@
 // Constant time, but for what is public: the seeds rho, and whether a key passes its check.
 #pragma once
 
+#include "batching/declassify.h"
 #include "schemes/mlkem/kernels.h"
 #include "schemes/mlkem/pke.h"
 
@@ -76,7 +77,8 @@ class Kem {
     }
     hashes_.finish();
     for (std::size_t i = 0; i < group.size; ++i) {
-      std::memcpy(ek[i] + p_.rho_in_ek(), items_[i].seeds, kSeedBytes);  // public from here on
+      std::memcpy(ek[i] + p_.rho_in_ek(), items_[i].seeds, kSeedBytes);
+      declassify(ek[i] + p_.rho_in_ek(), kSeedBytes);  // rho is part of the public key
     }
     hashes_.start_matrices(p_.k, ek + p_.rho_in_ek(), group.size, false);
     make_noise(group, 2 * p_.k, 0);
@@ -124,6 +126,7 @@ class Kem {
     ct = ct.from(group.first);
     const InRows ek = dk + p_.ek_in_dk();
     const std::size_t new_keys = group.new_keys(dk);
+    declassify_public_parts(dk, new_keys);
     start_on_keys(ek, new_keys);
     for (std::size_t i = 0; i < group.size; ++i) {
       hashes_.j(dk[i] + p_.z_in_dk(), ct[i], p_.ct_bytes(), items_[i].rejection_key);
@@ -162,10 +165,18 @@ class Kem {
 
   PQBATCH_NOINLINE void check_dk(Group group, InRows dk, std::int32_t* status) {
     dk = dk.from(group.first);
+    declassify_public_parts(dk, group.size);
     hash_keys(dk + p_.ek_in_dk(), group.size);
     hashes_.finish();
     for (std::size_t i = 0; i < group.size; ++i) {
       status[group.first + i] = hash_check(dk[i], items_[i]);
+    }
+  }
+
+  // dk holds the public key and then its hash. The matrix and the key's status need nothing else.
+  PQBATCH_INLINE void declassify_public_parts(InRows dk, std::size_t count) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      declassify(dk[i] + p_.ek_in_dk(), p_.z_in_dk() - p_.ek_in_dk());
     }
   }
 

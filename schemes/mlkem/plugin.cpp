@@ -28,7 +28,7 @@ class Described {
                                 lanes,
                                 MLKEM_CPU_FEATURES,
                                 lanes > 1 ? kSingle : nullptr,
-                                PQBATCH_CLAIMS_CONSTANT_TIME};
+                                PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES};
     return plugin::implementation(primitive, traits, kOperations);
   }
 

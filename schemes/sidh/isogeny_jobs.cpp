@@ -44,7 +44,8 @@ auto randomness(const pqbatch_call& call) {
 template <class Scheme>
 void report_refusals(const Scheme& scheme, pqbatch_call& call) {
   for (std::size_t item = 0; item < call.count; ++item) {
-    call.status[item] = scheme.refused(item) ? PQBATCH_REJECTED : PQBATCH_OK;
+    static_assert(PQBATCH_OK == 0);  // no branch: a refusal comes out of the secret walk
+    call.status[item] = PQBATCH_REJECTED * static_cast<std::int32_t>(scheme.refused(item));
   }
 }
 

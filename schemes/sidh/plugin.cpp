@@ -95,10 +95,12 @@ template <class Prime>
 struct FieldOperations {
   static constexpr pqbatch_field kA[] = {field("a", Prime::kBytes, PQBATCH_FIELD_SECRET)};
   static constexpr pqbatch_field kAB[] = {kA[0], field("b", Prime::kBytes, PQBATCH_FIELD_SECRET)};
-  static constexpr pqbatch_field kProduct[] = {field("product", Prime::kBytes)};
-  static constexpr pqbatch_field kResult[] = {field("result", Prime::kBytes)};
+  static constexpr pqbatch_field kProduct[] = {
+      field("product", Prime::kBytes, PQBATCH_FIELD_SECRET)};
+  static constexpr pqbatch_field kResult[] = {field("result", Prime::kBytes, PQBATCH_FIELD_SECRET)};
   static constexpr pqbatch_field kX[] = {field("x", 2 * Prime::kBytes, PQBATCH_FIELD_SECRET)};
-  static constexpr pqbatch_field kInverse[] = {field("inverse", 2 * Prime::kBytes)};
+  static constexpr pqbatch_field kInverse[] = {
+      field("inverse", 2 * Prime::kBytes, PQBATCH_FIELD_SECRET)};
 
   static constexpr pqbatch_operation kMultiply[] = {field_operation("multiply", kAB, kProduct)};
   static constexpr pqbatch_operation kOthers[] = {

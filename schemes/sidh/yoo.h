@@ -50,11 +50,9 @@ class Yoo {
     challenge.absorb(message);
     challenge.finish(sig, Size::kChallenge);
     for (std::size_t t = 0; t < kRounds; ++t) {
-      if (opens_image(sig, t)) {
-        std::memcpy(sent[t].image, rounds_[t].image, Size::kFp2);
-      } else {
-        std::memcpy(sent[t].scalar, rounds_[t].scalar, Size::kScalarA);
-      }
+      const Word of_image = concealed(0 - static_cast<Word>(opens_image(sig, t)));
+      open_if(of_image, sent[t].image, rounds_[t].image);
+      open_if(~of_image, sent[t].scalar, rounds_[t].scalar);
     }
   }
 
@@ -103,6 +101,15 @@ class Yoo {
   template <std::size_t Length>
   static void conceal(std::uint8_t (&response)[Length]) {
     Shake<Field>{domain<kResponse>(), {response, Length}}.finish(response, Length);
+  }
+
+  // The challenge is public, but with a mask no secret need be declassified.
+  template <std::size_t Length>
+  static void open_if(Word mask, std::uint8_t (&sent)[Length],
+                      const std::uint8_t (&response)[Length]) {
+    for (std::size_t i = 0; i < Length; ++i) {
+      sent[i] = static_cast<std::uint8_t>((response[i] & mask) | (sent[i] & ~mask));
+    }
   }
 
   static Shake<Field> begin_challenge(const std::uint8_t* pk) {

@@ -12,9 +12,10 @@ template <Family F, const Params& Set>
 struct CpuBackend {
   using Code = Kernels<target::Isa, F, Set.n>;
 
-  static constexpr plugin::Traits kTraits{target::kName, PQBATCH_KIND_SIGNATURE,
-                                          lanes_of(F),   target::kCpuFeatures,
-                                          nullptr,       PQBATCH_CLAIMS_CONSTANT_TIME};
+  static constexpr plugin::Traits kTraits{
+      target::kName, PQBATCH_KIND_SIGNATURE,
+      lanes_of(F),   target::kCpuFeatures,
+      nullptr,       PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES};
   static constexpr pqbatch_knob kKnobs[] = {kHedgedKnob};
 
   static int create(const pqbatch_setup* setup, void** state) {

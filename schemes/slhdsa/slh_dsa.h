@@ -4,8 +4,8 @@
 // reveals: R, the FORS public key and the XMSS roots.
 #pragma once
 
+#include "batching/declassify.h"
 #include "batching/rows.h"
-#include "schemes/slhdsa/declassify.h"
 #include "schemes/slhdsa/fors.h"
 #include "schemes/slhdsa/hypertree.h"
 #include "schemes/slhdsa/message.h"
@@ -42,7 +42,7 @@ void slh_sign_internal(const Params& params, const Message& message, const std::
   std::uint8_t digest[kMaxM] = {};
   E::prf_msg(sk + kSkPrf * E::kN, opt_rand, message, signature);
   E::h_msg(signature, sk + kPkSeed * E::kN, message, digest, params.m());
-  SLHDSA_DECLASSIFY(digest, sizeof digest);
+  declassify(digest, sizeof digest);  // a verifier gets it from R, the public key and the message
   const Leaf leaf = bottom_leaf(params, digest);
 
   typename E::Key key = load_key<E>(sk);

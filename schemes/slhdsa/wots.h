@@ -1,8 +1,8 @@
 // WOTS+ (FIPS 205, section 5), with chains in the lanes.
 #pragma once
 
+#include "batching/declassify.h"
 #include "batching/wipe.h"
-#include "schemes/slhdsa/declassify.h"
 #include "schemes/slhdsa/digest.h"
 #include "schemes/slhdsa/engine.h"
 
@@ -78,7 +78,7 @@ template <class E>
 void wots_sign(const WotsChains<E>& chains, const typename E::Node& message, std::uint8_t* out) {
   std::uint8_t digits[E::kLen];
   digits_of<E>(message, digits);
-  SLHDSA_DECLASSIFY(digits, sizeof digits);
+  declassify(digits, sizeof digits);  // of that public message
   for (unsigned chain = 0; chain < E::kLen; ++chain) {
     E::store_node(out + chain * E::kN, chains.value[chain][digits[chain]]);
   }

@@ -9,7 +9,7 @@
 
 // SUPERCOP links many implementations into one library.
 #define pqbatch CRYPTO_NAMESPACE(code)
-#define SLHDSA_DECLASSIFY crypto_declassify
+#define PQBATCH_DECLASSIFY crypto_declassify
 
 #include "choice.h"
 #include "schemes/slhdsa/slh_dsa.h"

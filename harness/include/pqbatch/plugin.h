@@ -140,9 +140,14 @@ typedef struct pqbatch_setup {
 } pqbatch_setup;
 
 enum {
+  /* No branch, address or division depends on a secret field or on the randomness. A knob's choice
+   * whose name ends in -vartime withdraws the claim. */
   PQBATCH_CLAIMS_CONSTANT_TIME = 1,
   /* It imitates other hardware: it is checked like any other, and never timed. */
-  PQBATCH_EMULATED = 2
+  PQBATCH_EMULATED = 2,
+  /* Its source marks values as public with PQBATCH_DECLASSIFY, which this build leaves out. So its
+   * secrets are followed in another build; see docs/constant-time.md. */
+  PQBATCH_DECLASSIFIES = 4
 };
 
 typedef struct pqbatch_implementation {
