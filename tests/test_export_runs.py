@@ -12,6 +12,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from pqbatch.export import pqm4
+from pqbatch.importing.source import Source
+from pqbatch.importing.store import read_source
+from pqbatch.results.reading import load_run
+
 COMPARE = Path("/usr/share/benchmark/compare.py")  # Debian's libbenchmark-tools
 ENCAPS = "toy/wide/encaps/batch:4/manual_time"
 
@@ -100,6 +105,23 @@ def test_pqm4s_eight_tables_hold_the_slices_of_one_item_and_the_profile(lab):
     parts = [int(size[f"{name} [bytes]"]) for name in (".text", ".data", ".bss")]
     assert int(size["Total [bytes]"]) == sum(parts) > 0
     assert found["Hashing", "Key"] == {}
+
+
+@pytest.mark.parametrize("unit", ["ns", "us", "ticks"])
+def test_import_reads_the_tables_back_in_their_unit(lab, tmp_path, unit):
+    run = load_run(lab.folder / "run")
+    chosen = pqm4.choose_unit(unit, run)
+    entries, _ = pqm4.read_entries(run, chosen)
+    (tmp_path / "back.csv").write_text(pqm4.render(entries, {"toysig"}, chosen, "csv", ""))
+    source = Source(tmp_path / "back.csv")
+    read_source(source)
+    rows = {row["case"]: row for row in source.rows.values()}
+    assert rows.keys() == set(run.summary.query("status == 'ok'")["case"])
+    row, timed = rows["toy/wide encaps batch=4 threads=1"], slices(lab, "wide", "encaps", 4)
+    per_item = timed[chosen.clock] / timed.calls / 4
+    found = [row[f"{chosen.clock}_per_item"], row["least"], row["most"]]
+    assert found == pytest.approx(list(per_item.agg(["mean", "min", "max"])), abs=0.51)
+    assert row["metric"] == ("ticks" if unit == "ticks" else "time")
 
 
 def test_a_build_that_is_gone_has_its_speed_alone(lab, new_lab):

@@ -207,6 +207,25 @@ def test_pqm4s_four_tables_meet_in_one_row(rows):
     holds(huge, status="skipped", stack_bytes=99999)
 
 
+@pytest.mark.parametrize(
+    ("cell", "case"),
+    [
+        ("x4 batch=4 threads=2", "toy/x4 sign batch=4 threads=2"),
+        ("gpu level=3 threads=64 batch=1", "toy/gpu sign batch=1 threads=1 level=3 threads=64"),
+        ("my code", "toy/my code sign batch=1 threads=1"),
+    ],
+)
+def test_pqm4s_implementation_may_carry_its_settings(rows, cell, case):
+    assert rows(PQM4.replace("m4f", cell))[0]["case"] == case
+
+
+def test_pqm4s_speeds_are_in_one_known_unit(rows):
+    with pytest.raises(InputError, match="unknown unit of speed 'kcycles'"):
+        rows(PQM4.replace("[cycles]", "[kcycles]"))
+    with pytest.raises(InputError, match="speeds in cycles and in ns"):
+        rows(PQM4.replace("[cycles] (min)", "[ns] (min)"))
+
+
 @given(
     st.sampled_from(",;\t"),
     st.sampled_from(["\n", "\r\n", "\n\n"]),

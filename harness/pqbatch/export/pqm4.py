@@ -61,7 +61,10 @@ def read_entries(run: Run, unit: Unit) -> tuple[list[Entry], list[str]]:
         if not any(row["operation"] in names for names in _OPERATIONS.values()):
             others.add(row["operation"])
             continue
-        settings = [f"{axis}={row[axis]}" for axis in ("batch", "threads") if row[axis] > 1]
+        # After a knob that is itself named threads, the batch shows which is which.
+        is_ambiguous = "threads=" in row["knobs"]
+        settings = [f"batch={row['batch']}"] * (row["batch"] > 1 or is_ambiguous)
+        settings += [f"threads={row['threads']}"] * (row["threads"] > 1)
         key = row["primitive"], " ".join([row["implementation"], *row["knobs"].split(), *settings])
         entry = entries.setdefault(key, Entry(*key))
         entry.rows[row["operation"]] = row | _speed(row, timed, unit, run)

@@ -105,7 +105,7 @@ def read_history(source: Source) -> None:
         *algorithm, operation = cells["name"].split() or [""]
         if not algorithm:
             raise InputError(
-                f"{file.place(line)}: the name is {cells['name']!r}, not like 'ML-KEM-768 keygen'"
+                f"{file.place(line)}: the name is {cells['name']!r}, not like 'NAME keygen'"
             )
         has_cost = file.number(line, "cycles") > 0
         source.add(

@@ -2,24 +2,25 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pqbatch import paths
 from pqbatch.csvfile import CsvFile
-from pqbatch.errors import InputError
+from pqbatch.errors import InputError, unknown_name
 from pqbatch.importing.source import MAX_ROWS, MAX_TEXT_BYTES, Source, operation_name
+from pqbatch.report.units import UNITS, Unit
+from pqbatch.results.columns import CLOCKS
 from pqbatch.results.summary import Row
 
 _TITLE = re.compile(r"\b(evaluation|schemes)$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;\t|]")
 _OPERATION = re.compile(r"(key_generation|encapsulation|decapsulation|sign|verify)_(.+)")
-_OF_AN_OPERATION = {
-    "cycles_mean": "cycles_per_item",
-    "cycles_min": "least",
-    "cycles_max": "most",
-    "bytes": "stack_bytes",
-    "%": "hashing_percent",
-}
+_SPEED = re.compile(r"(.+)_(mean|min|max)")
+_OF_AN_OPERATION = {"bytes": "stack_bytes", "%": "hashing_percent"}
+_METRICS = {clock: metric for metric, clock in CLOCKS.items()}
+# What `export pqm4` puts after an implementation's name.
+_SETTING = re.compile(r"[a-z0-9._-]+=\S+")
+_AXIS = re.compile(r"(batch|threads)=([1-9][0-9]{0,17})")
 _OF_THE_CODE = ("text_bytes", "data_bytes", "bss_bytes")
 _SCHEME = re.compile(r"(.*?)(?:\(([0-9]{1,9}) executions?\))?", re.IGNORECASE | re.DOTALL)
 
@@ -31,32 +32,62 @@ def is_header(line: str) -> bool:
 
 
 def read(source: Source) -> None:
+    tables = list(_tables(source))
+    unit = _unit(source, tables)
+    speeds = {"mean": f"{unit.clock}_per_item", "min": "least", "max": "most"}
+    of_an_operation = _OF_AN_OPERATION | {f"{unit.name}_{k}": name for k, name in speeds.items()}
     operations: dict[tuple[str, str, str], Row] = {}
     sizes: dict[tuple[str, str], Row] = {}
-    for table in _tables(source):
+    for table in tables:
         for line, cells in table.rows.items():
             scheme, executions = _scheme(cells["scheme"])
             code = (scheme, cells["implementation"].lower())
-            for name in table.columns:
+            for name in filter(cells.get, table.columns):
                 if name in _OF_THE_CODE:
                     _put(sizes.setdefault(code, {}), name, table, line, name)
-                elif (match := _OPERATION.fullmatch(name)) and match[2] in _OF_AN_OPERATION:
+                elif (match := _OPERATION.fullmatch(name)) and match[2] in of_an_operation:
                     row = operations.setdefault((*code, match[1]), {})
-                    _put(row, _OF_AN_OPERATION[match[2]], table, line, name)
+                    scale = 1 if match[2] in _OF_AN_OPERATION else unit.scale
+                    _put(row, of_an_operation[match[2]], table, line, name, scale)
                     row |= {"observations": executions} if executions else {}
     for (scheme, implementation, operation), row in operations.items():
         source.add(
-            "arm",
+            "arm" if unit.name == "cycles" else "",  # pqm4 itself has no other unit
             primitive=scheme,
-            implementation=implementation,
             operation=operation_name(operation),
-            metric="cycles",
+            metric=_METRICS[unit.clock],
             source_name=f"{scheme} {implementation}",
             statistic="mean",
+            **_case(implementation),
             **row,
             **sizes.get((scheme, implementation), {}),
         )
     source.facts["Board and compiler"] = "not in the file"
+
+
+def _unit(source: Source, tables: Sequence[CsvFile]) -> Unit:
+    """Return the one unit of the tables of speed."""
+    headings = (_OPERATION.fullmatch(name) for table in tables for name in table.columns)
+    speeds = (_SPEED.fullmatch(heading[2]) for heading in headings if heading)
+    name, *others = sorted({speed[1] for speed in speeds if speed}) or ["cycles"]
+    if others:
+        raise InputError(f"{source.path} has speeds in {name} and in {others[0]}; keep one unit")
+    if name not in UNITS:
+        raise InputError(f"{source.path}: {unknown_name('unit of speed', name, UNITS)}")
+    return UNITS[name]
+
+
+def _case(cell: str) -> Row:
+    """Read `avx2-x4 style=old batch=4`. A `threads` before `batch` is a knob."""
+    words = cell.split()
+    case: Row = {}
+    for axis in ("threads", "batch"):
+        if len(words) > 1 and (match := _AXIS.fullmatch(words[-1])) and match[1] == axis:
+            case[axis] = int(words.pop().partition("=")[2])
+    knobs: list[str] = []
+    while len(words) > 1 and _SETTING.fullmatch(words[-1]):
+        knobs.append(words.pop())
+    return case | {"implementation": " ".join(words), "knobs": " ".join(reversed(knobs))}
 
 
 def _scheme(cell: str) -> tuple[str, int]:
@@ -65,12 +96,14 @@ def _scheme(cell: str) -> tuple[str, int]:
     return match[1].strip().lower(), int(match[2] or 0)
 
 
-def _put(row: Row, column: str, table: CsvFile, line: int, name: str) -> None:
+def _put(row: Row, column: str, table: CsvFile, line: int, name: str, scale: float = 1) -> None:
     if column in row:
         raise InputError(f"{table.place(line)}: a second {name} for this scheme and implementation")
     if table.number(line, name) >= 0:
-        is_whole = column != "hashing_percent"
-        row[column] = table.count(line, name, least=0) if is_whole else table.number(line, name)
+        if column == "hashing_percent" or scale > 1:
+            row[column] = table.number(line, name) * scale
+        else:
+            row[column] = table.count(line, name, least=0)
 
 
 def _tables(source: Source) -> Iterator[CsvFile]:
