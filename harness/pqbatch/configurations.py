@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.machine import memory_bytes
+from pqbatch.memory import memory_bytes
 
 # A batch under one key is timed under this many keys in turn, each with inputs of its own.
 SHARED_KEYS = 4

@@ -9,6 +9,7 @@ import numpy as np
 from pqbatch import kinds
 from pqbatch.descriptors import Configuration, Field, Operation
 from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.progress import say
 from pqbatch.randomness import Generator
 from pqbatch.runner import Draw, Launch, Reply, Runner, RunnerError, Word
 
@@ -22,6 +23,8 @@ _UNSET_LENGTH = (1 << 64) - 1
 # Odd, so that items meet every alignment.
 _GUARD_BYTES = 67
 _MAX_DRAW_BYTES = 64 << 20
+
+_known_to_print: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -193,6 +196,7 @@ class Executor:
             *(word for column in inputs + outputs for word in column.words()),
         ]
         reply = self._ask(request, operation, count, draw)
+        self._warn_if_it_prints(str(configuration.implementation))
 
         statuses = np.frombuffer(reply.raw(), np.int32).tolist()
         if any(status != _UNSET_STATUS for status in statuses[count:]):
@@ -211,8 +215,17 @@ class Executor:
             for item in range(count)
         ]
 
+    def _warn_if_it_prints(self, name: str) -> None:
+        # An emulator's or a tool's own remarks cannot be told from the plug-in's.
+        if self._launch.emulator or self._launch.tool or name in _known_to_print:
+            return
+        if self._runner and (line := self._runner.last_printed()):
+            _known_to_print.add(name)
+            say(f"warning: {name} prints, and its times will include that; its last line: {line}")
+
     def _ask(self, request: Sequence[Word], operation: Operation, count: int, draw: Draw) -> Reply:
-        self._runner = self._runner or Runner(self._launch)
+        self._runner = self._runner or Runner(self._launch, hears_stdout=True)
+        self._runner.make_room(sum(len(word) for word in request if isinstance(word, bytes)))
         name = kinds.plain_name(operation.name)
         started = time.monotonic()
         slowest_s = self._seconds_per_item.get(name, operation.expected_item_s)

@@ -71,13 +71,6 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def memory_bytes() -> int:
-    """Return the physical memory, or the container's limit if that is less."""
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    limit = _read("/sys/fs/cgroup/memory.max").strip()
-    return min(physical, int(limit)) if limit.isdigit() else physical
-
-
 def _gpu_names() -> list[str]:
     cards = sorted(Path("/proc/driver/nvidia/gpus").glob("*/information"))
     return [_entry(_read(card), "Model") for card in cards]

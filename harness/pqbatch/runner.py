@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from pqbatch import paths
+from pqbatch import memory, paths
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 
 Word = bytes | str | int
@@ -23,7 +23,11 @@ Draw = Callable[[int, int], bytes]  # randomness for an item, of a length
 
 DEFAULT_TIMEOUT_S = 20.0
 _LENGTH = struct.Struct("=Q")
-_KEPT_STDERR_BYTES = 2048
+_CHUNK_BYTES = 1 << 20
+_KEPT_OUTPUT_BYTES = 2048
+# A batch lies in the runner's messages and in its buffers, and a plug-in may keep it in forms of
+# its own.
+_BATCH_COPIES = 8
 _EMULATION_SLOWDOWN = 10
 _CROSS_TARGET = "aarch64"
 _CROSS_EMULATOR = "qemu-aarch64 -cpu max"
@@ -143,12 +147,16 @@ class RefusalError(RunnerError):
 def printable(raw: bytes) -> str:
     """Return a plug-in's text as one line with no terminal controls."""
     text = raw.decode(errors="replace")
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(text.split())
 
 
 class Runner:
-    def __init__(self, launch: Launch) -> None:
-        launch.command()  # refuses before anything is opened
+    def __init__(self, launch: Launch, hears_stdout: bool = False) -> None:
+        """Of what a plug-in prints, only the end is kept. Unheard, printing costs it least."""
+        launch.command()  # both refuse before anything is opened
+        self._allowance = memory.allowance()
         self._launch = launch
         self._socket, theirs = socket.socketpair()
         # The runner says one thing and then waits, so no message is ever left in this buffer.
@@ -156,24 +164,26 @@ class Runner:
         self._notice = os.memfd_create("pqbatch-notice")
         self._tally = os.memfd_create("pqbatch-tally")
         fcntl.fcntl(self._tally, fcntl.F_SETFL, os.O_APPEND)
-        self._stderr_tail = b""
+        self._output_tail = b""
         with theirs:
             self._process = subprocess.Popen(
                 [*launch.command(self._tally), str(theirs.fileno()), str(self._notice)],
                 pass_fds=(theirs.fileno(), self._notice, self._tally),
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
+                stdout=subprocess.PIPE if hears_stdout else subprocess.DEVNULL,
+                stderr=subprocess.STDOUT if hears_stdout else subprocess.PIPE,
                 env=launch.environment(),
                 # Ctrl-C must reach only us, or it would look like a crash of the plug-in.
                 start_new_session=True,
             )
-        assert self._process.stderr is not None
-        self._stderr = self._process.stderr
-        os.set_blocking(self._stderr.fileno(), False)
+        self._memory = memory.MemoryWatch(self._process.pid, self._allowance)
+        output = self._process.stdout or self._process.stderr
+        assert output is not None
+        self._output = output
+        os.set_blocking(self._output.fileno(), False)
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._socket, selectors.EVENT_READ)
-        self._selector.register(self._stderr, selectors.EVENT_READ)
+        self._selector.register(self._output, selectors.EVENT_READ)
 
     def __enter__(self) -> "Runner":
         return self
@@ -182,15 +192,23 @@ class Runner:
         self.close()
 
     def close(self) -> None:
-        if self._process.returncode is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        self._kill()
         self._selector.close()
         self._incoming.close()
         self._socket.close()
-        self._stderr.close()
+        self._output.close()
         os.close(self._notice)
         os.close(self._tally)
+
+    def make_room(self, batch_bytes: int) -> None:
+        """Raise the limit on its memory for batches that it is to hold at one time."""
+        wanted = min(self._allowance + _BATCH_COPIES * batch_bytes, memory.memory_bytes())
+        self._memory.limit = max(self._memory.limit, wanted)
+
+    def last_printed(self) -> str:
+        """Return the last line that it has printed, if any."""
+        self._drain_output()
+        return printable(b"".join(self._output_tail.strip().splitlines()[-1:]))[:200]
 
     def start_counter(self) -> None:
         self.ask(["counter", -1 if self._launch.tool is Tool.HARDWARE else self._tally])
@@ -216,7 +234,8 @@ class Runner:
                     raise TimeoutError  # it draws without end
                 self._send([draw(reply.number(), reply.number())])
         except TimeoutError:
-            raise RunnerError(f"hung (no answer in {patience_s:.0f} s; see --timeout)") from None
+            waited = f"no answer in {patience_s:.0f} s{self._last_words()}"
+            raise RunnerError(f"hung ({waited}; see --timeout)") from None
         except (EOFError, ConnectionError):
             raise RunnerError(self._cause_of_death()) from None
         if kind == "unavailable":
@@ -229,6 +248,11 @@ class Runner:
             raise RefusalError(kind, reply)
         return reply
 
+    def _kill(self) -> None:
+        if self._process.returncode is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
     def _send(self, words: Iterable[Word]) -> None:
         encoded = [word if isinstance(word, bytes) else os.fsencode(str(word)) for word in words]
         parts = [part for word in encoded for part in (_LENGTH.pack(len(word)), word)]
@@ -236,14 +260,20 @@ class Runner:
 
     def _receive(self, deadline: float) -> Reply:
         while not any(key.fileobj is self._socket for key, _ in self._wait(deadline)):
-            self._drain_stderr()
+            self._drain_output()
         count = self._read_length()
         return Reply([self._read(self._read_length()) for _ in range(count)])
 
     def _wait(self, deadline: float) -> list[tuple[selectors.SelectorKey, int]]:
         # One last look, since it may be we who were suspended past the deadline.
         remaining_s = deadline - time.monotonic()
-        events = self._selector.select(max(remaining_s, 0))
+        events = self._selector.select(min(max(remaining_s, 0), memory.LOOK_EVERY_S))
+        if self._memory.is_exceeded():
+            self._kill()
+            raise RunnerError(
+                f"took too much memory (over {self._memory.limit >> 20} MB; {memory.VARIABLE} "
+                "allows more)"
+            )
         if remaining_s <= 0 and not any(key.fileobj is self._socket for key, _ in events):
             raise TimeoutError
         return events
@@ -252,27 +282,25 @@ class Runner:
         return int(_LENGTH.unpack(self._read(_LENGTH.size))[0])
 
     def _read(self, size: int) -> bytes:
-        chunks = []
-        while size:
-            chunks.append(self._incoming.read(min(size, 1 << 20)))
-            if not chunks[-1]:
-                raise EOFError
-            size -= len(chunks[-1])
-        return b"".join(chunks)
+        if size > _CHUNK_BYTES:  # a length that a plug-in has spoiled must not be allocated
+            starts = range(0, size, _CHUNK_BYTES)
+            return b"".join(self._read(min(size - start, _CHUNK_BYTES)) for start in starts)
+        if len(whole := self._incoming.read(size)) < size:
+            raise EOFError
+        return whole
 
-    def _drain_stderr(self) -> None:
+    def _drain_output(self) -> None:
         try:
-            chunk = os.read(self._stderr.fileno(), 1 << 16)
+            chunk = os.read(self._output.fileno(), 1 << 16)
         except BlockingIOError:
             return
-        if not chunk and self._stderr in self._selector.get_map():
-            self._selector.unregister(self._stderr)
-        self._stderr_tail = (self._stderr_tail + chunk)[-_KEPT_STDERR_BYTES:]
+        if not chunk and self._output in self._selector.get_map():
+            self._selector.unregister(self._output)
+        self._output_tail = (self._output_tail + chunk)[-_KEPT_OUTPUT_BYTES:]
 
     def _last_words(self) -> str:
-        self._drain_stderr()
-        last_lines = self._stderr_tail.strip().splitlines()[-1:]
-        return "".join(f", after printing: {printable(line)[:200]}" for line in last_lines)
+        line = self.last_printed()
+        return f", after printing: {line}" if line else ""
 
     def _cause_of_death(self) -> str:
         try:
@@ -280,6 +308,8 @@ class Runner:
         except subprocess.TimeoutExpired:
             return "closed the runner's descriptor"
         said = self._last_words()
+        if code == -signal.SIGKILL:
+            return f"was killed (as happens when the machine runs out of memory{said})"
         if code < 0:
             return f"crashed ({signal.strsignal(-code)}{said})"
         return f"exited (status {code}{said})"

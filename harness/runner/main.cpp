@@ -75,6 +75,7 @@ class Server {
       describe(request.take_bytes(), reply);
     } else if (command == "execute") {
       execute(*python, request, reply);
+      std::fflush(stdout);  // so that Python can warn of a plug-in that prints
     } else if (command == "workload") {
       workloads_.emplace_back(request);
     } else if (command == "case") {

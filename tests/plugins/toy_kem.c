@@ -28,6 +28,13 @@ enum flaw {
   chatty,
   no_device,
   deaf_second_group,
+  copied_lane,
+  swapped_coins,
+  endless_print,
+  endless_malloc,
+  late_malloc,
+  late_exit,
+  killed,
 };
 
 #ifdef ONLY
@@ -54,6 +61,9 @@ static int run_keygen(void* state, pqbatch_call* call) {
       call->random(call->random_source, item, (uint8_t*)&sk + WORD / 2, WORD / 2);
     } else {
       sk = draw(call, item);
+    }
+    if (flaw == swapped_coins) {
+      sk = sk << 32 | sk >> 32;
     }
     put(&call->outputs[0], item, mix(sk, 1));
     put(&call->outputs[1], item, sk);
@@ -91,6 +101,19 @@ static int run_encaps(void* state, pqbatch_call* call) {
   return PQBATCH_OK;
 }
 
+/* It gives up at this size, so that a harness with no limit costs the machine nothing. */
+#ifndef MOST_MEGABYTES
+#define MOST_MEGABYTES 400
+#endif
+
+static void take_memory(void) {
+  static void* volatile kept;
+  for (int i = 0; i < MOST_MEGABYTES && (kept = malloc(1 << 20)) != NULL; ++i) {
+    memset(kept, 1, 1 << 20);
+  }
+  pause(); /* NOLINT(clang-analyzer-unix.Malloc): the leak is the flaw */
+}
+
 static void misbehave(size_t count, int is_late) {
   if ((flaw == crash && count > LANES) || (flaw == late_crash && is_late)) {
     fputs("lane 5 does not exist\n", stderr);
@@ -99,8 +122,20 @@ static void misbehave(size_t count, int is_late) {
   if ((flaw == hang && count > LANES) || (flaw == late_hang && is_late)) {
     pause();
   }
-  if (flaw == exits) {
+  if (flaw == exits || (flaw == late_exit && is_late)) {
     exit(0);
+  }
+  if (flaw == endless_malloc || (flaw == late_malloc && is_late)) {
+    take_memory();
+  }
+  if (flaw == killed) {
+    raise(SIGKILL);
+  }
+  if (flaw == endless_print) {
+    for (;;) {
+      puts("still here");
+      fputs("still here\n", stderr);
+    }
   }
   if (flaw == chatty) {
     printf("%9000s\n", "ok");
@@ -115,8 +150,9 @@ static int run_decaps(void* state, pqbatch_call* call) {
   const int is_late = flaw != sound && ++calls % LATE == 0;
   misbehave(call->count, is_late);
   for (size_t item = 0; item < call->count; ++item) {
-    const uint64_t pk = mix(get(&call->inputs[0], item), 1);
-    uint64_t ct = get(&call->inputs[1], item);
+    const size_t from = flaw == copied_lane && item == 2 ? 0 : item;
+    const uint64_t pk = mix(get(&call->inputs[0], from), 1);
+    uint64_t ct = get(&call->inputs[1], from);
     /* Like a lane whose rejection never fires, it answers for the ciphertext that it saw first. */
     if ((flaw == deaf_lane && item == 3) ||
         (flaw == deaf_second_group && item == LANES && call->count > LANES + 1)) {

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pqbatch.comparison import difference
+from pqbatch.configurations import item_bytes
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
@@ -42,6 +43,7 @@ class Bench:
         self._workload_of = workload_of
         self.setups: dict[Case, str] = {}  # what the plug-in chose for each loaded case
         self._indices: dict[Case, int] = {}
+        self._batch_bytes = 0
         self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
 
     def __enter__(self) -> "Bench":
@@ -54,6 +56,7 @@ class Bench:
         # Largest first, so that one upload serves them all.
         for case in sorted(cases, key=lambda case: -case.batch):
             if case not in self._indices:
+                self._make_room(case.batch * item_bytes(case.operation, case.message_bytes))
                 upload = self._upload(self._workload_of(case), case.batch)
                 selection = case.configuration.selection(case.operation)
                 shares = np.array(case.shares(), np.uint64).tobytes()
@@ -87,10 +90,15 @@ class Bench:
             reply = self._runner.ask(request, call_s * (1 + len(positions)))
         return [reply.number() for _ in positions]
 
+    def _make_room(self, more_bytes: int) -> None:
+        self._batch_bytes += more_bytes
+        self._runner.make_room(self._batch_bytes)
+
     def _upload(self, workload: Workload, batch: int) -> int:
         for index, (uploaded, largest) in enumerate(self._uploads):
             if uploaded is workload and batch <= largest:
                 return index
+        self._make_room(sum(len(word) for word in workload.words if isinstance(word, bytes)))
         try:
             self._runner.ask(["workload", batch, *workload.words], expected_s=batch * 1e-5)
         except RunnerError as error:

@@ -34,7 +34,9 @@ class Sanitizers:
         # The runtime must be the runner's first library. The plug-in is never unloaded, so what
         # it still holds is no leak.
         settings = [f"LD_PRELOAD={runtime}", "ASAN_OPTIONS=detect_leaks=0:color=never"]
-        starter = ["sh", "-c", 'exec env "$@" 2>>"$0"', str(log), *settings]
+        # Code that prints without end is stopped at the size that is read, in blocks of 512 bytes.
+        script = f'ulimit -f {_MOST_LOG_BYTES // 512}; exec env "$@" 2>>"$0"'
+        starter = ["sh", "-c", script, str(log), *settings]
         self.launch = replace(launch, emulator=shlex.join(starter))
         self._log = log
         log.write_bytes(b"")

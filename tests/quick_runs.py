@@ -1,0 +1,37 @@
+"""Runs of toy plug-ins in this process, which saves the seconds of a start and of a page."""
+
+import json
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from pqbatch import paths, run
+from pqbatch.catalog import Catalog
+from pqbatch.runner import Launch
+from pqbatch.timing import budget
+from pqbatch.timing.request import Request
+
+
+@pytest.fixture
+def measure(lab, monkeypatch):
+    """Return a function that makes a run, and gives its files as any script would read them."""
+    monkeypatch.setenv("PQBATCH_PLUGINS", str(lab.plugins))
+    monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
+    monkeypatch.setattr(run, "render", lambda *_: "a page")
+    # A fixed effort, since one that followed a budget would follow the machine's load.
+    monkeypatch.setattr(budget, "EFFORTS", (budget.Effort(3, 4),))
+    monkeypatch.setattr(budget, "PER_CALL_EFFORTS", (budget.Effort(3, 60),))
+
+    def measured(*patterns, out="out", resume=False, **axes):
+        request = Request(patterns, **{"batches": (1,), "budget_s": 600, **axes})
+        folder = lab.folder / out
+        run.run(request, Catalog.discover(Launch()), folder, seed=1, resume=resume)
+        return SimpleNamespace(
+            folder=folder,
+            summary=pd.read_csv(folder / "summary.csv"),
+            samples=pd.read_csv(folder / "samples.csv"),
+            environment=json.loads((folder / "environment.json").read_text()),
+        )
+
+    return measured
