@@ -1,5 +1,6 @@
 """What a run writes. Nothing here asserts how fast anything is."""
 
+import hashlib
 import json
 import math
 import os
@@ -88,12 +89,18 @@ def test_what_was_not_measured_is_empty_and_the_environment_says_why(toy_run):
         assert (column.isna() if clocks[clock].startswith("none: ") else column > 0).all()
 
 
-def test_every_row_leads_to_its_compiler_flags_and_seed(toy_run):
+def test_every_row_leads_to_its_processor_compiler_flags_code_clock_and_seed(toy_run):
     stored = environment(toy_run)
     assert stored["format_version"] == 1
     assert f"--seed {stored['seed']}" in stored["command"]
-    for build in summary(toy_run)["build"]:
-        assert stored["plugins"][build]["flags"] == "-O2"
+    assert stored["machine"]["clocks"]["ns"] == "CLOCK_MONOTONIC"
+    assert "source_revision" in stored
+    sha256 = hashlib.sha256((toy_run.plugins / "toy_kem.so").read_bytes()).hexdigest()
+    for row in summary(toy_run).itertuples():
+        build = stored["plugins"][row.build]
+        assert (build["compiler"], build["flags"]) == ("=cc <b>1</b>", "-O2")
+        assert build["sha256"] == sha256
+        assert row.machine == stored["machine"]["cpu"] != ""
 
 
 def test_results_go_to_stdout_and_plain_progress_to_stderr(toy_run):

@@ -52,7 +52,8 @@ void run_slice(benchmark::State& state, TimedCase& timed, const Slice& slice, st
   std::array<double, kCounters.size()> totals{};
   while (state.KeepRunning()) {
     const Cost cost = timed.lap(slice.calls_per_lap, team, clocks);
-    state.SetIterationTime(cost.ns * 1e-9);
+    // A clock that steps back spoils the whole slice, whose other laps could hide it.
+    state.SetIterationTime(cost.ns < 0 ? kUnmeasured : cost.ns * 1e-9);
     totals[0] += cost.ticks.value_or(kUnmeasured);
     totals[1] += cost.cycles.value_or(kUnmeasured);
     totals[2] += cost.instructions.value_or(kUnmeasured);

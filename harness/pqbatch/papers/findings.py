@@ -141,6 +141,9 @@ def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Mea
         if not (rounds := source.paired(pair)):
             continue
         baseline, case = rounds
+        pairs = int(np.sum(case > 0))
+        if exhibit.is_of_means and not source.is_counted:
+            baseline, case = (statistics.process_means(*each) for each in (rounds, rounds[::-1]))
         scale = call_ratio(exhibit.quantity, pair, 1, 1)
         above, below = (case, baseline) if exhibit.quantity == LATENCY else (baseline, case)
         if source.is_counted:
@@ -150,7 +153,7 @@ def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Mea
             ratio = statistics.speedup(scale * above, below)
             costs = statistics.typical(baseline).value, statistics.typical(case).value
         if not math.isnan(ratio.value):
-            return Measurement(pair, ratio, costs, source, len(case), int(np.sum(case > 0)))
+            return Measurement(pair, ratio, costs, source, len(case), pairs)
     return None
 
 

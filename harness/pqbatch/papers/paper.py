@@ -105,6 +105,7 @@ class Exhibit:
     baseline_x: float
     model: str
     wave: float
+    is_of_means: bool  # its figures are means, in which slow calls count in full
     claims: tuple[Claim, ...]
 
     @property

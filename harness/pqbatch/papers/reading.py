@@ -37,6 +37,7 @@ _CLAIM_KEYS = (
     *("baseline", "case", "best", "authors_baseline", "authors_case"),
     *("part_baseline", "part_case", "part_count"),
 )
+_PAPER_KEYS = ("format_version", "citation", "caveats", "statistic", "machines", "tables", "sweeps")
 _EXHIBIT_KEYS = (
     *("title", "machine", "unit", "per", "quantity", "counted", "architecture", "needs", "slow"),
     *("doubt", "note", "x_label", "baseline_x", "model", "wave", "claims"),
@@ -58,7 +59,8 @@ def find_papers(names: Sequence[str]) -> list[Paper]:
 
 def read_paper(path: Path) -> Paper:
     top = Table.load(path, FORMAT_VERSION)
-    top.allow_only(["format_version", "citation", "caveats", "machines", "tables", "sweeps"])
+    top.allow_only(_PAPER_KEYS)
+    is_of_means = top.get_choice("statistic", ("median", "mean")) == "mean"
     machines = {}
     for machine in top.tables("machines"):
         machine.allow_only(["name", *MACHINE_FACTS])
@@ -74,7 +76,7 @@ def read_paper(path: Path) -> Paper:
         citation=top.get("citation", str),
         caveats=top.get_texts("caveats"),
         machines=machines,
-        exhibits=tuple(_read_exhibit(table, list(machines)) for table in tables),
+        exhibits=tuple(_read_exhibit(table, list(machines), is_of_means) for table in tables),
         sweeps=tuple(map(_read_sweep, top.tables("sweeps"))),
     )
 
@@ -89,7 +91,7 @@ def _read_sweep(table: Table) -> Sweep:
     return Sweep(table.place, patterns, operations, batches, architecture)
 
 
-def _read_exhibit(table: Table, machines: list[str]) -> Exhibit:
+def _read_exhibit(table: Table, machines: list[str], is_of_means: bool) -> Exhibit:
     table.allow_only([*_EXHIBIT_KEYS, *_CLAIM_KEYS])
     machine = table.get("machine", str, machines[0] if len(machines) == 1 else "")
     if machine and machine not in machines:
@@ -116,6 +118,7 @@ def _read_exhibit(table: Table, machines: list[str]) -> Exhibit:
         baseline_x=table.get_positive("baseline_x"),
         model=table.get_choice("model", ("", OVERHEAD, STAIRCASE)),
         wave=table.get_positive("wave"),
+        is_of_means=is_of_means,
         claims=tuple(claims),
     )
     if lack := _what_it_lacks(exhibit):

@@ -80,6 +80,14 @@ def speedup(baseline_per_item: Rounds, per_item: Rounds) -> Estimate:
     return typical(baseline_per_item / per_item)
 
 
+def process_means(values: Rounds, other: Rounds) -> Rounds:
+    """Return each process as one round: its mean over the rounds in which both have a value."""
+    is_paired = ~np.isnan(values + other)
+    with np.errstate(invalid="ignore"):  # a process with no such round gives NaN
+        means: Rounds = np.where(is_paired, values, 0).sum(axis=1) / is_paired.sum(axis=1)
+    return means[:, np.newaxis]
+
+
 def exact_ratio(counts: Rounds, other_counts: Rounds) -> Estimate:
     """Return the ratio of the totals, between the least and the greatest ratio of a round."""
     ratios = counts / other_counts
