@@ -2,7 +2,9 @@
 
 import json
 import resource
+import shlex
 import signal
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -104,7 +106,12 @@ def test_a_disk_that_fills_loses_nothing_that_was_done(lab):
     done = lab(*COMMAND, "--out", "out", status=2, preexec_fn=limit_file_size)
     assert "cannot write out/" in done.stderr
     assert pd.read_csv(lab.folder / "out/samples.csv")["ns"].notna().all()
-    lab(*COMMAND, "--out", "out", "--resume")
+    # The command that it names finishes the run, though its progress goes to a full disk too.
+    with Path("/dev/full").open("w") as full:
+        again = shlex.split(done.stderr.partition("to finish: pqbatch")[2])
+        with lab.start(*again, stderr=full) as process:
+            assert "toy keygen" in process.communicate()[0]
+    assert process.returncode == 0
     assert_whole(lab.folder / "out")
 
 

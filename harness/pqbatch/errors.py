@@ -20,6 +20,18 @@ class InputError(Exception):
     """Bad usage or input. The message is one line."""
 
 
+class WriteError(InputError):
+    """A file could not be written. A caller that knows what was saved replaces `advice`."""
+
+    def __init__(self, place: object, cause: OSError, advice: str = "") -> None:
+        super().__init__(f"cannot write {place}: {cause.strerror}")
+        self.cause = cause
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return "; ".join(filter(None, [super().__str__(), self.advice]))
+
+
 class UnavailableError(Exception):
     """An implementation cannot run here. The message says why."""
 

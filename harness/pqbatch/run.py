@@ -1,11 +1,13 @@
 """A whole run: from a request to a folder of results."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.catalog import Catalog
-from pqbatch.errors import InputError, command_line
+from pqbatch.errors import InputError, WriteError, command_line
 from pqbatch.progress import say
 from pqbatch.randomness import fresh_seed
 from pqbatch.report.formats import render
@@ -17,7 +19,7 @@ from pqbatch.results.environment import (
     read_environment,
     why_not_resumable,
 )
-from pqbatch.results.folder import RunFolder, holds_a_run
+from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder, holds_a_run
 from pqbatch.results.reading import Run, load_run
 from pqbatch.timing.counting import find_counter
 from pqbatch.timing.plan import Plan, make_plan
@@ -34,8 +36,10 @@ def run(
     seed: int | None = None,
     resume: bool = False,
     plan: Plan | None = None,
+    verb: str = "run",
 ) -> Run:
-    """With a `plan`, its cases are timed in place of those that the request selects."""
+    """With a `plan`, its cases are timed in place of those that the request selects. `verb` is the
+    command that takes the request's options and would finish the run."""
     plan = plan or make_plan(request, catalog)
     counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
     out = out or (_latest_unfinished(request) if resume else new_folder())
@@ -52,7 +56,8 @@ def run(
         if stored and (reason := why_not_resumable(stored, environment)):
             raise InputError(f"cannot resume {out}: {reason}")
         environment = stored or environment
-        try:
+        words = [*request.words(verb), *catalog.launch.options()]
+        with nullcontext() if request.command else resumable(out, words):
             if environment.get("finished"):
                 say(f"{out} is already finished; a larger budget needs a new run.")
             else:
@@ -62,21 +67,39 @@ def run(
                 ).run()
                 environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
                 folder.write_json(ENVIRONMENT_FILE, environment)
-                journal.close()
-            result = load_run(out) if request.command else with_report(out)
-        except KeyboardInterrupt:
-            if not request.command:
-                again = [*request.words(), *catalog.launch.options(), "--out", out, "--resume"]
-                say(f"Stopped; {out} holds what was done. To finish: {command_line(again)}")
-            raise
-    return result
+            if (out / CHECKPOINT_FILE).exists():
+                (out / CHECKPOINT_FILE).unlink()
+            return load_run(out) if request.command else with_report(out)
+
+
+@contextmanager
+def resumable(out: Path, words: Sequence[object]) -> Iterator[None]:
+    """If the work is interrupted or cannot be written, say what command finishes it."""
+    again = command_line([*words, "--out", out, "--resume"])
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"Stopped; {out} holds what was done. To finish: {again}")
+        raise
+    except WriteError as error:
+        error.advice = (
+            f"{out} holds what was done. Once the file can be written, to finish: {again}"
+            if holds_a_run(out)
+            else "choose another --out"
+        )
+        raise
 
 
 def with_report(folder: Path) -> Run:
     """Return a finished run, after writing its page if it has none."""
-    result = load_run(folder)
-    if not (folder / REPORT_FILE).exists():
-        paths.replace_file(folder / REPORT_FILE, render([result], "html"))
+    result, page = load_run(folder), folder / REPORT_FILE
+    if not page.exists():
+        try:
+            paths.replace_file(page, render([result], "html"))
+        except WriteError as error:
+            again = command_line(["report", folder, "--format", "html", "--out", page])
+            error.advice = f"the run is whole but for this page. To write it: {again}"
+            raise
     return result
 
 
@@ -91,14 +114,23 @@ def _stored_environment(out: Path, resume: bool) -> Environment | None:
 def new_folder() -> Path:
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
     folder, attempt = RUNS / stamp, 1
-    while True:
-        try:
-            folder.mkdir(parents=True)  # which claims it, among shards that start together
-        except FileExistsError:
+    try:
+        RUNS.mkdir(parents=True, exist_ok=True)
+        while not _claim(folder):
             attempt += 1
             folder = RUNS / f"{stamp}-{attempt}"
-        else:
-            return folder
+    except OSError as error:
+        raise WriteError(f"to {RUNS.absolute()}", error, "name another folder with --out") from None
+    return folder
+
+
+def _claim(folder: Path) -> bool:
+    """Of shards that start together, only one makes it."""
+    try:
+        folder.mkdir()
+    except FileExistsError:
+        return False
+    return True
 
 
 def _latest_unfinished(request: Request) -> Path:

@@ -1,5 +1,7 @@
 """The command line. Commands import what is slow to load only when they run."""
 
+import errno
+import logging
 import os
 import signal
 import sys
@@ -23,6 +25,7 @@ from pqbatch.cli import (
     tuning,
     wrapping,
 )
+from pqbatch.cli.streams import open_streams
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
 from pqbatch.progress import say
 
@@ -57,6 +60,14 @@ def _overview(
         raise typer.Exit
 
 
+def _explain(error: OSError) -> str:
+    if file := error.filename2 or error.filename:  # of a copy, the destination
+        return f"{file}: {error.strerror}"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"cannot write a working file: {error.strerror}; see TMPDIR and PQBATCH_CACHE"
+    return error.strerror or str(error)
+
+
 def _refuse(message: str) -> NoReturn:
     say(f"error: {' '.join(message.splitlines())}")
     sys.exit(ExitStatus.BAD_INPUT)
@@ -65,8 +76,10 @@ def _refuse(message: str) -> NoReturn:
 def main() -> NoReturn:
     # A polite kill stops as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # With no home to keep its list of fonts in, it makes one each time, and would say so at length.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
+        open_streams()
         status = app(prog_name=command_line([]), standalone_mode=False)
         sys.stdout.flush()
     except (InputError, UnavailableError) as error:
@@ -76,7 +89,7 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
     except OSError as error:
-        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _refuse(_explain(error))
     except (KeyboardInterrupt, typer.Abort):
         status = ExitStatus.INTERRUPTED
     sys.exit(int(status or ExitStatus.FINE))

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pqbatch import paths
 from pqbatch.cli import options
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.gate.config import parse_percent
@@ -90,12 +92,15 @@ def regress_command(
     )
     if question.metric == TIME and question.launch.emulator:
         raise InputError("emulated time is no measurement; add --metric instructions")
-    if out:
-        files.prepare(out)
-    answer = regress(question)
-    if out:
-        files.write(answer, out)
-    print(summary.terminal(answer), end="", flush=True)
+    with paths.locked(out) if out else nullcontext():
+        if out:
+            files.prepare(out)
+        answer = regress(question)
+        try:
+            if out:
+                files.write(answer, out)
+        finally:  # a full disk does not cost the verdict
+            print(summary.terminal(answer), end="", flush=True)
     if answer.status != answer.verdict:
         say("warning: the gate could not decide, and passes because of --on-inconclusive warn")
     return answer.status

@@ -25,6 +25,7 @@ def tune_command(
     seed: options.Seed = None,
     budget: options.Budget = options.DEFAULT_BUDGET,
     out: options.RunFolder = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Choose threads or a launch shape by measurement, for `run --tuned`.
@@ -33,7 +34,7 @@ def tune_command(
     """
     request = options.request(patterns, op, batch, threads, knob, budget)
     if stored:
-        if patterns or threads or knob or out:
+        if patterns or threads or knob or out or resume:
             raise InputError("--from takes only --op and --batch besides")
         _fit_stored(stored, request)
         return ExitStatus.FINE
@@ -45,7 +46,7 @@ def tune_command(
     from pqbatch.tuning import findings, store
     from pqbatch.tuning.tune import tune
 
-    result, sweeps = tune(request, catalog, out, seed)
+    result, sweeps = tune(request, catalog, out, seed, resume)
     tables = [t for sweep in sweeps for t in findings.sweep_tables(sweep, sorted(sweep.batch_ns))]
     tables.append(untimed_table(result))
     print(

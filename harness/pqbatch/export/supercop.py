@@ -9,7 +9,7 @@ from pathlib import Path
 from pqbatch import __version__, kinds, paths
 from pqbatch.catalog import Catalog, as_glob
 from pqbatch.datafile import Table
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError, WriteError, unknown_name
 from pqbatch.kat import digests
 
 FORMAT_VERSION = 1
@@ -109,7 +109,7 @@ def _api_h(folder: Folder, catalog: Catalog) -> str:
     reference = f"{folder.our_name}/{catalog.primitive(folder.our_name).reference}"
     operations = catalog.implementations[reference].operations.values()
     sizes = {_SIZE_MACROS.get(made.name): made.size for op in operations for made in op.outputs}
-    # saberx4's checksums depend on its product having no parentheses.
+    # The checksums of a bundle depend on its product having no parentheses.
     times = f"*{items}" if (items := folder.primitive.get("items", int, 1)) > 1 else ""
     lines = [f"#define {macro} {size}{times}\n" for macro, size in sizes.items() if macro]
     return "".join([*lines, f'#define CRYPTO_VERSION "pqbatch-{__version__}"\n'])
@@ -151,6 +151,11 @@ def write_tree(root: Path, files: Mapping[Path, str]) -> None:
             raise InputError(
                 f"{path} already exists, with other contents; remove it, or choose another folder"
             )
-    for path, text in missing.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
+    with paths.locked(root):
+        for path, text in missing.items():
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                paths.replace_file(path, text, sync=False)  # there are thousands
+            except (OSError, WriteError) as error:
+                cause = error.cause if isinstance(error, WriteError) else error
+                raise WriteError(path, cause, "the same command adds what is missing") from None

@@ -1,5 +1,6 @@
 """Builds a tree's plug-ins from a copy of its files, and keeps them for the next time."""
 
+import errno
 import fcntl
 import hashlib
 import os
@@ -16,6 +17,7 @@ from pathlib import Path
 import platformdirs
 
 from pqbatch import __version__, paths
+from pqbatch.errors import InputError
 from pqbatch.gate.config import Recipe
 from pqbatch.gate.trees import Tree, export, without_git_variables
 from pqbatch.machine import Machine
@@ -29,6 +31,8 @@ _KEPT_BUILDS = 32
 # A younger one may be in use by another gate.
 _SHORTEST_LIFE_S = 6 * 3600
 _SHOWN_LOG_LINES = 15
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_LEAST_FREE_BYTES = 1 << 20
 
 
 class BuildError(Exception):
@@ -110,11 +114,22 @@ def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
             lines = [printable(line) for line in log.read_bytes().splitlines() if line.strip()]
             for line in lines[-_SHOWN_LOG_LINES:]:
                 say(f"  | {line}")
+            _require_room(entry, lines)
             errors = (line for line in lines if "error" in line.lower())
             cause = next(errors, lines[-1] if lines else f"status {status}")
             raise BuildError(f"does not build: {cause[:300]} (see {log})")
     if not any((entry / "plugins").rglob("*.so")):
         raise BuildError("does not build: its command put no *.so in $PQBATCH_PLUGINS")
+
+
+def _require_room(entry: Path, log_lines: Sequence[str]) -> None:
+    """A build that found the disk full says nothing of the code. The log may be cut short too."""
+    is_said = any(os.strerror(code) in line for code in _NO_ROOM for line in log_lines)
+    if is_said or shutil.disk_usage(entry).free < _LEAST_FREE_BYTES:
+        raise InputError(
+            f"the build in {entry} ran out of disk space; make room there and in TMPDIR, or set "
+            "PQBATCH_CACHE to another folder"
+        )
 
 
 def _run_logged(command: Sequence[str], folder: Path, variables: dict[str, str], log: Path) -> int:

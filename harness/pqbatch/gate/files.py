@@ -21,7 +21,6 @@ NAMES = ("summary.md", "regress.json", "junit.xml", "github-benchmark.json", "be
 
 def prepare(folder: Path) -> None:
     """Fail before the work if it must, and leave no earlier answer to be taken for this one."""
-    folder.mkdir(parents=True, exist_ok=True)
     paths.replace_file(folder / NAMES[0], "")
     for name in NAMES:
         (folder / name).unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pqbatch import __version__, paths
 from pqbatch.catalog import Catalog
-from pqbatch.errors import InputError, command_line
+from pqbatch.errors import InputError
 from pqbatch.papers import stored
 from pqbatch.papers.findings import Judge
 from pqbatch.papers.paper import Paper
@@ -21,7 +21,7 @@ from pqbatch.report.formats import render
 from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import now
 from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
-from pqbatch.run import RUNS, new_folder, run
+from pqbatch.run import RUNS, new_folder, resumable, run
 from pqbatch.runner import Launch
 from pqbatch.timing.plan import Plan
 from pqbatch.timing.request import Request
@@ -68,7 +68,7 @@ def reproduce(
         else:
             _begin(folder, order, record)
     request = Request(tuple(record["papers"]), budget_s=order.budget_s, command=order.words())
-    try:
+    with resumable(out, order.words()):
         if experiments.plan.groups:
             run(request, catalog, out, record["seed"], True, experiments.plan)
         if counting := _counting(order, catalog):
@@ -80,10 +80,6 @@ def reproduce(
             folder.write_json(
                 stored.RECORD_FILE, record | {"finished": record["finished"] or now()}
             )
-    except KeyboardInterrupt:
-        again = command_line([*order.words(), "--out", out, "--resume"])
-        say(f"Stopped; {out} holds what was done. To finish: {again}")
-        raise
     return reproduction
 
 

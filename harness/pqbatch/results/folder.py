@@ -1,21 +1,23 @@
 """Writes a run's folder so that, whenever the process dies, its files are valid."""
 
 import csv
-import fcntl
 import io
 import json
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from pqbatch import paths
-from pqbatch.errors import InputError
+from pqbatch.errors import InputError, WriteError
 from pqbatch.results import columns
 from pqbatch.results.summary import Row
 
 CHECKPOINT_FILE = "checkpoint.json"
+# environment.json under another name, while `write_whole` is at work on the other files.
+_PENDING_FILE = ".environment.json.pending"
 _FILES = (
     columns.ENVIRONMENT_FILE,
     columns.SAMPLES_FILE,
@@ -41,7 +43,14 @@ def _cell(value: object) -> object:
 
 
 def holds_a_run(path: Path) -> bool:
-    return any((path / name).exists() for name in _FILES)
+    return any((path / name).exists() for name in {*_FILES} - {*_half_written(path)})
+
+
+def _half_written(path: Path) -> list[str]:
+    """Return what an interrupted `write_whole` may have left, in an order safe to remove it in."""
+    if (path / _PENDING_FILE).exists() and not (path / columns.ENVIRONMENT_FILE).exists():
+        return [columns.SAMPLES_FILE, columns.SUMMARY_FILE, _PENDING_FILE]
+    return []
 
 
 def require_no_run(path: Path) -> None:
@@ -54,23 +63,20 @@ class RunFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            self._lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        except OSError as error:
-            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise InputError(f"cannot write to the folder {path}: {cause}") from None
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._lock)
-            raise InputError(f"another pqbatch is writing to {path}") from None
+        with ExitStack() as stack:
+            stack.enter_context(paths.locked(path))
+            self._remove_half_written()
+            self._lock = stack.pop_all()
 
     def __enter__(self) -> "RunFolder":
         return self
 
     def __exit__(self, *_: object) -> None:
-        os.close(self._lock)
+        self._lock.close()
+
+    def _remove_half_written(self) -> None:
+        for name in _half_written(self.path):
+            (self.path / name).unlink(missing_ok=True)
 
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
         paths.replace_file(self.path / name, json.dumps(content, indent=2) + "\n")
@@ -88,13 +94,15 @@ class RunFolder:
     ) -> None:
         """Write a run that was not measured here. It is one once environment.json is there."""
         try:
+            self.write_json(_PENDING_FILE, environment)
             self.write_samples(samples)
             self.write_summary(rows, "imported" in environment)
-            self.write_json(columns.ENVIRONMENT_FILE, environment)
-        except BaseException:
-            for name in (columns.SAMPLES_FILE, columns.SUMMARY_FILE):
-                (self.path / name).unlink(missing_ok=True)
-            raise
+            (self.path / _PENDING_FILE).replace(self.path / columns.ENVIRONMENT_FILE)
+        except WriteError as error:
+            place = f"the run in {self.path}"
+            raise WriteError(place, error.cause, "nothing of it was kept") from None
+        finally:
+            self._remove_half_written()
 
     def append_samples(self, rows: Iterable[Row]) -> None:
         path = self.path / columns.SAMPLES_FILE
@@ -105,8 +113,9 @@ class RunFolder:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            os.truncate(path, size)
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+            with suppress(OSError):  # --resume drops the cut row otherwise
+                os.truncate(path, size)
+            raise WriteError(path, error) from None
 
     def read_samples(self) -> list[Row]:
         """Return the samples that this class wrote, without a last line that a kill has cut."""

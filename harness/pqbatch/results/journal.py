@@ -74,9 +74,6 @@ class Journal:
         self.save()
         self._drop_samples_that_do_not_count()
 
-    def close(self) -> None:
-        (self._folder.path / CHECKPOINT_FILE).unlink(missing_ok=True)
-
     def _drop_samples_that_do_not_count(self) -> None:
         def counts(row: Row) -> bool:
             finished = row["process"] < self.state.processes_done.get(row["group"], 0)

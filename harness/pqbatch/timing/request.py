@@ -47,6 +47,6 @@ class Request:
         words = [word for option in options for word in option]
         return [*self.patterns, *words, *["--tuned"] * self.tuned, *["--per-call"] * self.per_call]
 
-    def words(self) -> list[str]:
-        """Return the `run` command that makes this request."""
-        return ["run", *self.selection(), "--budget", f"{self.budget_s:g}s"]
+    def words(self, verb: str = "run") -> list[str]:
+        """Return the command that makes this request."""
+        return [verb, *self.selection(), "--budget", f"{self.budget_s:g}s"]

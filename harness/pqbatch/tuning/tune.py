@@ -10,14 +10,14 @@ from pqbatch.descriptors import MESSAGE_BYTES, Implementation
 from pqbatch.errors import InputError
 from pqbatch.machine import usable_cores
 from pqbatch.results.reading import Run
-from pqbatch.run import run
+from pqbatch.run import resumable, run
 from pqbatch.timing.request import Request
 from pqbatch.tuning import store
 from pqbatch.tuning.sweeps import CPU_THREADS, Sweep, from_summary
 
 
 def tune(
-    request: Request, catalog: Catalog, out: Path | None, seed: int | None
+    request: Request, catalog: Catalog, out: Path | None, seed: int | None, resume: bool = False
 ) -> tuple[Run, list[Sweep]]:
     """Return the run, and its sweeps with only the batches at which settings were compared."""
     implementations = {str(each): each for each in catalog.select(request.patterns)}
@@ -30,7 +30,7 @@ def tune(
     store.load()
     paths.require_writable(store.table_path().parent)
 
-    result = run(request, catalog, out, seed)
+    result = run(request, catalog, out, seed, resume, verb="tune")
     sweeps = [
         replace(sweep, batch_ns=compared)
         for sweep in from_summary(result.summary)
@@ -45,9 +45,12 @@ def tune(
     ]
     if sweeps:
         device, folder = catalog.machine.device, str(result.folder.resolve())
-        store.save(
-            best for s in sweeps for best in _best(s, implementations[s.subject], device, folder)
-        )
+        with resumable(result.folder, [*request.words("tune"), *catalog.launch.options()]):
+            store.save(
+                best
+                for s in sweeps
+                for best in _best(s, implementations[s.subject], device, folder)
+            )
     return result, sweeps
 
 

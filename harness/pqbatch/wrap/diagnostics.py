@@ -13,6 +13,7 @@ _LONGEST = 400
 _NO_HEADER = r"(?:: No such file|' file not found)"
 # The first that matches the error is given.
 _ADVICE = {
+    r"No space left|Disk quota exceeded": "make room in TMPDIR and in PQBATCH_PLUGINS",
     rf"openssl/\S+{_NO_HEADER}|-lcrypto": "install OpenSSL's headers (libssl-dev)",
     rf"gmp\S*{_NO_HEADER}|-lgmp": "install GMP's headers (libgmp-dev)",
     rf"NTL/\S+{_NO_HEADER}|-lntl": "install NTL (libntl-dev)",
