@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from rich import progress
-from rich.console import Console
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def say(message: str) -> None:
@@ -13,11 +14,12 @@ def say(message: str) -> None:
 
 
 class Stage:
-    def __init__(self, title: str, total: int, bar: progress.Progress | None) -> None:
+    def __init__(self, title: str, total: int, bar: "Progress | None") -> None:
         self._title = title
         self._total = total
         self._bar = bar
-        self._task = bar.add_task(title, total=total, subject="") if bar else progress.TaskID(0)
+        if bar:
+            self._task = bar.add_task(title, total=total, subject="")
         self._started = 0
 
     def begin(self, subject: str) -> None:
@@ -40,6 +42,9 @@ def stage(title: str, total: int) -> Iterator[Stage]:
     if not sys.stderr.isatty():
         yield Stage(title, total, None)
         return
+    from rich import progress
+    from rich.console import Console
+
     # Redrawn only on request: a thread that refreshed it would disturb the slices.
     with progress.Progress(
         progress.TextColumn("{task.description}"),

@@ -1,14 +1,15 @@
 """Stored runs as one DataFrame, and tables and plots of any of its rows."""
 
+from __future__ import annotations
+
 import fnmatch
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from pqbatch.catalog import as_glob, natural_key
 from pqbatch.errors import InputError
@@ -20,6 +21,9 @@ from pqbatch.report.tables import Topic
 from pqbatch.report.units import fitting_unit
 from pqbatch.results.reading import by_machine
 from pqbatch.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_PANELS = 8
 

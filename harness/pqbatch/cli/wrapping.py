@@ -30,7 +30,6 @@ from pqbatch.wrap import naming
 from pqbatch.wrap.api import SIZE_MACROS
 from pqbatch.wrap.compiler import BuildError, Compiler, split_words
 from pqbatch.wrap.crates import fetch_crates
-from pqbatch.wrap.install import wrap, wrap_library
 from pqbatch.wrap.interface import RANDOM
 from pqbatch.wrap.peers import select_peers
 from pqbatch.wrap.prototypes import ORDERS
@@ -50,7 +49,7 @@ def _option(metavar: str, text: str, **settings: Any) -> Any:
 @app.command("wrap")
 def wrap_command(
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/ml-kem-768/avx2.")
+        Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/SCHEME/avx2.")
     ],
     name: Annotated[
         str, _option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
@@ -152,6 +151,8 @@ def _add(
     launch: Launch,
     keep: bool = True,
 ) -> ExitStatus:
+    from pqbatch.wrap.install import wrap
+
     try:
         wrapped = wrap(folder, launch, name, flags, recipe, suffix, keep)
     except FaultError as fault:  # before it could be checked
@@ -225,6 +226,8 @@ def peers_command(
 
     With no PATTERN, the usual ones; '*' names all.
     """
+    from pqbatch.wrap.install import wrap, wrap_library
+
     launch = options.launch(target, "", timeout)
     peers = select_peers(patterns or [], launch.architecture)
     width = max(len(str(peer)) for peer in peers)

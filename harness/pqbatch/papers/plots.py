@@ -1,20 +1,24 @@
 """Published ratios beside measured ones, as plots."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from pqbatch.papers import verdicts
 from pqbatch.papers.findings import Finding, Judged, Measurement
 from pqbatch.papers.paper import LATENCY, OPERATIONS
 from pqbatch.report import styles
-from pqbatch.report.plots import Plot, dress, label, log_scale, style, variant
+from pqbatch.report.plots import Plot, dress, label, log_scale
+from pqbatch.report.styles import style, variant
 from pqbatch.results.statistics import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _ROW_INCHES = 0.2
 _MOST_ROWS = 60
@@ -170,6 +174,8 @@ def _dress_rows(axes: Axes, names: list[str], x_label: str) -> None:
 
 
 def _legend(figure: Figure, keys: dict[str, Any], place: Any, columns: int = 1) -> None:
+    from matplotlib.lines import Line2D
+
     handles = [Line2D([], [], **{**look, "linestyle": "none"}) for look in keys.values()]
     band = Line2D([], [], color="#dddddd", lw=8, solid_capstyle="butt")
     figure.legend([*handles, band], [*map(label, keys), "band"], loc=place, ncols=columns)

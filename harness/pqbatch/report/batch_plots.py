@@ -1,16 +1,21 @@
 """Cost, latency and speedup against batch size."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from pqbatch.report.advice import advise
-from pqbatch.report.plots import Plot, dress, label, variant
+from pqbatch.report.plots import Plot, dress, label
+from pqbatch.report.styles import variant
 from pqbatch.report.tables import Topic, series_name
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _LEGEND_LINE_INCHES = 0.2
 
@@ -62,9 +67,7 @@ def _styled_series(topic: Topic) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]
         drawn[name] += 1
 
 
-def _line(
-    axes: Axes, x: "pd.Series[int]", y: "list[pd.Series[float]]", style: dict[str, Any]
-) -> None:
+def _line(axes: Axes, x: pd.Series[int], y: list[pd.Series[float]], style: dict[str, Any]) -> None:
     value, low, high = y
     axes.plot(x, value, **style)
     axes.vlines(x, low, high, color=style["color"], lw=1)

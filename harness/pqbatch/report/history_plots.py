@@ -1,22 +1,25 @@
 """Cost against time on one machine, and against batch size on several."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise
-from pqbatch.report.plots import Plot, dress, label, log_scale, variant
-from pqbatch.report.styles import GREY
+from pqbatch.report.plots import Plot, dress, label, log_scale
+from pqbatch.report.styles import GREY, variant
 from pqbatch.report.tables import series_name
 from pqbatch.report.timeline import Timeline
 from pqbatch.report.units import Unit, unit_for
 from pqbatch.results.reading import clock_of, is_counted, records
 from pqbatch.results.summary import Row
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _COLUMNS = 3
 _MOST_PANELS = 9
@@ -164,6 +167,8 @@ def _batch_to_follow(series: pd.DataFrame) -> int:
 
 
 def _scale(axes: Axes, suffix: str = "") -> None:
+    from matplotlib.ticker import MaxNLocator
+
     low, high = axes.get_ylim()
     margin = max(1.0, (_LEAST_SPAN * low / high) ** 0.5)
     axes.set_ylim(low / margin, high * margin)

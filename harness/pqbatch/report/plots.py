@@ -1,4 +1,9 @@
-"""A plot that is drawn when it is saved or shown, and the axes that all plots share."""
+"""A plot that is drawn when it is saved or shown, and the axes that all plots share.
+
+matplotlib is slow to import, so no module does that before it draws.
+"""
+
+from __future__ import annotations
 
 import io
 import textwrap
@@ -6,21 +11,16 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import matplotlib
-from matplotlib import ticker
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from typing import TYPE_CHECKING, Any
 
 from pqbatch import paths
 from pqbatch.errors import unknown_name
-from pqbatch.report.styles import style, variant
 from pqbatch.table import one_line
 
-__all__ = ["IMAGE_FORMATS", "Plot", "dress", "label", "log_scale", "style", "variant"]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
 # No dates, so that the same data give the same bytes.
 _METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
@@ -58,7 +58,7 @@ class Plot:
     _drawn: dict[tuple[str, int], bytes] = field(default_factory=dict, init=False, compare=False)
 
     @staticmethod
-    def of_nothing(title: str, reason: str) -> "Plot":
+    def of_nothing(title: str, reason: str) -> Plot:
         def draw(figure: Figure) -> None:
             figure.text(0.5, 0.5, reason, ha="center", va="center")
 
@@ -81,7 +81,11 @@ class Plot:
         return [self._drawn[name, dpi] for name in formats]
 
     def _draw(self, formats: Sequence[str], dpi: int) -> None:
-        with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+        from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+        with rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box
             figure = Figure(figsize=self.size, layout="constrained")
             self.draw(figure)
@@ -108,6 +112,8 @@ def label(text: str, width: int = 40) -> str:
 
 def log_scale(axis: Axis, suffix: str = "") -> None:
     """Give a logarithmic axis plain numbers, however little it spans."""
+    from matplotlib import ticker
+
     low, high = sorted(axis.get_view_interval())
     if high / low < 4:
         axis.set_major_locator(ticker.MaxNLocator(8, steps=[1, 2, 5, 10]))
@@ -123,6 +129,6 @@ def dress(axes: Axes, title: str, x_label: str, y_label: str, ticks: Sequence[fl
     axes.set_title(title)
     shown = ticks[:: -(-len(ticks) // _MOST_TICKS)]
     axes.set_xticks(shown, [f"{tick:.10g}" for tick in shown])
-    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.set_xticks([], minor=True)
     log_scale(axes.yaxis)
     axes.grid()

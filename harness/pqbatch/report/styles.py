@@ -1,7 +1,12 @@
 """An implementation's colour and marker, which depend on its name alone."""
 
+import functools
+import itertools
 import zlib
 from typing import Any
+
+from pqbatch import paths
+from pqbatch.primitives import read_primitives
 
 # Okabe and Ito's colours, which the colour-blind can tell apart; the markers do the same in grey.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY = COLOURS = (
@@ -35,15 +40,24 @@ _KNOWN = {
     "pqclean-native": (ORANGE, "P"),
 }
 # METHOD-BACKEND has the colour and line of the method, and the marker of the back end.
-_METHODS = {"single": BLACK, "quadratic": SKY, "montgomery": ORANGE, "pb_inv": BLUE}
-_METHOD_LINES = dict(zip(_METHODS, (":", "-.", "--", "-"), strict=True))
+_METHOD_STYLES = ((BLACK, ":"), (SKY, "-."), (ORANGE, "--"), (BLUE, "-"))
+
+
+@functools.cache
+def _methods() -> dict[str, tuple[str, str]]:
+    """Deal the styles to the methods that built-in schemes give counts for, in their order."""
+    files = sorted(paths.built_in_plugins().glob("*.toml"))
+    primitives = (primitive for file in files for primitive in read_primitives(file))
+    names = dict.fromkeys(method for primitive in primitives for method in primitive.counts)
+    return dict(zip(names, itertools.cycle(_METHOD_STYLES)))
 
 
 def style(implementation: str) -> dict[str, Any]:
     """Return matplotlib's `color`, `marker` and `linestyle`."""
     method, _, backend = implementation.partition("-")
-    if method in _METHODS:
-        return {**style(backend), "color": _METHODS[method], "linestyle": _METHOD_LINES[method]}
+    if method in _methods():
+        colour, line = _methods()[method]
+        return {**style(backend), "color": colour, "linestyle": line}
     marker_index, colour_index = divmod(zlib.crc32(implementation.encode()), len(COLOURS))
     by_chance = COLOURS[colour_index], MARKERS[marker_index % len(MARKERS)]
     colour, marker = _KNOWN.get(implementation, by_chance)

@@ -1,8 +1,9 @@
 """The advice for each operation in words, as a table and as a plot."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from pqbatch.report import styles
 from pqbatch.report.chapter import Chapter, Part
@@ -12,6 +13,9 @@ from pqbatch.results.reading import Run
 from pqbatch.serving.policies import MOST_CORES, Advice, Demand, Policy, advise
 from pqbatch.serving.workloads import Workload
 from pqbatch.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _CALLS_FOR_A_TAIL = 500
 _SAFE_LOAD = 0.6  # see the checks in docs/advise.md
