@@ -36,12 +36,7 @@ class Catalog:
     def discover(launch: Launch, leave_out: Path | None = None) -> "Catalog":
         """Return the built-in plug-ins and the user's, but for the file `leave_out`."""
         catalog = Catalog.schemes_only(launch)
-        for path in _files("*.so", launch.target):
-            try:
-                if path != leave_out:
-                    catalog.add_plugin(path)
-            except FaultError as fault:
-                catalog.load_faults.append(fault)
+        catalog._add_plugins(path for path in _files("*.so", launch.target) if path != leave_out)
         return catalog
 
     @staticmethod
@@ -53,11 +48,7 @@ class Catalog:
         for path in sorted(paths.built_in_plugins(launch.target).glob("*.toml")):
             for primitive in read_primitives(path):
                 catalog._primitives.setdefault(primitive.name, primitive)
-        for path in (file for folder in folders for file in _plugins_in(folder, launch.target)):
-            try:
-                catalog.add_plugin(path)
-            except FaultError as fault:
-                catalog.load_faults.append(fault)
+        catalog._add_plugins(file for each in folders for file in _plugins_in(each, launch.target))
         return catalog
 
     def borrow_references(self) -> None:
@@ -87,6 +78,13 @@ class Catalog:
                 str(path), f"{error} while being loaded", repeat=["list", *self.launch.options()]
             ) from None
         return found
+
+    def _add_plugins(self, files: Iterable[Path]) -> None:
+        for path in files:
+            try:
+                self.add_plugin(path)
+            except FaultError as fault:
+                self.load_faults.append(fault)
 
     def _admit(self, implementation: Implementation) -> None:
         if earlier := self.implementations.get(str(implementation)):
@@ -126,7 +124,8 @@ class Catalog:
         return self.implementations.get(f"{implementation.primitive}/{name}")
 
     def of_primitive(self, name: str) -> list[Implementation]:
-        return [each for each in self.select([]) if each.primitive == name]
+        found = (each for each in self.implementations.values() if each.primitive == name)
+        return sorted(found, key=_plainness)
 
     def why_not_runnable(self, implementation: Implementation) -> str:
         missing = [
@@ -183,7 +182,7 @@ def natural_key(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _plainness(implementation: Implementation) -> Iterable[object]:
+def _plainness(implementation: Implementation) -> tuple[bool, int, str]:
     return bool(implementation.cpu_features), implementation.lanes, implementation.name
 
 

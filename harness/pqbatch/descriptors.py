@@ -1,5 +1,6 @@
 """What a plug-in says of itself (see include/pqbatch/plugin.h), as Python values."""
 
+import functools
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -11,7 +12,7 @@ import numpy as np
 
 from pqbatch import kinds
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.runner import Reply, Word
+from pqbatch.runner import Reply, Word, printable
 
 NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 MAX_FIELD_BYTES = 64 << 20
@@ -40,11 +41,11 @@ class Operation:
     timed: bool
     expected_item_s: float  # before any has been run
 
-    @property
+    @functools.cached_property
     def shape(self) -> kinds.Shape:
         return kinds.Shape(*(tuple(f.name for f in side) for side in (self.inputs, self.outputs)))
 
-    @property
+    @functools.cached_property
     def shared_inputs(self) -> frozenset[str]:
         return frozenset(given.name for given in self.inputs if given.shared)
 
@@ -190,7 +191,13 @@ def _read_list(reply: Reply, read: Callable[[int], _Item]) -> tuple[_Item, ...]:
 
 
 def _read_name(reply: Reply) -> str:
-    name = reply.text()
+    return _name(reply.raw())
+
+
+# Every command reads thousands of names and fields, of which few differ.
+@functools.cache
+def _name(raw: bytes) -> str:
+    name = printable(raw)
     if not NAME.fullmatch(name):
         raise ValueError(f"the name {name[:80]!r} is not 1 to 64 of a-z 0-9 . _ -")
     return name
@@ -203,7 +210,11 @@ def _require_distinct(names: Iterable[str], what: str) -> None:
 
 
 def _read_field(reply: Reply) -> Field:
-    name, size, flags = _read_name(reply), reply.number(), reply.number()
+    return _field(_read_name(reply), reply.number(), reply.number())
+
+
+@functools.cache
+def _field(name: str, size: int, flags: int) -> Field:
     if size > MAX_FIELD_BYTES:
         raise ValueError(f"field {name} is past the limit of {MAX_FIELD_BYTES >> 20} MB")
     return Field(name, size, bool(flags & 1), shared=bool(flags & 2), variable=bool(flags & 4))

@@ -102,15 +102,15 @@ def open_side(
     origin: Origin, recipes: Sequence[Recipe], wanted: Sequence[Selector], launch: Launch
 ) -> Side:
     """Build what the selectors may need, and read the plug-ins."""
-    side = Side(origin, Catalog(launch))
+    troubles = []
     folders = [origin.place] if isinstance(origin.place, Path) else []
     for recipe in recipes if isinstance(origin.place, Tree) else ():
         if any(each.may_match(glob) for each in wanted for glob in recipe.primitives):
             try:
                 folders += _build(origin, recipe, launch)
             except BuildError as error:
-                side.troubles.append(f"{origin.role} {error}")
-    side.catalog = Catalog.of_folders(launch, folders)
+                troubles.append(f"{origin.role} {error}")
+    side = Side(origin, Catalog.of_folders(launch, folders), troubles=troubles)
     side.troubles += [f"in {origin.role}, {fault}" for fault in side.catalog.load_faults]
     side.implementations = {str(each): each for each in side.catalog.select([])}
     side.catalog.borrow_references()
