@@ -64,8 +64,7 @@ class BatchCheck:
             # The ends too, since a comparison that stops short or starts late misses only those.
             seeded = derive_number(len(value), self.seed, "spoil", name, position)
             for byte in sorted({seeded, -(position % 2) % len(value)}):
-                # A scheme may ignore the top bits of its last byte or, as early Falcon does with
-                # its signatures, the low ones.
+                # A scheme may ignore the top bits of its last byte or, in a signature, the low.
                 bits = 0x81 if (name, byte) == ("sig", len(value) - 1) else 1
                 changed = value[:byte] + bytes([value[byte] ^ bits]) + value[byte + 1 :]
                 yield f"byte {byte} of the {title} changed", changed

@@ -121,3 +121,6 @@ def latex(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str
     shown = [f"% Warning: {one_line(warning)}" for warning in warnings]
     heading = f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."
     return booktabs.with_page_breaks(_document(heading, tables, latex_lines, shown))
+
+
+DOCUMENTS = {"text": terminal, "md": markdown, "latex": latex}

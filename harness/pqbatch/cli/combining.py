@@ -13,8 +13,6 @@ from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
 app = typer.Typer()
 
-_FORMATS = {"text": table.terminal, "md": table.markdown, "latex": table.latex}
-
 
 @app.command("compare")
 def compare_command(
@@ -34,8 +32,8 @@ def compare_command(
     ] = "",
 ) -> int:
     """Set two stored runs side by side, unpaired. Across different CPUs, exit with 4."""
-    if (show := _FORMATS.get(format_name.lower())) is None:
-        raise unknown_name("format", format_name, _FORMATS)
+    if (show := table.DOCUMENTS.get(format_name.lower())) is None:
+        raise unknown_name("format", format_name, table.DOCUMENTS)
     percent = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*%", fail_above.strip())
     if fail_above and not percent:
         raise InputError(f"--fail-above takes a percentage, like 10%, not {fail_above!r}")

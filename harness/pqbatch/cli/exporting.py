@@ -20,9 +20,6 @@ app.add_typer(_export, name="export")
 app.command("profile")(profile_command)
 
 _Run = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")]
-_Out = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-]
 
 
 @_export.command("supercop")
@@ -32,7 +29,7 @@ def supercop_command(
     ],
     patterns: options.Patterns = None,
 ) -> int:
-    """Write Saber and SLH-DSA as self-contained SUPERCOP folders, and list them."""
+    """Write built-in schemes as self-contained SUPERCOP folders, and list them."""
     from pqbatch.export import supercop
 
     folders = supercop.select(patterns or [])
@@ -46,7 +43,7 @@ def supercop_command(
 
 
 @_export.command("gbench")
-def gbench_command(folder: _Run, out: _Out = None) -> int:
+def gbench_command(folder: _Run, out: options.OutFile = None) -> int:
     """Write a run as Google Benchmark's JSON, for compare.py. Each process is a repetition."""
     from pqbatch.export import gbench, slices
     from pqbatch.results.reading import load_run
@@ -75,7 +72,7 @@ def pqm4_command(
     speed_only: Annotated[
         bool, typer.Option("--speed-only", help="Do not measure stack, hashing and size.")
     ] = False,
-    out: _Out = None,
+    out: options.OutFile = None,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:

@@ -36,7 +36,7 @@ def regress_command(
         list[str] | None,
         typer.Option(
             metavar="PATTERN",
-            help="Cases, as in saber or 'saber/avx2 decaps batch=1'; repeatable. "
+            help="Cases, as in mykem or 'mykem/avx2 decaps batch=1'; repeatable. "
             "[default: those of pqbatch.toml]",
         ),
     ] = None,

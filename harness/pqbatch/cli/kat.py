@@ -138,9 +138,7 @@ def generate_command(
     requests: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Answer this .req, not NIST's own seeds.")
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-    ] = None,
+    out: options.OutFile = None,
     knob: options.Knobs = None,
     target: options.Target = "",
     emulator: options.Emulator = "",

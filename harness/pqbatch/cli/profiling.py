@@ -1,6 +1,5 @@
 """pqbatch profile"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,9 +24,7 @@ def profile_command(
     format_name: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="text, md, latex or csv.")
     ] = "text",
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-    ] = None,
+    out: options.OutFile = None,
     seed: options.Seed = None,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,

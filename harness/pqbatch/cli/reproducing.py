@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pqbatch import paths
 from pqbatch.cli import options
 from pqbatch.errors import exit_status
 from pqbatch.progress import say
@@ -14,6 +15,7 @@ from pqbatch.results.columns import REPORT_FILE
 app = typer.Typer()
 
 _BUDGET, _QUICK_BUDGET = "420s", "40s"
+_BUILT_IN = sorted(file.stem for file in paths.NATIVE.glob("papers/*.toml"))
 
 
 @app.command("reproduce")
@@ -22,7 +24,7 @@ def reproduce_command(
         list[str] | None,
         typer.Argument(
             metavar="[PAPER]...",
-            help="Built-in papers (saberx4, saberx2, pb-inv, sphincs-gpu) or paper files.",
+            help=f"Built-in papers ({', '.join(_BUILT_IN)}) or paper files.",
         ),
     ] = None,
     quick: Annotated[

@@ -53,7 +53,7 @@ class Selector:
         if len(names) not in (1, 2) or not all(re.fullmatch(r"([1-9]\d{0,8})?", n) for n in counts):
             raise InputError(
                 f"{text!r} names no cases; write PATTERN [OPERATION] [batch=N] [threads=N] "
-                "[KNOB=VALUE], as in 'saber/avx2 decaps batch=1'"
+                "[KNOB=VALUE], as in 'mykem/avx2 decaps batch=1'"
             )
         pattern, operation, *_ = [*names, "*"]
         batch, threads = (int(count or 0) for count in counts)

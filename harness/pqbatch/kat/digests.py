@@ -30,7 +30,7 @@ _BARE_PRODUCT = re.compile(r"define\s+CRYPTO_CIPHERTEXTBYTES\s+(\d{1,9})\s*\*\s*
 
 @dataclass(frozen=True)
 class Bundle:
-    """How SUPERCOP's test sees a KEM such as saberx4, whose fields hold several items."""
+    """How SUPERCOP's test sees a KEM whose fields hold several items."""
 
     items: int = 1  # that one call makes of the implementation's, all drawing from one stream
     # With a size of bare `1088*4`, the test's `random % SIZE` alters only every fourth byte.

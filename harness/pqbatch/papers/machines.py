@@ -8,8 +8,8 @@ from pqbatch.papers.findings import Judged
 from pqbatch.papers.paper import MACHINE_FACTS, Paper
 from pqbatch.table import Table
 
-# Those that these schemes use.
-_EXTENSIONS = re.compile(r"avx2|avx512f|avx512ifma|adx|neon|sha.*|sve.*")
+# Those that bear on the speed of cryptographic code.
+_EXTENSIONS = re.compile(r"avx2|avx512f|avx512ifma|adx|asimd|sha.*|sve.*")
 
 
 def machines_table(paper: Paper, own: Sequence[Judged], here: dict[str, dict[str, Any]]) -> Table:

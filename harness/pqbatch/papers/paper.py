@@ -34,7 +34,7 @@ class CaseName(NamedTuple):
         words = re.sub(r" ?([=/]) ?", r"\1", " ".join(text.lower().replace(",", " ").split()))
         if not (match := _CASE.fullmatch(words)):
             raise InputError(
-                f"{text!r} is not a case; write it like 'saber/avx2-x4 encaps batch=4 KNOB=VALUE'"
+                f"{text!r} is not a case; write it like 'mykem/avx2-x4 encaps batch=4 KNOB=VALUE'"
             )
         listed = [word.partition("=")[::2] for word in match[4].split()]
         counts = []

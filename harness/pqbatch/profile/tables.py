@@ -6,21 +6,20 @@ from pqbatch.profile.measure import Profile, Share, section_bytes
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
 
-_DOCUMENTS = {"text": table.terminal, "md": table.markdown, "latex": table.latex}
 _FIGURES = ("stack_bytes", "text_bytes", "data_bytes", "bss_bytes")
 _SHARES = ("hashing_percent", "hashing_percent_margin")
 
 
 def require_format(name: str) -> None:
-    if name not in (*_DOCUMENTS, "csv"):
-        raise unknown_name("format", name, [*_DOCUMENTS, "csv"])
+    if name not in (*table.DOCUMENTS, "csv"):
+        raise unknown_name("format", name, [*table.DOCUMENTS, "csv"])
 
 
 def render(profile: Profile, machine: str, format_name: str) -> str:
     if format_name == "csv":
         return _csv(profile)
     tables = [_operations(profile), _sizes(profile)]
-    return _DOCUMENTS[format_name](f"Profile on {machine}", tables, profile.left_out)
+    return table.DOCUMENTS[format_name](f"Profile on {machine}", tables, profile.left_out)
 
 
 def _csv(profile: Profile) -> str:

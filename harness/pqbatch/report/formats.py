@@ -13,8 +13,7 @@ from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
 from pqbatch.results.reading import Run, by_machine
 
-_TEXT_FORMATS = {"text": table.terminal, "md": table.markdown, "latex": table.latex}
-FORMATS = (*_TEXT_FORMATS, "html", "csv")
+FORMATS = (*table.DOCUMENTS, "html", "csv")
 _MOST_UNFOLDED_ROWS = 30
 
 
@@ -51,7 +50,7 @@ def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) 
 def _text(chapter: Chapter, format_name: str) -> str:
     parts = [*chapter.details, *reversed(chapter.conclusions)]
     shown = [part.table for part in parts if part.table]
-    return _TEXT_FORMATS[format_name](chapter.title, shown, chapter.warnings)
+    return table.DOCUMENTS[format_name](chapter.title, shown, chapter.warnings)
 
 
 def _csv(runs: Sequence[Run], unit: Unit) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pqbatch.catalog import as_glob
 from pqbatch.errors import InputError, unknown_name
+from pqbatch.kinds import SAME_KEY
 from pqbatch.report.tables import series_name
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
 from pqbatch.results.reading import Run, records, samples_of
@@ -53,7 +54,7 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
             services.setdefault(series_name(row), {})[row["batch"]] = times
             calls_in_a_slice.add(calls)
         fewest = min(len(times) for service in services.values() for times in service.values())
-        shares_a_key = str(operation).endswith("-samekey")
+        shares_a_key = str(operation).endswith(SAME_KEY)
         title, is_single = f"{primitive} {operation}", calls_in_a_slice == {1}
         found.append(Workload(title, services, is_single, fewest, shares_a_key))
     if not found:

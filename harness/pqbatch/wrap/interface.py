@@ -152,7 +152,7 @@ class _Finder:
         for name in (renamed, f"{renamed}_ctx", standard):
             if name in self._symbols:
                 return [name]
-        # Such as PREFIX_crypto_sign, and crypto_kem_enc_SIKEp434.
+        # Such as PREFIX_crypto_sign, and crypto_kem_enc_SUFFIX.
         pattern = rf"\w+_{standard}" + rf"|{standard}_(?!batch|x\d|\dx)\w+" * self._api.is_kem
         return [
             n for n in sorted(self._symbols) if re.fullmatch(pattern, n) and not _INNER.search(n)
