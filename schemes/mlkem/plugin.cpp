@@ -1,6 +1,6 @@
 // Describes the ML-KEM kernels to the harness. Compiled once for each plug-in, for the baseline
 // CPU.
-#include "schemes/common/kem_fields.h"
+#include "schemes/common/kem_plugin.h"
 #include "schemes/mlkem/kernels.h"
 
 namespace pqbatch::mlkem {
@@ -11,24 +11,14 @@ using plugin::output;
 
 static_assert(kGoodKey == PQBATCH_OK && kBadKey == PQBATCH_REJECTED);
 
-#ifdef __aarch64__
-constexpr const char* kSingle = "neon";
-#else
-constexpr const char* kSingle = "avx2";
-#endif
-
 // One primitive of an implementation.
 template <const Params& P, const Kernels& K>
 class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive, const char* name,
                                              std::uint32_t lanes) {
-    const plugin::Traits traits{name,
-                                PQBATCH_KIND_KEM,
-                                lanes,
-                                MLKEM_CPU_FEATURES,
-                                lanes > 1 ? kSingle : nullptr,
-                                PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES};
+    const plugin::Traits traits = plugin::kem_traits(
+        name, lanes, MLKEM_CPU_FEATURES, PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
     return plugin::implementation(primitive, traits, kOperations);
   }
 

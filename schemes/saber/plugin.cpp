@@ -1,5 +1,5 @@
 // Describes the Saber kernels to the harness. Compiled once for each plug-in, for the baseline CPU.
-#include "schemes/common/kem_fields.h"
+#include "schemes/common/kem_plugin.h"
 #include "schemes/saber/kernels.h"
 
 namespace pqbatch::saber {
@@ -7,12 +7,6 @@ namespace {
 
 using plugin::input;
 using plugin::output;
-
-#ifdef __aarch64__
-constexpr const char* kSingle = "neon";
-#else
-constexpr const char* kSingle = "avx2";
-#endif
 
 constexpr bool kHasVectors = !std::is_null_pointer_v<decltype(SABER_CPU_FEATURES)>;
 
@@ -32,12 +26,8 @@ class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive, const char* name,
                                              std::uint32_t lanes) {
-    const plugin::Traits traits{name,
-                                PQBATCH_KIND_KEM,
-                                lanes,
-                                SABER_CPU_FEATURES,
-                                lanes > 1 ? kSingle : nullptr,
-                                kUsesTables ? 0 : std::uint32_t{PQBATCH_CLAIMS_CONSTANT_TIME}};
+    const std::uint32_t flags = kUsesTables ? 0 : std::uint32_t{PQBATCH_CLAIMS_CONSTANT_TIME};
+    const plugin::Traits traits = plugin::kem_traits(name, lanes, SABER_CPU_FEATURES, flags);
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
     return plugin::implementation(primitive, traits, kOperations, knobs);

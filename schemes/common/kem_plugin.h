@@ -1,9 +1,20 @@
-// The fields of a KEM's operations, for the descriptors of schemes/common/plugin.h.
+// What the descriptors of the built-in KEMs have in common; see schemes/common/plugin.h.
 #pragma once
 
 #include "schemes/common/plugin.h"
 
 namespace pqbatch::plugin {
+
+// Code with lanes gains against the single-item vector code of its architecture.
+constexpr Traits kem_traits(const char* name, std::uint32_t lanes, const char* cpu_features,
+                            std::uint32_t flags) {
+#ifdef __aarch64__
+  constexpr const char* kSingle = "neon";
+#else
+  constexpr const char* kSingle = "avx2";
+#endif
+  return {name, PQBATCH_KIND_KEM, lanes, cpu_features, lanes > 1 ? kSingle : nullptr, flags};
+}
 
 template <std::size_t PkBytes, std::size_t SkBytes, std::size_t CtBytes, std::size_t SsBytes>
 struct KemFields {
