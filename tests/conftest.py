@@ -10,12 +10,17 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import forks
 import toy_model
 
 ROOT = Path(__file__).parent.parent
+TIMEOUT_S = 3000
 
 # Started in the background, pytest ignores Ctrl-C, and the commands that it runs would too.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Or each command would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -68,11 +73,15 @@ class Lab:
         )
 
     def __call__(self, *arguments, status=0, **options):
-        with self.start(*arguments, **options) as process:
-            out, err = process.communicate(timeout=3000)
-        assert "Traceback" not in err, err
-        assert process.returncode == status, out + err
-        return subprocess.CompletedProcess(arguments, status, out, err)
+        if not options and forks.can_serve(self.environment):
+            done = forks.run(list(map(str, arguments)), self.folder, self.environment, TIMEOUT_S)
+        else:
+            with self.start(*arguments, **options) as process:
+                texts = process.communicate(timeout=TIMEOUT_S)
+            done = subprocess.CompletedProcess(arguments, process.returncode, *texts)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, f"{done.stdout}{done.stderr}"
+        return done
 
     def refuses(self, *arguments, **options):
         """Return the one line with which bad input is refused."""
@@ -85,6 +94,8 @@ class Lab:
 
 @pytest.fixture(scope="session")
 def new_lab(tmp_path_factory):
+    forks.start()
+
     @functools.cache
     def compile_plugin(source, flags, target):
         output = tmp_path_factory.mktemp("plugin") / "plugin.so"
