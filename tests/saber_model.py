@@ -1,15 +1,19 @@
-"""Saber, round 3, on Python integers and hashlib: slow, plain, and independent of the kernels."""
+"""Saber, round 3, on NumPy and hashlib: plain, and independent of the kernels."""
 
 import ctypes.util
+import functools
 from hashlib import sha3_256, sha3_512, shake_128
 
 import numpy as np
 import pytest
 
+from mlkem_model import decode, encode
+
 PARAMETERS = {"lightsaber": (2, 10, 3), "saber": (3, 8, 4), "firesaber": (4, 6, 6)}
 PARAMETERS["saber-gost"] = PARAMETERS["saber"]
 
 
+@functools.cache
 def streebog(bits):
     path = ctypes.util.find_library("nettle") or pytest.skip("nettle is not installed")
     nettle = ctypes.CDLL(path)
@@ -27,15 +31,7 @@ def streebog(bits):
 
 
 def unpack(data, width):
-    number = int.from_bytes(data, "little")
-    values = [number >> shift & (1 << width) - 1 for shift in range(0, 8 * len(data), width)]
-    return np.array(values, np.int64).reshape(-1, 256)
-
-
-def pack(polynomials, width):
-    values = [int(value) % (1 << width) for value in np.ravel(polynomials)]
-    number = sum(value << width * index for index, value in enumerate(values))
-    return number.to_bytes(width * len(values) // 8, "little")
+    return decode(data, width).reshape(-1, 256)
 
 
 def dot(left, right):
@@ -63,14 +59,14 @@ class Saber:
     def keygen(self, d, e, z):
         seed, s = shake_128(d).digest(32), self.secret(e)
         columns = self.matrix(seed).transpose(1, 0, 2)
-        pk = pack([dot(column, s) + 4 >> 3 for column in columns], 10) + seed
-        return pk, pack(s, 13) + pk + self.h(pk) + z
+        pk = encode([dot(column, s) + 4 >> 3 for column in columns], 10) + seed
+        return pk, encode(s, 13) + pk + self.h(pk) + z
 
     def encrypt(self, pk, message, coins):
         t = self.secret(coins)
         rounded = [dot(row, t) + 4 >> 3 for row in self.matrix(pk[-32:])]
         hidden = dot(unpack(pk[:-32], 10), t) + 4 - 512 * unpack(message, 1)[0]
-        return pack(rounded, 10) + pack(hidden >> 10 - self.log_t, self.log_t)
+        return encode(rounded, 10) + encode(hidden >> 10 - self.log_t, self.log_t)
 
     def encaps(self, pk, x):
         message = self.h(x)
@@ -83,7 +79,7 @@ class Saber:
         s, pk = unpack(sk[: 416 * self.rank], 13), sk[416 * self.rank : -64]
         shifted = unpack(ct[split:], self.log_t)[0] << 10 - self.log_t
         h2 = 256 - (1 << 9 - self.log_t) + 4
-        message = pack(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
+        message = encode(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
         key_and_coins = self.g(message + sk[-64:-32])
         genuine = self.encrypt(pk, message, key_and_coins[32:]) == ct
         key = key_and_coins[:32] if genuine else sk[-32:]

@@ -1,5 +1,6 @@
 """SIDH and the signature on Python's integers, by other formulas and routes than the kernels'."""
 
+import functools
 import hashlib
 import re
 from pathlib import Path
@@ -99,6 +100,8 @@ def shake(length, *parts):
 
 class Sidh:
     def __init__(self, name):
+        # Every back end is held to the same answers, and a walk takes a tenth of a second.
+        self.public, self.shared = functools.cache(self.public), functools.cache(self.shared)
         self.p = PRIMES[name]
         self.two, self.three = EXPONENTS[name]
         self.fp2 = fp2 = extension(self.p)
@@ -159,6 +162,9 @@ class Yoo(Sidh):
     def __init__(self, name):
         super().__init__(name)
         self.rounds = ROUNDS[name]
+        self.secret_point = functools.cache(
+            lambda secret: self.kernel("b", secret, self.basis["b"], self.start)
+        )
 
     def keygen(self, generator):
         secret = self.trim("b", generator.draw(self.scalar_size("b")))
@@ -167,7 +173,7 @@ class Yoo(Sidh):
 
     def round(self, sk, scalar):
         secret, pk = sk[: self.scalar_size("b")], sk[self.scalar_size("b") :]
-        s = self.kernel("b", secret, self.basis["b"], self.start)
+        s = self.secret_point(secret)
         (u, v), ((x, z),) = self.walk("a", scalar, self.basis["a"], self.start, [s])
         j = self.shared("a", scalar, pk)
         return {"curve": bytes(u / v), "j": j, "scalar": scalar, "image": bytes(x / z)}

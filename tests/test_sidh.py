@@ -16,6 +16,7 @@ from sidh_model import EXPONENTS, Sidh, Yoo, shake, times
 BACKENDS = ["portable", "mulx", "ifma-x8", "emulated"]
 SECRET_KEY_BYTES = {"p434": 374, "p503": 434, "p610": 524, "p751": 644}
 full = functools.partial(pytest.param, marks=pytest.mark.full)
+sidh_of = functools.cache(Sidh)
 
 
 @pytest.fixture(params=BACKENDS)
@@ -68,7 +69,7 @@ def test_record_0_has_its_digest(catalog, find, executor, primitive):
 
 @pytest.mark.parametrize("prime", EXPONENTS)
 def test_the_digests_of_sidh_are_the_models(catalog, prime):
-    model = Sidh(prime)
+    model = sidh_of(prime)
     values, generator = first_request(catalog, f"sidh-{prime}")
     for side in "ab":
         scalar = model.trim(side, generator.draw(model.scalar_size(side)))
@@ -104,7 +105,7 @@ def test_the_digests_of_sike_are_of_the_official_files(catalog, vectors, prime):
 
 @pytest.mark.parametrize("side", "ab")
 def test_extreme_scalars_agree_with_the_model(call, side):
-    model, other = Sidh("p434"), "b" if side == "a" else "a"
+    model, other = sidh_of("p434"), "b" if side == "a" else "a"
     size = model.scalar_size(side)
     scalars = [bytes(size), b"\1" + bytes(size - 1), b"\xff" * size, bytes(size - 1) + b"\xff"]
     key = model.public(other, random.Random(1).randbytes(size + 1))
@@ -133,7 +134,7 @@ def bad_keys(model, honest, of_the_other_side):
 @pytest.mark.parametrize("side", "ab")
 @pytest.mark.parametrize("prime", ["p434", full("p610")])
 def test_a_bad_key_is_refused_in_its_own_lane_alone(call, prime, side, batch_inversions):
-    model, other = Sidh(prime), "b" if side == "a" else "a"
+    model, other = sidh_of(prime), "b" if side == "a" else "a"
     scalar, theirs = (random.Random(s).randbytes(model.scalar_size(s)) for s in (side, other))
     honest = model.public(other, theirs)
     keys = [honest, *bad_keys(model, honest, model.public(side, scalar)), honest, honest]
@@ -151,7 +152,7 @@ def test_a_bad_ciphertext_gives_the_hash_of_z_in_its_own_lane_alone(call, batch_
     sent, refused = call("sike-p434", "encaps", [keys, {"pk": bytes(330)}])
     assert refused.status == REJECTED
     ct = sent.outputs["ct"]
-    bad = [c0 + ct[330:] for c0 in bad_keys(Sidh("p434"), ct[:330], keys["pk"])]
+    bad = [c0 + ct[330:] for c0 in bad_keys(sidh_of("p434"), ct[:330], keys["pk"])]
     bad += [ct[:i] + bytes([ct[i] ^ 1]) + ct[i + 1 :] for i in (329, 330, 345)]
     items = [{"sk": keys["sk"], "ct": each} for each in [ct, *bad, ct]]
     results = call("sike-p434", "decaps", items, batch_inversions=batch_inversions)
