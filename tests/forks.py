@@ -55,6 +55,7 @@ def run(arguments, folder, environment, timeout_s):
 
 def _main(arguments, folder, environment, out, err):
     gc.freeze()  # or the first collection would copy every page
+    sys.dont_write_bytecode = False  # as for the other commands; see conftest.py
     for stream, path in ((sys.stdout, out), (sys.stderr, err)):
         with path.open("wb") as file:
             os.dup2(file.fileno(), stream.fileno())
