@@ -1,5 +1,6 @@
 """Plug-ins that only the tests build."""
 
+import contextlib
 import fcntl
 import os
 import re
@@ -17,11 +18,17 @@ def cached(variable):
     return re.search(rf"^{variable}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 
 
+@contextlib.contextmanager
+def locked():
+    with (BUILD / "setup.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def build(target):
     if not (BUILD / "CMakeCache.txt").exists():
         pytest.skip(f"{target} is built in a checkout; run `make test`")
-    with (BUILD / "setup.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked():
         command = [cached("CMAKE_COMMAND"), "--build", BUILD, "--target", target]
         subprocess.run([*command, "--parallel", str(len(os.sched_getaffinity(0)))], check=True)
 

@@ -7,17 +7,30 @@ import subprocess
 import sys
 from pathlib import Path
 
+from builds import BUILD, cached, locked
 from conftest import ROOT
 from test_new import follow_the_guide
 
 TOOLS = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
 
+def with_our_objects(folder):
+    """Return settings for a new build that compiles only what the checkout's has not."""
+    if not (BUILD / "CMakeCache.txt").exists():
+        return {}
+    with locked():
+        objects = [file for part in ("harness", "schemes") for file in BUILD.glob(f"{part}/**/*.o")]
+        for file in [BUILD / ".ninja_log", BUILD / ".ninja_deps", *objects]:
+            copy = folder / file.relative_to(BUILD)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)
+    return {"SKBUILD_BUILD_DIR": str(folder), "CXX": cached("CMAKE_CXX_COMPILER")}
+
+
 def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
-    # Built without optimisation, which is several times quicker and as good for this.
     pip = [sys.executable, "-m", "pip", "--quiet"]
     build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT]
-    subprocess.run([*pip, *build], env={**TOOLS, "SKBUILD_CMAKE_BUILD_TYPE": "None"}, check=True)
+    subprocess.run([*pip, *build], env=TOOLS | with_our_objects(tmp_path / "build"), check=True)
     (wheel,) = tmp_path.glob("*.whl")
     subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", wheel], check=True)
 
