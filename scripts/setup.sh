@@ -142,6 +142,21 @@ build_arm() {
   build_and_install build/aarch64 native/aarch64
 }
 
+install_tools() {
+  local log=build/tools.log
+  : >"$log"
+  for pins in "$@"; do
+    [ "$pins" = arm ] || install_pins "$pins"
+  done
+}
+
+build_all() {
+  build_native
+  if [ "$(uname -m)" != aarch64 ] && [[ " $* " = *" arm "* || -f build/aarch64/configured ]]; then
+    build_arm
+  fi
+}
+
 [ "$(uname -s)" = Linux ] || fail "pqbatch runs on Linux only"
 log=build/setup.log
 { mkdir -p build && exec 9>build/setup.lock; } 2>/dev/null || fail "cannot write to $PWD/build"
@@ -150,11 +165,7 @@ flock 9
 export PATH="$PWD/.venv/bin:$PATH"
 
 PATH=${PATH#*:} make_environment
-for pins in run "$@"; do
-  [ "$pins" = arm ] || install_pins "$pins"
-done
+install_pins run
 install_package
-build_native
-if [ "$(uname -m)" != aarch64 ] && [[ " $* " = *" arm "* || -f build/aarch64/configured ]]; then
-  build_arm
-fi
+# The builds need none of the tools, so the two go on at once. A pipeline waits for both.
+{ install_tools "$@" >&3 | build_all "$@"; } 3>&1
