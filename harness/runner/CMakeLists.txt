@@ -3,9 +3,10 @@ find_package(Threads REQUIRED)
 
 add_executable(
   pqbatch-runner
-  channel.cpp clocks.cpp cpu.cpp execute.cpp instruction_counter.cpp main.cpp plugins.cpp probes.cpp
-  round.cpp threads.cpp timed_case.cpp workload.cpp)
+  channel.cpp clocks.cpp cpu.cpp divisions.cpp execute.cpp follow.cpp instruction_counter.cpp
+  main.cpp plugins.cpp probes.cpp round.cpp threads.cpp timed_case.cpp workload.cpp)
 target_include_directories(pqbatch-runner PRIVATE ../include)
+target_link_options(pqbatch-runner PRIVATE LINKER:--export-dynamic-symbol=pqbatch_declassify)
 target_compile_definitions(pqbatch-runner
                            PRIVATE "PQBATCH_BENCHMARK_VERSION=\"${benchmark_VERSION}\"")
 target_link_libraries(pqbatch-runner PRIVATE benchmark::benchmark Threads::Threads rt
@@ -22,6 +23,12 @@ if(NOT PQBATCH_TARGET)
   target_link_libraries(qemu-counter PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(qemu-counter PROPERTIES PREFIX "")
   install(TARGETS qemu-counter LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR})
+
+  # MemorySanitizer's runtime must be part of the program, so the runner is linked again on demand.
+  add_library(pqbatch-runner-objects STATIC $<TARGET_OBJECTS:pqbatch-runner>)
+  add_dependencies(pqbatch-runner-objects pqbatch-runner)
+  set_target_properties(pqbatch-runner-objects PROPERTIES LINKER_LANGUAGE CXX)
+  install(TARGETS pqbatch-runner-objects ARCHIVE DESTINATION ${PQBATCH_NATIVE_DIR})
 endif()
 
 # A shared Google Benchmark travels with the runner, so a wheel works where it is not installed.
@@ -31,4 +38,6 @@ if(benchmark_type STREQUAL "SHARED_LIBRARY")
     file(REAL_PATH \"$<TARGET_FILE:benchmark::benchmark>\" library)
     file(INSTALL \"\${library}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${PQBATCH_NATIVE_DIR}\"
          RENAME \"$<TARGET_SONAME_FILE_NAME:benchmark::benchmark>\")")
+elseif(NOT PQBATCH_TARGET)
+  install(FILES $<TARGET_FILE:benchmark::benchmark> DESTINATION ${PQBATCH_NATIVE_DIR})
 endif()

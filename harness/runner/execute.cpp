@@ -1,16 +1,7 @@
 #include "execute.h"
 
-#include "fenced_buffer.h"
-#include "plugins.h"
-#include "seeded_stream.h"
-
 namespace pqbatch::runner {
 namespace {
-
-struct ColumnMemory {
-  FencedBuffer image;
-  std::vector<std::size_t> lengths;
-};
 
 void ask_python(void* source, std::size_t item, std::uint8_t* out, std::size_t length) {
   const auto& channel = **static_cast<const Channel**>(source);
@@ -20,14 +11,15 @@ void ask_python(void* source, std::size_t item, std::uint8_t* out, std::size_t l
 
 }  // namespace
 
-void execute(const Channel& channel, Message& request, Message& reply) {
-  const Selection selection(request);
-  const std::size_t count = request.take_size();
-  auto statuses = request.take_array<std::int32_t>();
+LaidOutCall::LaidOutCall(const Channel& channel, Message& request)
+    : selection(request), python_(&channel) {
+  call.struct_size = sizeof call;
+  call.count = request.take_size();
+  statuses = request.take_array<std::int32_t>();
   const auto seeds = request.take_array<std::uint64_t>();
+  streams_ = std::vector<SeededStream>(seeds.begin(), seeds.end());
+  seeded_ = {streams_.data(), streams_.size()};
 
-  std::vector<ColumnMemory> memory;
-  std::vector<pqbatch_column> columns;
   while (!request.exhausted()) {
     const std::string bytes = request.take_bytes();
     FencedBuffer image(bytes.size());
@@ -40,30 +32,29 @@ void execute(const Channel& channel, Message& request, Message& reply) {
     column.lengths = memory.back().lengths.empty() ? nullptr : memory.back().lengths.data();
   }
 
-  std::vector<SeededStream> streams(seeds.begin(), seeds.end());
-  SeededSource seeded{streams.data(), streams.size()};
-  const Channel* python = &channel;
-
-  pqbatch_call call{};
-  call.struct_size = sizeof call;
-  call.count = count;
   call.inputs = columns.data();
   call.outputs = columns.data() + selection.operation.input_count;
   call.status = statuses.data();
   call.knobs = selection.knobs.data();
   call.random = seeds.empty() ? ask_python : SeededSource::draw;
-  call.random_source = seeds.empty() ? static_cast<void*>(&python) : &seeded;
+  call.random_source = seeds.empty() ? static_cast<void*>(&python_) : &seeded_;
+}
 
-  const Instance instance(selection, count);
-  instance.load(call);
-  instance.run(call);
-  instance.store(call);
-
+void LaidOutCall::report(Message& reply) const {
   reply << statuses;
   for (const ColumnMemory& column : memory) {
     reply << std::string(column.image.data(), column.image.data() + column.image.size())
           << column.lengths;
   }
+}
+
+void execute(const Channel& channel, Message& request, Message& reply) {
+  LaidOutCall laid_out(channel, request);
+  const Instance instance(laid_out.selection, laid_out.call.count);
+  instance.load(laid_out.call);
+  instance.run(laid_out.call);
+  instance.store(laid_out.call);
+  laid_out.report(reply);
 }
 
 }  // namespace pqbatch::runner

@@ -16,7 +16,9 @@
 #include "channel.h"
 #include "clocks.h"
 #include "cpu.h"
+#include "divisions.h"
 #include "execute.h"
+#include "follow.h"
 #include "plugins.h"
 #include "probes.h"
 #include "round.h"
@@ -76,6 +78,10 @@ class Server {
     } else if (command == "execute") {
       execute(*python, request, reply);
       std::fflush(stdout);  // so that Python can warn of a plug-in that prints
+    } else if (command == "follow") {
+      follow(*python, request, reply);
+    } else if (command == "watch-divisions") {
+      watch_divisions(*python, request, reply);
     } else if (command == "workload") {
       workloads_.emplace_back(request);
     } else if (command == "case") {
