@@ -20,6 +20,40 @@ function(pqbatch_add_plugin name)
   pqbatch_add_module(${name} ${ARG_ENTRY})
   target_link_libraries(${name} PRIVATE ${name}-kernels)
   install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
+  if(NOT PQBATCH_TARGET)
+    pqbatch_add_recipe(${name} "${ARG_ENTRY}" "${ARG_KERNELS}" "${ARG_FLAGS}")
+  endif()
+endfunction()
+
+# Installs NAME.recipe.json and the plug-in's sources, from which `pqbatch check --constant-time`
+# builds it again; see docs/constant-time.md.
+function(pqbatch_add_recipe name entry kernels flags)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  install(FILES ${entry} ${kernels} DESTINATION ${PQBATCH_NATIVE_DIR}/sources/${folder})
+  get_target_property(defines ${name}-kernels COMPILE_DEFINITIONS)
+  list(TRANSFORM defines PREPEND -D)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  separate_arguments(common UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+  set(entry_flags ${common} -std=c++17 -fPIC -fvisibility=hidden -I../sources -I../include
+                  ${defines})
+  set(kernels_flags ${entry_flags} ${flags})
+  foreach(part entry kernels)
+    list(TRANSFORM ${part} PREPEND ../sources/${folder}/)
+    foreach(words ${part} ${part}_flags)
+      string(REPLACE "\"" "\\\"" escaped "${${words}}")
+      list(JOIN escaped "\", \"" ${words}_json)
+    endforeach()
+    list(APPEND units
+         "{\"sources\": [\"${${part}_json}\"], \"flags\": [\"${${part}_flags_json}\"]}")
+  endforeach()
+  list(JOIN units ",\n  " units)
+  set(recipe ${CMAKE_CURRENT_BINARY_DIR}/${name}.recipe.json)
+  file(GENERATE OUTPUT ${recipe} CONTENT "{
+ \"format_version\": 1,
+ \"compiler\": [\"${CMAKE_CXX_COMPILER}\"],
+ \"units\": [\n  ${units}\n ]
+}\n")
+  install(FILES ${recipe} DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
 endfunction()
 
 # A shared object that exports nothing but the entry. Takes the arguments of add_library.

@@ -101,12 +101,11 @@ def test_an_unknown_scheme_keeps_its_name_and_is_held_to_its_own_digest(lab, fol
 
 def test_wrong_code_is_not_added_and_does_not_replace_what_was_there(lab, folder):
     lab("wrap", folder)
-    (plugin,) = lab.plugins.iterdir()
-    before = plugin.read_bytes()
+    before = {file: file.read_bytes() for file in lab.plugins.iterdir()}
+    assert len(before) == 2  # the plug-in and its recipe
     done = lab("wrap", folder, "--cflags=-DSHIFT=31", status=1)
     assert "disagrees with the known answer" in done.stderr
-    assert list(lab.plugins.iterdir()) == [plugin]
-    assert plugin.read_bytes() == before
+    assert {file: file.read_bytes() for file in lab.plugins.iterdir()} == before
 
 
 @x86_only

@@ -77,6 +77,14 @@ class Checker(ExitStack):
             self.verdicts[configuration] = verdict
         return self.verdicts[configuration]
 
+    def unproven_oracle(self, configuration: Configuration, operation: Operation) -> Oracle:
+        """Return the oracle that `check` would use, taking a scheme's reference on trust."""
+        implementation = configuration.implementation
+        reference = self._declared_reference(implementation)
+        if reference is None or self._catalog.why_not_runnable(reference):
+            reference = self._plainest(implementation, lambda _: True)
+        return self._oracle(configuration, reference, operation)
+
     def _blame(self, configuration: Configuration, fault: FaultError) -> Verdict:
         failed = Verdict("failed", str(fault), fault)
         if fault.culprit == str(configuration.implementation):
@@ -114,18 +122,22 @@ class Checker(ExitStack):
 
     def _reference(self, implementation: Implementation) -> Implementation:
         """Return the scheme's reference; without one, the plainest implementation that passes."""
-        name = self._catalog.primitive(implementation.primitive).reference
-        if not name:
-            return self._plainest(implementation, lambda _: True)
-        declared = self._catalog.sibling(implementation, name)
+        declared = self._declared_reference(implementation)
         if declared is None:
-            names = (each.name for each in self._catalog.of_primitive(implementation.primitive))
-            raise UnavailableError(f"its data names an {unknown_name('reference', name, names)}")
+            return self._plainest(implementation, lambda _: True)
         if declared is not implementation:
             verdict = self.check(declared.configure())
             if verdict.status != "ok":
                 outcome = "failed" if verdict.fault else f"is skipped: {verdict.detail}"
                 raise UnavailableError(f"its reference {declared} {outcome}")
+        return declared
+
+    def _declared_reference(self, implementation: Implementation) -> Implementation | None:
+        name = self._catalog.primitive(implementation.primitive).reference
+        declared = self._catalog.sibling(implementation, name)
+        if name and declared is None:
+            names = (each.name for each in self._catalog.of_primitive(implementation.primitive))
+            raise UnavailableError(f"its data names an {unknown_name('reference', name, names)}")
         return declared
 
     def _plainest(

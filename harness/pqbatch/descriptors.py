@@ -118,6 +118,7 @@ class Implementation:
     lanes: int
     constant_time: bool
     emulated: bool
+    declassifies: bool
     cpu_features: tuple[str, ...]
     baseline: str
     kat_sha256: str
@@ -263,6 +264,7 @@ def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementa
         lanes=lanes,
         constant_time=bool(flags & 1),
         emulated=bool(flags & 2),
+        declassifies=bool(flags & 4),
         cpu_features=tuple(sorted(features.split())),
         baseline=baseline or name,
         kat_sha256=kat_sha256.lower(),

@@ -50,6 +50,10 @@ class Oracle:
         identity = _Identity(item, key_owner, shared) if shared else _own(item)
         return self._example(self._plain(operation), identity)
 
+    def value(self, operation: Operation, given: Field, item: int) -> bytes:
+        """Return one input of an honest item, without running the operation on it."""
+        return self._value(given, self._plain(operation), _own(item))
+
     def answer(self, operation: Operation, inputs: Values, entropy: bytes) -> Result:
         """Return the reference's result for any inputs."""
         plain = self._plain(operation)

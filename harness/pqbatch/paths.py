@@ -40,6 +40,12 @@ def user_plugins() -> Path:
     return folder
 
 
+def user_cache() -> Path:
+    chosen = os.environ.get("PQBATCH_CACHE")
+    folder = Path(chosen) if chosen else platformdirs.user_cache_path("pqbatch")
+    return folder.expanduser().absolute()
+
+
 def require_writable(folder: Path) -> None:
     """Make the user's folder if need be, and see that files can be put in it."""
     try:

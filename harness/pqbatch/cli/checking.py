@@ -3,12 +3,18 @@
 from collections import Counter
 from itertools import groupby
 from multiprocessing.pool import ThreadPool
+from typing import Annotated
+
+import typer
 
 from pqbatch.check import Checker, Verdict, knob_sweep
 from pqbatch.cli import options
+from pqbatch.cli.constant_time import check_constant_time
 from pqbatch.configurations import configure_all, item_bytes, require_memory
+from pqbatch.constant_time.audit import TOOLS, Scope
+from pqbatch.constant_time.leaks import parse_allowances
 from pqbatch.descriptors import Configuration
-from pqbatch.errors import exit_status
+from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.machine import usable_cores
 from pqbatch.progress import say, stage
 from pqbatch.randomness import fresh_seed
@@ -24,6 +30,31 @@ def check_command(
     batch: options.Batches = None,
     knob: options.Knobs = None,
     seed: options.Seed = None,
+    constant_time: Annotated[
+        bool,
+        typer.Option(
+            "--constant-time", help="See whether secrets decide a branch, address or division."
+        ),
+    ] = False,
+    op: Annotated[
+        list[str] | None,
+        typer.Option("--op", metavar="A,B", help="For --constant-time: these operations alone."),
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FUNCTION=REASON",
+            help="For --constant-time: what these functions (a glob) decide is public. Repeatable.",
+        ),
+    ] = None,
+    follow_with: Annotated[
+        str,
+        typer.Option(
+            metavar="TOOL",
+            show_default=False,
+            help="For --constant-time: valgrind or msan. [default: valgrind, where it can run]",
+        ),
+    ] = "",
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
@@ -34,6 +65,18 @@ def check_command(
     through its values.
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
+    seed = fresh_seed() if seed is None else seed
+    tool = follow_with.strip().lower()
+    scope = Scope(seed, sizes, options.parse_list("--op", op), tool, parse_allowances(allow))
+    if tool and tool not in TOOLS:
+        raise unknown_name("tool", tool, TOOLS)
+    if (op or allow or tool) and not constant_time:
+        raise InputError("--op, --allow and --follow-with need --constant-time")
+    launch = options.launch(target, emulator, timeout)
+    if constant_time and launch.emulator:
+        raise InputError(
+            "--constant-time follows this machine's code; leave out --target and --emulator"
+        )
     catalog = options.open_catalog(target, emulator, timeout)
     implementations = catalog.select(patterns or [])
     configurations = configure_all(implementations, knobs)
@@ -42,8 +85,9 @@ def check_command(
     for each in implementations if sizes else ():
         needs = {name: item_bytes(op, _LONGEST_MESSAGE) for name, op in each.operations.items()}
         require_memory(sizes[-1], _COPIES * max(needs.values()), f"checking {each.primitive}")
+    if constant_time:
+        return check_constant_time(catalog, configurations, scope)
 
-    seed = fresh_seed() if seed is None else seed
     width = max((len(str(each)) for each in configurations), default=0)
     by_primitive = [
         list(group) for _, group in groupby(configurations, lambda c: c.implementation.primitive)

@@ -14,6 +14,7 @@ import typer
 from pqbatch.catalog import Catalog
 from pqbatch.cli import options
 from pqbatch.cli.checking import print_status, print_verdict
+from pqbatch.constant_time.recipe import recipe_path
 from pqbatch.errors import (
     ExitStatus,
     FaultError,
@@ -87,6 +88,10 @@ def wrap_command(
     kat: Annotated[
         str, _option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
     ] = "",
+    constant_time: Annotated[
+        bool,
+        typer.Option("--constant-time", help="It claims constant time, so a leak fails `check`."),
+    ] = False,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
@@ -106,6 +111,7 @@ def wrap_command(
         arguments=_assignments("--arguments", arguments, ORDERS),
         sizes=_assignments("--size", size, SIZE_MACROS),
         kat=kat,
+        claims_constant_time=constant_time,
     )
     compilers, texts = [*dict.fromkeys(cc or [""])], [*dict.fromkeys(cflags or [""])]
     flag_sets = [split_words("--cflags", text) for text in texts]
@@ -199,6 +205,7 @@ def unwrap_command(
     launch = options.launch(target, "", options.DEFAULT_TIMEOUT)
     for name, file in naming.select_wrapped(patterns, launch.target).items():
         file.unlink()
+        recipe_path(file).unlink(missing_ok=True)
         print(f"removed {name}")
 
 

@@ -14,8 +14,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from pqbatch import __version__, paths
 from pqbatch.errors import InputError
 from pqbatch.gate.config import Recipe
@@ -40,9 +38,7 @@ class BuildError(Exception):
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("PQBATCH_CACHE")
-    folder = Path(chosen) if chosen else platformdirs.user_cache_path("pqbatch")
-    return folder.expanduser().absolute() / "builds"
+    return paths.user_cache() / "builds"
 
 
 def build(tree: Tree, recipe: Recipe, launch: Launch, title: str) -> Path:

@@ -68,7 +68,7 @@ def read_symbols(path: Path) -> Symbols:
     for address_text, size_text, kind, section, name in _SYMBOL.findall(listing):
         address, size = int(address_text, 16), int(size_text, 0)
         if section == text and kind == "FUNC" and size:
-            functions[address] = Function(address, size, _bare_name(name))
+            functions[address] = Function(address, size, bare_name(name))
         elif section == text and not name.startswith("$"):  # ARM marks code and data with $x, $d
             labels.add(address)
 
@@ -94,7 +94,7 @@ def _labelled_bytes(
     return total
 
 
-def _bare_name(signature: str) -> str:
+def bare_name(signature: str) -> str:
     name, removed = signature.replace("(anonymous namespace)::", ""), 1
     while removed:
         name, removed = _TEMPLATE_ARGUMENTS.subn("", name)

@@ -207,6 +207,7 @@ static const pqbatch_field key_pair[] = {PK_FIELD, SK_FIELD};
 
 static const pqbatch_implementation implementation = {
     .struct_size = sizeof implementation,
+    .flags = WRAPPED_TRAITS,
     .primitive = WRAPPED_PRIMITIVE,
     .name = WRAPPED_NAME,
     .kind = KIND,

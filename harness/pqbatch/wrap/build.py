@@ -7,12 +7,13 @@ from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.catalog import Catalog
+from pqbatch.constant_time.recipe import GENERATED, BuildRecipe, Unit, digests, recipe_path
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.execution import Executor
 from pqbatch.wrap import glue
 from pqbatch.wrap.compiler import BuildError, plugin_link_flags
 from pqbatch.wrap.diagnostics import first_error
-from pqbatch.wrap.folder import CXX_SUFFIXES
+from pqbatch.wrap.folder import CXX_SUFFIXES, SOURCE_SUFFIXES, inclusions, read_source
 from pqbatch.wrap.habits import AT_THE_END, Habits, observe
 from pqbatch.wrap.interface import RANDOM, Interface
 from pqbatch.wrap.recipe import Recipe
@@ -43,6 +44,10 @@ class Linker:
         ]
         if any(each.source.suffix in CXX_SUFFIXES for each in self._objects):
             self._libraries.append("-lstdc++")
+        claims = recipe.claims_constant_time or shop.folder.claims_constant_time
+        needed = {plain_name(symbol) for each in self._objects for symbol in each.needed}
+        self._traits = ["PQBATCH_CLAIMS_CONSTANT_TIME"] * claims
+        self._traits += ["PQBATCH_DECLASSIFIES"] * ("crypto_declassify" in needed)
 
     def _is_generator(self, symbol: str) -> bool:
         name = plain_name(symbol)
@@ -81,6 +86,28 @@ class Linker:
             "FLAGS": shlex.join(self._shop.flags),
         }
         self._link(strings, self._habits(strings, catalog, output.with_name("probe.so")), output)
+        recipe_path(output).write_text(self._recipe().as_json())
+
+    def _recipe(self) -> BuildRecipe:
+        """Return how to build the same again, once the scratch folder has gone."""
+        shop, scratch = self._shop, self._shop.scratch
+        commands = [[*self._adapter_flags(), _ADAPTER]]
+        commands += [shop.command(each.source, each.part) for each in self._objects]
+        spelled = [[str(w).replace(str(scratch), GENERATED) for w in each] for each in commands]
+        texts = (each for each in scratch.rglob("*") if each.suffix in (".h", *SOURCE_SUFFIXES))
+        sources = [each.source for each in self._objects]
+        headers = filter(None, inclusions(sources, shop.folder.path).values())
+        return BuildRecipe(
+            compiler=shop.compiler.command,
+            libraries=self._libraries,
+            units=[Unit(words[-1:], words[:-1]) for words in spelled],
+            directory=str(Path.cwd()),
+            generated={str(each.relative_to(scratch)): read_source(each) for each in sorted(texts)},
+            sha256=digests(e for e in [*sources, *headers] if not e.is_relative_to(scratch)),
+        )
+
+    def _adapter_flags(self) -> list[str | Path]:
+        return ["-O2", "-fPIC", f"-I{self._shop.scratch}", f"-I{paths.NATIVE}/include"]
 
     def _habits(self, strings: Mapping[str, str], catalog: Catalog, probe: Path) -> Habits:
         interface = self._interface
@@ -99,11 +126,10 @@ class Linker:
     def _link(self, strings: Mapping[str, str], habits: Habits, output: Path) -> None:
         shop, scratch = self._shop, self._shop.scratch
         (scratch / "wrapped.h").write_text(
-            glue.header(self._interface, habits, self._generators, strings)
+            glue.header(self._interface, habits, self._generators, strings, self._traits)
         )
         adapter = scratch / "adapter.o"
-        includes = [f"-I{scratch}", f"-I{paths.NATIVE}/include"]
-        shop.compiler.run(["-O2", "-fPIC", *includes, "-c", _ADAPTER, "-o", adapter])
+        shop.compiler.run([*self._adapter_flags(), "-c", _ADAPTER, "-o", adapter])
         # The adapter comes first, so its randombytes is used where an object brings another.
         objects = [adapter, *(each.path for each in self._objects)]
         options = [*shop.flags, *self._libraries, "-lm", "-Wl,-z,muldefs,--gc-sections"]

@@ -79,11 +79,11 @@ class Compiler:
 
     def __init__(self, target: str = "", command: str = "") -> None:
         usual = f"{target}-linux-gnu-gcc" if target else os.environ.get("CC") or "cc"
-        self._command = split_words("--cc", command) or split_words("CC", usual)
-        if not shutil.which(self._command[0]):
+        self.command = split_words("--cc", command) or split_words("CC", usual)
+        if not shutil.which(self.command[0]):
             fix = f"install gcc-{target}-linux-gnu" if target else "install gcc, or set CC"
             fix = "install it, or give its path" if command else fix
-            raise InputError(f"there is no C compiler {self._command[0]}; {fix}")
+            raise InputError(f"there is no C compiler {self.command[0]}; {fix}")
 
     def version(self) -> str:
         return self.run(["--version"]).partition("\n")[0]
@@ -104,7 +104,7 @@ class Compiler:
         return self.run(["-print-prog-name=nm"]).strip()
 
     def run(self, arguments: Sequence[str | Path]) -> str:
-        return _run([*self._command, *arguments])
+        return _run([*self.command, *arguments])
 
 
 def split_words(option: str, text: str) -> list[str]:

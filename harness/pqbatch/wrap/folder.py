@@ -48,6 +48,7 @@ class Folder:
     kat_sha256: str = ""
     kat_generator: str = "nist"
     checksum: str = ""  # SUPERCOP's checksumsmall
+    claims_constant_time: bool = False
 
 
 def read_source(path: Path) -> str:

@@ -1,6 +1,6 @@
 """Writes wrapped.h, which tells adapter.c how to call the code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pqbatch.wrap.compiler import c_string
 from pqbatch.wrap.habits import EVERY_LANE, Habits
@@ -26,11 +26,13 @@ def header(
     habits: Habits,
     generators: Mapping[str, int | None],
     strings: Mapping[str, str],
+    traits: Sequence[str],
 ) -> str:
     """`generators` has the symbols to define, with the lane of each that has its own."""
     macros: dict[str, object] = {key: c_string(text) for key, text in strings.items()}
     macros |= {
         "IS_KEM": int(interface.is_kem),
+        "TRAITS": f"({' | '.join(traits) or 0})",
         "LANES": interface.lanes,
         "EVERY_LANE": EVERY_LANE,
         "MESSAGE_IS_PLAIN": int(habits.message_at is not None),

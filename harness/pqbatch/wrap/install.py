@@ -9,6 +9,7 @@ from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.check import Checker, Verdict
 from pqbatch.checksum import PublishedChecksum
+from pqbatch.constant_time.recipe import recipe_path
 from pqbatch.descriptors import NAME, Implementation
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.kat.digests import Bundle
@@ -181,7 +182,10 @@ def install(
         if verdict.fault:
             verdict.fault.repeat = ()  # there is no plug-in to check again
         if is_sound and keep:
+            recipe_path(destination).unlink(missing_ok=True)
             built.replace(destination)
+            if recipe_path(built).exists():
+                recipe_path(built).replace(recipe_path(destination))
     return Wrapped(implementation, verdict, destination if is_sound and keep else None)
 
 

@@ -20,3 +20,4 @@ class Recipe:
     arguments: Mapping[str, str] = field(default_factory=dict)  # by operation
     sizes: Mapping[str, str] = field(default_factory=dict)  # C expressions, by field
     kat: str = ""  # a .rsp file, or NO_KAT
+    claims_constant_time: bool = False

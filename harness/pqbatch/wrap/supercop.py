@@ -159,6 +159,7 @@ def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
         flags=["-fwrapv", "-fcommon"],
         is_for_this_cpu=True,
         checksum=_read_checksum(primitive),
+        claims_constant_time=all((path / f"goal-const{e}").exists() for e in ("branch", "index")),
     )
 
 

@@ -1,0 +1,99 @@
+"""What a secret was seen to decide, and where."""
+
+import fnmatch
+import functools
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pqbatch.errors import InputError, UnavailableError
+from pqbatch.profile.symbols import bare_name
+from pqbatch.runner import printable
+
+Allowances = Mapping[str, str]  # for globs over function names, why what they decide is public
+
+_SHOWN_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Frame:
+    function: str
+    line: str = ""  # FILE:NUMBER, where the code has debugging information
+
+    @staticmethod
+    def of(symbol: str, file: str = "", number: str = "") -> "Frame":
+        # gcc's copies of a function are named like f.constprop.0.
+        function = bare_name(symbol).partition(".")[0] or symbol
+        known = file not in ("", "??") and number.isdigit() and int(number) > 0
+        return Frame(printable(function.encode()), f"{Path(file).name}:{number}" if known else "")
+
+    def __str__(self) -> str:
+        return f"{self.function} ({self.line})" if self.line else self.function
+
+
+@dataclass(frozen=True)
+class Leak:
+    what: str
+    # From the instruction outwards: the library function that has it, if any; then the plug-in's,
+    # and those that it is inlined in. Tools report an instruction once, whoever else calls it, so
+    # only these can excuse it.
+    owners: tuple[Frame, ...]
+    callers: tuple[Frame, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return f"{self.what} in {self.owners[0]}"
+
+    def __str__(self) -> str:
+        outer = [*self.owners, *self.callers][1:_SHOWN_FRAMES]
+        return ", from ".join([self.headline, *map(str, outer)])
+
+    def allowed_by(self, allowances: Allowances) -> str:
+        """Return the first glob that names one of its functions, with or without the namespace."""
+        names = [n for f in self.owners for n in (f.function, f.function.rpartition("::")[2])]
+        return next((glob for glob in allowances if fnmatch.filter(names, glob)), "")
+
+
+def parse_allowances(texts: Sequence[str] | None) -> dict[str, str]:
+    allowances = {}
+    for text in texts or ():
+        glob, _, reason = (part.strip() for part in text.partition("="))
+        if not (glob and reason):
+            raise InputError(
+                f"--allow takes FUNCTION=REASON, as in '*sample*=the seed is public', not {text!r}"
+            )
+        allowances[glob] = reason
+    return allowances
+
+
+def run_binutil(*command: str | Path) -> str:
+    if not shutil.which(command[0]):
+        raise UnavailableError(f"{command[0]} is not installed (sudo apt-get install binutils)")
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, "LC_ALL": "C"},
+        check=False,
+    )
+    if done.returncode:
+        raise UnavailableError(f"{command[0]} failed: {printable(done.stderr.encode())[:200]}")
+    return done.stdout
+
+
+@functools.cache
+def frames_at(file: Path, address: int) -> tuple[Frame, ...]:
+    """Return the function at an address of a file, and those that it is inlined in."""
+    options = ["--functions", "--inlines", "--demangle", f"--exe={file}"]
+    lines = run_binutil("addr2line", *options, hex(address)).splitlines()
+    return tuple(
+        Frame.of(
+            f"{file.stem}+{address:#x}" if symbol == "??" else symbol,
+            *place.partition(" (discriminator")[0].rsplit(":", 1),
+        )
+        for symbol, place in zip(lines[::2], lines[1::2], strict=True)
+    )

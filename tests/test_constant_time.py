@@ -1,0 +1,160 @@
+"""check --constant-time, on planted leaks. scripts/constant_time.sh runs it on our own code."""
+
+import json
+import platform
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import wrap_toys
+from conftest import ROOT
+from pqbatch.constant_time import llvm_ir
+
+pytestmark = pytest.mark.skipif(
+    platform.machine() != "x86_64" or not (shutil.which("valgrind") and shutil.which("clang")),
+    reason="needs x86-64, valgrind and clang",
+)
+
+TOOLS = ["valgrind", "msan"]
+VECTOR_FLAGS = ("-DVECTORS", "-mavx512f", "-mavx512ifma", "-msha")
+add = wrap_toys.add
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PQBATCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+def add_leaks(lab, *flags):
+    """Return the recipe's file."""
+    recipe = lab.add("toy_leaks", *flags).with_suffix(".recipe.json")
+    flags = ["-O1", f"-I{ROOT}/harness/include", *flags]
+    unit = {"sources": [str(ROOT / "tests/plugins/toy_leaks.c")], "flags": flags}
+    recipe.write_text(json.dumps({"format_version": 1, "units": [unit]}))
+    return recipe
+
+
+def follow(lab, *arguments, status=0):
+    """Return each row's status and remark, by its implementation and knobs."""
+    done = lab("check", "--constant-time", "--seed", 1, *arguments, status=status)
+    rows = re.findall(r"^(\w+) +\S+?/(.+?)  +(.*)", done.stdout, re.MULTILINE)
+    return {name: f"{verdict} {remark}" for verdict, name, remark in rows}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_each_planted_leak_fails_and_nothing_else_does(lab, tool):
+    add_leaks(lab)
+    rows = follow(lab, "leaky", "--follow-with", tool, "--batch", 2, status=1)
+    name = "valgrind" if tool == "valgrind" else "MemorySanitizer"
+    branch, address = ["secret branch", "secret address"]
+    if tool == "msan":
+        branch = address = "secret branch, choice or address"
+    leaks = {"index": address, "division": "secret division", "divisor": "secret .*"}
+    leaks |= dict.fromkeys(["branch", "carry", "tail", "half_declassified"], branch)
+    for planted, what in leaks.items():
+        assert re.match(f"failed {name}: {what} in run_{planted}", rows[planted])
+    assert re.match(r"failed .* in \w*(memcmp|bcmp)", rows["compare"])
+    assert rows["unclaimed"].startswith(f"vartime {name}: {branch} in run_unclaimed")
+    assert rows["sound"] == f"ok {name}: apply; public divisions: 1"
+    assert rows["declassified"] == f"ok {name}: apply"
+    assert re.match("skipped .* too much is declassified", rows["all_declassified"])
+
+
+def test_leaks_from_avx512_and_sha_ni_fail(lab):
+    if not {"avx512ifma", "sha_ni"} <= set(Path("/proc/cpuinfo").read_text().split()):
+        pytest.skip("needs AVX-512 IFMA and SHA-NI")
+    add_leaks(lab, *VECTOR_FLAGS)
+    rows = follow(lab, "leaky", "--batch", 1, status=1)
+    assert rows.pop("sound") == "ok MemorySanitizer: apply"
+    assert len(rows) == 3
+    for planted, row in rows.items():
+        assert re.match(f"failed MemorySanitizer: secret .* in run_{planted}", row)
+
+
+def test_the_binary_gcd_is_variable_time(lab):
+    rows = follow(lab, "fp2inv-p64/single-portable", "--batch", 1)
+    (gcd,) = (name for name in rows if "gcd-vartime" in name)
+    assert rows.pop(gcd).startswith("vartime valgrind: secret branch")
+    assert list(rows.values()) == ["ok valgrind: invert"] * 2
+
+
+def test_an_allowance_excuses_its_function_alone(lab):
+    add_leaks(lab)
+    allow = ["--allow", "run_b*=a parity bit", "--allow", "nowhere=no reason", "--batch", 1]
+    done = lab("check", "--constant-time", "leaky/branch", "leaky/index", *allow, status=1)
+    assert re.search(r"^ok +leaky/branch .*allowed: run_b\*", done.stdout, re.MULTILINE)
+    assert re.search(r"^failed +leaky/index", done.stdout, re.MULTILINE)
+    assert "allowed run_b*: a parity bit" in done.stdout
+    assert "--allow nowhere excused nothing" in done.stderr
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_wrapped_code_is_followed(lab, add, tool):
+    branch = "static volatile int seen; if (sk[3] & 4) seen = 1; unseal("
+    public = "crypto_declassify(pk, 8); static volatile int odd; if (*pk & 1) odd = 1;"
+    code = wrap_toys.SUPERCOP_KEM.replace("make_pk(pk, sk);", f"make_pk(pk, sk); {public}")
+    files = {"api.h": wrap_toys.api(), "core.h": wrap_toys.CORE}
+    files |= {"goal-constbranch": "", "goal-constindex": ""}
+    files["kem.c"] = '#include "crypto_declassify.h"\n' + code.replace("unseal(", branch)
+    folder = wrap_toys.write(lab.folder / "crypto_kem/theirs/ref", files)
+    add(folder, flags=["-march=x86-64"])
+    done = lab("check", "--constant-time", "theirs", "--follow-with", tool, "--batch", 1, status=1)
+    (leak,) = re.findall(r"^  (\w+): secret .* \((kem.c:\d+)\)", done.stderr, re.MULTILINE)
+    assert leak == ("decaps", f"kem.c:{files['kem.c'].count(chr(10))}")
+
+    (folder / "core.h").write_text("")
+    (row,) = follow(lab, "theirs", "--follow-with", tool).values()
+    assert re.match("skipped .*core.h has changed", row)
+
+
+def test_what_cannot_be_followed_is_skipped_with_the_reason(lab):
+    recipe = add_leaks(lab)
+    recipe.write_text('{"format_version": 1, "units": [{"source": "a.c"}]}')
+    assert "unknown key" in follow(lab, "leaky/declassified")["declassified"]
+    recipe.unlink()
+    assert re.match("skipped .* there is no", follow(lab, "leaky/declassified")["declassified"])
+
+
+def test_a_tool_that_sees_nothing_is_not_believed(lab):
+    add_leaks(lab)
+    blind = lab.folder / "valgrind"
+    blind.write_text('#!/bin/sh\nwhile [ "${1#--}" != "$1" ]; do shift; done\nexec "$@"\n')
+    blind.chmod(0o755)
+    lab.environment["PATH"] = f"{lab.folder}:{lab.environment['PATH']}"
+    assert follow(lab, "leaky/branch") == {
+        "branch": "skipped valgrind did not report a planted leak"
+    }
+
+
+@pytest.mark.parametrize(
+    ("instruction", "gap"),
+    [
+        ('call void asm "movq $$0, ($0)", "r"(i64 %a)', "uses memory"),
+        ("%v = call <2 x i64> @llvm.x86.avx2.gather.q.q(ptr %p, <2 x i64> %i)", "the memory that"),
+    ],
+)
+def test_what_memory_sanitizer_would_lose_is_named(instruction, gap):
+    (found,) = llvm_ir.rewrite(f"  {instruction}\n").gaps
+    assert gap in found
+
+
+def test_declassifying_leaves_no_trace_in_a_normal_build():
+    def assembly(call):
+        source = f"""#include "batching/declassify.h"
+            int f(unsigned char* p, int* q) {{ *q = *p + 1; {call}; return *p + *q; }}"""
+        command = ["c++", "-std=c++17", "-O2", f"-I{ROOT}", "-S", "-o-", "-xc++", "-"]
+        done = subprocess.run(command, input=source, text=True, capture_output=True, check=True)
+        return done.stdout
+
+    assert assembly("pqbatch::declassify(p, 1)") == assembly("")
+
+
+def test_bad_options_are_refused(lab):
+    assert "need --constant-time" in lab.refuses("check", "--op", "sign")
+    assert "FUNCTION=REASON" in lab.refuses("check", "--constant-time", "--allow", "f")
+    assert "valgrind" in lab.refuses("check", "--constant-time", "--follow-with", "valgrin")
