@@ -50,6 +50,7 @@ add_subdirectory(library)
 
 if(PQBATCH_TESTS)
   add_subdirectory(tests/sidh EXCLUDE_FROM_ALL)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
   include(cmake/GoogleTest.cmake)
   if(TARGET GTest::gtest_main)
     include(cmake/NativeTest.cmake)

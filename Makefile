@@ -2,11 +2,14 @@ BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
+FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTERN)') \
+       $(if $(JOBS),--jobs '$(JOBS)')
 # `arm`, where its tools are installed.
 ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
                && echo arm)
 
 .PHONY: build install test test-full lint format bench gate-bench wrap-crates notebooks
+.PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check pins clean
 
 build:
@@ -24,6 +27,20 @@ test:
 # Every vector on every implementation.
 test-full: $(ARM) test
 	$(PYTEST) -m full
+
+# Every kernel under ASan, UBSan and TSan. These three need clang; see docs/testing.md.
+sanitize: build
+	$(FUZZ) sanitize
+
+# Takes DURATION, or REPLAY=FILE. Like `sanitize`, it also takes PATTERN and JOBS.
+fuzz: build
+	$(FUZZ) fuzz $(if $(DURATION),--duration '$(DURATION)') $(if $(REPLAY),--replay '$(REPLAY)')
+
+# What CI runs: the cheap sets, a short seeded fuzz, and faults planted to see that they are found.
+sanitize-quick:
+	@scripts/setup.sh test
+	$(FUZZ) quick
+	$(BIN)/python -m pytest tests/fuzz/planted_faults.py
 
 lint:
 	@scripts/setup.sh test lint

@@ -1,0 +1,1 @@
+"""Sanitizer runs and differential fuzzing of the built-in plug-ins; see docs/testing.md."""
