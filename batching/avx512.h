@@ -89,8 +89,10 @@ struct Avx512 {
     constexpr int kParity = 0x96;
     if constexpr (sizeof(V) == 64) {
       return V(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), kParity));
-    } else {
+    } else if constexpr (sizeof(V) == 32) {
       return V(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), kParity));
+    } else {
+      return V(_mm_ternarylogic_epi64(__m128i(a), __m128i(b), __m128i(c), kParity));
     }
   }
 

@@ -35,6 +35,31 @@ struct ByteRotation {
   }
 };
 
+// A round of a state that stays in registers; it spoils `in`. With AVX-512, theta takes three-input
+// XORs, which compilers do not find: 90 instructions a round, and not 100.
+template <class Isa, class Word>
+PQBATCH_INLINE void round_in_registers(Word* in, Word* out, std::uint64_t constant) {
+  if constexpr (Isa::kVectorBytes == 64 && sizeof(Word) > 8) {
+    Word parity[5];
+    PQBATCH_UNROLL
+    for (int x = 0; x < 5; ++x) {
+      parity[x] = Isa::xor3(Isa::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
+    }
+    PQBATCH_UNROLL
+    for (int x = 0; x < 5; ++x) {
+      const Word rotated = ShiftRotation::left<1>(parity[(x + 1) % 5]);
+      PQBATCH_UNROLL
+      for (int y = 0; y < 5; ++y) {
+        in[x + 5 * y] = Isa::xor3(in[x + 5 * y], parity[(x + 4) % 5], rotated);
+      }
+    }
+    Word no_parity[5] = {};  // so that the rest is a round without theta
+    round(in, out, no_parity, constant);
+  } else {
+    round(in, out, constant);
+  }
+}
+
 template <class Isa, std::size_t Lanes>
 PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
   using Word = typename State<Lanes>::Word;
@@ -56,8 +81,8 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
     State<Lanes> even = state;
     State<Lanes> odd;
     for (std::size_t i = 0; i < kRounds; i += 2) {
-      round(even.words, odd.words, kConstants.of_round[i]);
-      round(odd.words, even.words, kConstants.of_round[i + 1]);
+      round_in_registers<Isa>(even.words, odd.words, kConstants.of_round[i]);
+      round_in_registers<Isa>(odd.words, even.words, kConstants.of_round[i + 1]);
     }
     state = even;
   }
@@ -75,39 +100,6 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #else
   permute_plainly<Isa>(state);
 #endif
-}
-
-// Theta with three-input XORs, which compilers do not find: 90 instructions a round, and not 100.
-template <class Isa, class Word>
-PQBATCH_INLINE void round_with_xor3(Word* in, Word* out, std::uint64_t constant) {
-  Word parity[5];
-  PQBATCH_UNROLL
-  for (int x = 0; x < 5; ++x) {
-    parity[x] = Isa::xor3(Isa::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
-  }
-  PQBATCH_UNROLL
-  for (int x = 0; x < 5; ++x) {
-    const Word rotated = ShiftRotation::left<1>(parity[(x + 1) % 5]);
-    PQBATCH_UNROLL
-    for (int y = 0; y < 5; ++y) {
-      in[x + 5 * y] = Isa::xor3(in[x + 5 * y], parity[(x + 4) % 5], rotated);
-    }
-  }
-  Word no_parity[5] = {};  // so that the rest is a round without theta
-  round(in, out, no_parity, constant);
-}
-
-// For AVX-512, with four or eight lanes. Constant time.
-template <class Isa, std::size_t Lanes>
-PQBATCH_NOINLINE void permute_with_xor3(State<Lanes>& state) {
-  static constexpr RoundConstants kConstants = round_constants();
-  State<Lanes> even = state;
-  State<Lanes> odd;
-  for (std::size_t i = 0; i < kRounds; i += 2) {
-    round_with_xor3<Isa>(even.words, odd.words, kConstants.of_round[i]);
-    round_with_xor3<Isa>(odd.words, even.words, kConstants.of_round[i + 1]);
-  }
-  state = even;
 }
 
 template <std::size_t Lanes, class Word, std::size_t... I>

@@ -150,15 +150,6 @@ class SpongePool {
     }
   }
 
-  template <std::size_t Width>
-  static PQBATCH_INLINE void permute_all(keccak::State<Width>& state) {
-    if constexpr (Isa::kVectorBytes == 64) {
-      keccak::permute_with_xor3<Isa>(state);
-    } else {
-      keccak::permute<Isa>(state);
-    }
-  }
-
   PQBATCH_INLINE void permute() {
     if constexpr (NarrowLanes < Lanes) {
       const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
@@ -166,7 +157,7 @@ class SpongePool {
         return permute_narrowly(first);
       }
     }
-    permute_all(state_);
+    keccak::permute<Isa>(state_);
   }
 
   PQBATCH_NOINLINE void permute_narrowly(std::size_t first_lane) {
@@ -175,7 +166,7 @@ class SpongePool {
     for (std::size_t w = 0; w < keccak::kWords; ++w) {
       std::memcpy(&narrow.words[w], word_of(first_lane, w), 8 * NarrowLanes);
     }
-    permute_all(narrow);
+    keccak::permute<Isa>(narrow);
     PQBATCH_UNROLL
     for (std::size_t w = 0; w < keccak::kWords; ++w) {
       std::memcpy(word_of(first_lane, w), &narrow.words[w], 8 * NarrowLanes);
