@@ -15,28 +15,47 @@
 // groups of lanes, and zeros pad the last. `invert(r, x)` inverts an element of Fp, taking 0 to 0.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
+#include "batching/inline.h"
 #include "batching/quadratic_field.h"
 
 namespace pqbatch::inversion {
 
-// Montgomery's trick: inverts n >= 1 values, none zero, at the price of one
-// inversion and 3(n - 1) products. It calls emit(k, 1/value(k)) from the last to the first, and
-// does not look at value(k) again afterwards. `prefix` has room for n elements.
-template <class Field, class Element, class Values, class Invert, class Emit>
-void invert_all(Field& field, std::size_t n, Values value, Element* prefix, Invert invert,
-                Emit emit) {
-  prefix[0] = value(0);
+// Asks for what the next step needs. A product of lanes reads kilobytes in a burst, which the
+// hardware does not foresee: without this, a batch that no cache holds costs half as much again.
+template <class Item>
+PQBATCH_INLINE void prefetch(const Item& item) {
+  constexpr int kSecondLevel = 2;  // the first has too few buffers for such a burst
+  for (std::size_t line = 0; line < sizeof item / 64; ++line) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&item) + 64 * line, 0, kSecondLevel);
+  }
+}
+
+// Montgomery's trick: inverts n >= 1 values, none zero, at the price of one inversion and 3(n - 1)
+// products. On the way up make(k) writes values[k]; on the way down emit(k, 1/values[k]) takes its
+// inverse. `prefix` has room for n elements.
+template <class Field, class Element, class Make, class Invert, class Emit>
+void invert_all(Field& field, std::size_t n, const Element* values, Element* prefix, Make make,
+                Invert invert, Emit emit) {
+  make(0);
+  prefix[0] = values[0];
   for (std::size_t k = 1; k < n; ++k) {
-    field.multiply(prefix[k], prefix[k - 1], value(k));
+    prefetch(prefix[k]);
+    make(k);
+    prefetch(values[std::min(k + 1, n - 1)]);
+    field.multiply(prefix[k], prefix[k - 1], values[k]);
   }
   Element rest;  // 1 / prefix[k]
+  Element inverse;
   invert(rest, prefix[n - 1]);
   for (std::size_t k = n - 1; k > 0; --k) {
-    field.multiply(prefix[k], rest, prefix[k - 1]);
-    field.multiply(rest, rest, value(k));
-    emit(k, prefix[k]);
+    prefetch(values[k - 1]);
+    field.multiply(inverse, rest, prefix[k - 1]);
+    prefetch(prefix[k < 2 ? 0 : k - 2]);
+    field.multiply(rest, rest, values[k]);
+    emit(k, inverse);
   }
   emit(0, rest);
 }
@@ -73,13 +92,11 @@ LaneMask zero_lanes(Extension& fp2, const Complex<Element>& x) {
   return fp2.base.zero_lanes(x.re) & fp2.base.zero_lanes(x.im);
 }
 
-// Copies the inputs with each zero made a one.
+// Copies x, with each zero made a one.
 template <class Extension, class Element>
-void guard_zeros(Extension& fp2, std::size_t n, const Complex<Element>* in, Complex<Element>* out) {
-  for (std::size_t k = 0; k < n; ++k) {
-    out[k] = in[k];
-    fp2.base.replace(out[k].re, zero_lanes(fp2, in[k]), fp2.base.one());
-  }
+void guard_zeros(Extension& fp2, Complex<Element>& out, const Complex<Element>& x) {
+  out = x;
+  fp2.base.replace(out.re, zero_lanes(fp2, x), fp2.base.one());
 }
 
 // Writes `inverse` to `out`, but for the lanes in which `x` is zero.
@@ -108,7 +125,9 @@ void quadratic(Extension& fp2, std::size_t n, const Complex<Element>* in, Comple
   if (n == 0) {
     return;
   }
-  detail::guard_zeros(fp2, n, in, scratch);
+  for (std::size_t k = 0; k < n; ++k) {
+    detail::guard_zeros(fp2, scratch[k], in[k]);
+  }
   Complex<Element> all = scratch[0];
   for (std::size_t k = 1; k < n; ++k) {
     fp2.multiply(all, all, scratch[k]);
@@ -134,9 +153,9 @@ void montgomery(Extension& fp2, std::size_t n, const Complex<Element>* in, Compl
     return;
   }
   using Value = Complex<Element>;
-  detail::guard_zeros(fp2, n, in, scratch);
   invert_all(
-      fp2, n, [&](std::size_t k) -> const Value& { return scratch[k]; }, scratch + n,
+      fp2, n, scratch, scratch + n,
+      [&](std::size_t k) { detail::guard_zeros(fp2, scratch[k], in[k]); },
       [&](Value& inverse, const Value& x) { detail::invert_one(fp2, inverse, x, invert); },
       [&](std::size_t k, const Value& inverse) {
         detail::restore_zeros(fp2, out[k], in[k], inverse);
@@ -152,13 +171,18 @@ void pb_inv(Extension& fp2, std::size_t n, const Complex<Element>* in, Complex<E
     return;
   }
   Element* norms = scratch;
-  for (std::size_t k = 0; k < n; ++k) {
-    fp2.norm(norms[k], in[k]);
-    fp2.base.replace(norms[k], fp2.base.zero_lanes(norms[k]), fp2.base.one());
-  }
   invert_all(
-      fp2.base, n, [&](std::size_t k) -> const Element& { return norms[k]; }, scratch + n, invert,
-      [&](std::size_t k, const Element& scale) { fp2.scale_conjugate(out[k], in[k], scale); });
+      fp2.base, n, norms, scratch + n,
+      [&](std::size_t k) {
+        prefetch(in[std::min(k + 1, n - 1)]);
+        fp2.norm(norms[k], in[k]);
+        fp2.base.replace(norms[k], fp2.base.zero_lanes(norms[k]), fp2.base.one());
+      },
+      invert,
+      [&](std::size_t k, const Element& scale) {
+        prefetch(in[k == 0 ? 0 : k - 1]);
+        fp2.scale_conjugate(out[k], in[k], scale);
+      });
 }
 
 }  // namespace pqbatch::inversion
