@@ -8,7 +8,8 @@ FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTE
 ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
                && echo arm)
 
-.PHONY: build install test test-full lint format bench gate-bench wrap-crates notebooks
+.PHONY: build install test test-full lint format wrap-crates notebooks
+.PHONY: bench harness-bench scaling-bench gate-bench
 .PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check pins clean
 
@@ -53,6 +54,12 @@ format:
 # The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
 bench: build $(ARM)
 	$(BIN)/python benchmarks/targets.py
+
+harness-bench: build
+	$(BIN)/python benchmarks/overhead.py
+
+scaling-bench: build
+	$(BIN)/python benchmarks/scaling.py
 
 # The gate's error rates, idle and then loaded; see docs/regress.md.
 gate-bench: build
