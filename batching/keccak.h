@@ -35,26 +35,18 @@ struct ByteRotation {
   }
 };
 
-// A round of a state that stays in registers; it spoils `in`. With AVX-512, theta takes three-input
-// XORs, which compilers do not find: 90 instructions a round, and not 100.
+// A round of a state that stays in registers. With AVX-512 the parities take three-input XORs, which
+// compilers do not find. Adding theta with them too would save 5 of 95 instructions, but it goes by
+// columns, and holds up the rows: Zen 4 then takes 5% longer.
 template <class Isa, class Word>
-PQBATCH_INLINE void round_in_registers(Word* in, Word* out, std::uint64_t constant) {
+PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t constant) {
   if constexpr (Isa::kVectorBytes == 64 && sizeof(Word) > 8) {
     Word parity[5];
     PQBATCH_UNROLL
     for (int x = 0; x < 5; ++x) {
       parity[x] = Isa::xor3(Isa::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
     }
-    PQBATCH_UNROLL
-    for (int x = 0; x < 5; ++x) {
-      const Word rotated = ShiftRotation::left<1>(parity[(x + 1) % 5]);
-      PQBATCH_UNROLL
-      for (int y = 0; y < 5; ++y) {
-        in[x + 5 * y] = Isa::xor3(in[x + 5 * y], parity[(x + 4) % 5], rotated);
-      }
-    }
-    Word no_parity[5] = {};  // so that the rest is a round without theta
-    round(in, out, no_parity, constant);
+    round(in, out, parity, constant);
   } else {
     round(in, out, constant);
   }
