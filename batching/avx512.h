@@ -83,6 +83,15 @@ struct Avx512 {
   // Bit i is the top bit of lane i.
   static PQBATCH_INLINE std::uint32_t signs(U16 a) { return _mm512_movepi16_mask(__m512i(a)); }
 
+  // Writes the lanes that are below `limit` as 16-bit numbers, and returns how many they are. It
+  // writes 32 bytes in all. Merging into `a` spares Zen 4 a false dependency.
+  static PQBATCH_INLINE std::size_t store_those_below(std::uint8_t* to, U32 a, U32 limit) {
+    const __mmask16 kept = _mm512_cmplt_epu32_mask(__m512i(a), __m512i(limit));
+    const __m512i packed = _mm512_mask_compress_epi32(__m512i(a), kept, __m512i(a));
+    store(to, _mm512_maskz_cvtepi32_epi16(0xFFFF, packed));
+    return __builtin_popcount(kept);
+  }
+
   // a ^ b ^ c, on 64-bit lanes.
   template <class V>
   static PQBATCH_INLINE V xor3(V a, V b, V c) {

@@ -35,9 +35,9 @@ struct ByteRotation {
   }
 };
 
-// A round of a state that stays in registers. With AVX-512 the parities take three-input XORs, which
-// compilers do not find. Adding theta with them too would save 5 of 95 instructions, but it goes by
-// columns, and holds up the rows: Zen 4 then takes 5% longer.
+// A round of a state that stays in registers. With AVX-512 the parities take three-input XORs,
+// which compilers do not find. Adding theta with them too would save 5 of 95 instructions, but it
+// goes by columns, and holds up the rows: Zen 4 then takes 5% longer.
 template <class Isa, class Word>
 PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t constant) {
   if constexpr (Isa::kVectorBytes == 64 && sizeof(Word) > 8) {

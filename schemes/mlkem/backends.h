@@ -21,7 +21,8 @@ template <class InstructionSet, std::size_t NarrowLanes>
 struct SimdBackend {
   using Isa = InstructionSet;
   using Codec = SimdCodec<Isa>;
-  using Rejection = SimdRejection<Isa>;
+  using Rejection =
+      std::conditional_t<Isa::kVectorBytes == 64, CompressingRejection<Isa>, SimdRejection<Isa>>;
   static constexpr std::size_t kLanes = Isa::kVectorBytes / 8;
   static constexpr std::size_t kNarrowLanes = NarrowLanes;
 };

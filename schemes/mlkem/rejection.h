@@ -11,7 +11,7 @@ namespace pqbatch::mlkem {
 
 constexpr std::size_t kBlockCandidates = 168 * 8 / kCoeffBits;
 constexpr std::size_t kMostBlocks = 3;  // which are enough for 99.2% of polynomials
-constexpr std::size_t kRejectionSlack = 8;
+constexpr std::size_t kRejectionSlack = 16;
 
 template <class Isa>
 struct ScalarRejection {
@@ -111,6 +111,44 @@ class SimdRejection {
       from[b] = bytes + b * kCoeffBits;
     }
     return Isa::select_bytes(Isa::load_blocks(from), order) * lift >> (16 - kCoeffBits);
+  }
+};
+
+// For an instruction set that can compress 32-bit lanes, as AVX-512 can.
+template <class Isa>
+class CompressingRejection {
+ public:
+  static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
+                                                           std::size_t blocks, std::uint8_t* out) {
+    constexpr V kFirstBits = first_bits(std::make_index_sequence<kLanes>{});
+    std::uint8_t* end = out;
+    for (std::size_t block = 0; block < blocks; ++block) {
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < kBlockCandidates / kLanes;
+           ++i, bytes += kLanes * kCoeffBits / 8) {
+        const auto halves = Isa::template repeat<32>(bytes);
+        const V windows = V(shuffle<std::uint16_t, Window>(halves, halves));
+        const V candidates = windows >> kFirstBits % 16 & ((1U << kCoeffBits) - 1);
+        end += 2 * Isa::store_those_below(end, candidates, V{} + kQ);
+      }
+    }
+    return static_cast<std::size_t>(end - out) / 2;
+  }
+
+ private:
+  using V = typename Isa::U32;
+  static constexpr std::size_t kLanes = sizeof(V) / 4;
+
+  // Lane i takes the 16 bits in which candidate i begins, and the next 16.
+  struct Window {
+    static constexpr std::size_t source(std::size_t half, std::size_t /*halves*/) {
+      return half / 2 * kCoeffBits / 16 + half % 2;
+    }
+  };
+
+  template <std::size_t... Lane>
+  static constexpr V first_bits(std::index_sequence<Lane...> /*lanes*/) {
+    return V{(Lane * kCoeffBits)...};
   }
 };
 
