@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Usage: scripts/constant_time.sh [--all], after scripts/setup.sh.
+# Follows the secrets of the built-in implementations; see docs/constant-time.md.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")/.."
+
+if [ "$(uname -m)" != x86_64 ]; then
+  echo "skipped: secrets are followed on x86-64 only"
+  exit
+fi
+
+# A row that is skipped shows nothing, so here it fails, unless this CPU cannot run the code.
+follow() {
+  local rows
+  rows=$(.venv/bin/pqbatch check --constant-time "$@") || {
+    echo "$rows"
+    exit 1
+  }
+  echo "$rows"
+  if grep '^skipped' <<<"$rows" | grep -v 'this CPU lacks' >&2; then
+    exit 1
+  fi
+}
+
+# `[aps]*` is avx2, avx512, portable and shani, and not CUDA.
+if [ "${1:-}" != --all ]; then
+  follow ml-kem-768 saber 'saber-gost/avx*' 'keccak-f1600/[aps]*' 'sha*-block/[aps]*' --batch 1,9
+  follow 'fp*-p434/*'{portable,mulx,ifma} --knob inversion=divsteps --batch 9
+  follow sike-p434/{mulx,ifma-x8} --knob batch_inversions=1 --batch 1
+  follow slh-dsa-sha2-128f/{portable,shani} --knob hedged=1 --op keygen,sign --batch 1
+  exit
+fi
+
+follow 'ml-kem-*' '*saber*' 'keccak-f1600/[aps]*' 'sha*-block/[aps]*'
+follow 'fp*/*portable' --knob inversion=divsteps,fermat --batch 3
+follow 'fp*/*mulx' --knob inversion=divsteps,fermat --batch 3
+follow 'fp*/*ifma' --knob inversion=divsteps,fermat --batch 9
+follow 'si*-p*' yoo-p434 --knob batch_inversions=1 --batch 1
+follow yoo-p751 --knob batch_inversions=1 --op keygen --batch 1
+follow 'slh-dsa-sha2-128f/[aps]*' --batch 2 --knob hedged=1
+follow 'slh-dsa-*f/[aps]*' --knob hedged=1 --op keygen,sign --batch 1
+follow 'sphincs-*f/[aps]*' --op keygen,sign --batch 1
+follow slh-dsa-sha2-{128,192}'s/[aps]*' --knob hedged=1 --op keygen --batch 1
