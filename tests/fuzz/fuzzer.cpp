@@ -91,3 +91,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   pqbatch::fuzz::fuzzer->run(pqbatch::fuzz::Choices({data, data + size}));
   return 0;
 }
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+// Every other recipe is new. Constant-time code has the same edges for all values, so coverage
+// alone would keep the search near its first inputs.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+  if (seed % 2 == 0) {
+    return LLVMFuzzerMutate(data, size, most);
+  }
+  pqbatch::runner::SeededStream(seed).fill(data, most);
+  return most;
+}

@@ -44,6 +44,10 @@ class Judge {
           fail(describe(subject, trial, knobs, count) + "\n  disagrees with the reference: item " +
                std::to_string(i) + ", " + fault);
         }
+        if (ignores_edit(trial, reference_knobs, i, results[i])) {
+          fail(describe(subject, trial, knobs, count) + "\n  item " + std::to_string(i) +
+               " has an edited ciphertext, and the secret of the valid one");
+        }
       }
     }
   }
@@ -122,6 +126,17 @@ class Judge {
       fail(reference.name + " " + operation.name +
            (status == PQBATCH_OK ? " accepts a forgery" : " refuses a valid item"));
     }
+  }
+
+  // Likewise, all could compare too little of a ciphertext with its re-encryption.
+  bool ignores_edit(const Trial& trial, const Knobs& knobs, std::size_t i, const Result& got) {
+    const pqbatch_operation& operation = target_.reference.operation(trial.operation);
+    const bool decapsulates =
+        operation.input_count == 2 && std::strcmp(operation.inputs[1].name, "ct") == 0;
+    return decapsulates && got.status == PQBATCH_OK &&
+           trial.items[i].inputs[1] != trial.honest[i].inputs[1] &&
+           trial.items[i].inputs[0] == trial.honest[i].inputs[0] &&
+           got.outputs == expected(trial, knobs, trial.honest[i]).outputs;
   }
 
   static std::string compare(const pqbatch_operation& operation, const Result& got,

@@ -1,5 +1,5 @@
 // A toy plug-in for planted_faults.py. toy-p128/planted has the fault that the environment variable
-// PLANTED names, and gullible/portable accepts every signature.
+// PLANTED names, gullible accepts every signature, and careless every ciphertext.
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -119,6 +119,14 @@ constexpr pqbatch_operation kGullible[] = {plugin::operation("keygen", {}, kKeys
                                            plugin::operation("sign", kSkMsg, kSig, zeros<1>),
                                            plugin::operation("verify", kSigned, {}, zeros<0>)};
 
+constexpr pqbatch_field kPk[] = {kKeys[0]};
+constexpr pqbatch_field kSs[] = {field("ss", kBytes)};
+constexpr pqbatch_field kCtSs[] = {field("ct", kBytes), kSs[0]};
+constexpr pqbatch_field kSkCt[] = {kKeys[1], kCtSs[0]};
+constexpr pqbatch_operation kCareless[] = {kGullible[0],
+                                           plugin::operation("encaps", kPk, kCtSs, zeros<2>),
+                                           plugin::operation("decaps", kSkCt, kSs, zeros<1>)};
+
 constexpr pqbatch_implementation toy(const char* primitive, const char* name, std::uint32_t kind,
                                      std::uint32_t lanes, plugin::List<pqbatch_operation> all,
                                      const char* cpu_features = nullptr) {
@@ -142,7 +150,8 @@ constexpr pqbatch_implementation kImplementations[] = {
     toy("toy-p128", "portable", PQBATCH_KIND_MAP, 1, kMix<false>),
     toy("toy-p128", "planted", PQBATCH_KIND_MAP, kLanes, kMix<true>),
     toy("toy-p128", "foreign", PQBATCH_KIND_MAP, 1, kMix<true>, kForeignFeature),
-    toy("gullible", "portable", PQBATCH_KIND_SIGNATURE, 1, kGullible)};
+    toy("gullible", "portable", PQBATCH_KIND_SIGNATURE, 1, kGullible),
+    toy("careless", "portable", PQBATCH_KIND_KEM, 1, kCareless)};
 constexpr pqbatch_plugin kPlugin = plugin::describe("clang", "", kImplementations);
 
 }  // namespace

@@ -19,9 +19,11 @@ from pqbatch.runner import Launch
 PRIMITIVES = """
 format_version = 1
 primitives.toy-p128 = { kind = "map", reference = "portable" }
+primitives.careless = { kind = "kem", reference = "portable" }
 primitives.gullible = { kind = "signature", reference = "portable" }
 """
 SEEDED = "-seed=1", "-runs=3000"
+UNTIL_FOUND = "-seed=1", "-runs=200000"  # so many that no compiler's edges make it a matter of luck
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +84,11 @@ def test_a_forgery_is_found_though_all_agree(target):
     assert "verify accepts a forgery" in failure(sweep(ADDRESS, target(ADDRESS, "gullible")))
 
 
+def test_an_ignored_edit_of_a_ciphertext_is_found_though_all_agree(target, tmp_path):
+    outcome = fuzzing.fuzz(target(ADDRESS, "careless"), tmp_path / "corpus", tmp_path, *SEEDED)
+    assert "the secret of the valid one" in failure(outcome)
+
+
 def test_the_threaded_sweep_finds_a_race(target, monkeypatch):
     monkeypatch.setenv("PLANTED", "RACE")
     assert "ThreadSanitizer: data race" in failure(sweep(THREAD, target(THREAD)))
@@ -97,7 +104,7 @@ def test_a_threaded_run_finds_a_race(target, monkeypatch):
 def test_the_fuzzer_finds_a_lost_carry_and_replays_it(target, monkeypatch, tmp_path):
     toy = target(ADDRESS)
     monkeypatch.setenv("PLANTED", "LOST_CARRY")
-    found = failure(fuzzing.fuzz(toy, tmp_path / "corpus", tmp_path / "findings", *SEEDED))
+    found = failure(fuzzing.fuzz(toy, tmp_path / "corpus", tmp_path / "findings", *UNTIL_FOUND))
     finding = Path(shlex.split(found.rpartition("REPLAY=")[2])[0])
     assert "disagrees with the reference" in failure(fuzzing.replay(toy, finding))
     monkeypatch.delenv("PLANTED")
