@@ -11,7 +11,23 @@ namespace pqbatch::sha2 {
 // The parts of a round (sha2_round.h) for a CPU.
 template <class Isa, class Word>
 class CpuParts : public PlainParts {
+  static constexpr bool kIsVector = !std::is_integral_v<Word>;
+  static constexpr bool kIsAvx512 = kIsVector && Isa::kVectorBytes == 64;
+
  public:
+  // With AVX-512 the chain through e sets the pace, so all else is added first and the schedule
+  // runs ahead: 4% on Zen 4. The first 16 rounds are left to be folded and hoisted.
+  static constexpr std::size_t kLead = kIsAvx512 ? 4 : 0;
+
+  template <std::size_t T>
+  static PQBATCH_INLINE Word sum(Word x, Word y) {
+    x += y;
+    if constexpr (kIsAvx512 && T >= kBlockWords) {
+      Isa::settle(x);
+    }
+    return x;
+  }
+
   // The table's address is hidden afresh for each block. Otherwise gcc builds each constant in a
   // general register and broadcasts it, or copies them all to the stack ahead of a loop.
   template <class Sha>
@@ -34,7 +50,7 @@ class CpuParts : public PlainParts {
 
   // Without AVX-512's three-input logic, one round's x ^ y saves the next one its y ^ z.
   static PQBATCH_INLINE Word majority(Word x, Word y, Word z) {
-    if constexpr (kIsVector && Isa::kVectorBytes == 64) {
+    if constexpr (kIsAvx512) {
       return PlainParts::majority(x, y, z);
     } else {
       return y ^ ((x ^ y) & (y ^ z));
@@ -42,8 +58,6 @@ class CpuParts : public PlainParts {
   }
 
  private:
-  static constexpr bool kIsVector = !std::is_integral_v<Word>;
-
   template <class Sha, std::size_t... T>
   static PQBATCH_INLINE const Word* table(std::index_sequence<T...> /*rounds*/) {
     static constexpr Word kTable[] = {(Word{} + kRoundConstant<Sha, T>)...};

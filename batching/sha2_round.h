@@ -70,6 +70,15 @@ constexpr typename Sha::Scalar kInitialWord = kSquareRoots[I] >> (64 - kWordBits
 // The parts of a round whose best form depends on the machine. These suit one with immediate
 // operands, rotations and three-input logic; another passes its own.
 struct PlainParts {
+  // How many rounds before its use a word of the schedule is made; below 16.
+  static constexpr std::size_t kLead = 0;
+
+  // A sum of round T. A machine may hold the compiler to the order in which they are written.
+  template <std::size_t T, class Word>
+  static PQBATCH_INLINE Word sum(Word x, Word y) {
+    return x + y;
+  }
+
   template <class Sha, std::size_t T>
   PQBATCH_INLINE typename Sha::Scalar constant() const {
     return kRoundConstant<Sha, T>;
@@ -111,19 +120,22 @@ PQBATCH_INLINE Word choose(Word x, Word y, Word z) {
 // variables stay where they are in `v`, and their names move down by one place each round.
 template <class Sha, std::size_t T, class Word, class Parts>
 PQBATCH_INLINE void round(Word* v, Word* w, const Parts& parts) {
-  if constexpr (T >= kBlockWords) {
-    w[T % 16] += small_sigma<Sha, 0, Parts>(w[(T - 15) % 16]) + w[(T - 7) % 16] +
-                 small_sigma<Sha, 1, Parts>(w[(T - 2) % 16]);
+  constexpr std::size_t kNew = T + Parts::kLead;
+  if constexpr (kNew >= kBlockWords && kNew < Sha::kRounds) {
+    w[kNew % 16] = Parts::template sum<T>(
+        w[kNew % 16], small_sigma<Sha, 0, Parts>(w[(kNew - 15) % 16]) + w[(kNew - 7) % 16] +
+                          small_sigma<Sha, 1, Parts>(w[(kNew - 2) % 16]));
   }
   constexpr std::size_t kA = 8 - T % 8;
   const Word a = v[kA % 8], b = v[(kA + 1) % 8], c = v[(kA + 2) % 8];
   const Word e = v[(kA + 4) % 8], f = v[(kA + 5) % 8], g = v[(kA + 6) % 8];
   Word& d = v[(kA + 3) % 8];
   Word& h = v[(kA + 7) % 8];
-  const Word input = w[T % 16] + parts.template constant<Sha, T>();
-  const Word t1 = h + input + choose(e, f, g) + big_sigma<Sha, 1, Parts>(e);
+  Word t1 = Parts::template sum<T>(h, w[T % 16] + parts.template constant<Sha, T>());
+  t1 = Parts::template sum<T>(t1, choose(e, f, g));
+  t1 = Parts::template sum<T>(t1, big_sigma<Sha, 1, Parts>(e));
   d += t1;
-  h = t1 + Parts::majority(a, b, c) + big_sigma<Sha, 0, Parts>(a);
+  h = t1 + Parts::template sum<T>(Parts::majority(a, b, c), big_sigma<Sha, 0, Parts>(a));
 }
 
 namespace detail {
