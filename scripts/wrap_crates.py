@@ -22,6 +22,11 @@ from pqbatch.wrap.peers import select_peers
 
 # Rainbow's key generation and the plain code of small SPHINCS+ signatures take many seconds.
 TIMEOUT_S = 600
+# Faults of the crates' own, with what the check says of each.
+KNOWN_FAULTS = {
+    # Its pk_gen.c is that of mceliece348864f, and so accepts matrices that this set must reject.
+    "pqcrypto-saber-0.1.11/mceliece348864/sse": "keygen disagrees with the reference",
+}
 
 
 def family(scheme: str) -> str:
@@ -76,11 +81,14 @@ def main() -> int:
                 os.environ["PQBATCH_PLUGINS"] = f"{scratch}/plugins/{name.rpartition('/')[0]}"
                 started = time.monotonic()
                 status, remark = attempt(folder, launch)
+                if status == "failed" and name in KNOWN_FAULTS and KNOWN_FAULTS[name] in remark:
+                    status = "caught"
                 print(
                     f"{status:8}{name}  {remark} ({time.monotonic() - started:.0f} s)", flush=True
                 )
                 statuses.append(status)
-    print(", ".join(f"{statuses.count(each)} {each}" for each in ("ok", "failed", "skipped")))
+    kinds = ("ok", "failed", "caught", "skipped")
+    print(", ".join(f"{statuses.count(each)} {each}" for each in kinds))
     return int("failed" in statuses or "ok" not in statuses)
 
 
