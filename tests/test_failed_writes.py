@@ -24,6 +24,7 @@ from pqbatch.runner import Launch
 from pqbatch.timing import budget
 from pqbatch.timing.request import Request
 from pqbatch.tuning.tune import tune
+from pqbatch.wrap.starter import write_starter
 from repositories import BUILD, Project
 from seeded_runs import store
 
@@ -153,6 +154,14 @@ def test_an_export_that_ran_out_of_room_is_finished_by_repeating_it(tmp_path):
     assert names(tmp_path / "a") == ["small.h"]
     write_tree(tmp_path, files)
     assert {place: (tmp_path / place).read_text() for place in files} == files
+
+
+def test_a_starter_that_ran_out_of_room_can_be_written_again(tmp_path, catalog):
+    with room_for(1000), pytest.raises(InputError, match="cannot write"):
+        write_starter("mine", tmp_path, catalog)
+    assert names(tmp_path) == []
+    write_starter("mine", tmp_path, catalog)
+    assert "mine" in (tmp_path / "plugin.c").read_text()
 
 
 @pytest.mark.parametrize("has_links", [True, False])

@@ -1,5 +1,7 @@
 """Writes the starter plug-in of `pqbatch new`."""
 
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from pqbatch import paths
@@ -17,6 +19,17 @@ def write_starter(name: str, folder: Path, catalog: Catalog) -> None:
         raise InputError(f"{name} is already in {taken[0].plugin.path}; choose another name")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists; choose another --out, or remove it")
+    try:
+        _write_files(name, folder)
+    except BaseException:  # half a folder would refuse the next attempt
+        shutil.rmtree(folder / "pqbatch", ignore_errors=True)
+        for template in _TEMPLATES.iterdir():
+            with suppress(OSError):
+                (folder / template.name).unlink()
+        raise
+
+
+def _write_files(name: str, folder: Path) -> None:
     for_make = str(paths.user_plugins()).replace("$", "$$").replace("#", r"\#")
     (folder / "pqbatch").mkdir(parents=True)
     for template in _TEMPLATES.iterdir():
