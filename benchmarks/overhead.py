@@ -6,6 +6,7 @@ The two cannot share a process, so they take turns, and each turn gives one rati
 import subprocess
 import sys
 from pathlib import Path
+from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -20,7 +21,7 @@ from pqbatch.runner import Launch
 from pqbatch.timing.request import Request
 
 PRIMITIVE, OPERATION = "saber", "decaps"
-TURNS = 20
+TURNS, PROCESSES = 30, 4
 TOLERANCE = 0.02
 
 
@@ -41,9 +42,10 @@ def harness_ns(catalog: Catalog, what: Implementation, operation: str, batch: in
 
 
 def bare_ns(loop: Path, what: Implementation) -> float:
+    """Return the geometric mean of a few processes' medians, as the harness does."""
     case = [what.primitive, what.name, OPERATION, str(what.lanes)]
-    printed = subprocess.check_output([loop, what.plugin.path, *case])
-    return float(np.median(np.array(printed.split(), float)))
+    printed = (subprocess.check_output([loop, what.plugin.path, *case]) for _ in range(PROCESSES))
+    return geometric_mean(float(np.median(np.array(each.split(), float))) for each in printed)
 
 
 def main() -> int:

@@ -9,6 +9,15 @@ namespace {
 constexpr std::size_t kMaxLoadedStates = 64;
 constexpr int kPoison = 0xa5;
 constexpr std::int32_t kUnsetStatus = -1;
+constexpr std::size_t kCacheLine = 64;
+
+// Otherwise a slice would pay for whatever emptied the caches since the last round.
+void read_into_cache(const pqbatch_column& column, std::size_t count) {
+  const volatile std::uint8_t* const bytes = column.data;
+  for (std::size_t at = 0; at < count * column.stride; at += kCacheLine) {
+    static_cast<void>(bytes[at]);
+  }
+}
 
 }  // namespace
 
@@ -68,6 +77,7 @@ void TimedCase::prepare(std::size_t call) {
     part.columns.clear();
     for (Rows& input : deck.inputs) {
       part.columns.push_back(input.from(first_item + done));
+      read_into_cache(part.columns.back(), count);
     }
     for (std::size_t field = 0; field < deck.expected.size(); ++field) {
       const std::size_t capacity = deck.expected[field].capacity;
