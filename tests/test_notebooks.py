@@ -11,7 +11,7 @@ from pqbatch import analysis
 from pqbatch.table import markdown_lines
 
 ROOT = Path(__file__).parent.parent
-REFERENCE = "results/reference/skylake-sp"
+REFERENCE = "results/reference/zen4"
 NAMES = ["saber", "fp2-inversion", "sphincs", "any-run"]
 
 
@@ -42,7 +42,7 @@ def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
     run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
     tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))
     assert tables
-    assert "Xeon" not in tables
+    assert "EPYC" not in tables
 
 
 def test_the_readme_has_the_verdicts_of_the_reference_run():
