@@ -11,6 +11,11 @@ import statistics
 
 import pandas as pd
 import pytest
+
+from pqbatch.catalog import Catalog
+from pqbatch.run import run
+from pqbatch.runner import Launch
+from pqbatch.timing.request import Request
 from scipy import stats
 
 CONTRACT = """primitive implementation operation batch threads knobs status detail ns_per_item
@@ -162,12 +167,17 @@ def test_a_broken_plugin_costs_all_its_own_rows_and_no_others(lab, flaw, phrase)
     lab(*shlex.split(done.stderr.partition("To reproduce: pqbatch")[2].splitlines()[0]), status=1)
 
 
-def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(lab):
+def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(
+    lab, monkeypatch, capsys
+):
+    # On a busy machine it would make too few items to reach its wrong one.
+    monkeypatch.setattr("pqbatch.timing.workload._MOST_SECONDS", float("inf"))
     lab.add_toy("rarely_wrong")
     data = lab.plugins / "toy.toml"
     data.write_text(data.read_text().replace('"plain"', '"rarely_wrong"'))
-    done = lab("run", "toy/wide", "--op", "decaps", "--batch", "4", *QUICK, status=1)
-    assert "toy/rarely_wrong decaps" in done.stderr
+    catalog = Catalog.of_folders(Launch(), [lab.plugins])
+    run(Request(("toy/wide",), ("decaps",), (4,), budget_s=2), catalog, lab.folder / "out")
+    assert "toy/rarely_wrong decaps" in capsys.readouterr().err
     assert set(summary(lab)["detail"]) == {"its reference toy/rarely_wrong failed"}
 
 
