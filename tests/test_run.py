@@ -11,12 +11,12 @@ import statistics
 
 import pandas as pd
 import pytest
+from scipy import stats
 
 from pqbatch.catalog import Catalog
 from pqbatch.run import run
 from pqbatch.runner import Launch
 from pqbatch.timing.request import Request
-from scipy import stats
 
 CONTRACT = """primitive implementation operation batch threads knobs status detail ns_per_item
 ns_per_item_low ns_per_item_high batch_latency_ns items_per_s ticks_per_item cycles_per_item
