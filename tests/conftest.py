@@ -12,6 +12,7 @@ from hypothesis import settings
 
 import forks
 import toy_model
+from shortcuts import Shortcuts
 
 ROOT = Path(__file__).parent.parent
 TIMEOUT_S = 3000
@@ -49,9 +50,12 @@ class Lab:
         self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
         self.environment.pop("PQBATCH_COMMAND", None)
         self.target = ""  # the architecture that `add` builds for, if not this machine's
+        self.shortcuts = Shortcuts()
         self._compile = compile_plugin
 
     def add(self, source, *flags, name=None):
+        """From then on, forked commands see no built-in plug-in."""
+        self.shortcuts.no_built_ins = True
         plugin = self.plugins / self.target / f"{name or source}.so"
         plugin.parent.mkdir(exist_ok=True)
         shutil.copy(self._compile(source, flags, self.target), plugin)
@@ -74,7 +78,8 @@ class Lab:
 
     def __call__(self, *arguments, status=0, **options):
         if not options and forks.can_serve(self.environment):
-            done = forks.run(list(map(str, arguments)), self.folder, self.environment, TIMEOUT_S)
+            words = list(map(str, arguments))
+            done = forks.run(words, self.folder, self.environment, self.shortcuts, TIMEOUT_S)
         else:
             with self.start(*arguments, **options) as process:
                 texts = process.communicate(timeout=TIMEOUT_S)

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from pqbatch import cli
 
-# Libraries alone: the package's own modules load in the order that each command gives them.
-_LIBRARIES = [
+_PRELOADED = [
+    *("pqbatch.cli", "pqbatch.run"),
     *("jinja2", "pandas", "scipy.special", "matplotlib.figure"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")),
 ]
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([*_LIBRARIES, "pqbatch.cli"])
+_FORKS.set_forkserver_preload(_PRELOADED)
 # Neither Python nor those libraries read these as they start.
 _READ_LATER = ("PQBATCH_", "PATH=", "PYTEST_", "SLURM_", "CUDA_", "CFLAGS=")
 
@@ -39,10 +39,11 @@ def can_serve(environment):
     return all(f"{name}=".startswith(_READ_LATER) for name, _ in changed)
 
 
-def run(arguments, folder, environment, timeout_s):
+def run(arguments, folder, environment, shortcuts, timeout_s):
     with tempfile.TemporaryDirectory() as scratch:
         out, err = Path(scratch, "out"), Path(scratch, "err")
-        process = _FORKS.Process(target=_main, args=(arguments, folder, environment, out, err))
+        job = arguments, folder, environment, shortcuts, out, err
+        process = _FORKS.Process(target=_main, args=job)
         process.start()
         try:
             process.join(timeout_s)
@@ -53,7 +54,7 @@ def run(arguments, folder, environment, timeout_s):
     return subprocess.CompletedProcess(arguments, process.exitcode, *texts)
 
 
-def _main(arguments, folder, environment, out, err):
+def _main(arguments, folder, environment, shortcuts, out, err):
     gc.freeze()  # or the first collection would copy every page
     sys.dont_write_bytecode = False  # as for the other commands; see conftest.py
     for stream, path in ((sys.stdout, out), (sys.stderr, err)):
@@ -63,4 +64,5 @@ def _main(arguments, folder, environment, out, err):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["pqbatch", *arguments]
+    shortcuts.take()
     cli.main()

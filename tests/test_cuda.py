@@ -92,7 +92,8 @@ def test_check_passes_at_each_level(shim_lab, level):
 @pytest.mark.parametrize(
     ("primitive", "level"),
     [
-        ("slh-dsa-sha2-128f", "4"),
+        # Each shuffle switches fibers 32 times, so this signature takes minutes.
+        pytest.param("slh-dsa-sha2-128f", "4", marks=pytest.mark.full),
         *((f"slh-dsa-{sets}f", "auto") for sets in ("sha2-192", "sha2-256", "shake-256")),
         *((f"sphincs-shake-{bits}f", "auto") for bits in (128, 192)),
     ],

@@ -44,6 +44,7 @@ def lab(lab):
 
 
 def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
+    lab.shortcuts.blank_pictures = False
     done = lab(*COMMAND, "--out", "out")
     out = lab.folder / "out"
     verdicts = pd.read_csv(out / "verdicts.csv")

@@ -17,6 +17,7 @@ from pqbatch.catalog import Catalog
 from pqbatch.run import run
 from pqbatch.runner import Launch
 from pqbatch.timing.request import Request
+from shortcuts import Shortcuts
 
 CONTRACT = """primitive implementation operation batch threads knobs status detail ns_per_item
 ns_per_item_low ns_per_item_high batch_latency_ns items_per_s ticks_per_item cycles_per_item
@@ -41,6 +42,7 @@ def environment(lab):
 def toy_run(new_lab):
     lab = new_lab()
     lab.add_toy()
+    lab.shortcuts = Shortcuts(blank_pictures=False, few_inputs=False)
     lab.done = lab("run", "toy/wide", "--op", "decaps,encaps-samekey", "--batch", "3,8", *QUICK)
     return lab
 

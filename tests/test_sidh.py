@@ -78,7 +78,8 @@ def test_the_digests_of_sidh_are_the_models(catalog, prime):
     assert Record(0, values).sha256() == catalog.primitive(f"sidh-{prime}").kat_sha256
 
 
-@pytest.mark.parametrize("prime", ["p434", full("p751")])
+@pytest.mark.full
+@pytest.mark.parametrize("prime", ["p434", "p751"])
 def test_the_digests_of_the_signature_are_the_models(catalog, prime):
     model = Yoo(prime)
     values, generator = first_request(catalog, f"yoo-{prime}")
