@@ -116,6 +116,10 @@ def test_what_cannot_be_followed_is_skipped_with_the_reason(lab):
     recipe = add_leaks(lab)
     recipe.write_text('{"format_version": 1, "units": [{"source": "a.c"}]}')
     assert "unknown key" in follow(lab, "leaky/declassified")["declassified"]
+    recipe.write_text(
+        '{"format_version": 1, "compiler": ["false"], "units": [{"sources": ["toy_leaks.so"]}]}'
+    )
+    assert "false ended with status 1" in follow(lab, "leaky/declassified")["declassified"]
     recipe.unlink()
     assert re.match("skipped .* there is no", follow(lab, "leaky/declassified")["declassified"])
 

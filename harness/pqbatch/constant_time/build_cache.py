@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.errors import UnavailableError
+from pqbatch.toolchain import ToolError, run_tool
 from pqbatch.wrap.diagnostics import first_error
 
 _KEPT_S = 14 * 24 * 3600
@@ -34,18 +34,10 @@ class CachingCompiler:
                     shutil.rmtree(old, ignore_errors=True)
 
     def run(self, *words: str | Path) -> bytes:
-        done = subprocess.run(
-            [*self._command, *words],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            cwd=self._directory,
-            env={**os.environ, "LC_ALL": "C"},
-            check=False,
-        )
-        if done.returncode:
-            said = first_error(done.stderr.decode(errors="replace"))
-            raise UnavailableError(f"building it again failed: {said}")
-        return done.stdout
+        try:
+            return run_tool([*self._command, *words], self._directory)
+        except ToolError as error:
+            raise UnavailableError(f"building it again failed: {first_error(str(error))}") from None
 
     def folder(self, inputs: Sequence[object], fill: Callable[[Path], object]) -> Path:
         """Return the folder for these inputs. It appears whole, or not at all."""

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pqbatch.constant_time.leaks import Leak, frames_at, run_binutil
+from pqbatch.constant_time.leaks import Leak, frames_at
 from pqbatch.descriptors import Configuration, Operation
 from pqbatch.execution import Executor, Values
 from pqbatch.randomness import Generator
 from pqbatch.runner import Draw, Reply, Word
+from pqbatch.toolchain import run_binutil
 
 Call = tuple[Sequence[Values], Sequence[Generator | int]]  # items and their sources
 

@@ -2,16 +2,14 @@
 
 import fnmatch
 import functools
-import os
-import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch.errors import InputError, UnavailableError
+from pqbatch.errors import InputError
 from pqbatch.profile.symbols import bare_name
 from pqbatch.runner import printable
+from pqbatch.toolchain import run_binutil
 
 Allowances = Mapping[str, str]  # for globs over function names, why what they decide is public
 
@@ -67,22 +65,6 @@ def parse_allowances(texts: Sequence[str] | None) -> dict[str, str]:
             )
         allowances[glob] = reason
     return allowances
-
-
-def run_binutil(*command: str | Path) -> str:
-    if not shutil.which(command[0]):
-        raise UnavailableError(f"{command[0]} is not installed (sudo apt-get install binutils)")
-    done = subprocess.run(
-        command,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        env={**os.environ, "LC_ALL": "C"},
-        check=False,
-    )
-    if done.returncode:
-        raise UnavailableError(f"{command[0]} failed: {printable(done.stderr.encode())[:200]}")
-    return done.stdout
 
 
 @functools.cache

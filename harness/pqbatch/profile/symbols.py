@@ -1,15 +1,13 @@
 """The functions and section sizes of a plug-in's file, as readelf lists them."""
 
 import bisect
-import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch.errors import InputError
+from pqbatch.errors import InputError, UnavailableError
+from pqbatch.toolchain import run_binutil
 
 # [number] name type address offset size
 _SECTION = re.compile(r"^ *\[ *(\d+)\] (\S+) +\w+ +(\w+) \w+ (\w+)", re.MULTILINE)
@@ -47,16 +45,12 @@ class Symbols:
 
 
 def read_symbols(path: Path) -> Symbols:
-    if not shutil.which("readelf"):
-        raise InputError("readelf is not installed (sudo apt-get install binutils)")
-    listing = subprocess.run(
-        ["readelf", "--wide", "--section-headers", "--syms", "--demangle", path],
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        env={**os.environ, "LC_ALL": "C"},
-        check=False,
-    ).stdout
+    try:
+        listing = run_binutil(
+            "readelf", "--wide", "--section-headers", "--syms", "--demangle", path
+        )
+    except UnavailableError as reason:  # no case could be profiled, so none is merely skipped
+        raise InputError(str(reason)) from None
     sections = {
         name: (number, int(address, 16), int(size, 16))
         for number, name, address, size in _SECTION.findall(listing)

@@ -4,12 +4,12 @@ import functools
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.errors import InputError
+from pqbatch.toolchain import ToolError, run_tool
 from pqbatch.wrap.diagnostics import explain
 
 # gcc's and clang's -m name for a feature, where that is not its name in /proc/cpuinfo.
@@ -115,15 +115,7 @@ def split_words(option: str, text: str) -> list[str]:
 
 
 def _run(command: Sequence[str | Path]) -> str:
-    done = subprocess.run(
-        command,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        env={**os.environ, "LC_ALL": "C"},
-        check=False,
-    )
-    if done.returncode:
-        raise BuildError(done.stderr.strip() or f"{command[0]} ended with status {done.returncode}")
-    return done.stdout
+    try:
+        return run_tool(command).decode(errors="replace")
+    except ToolError as error:
+        raise BuildError(str(error)) from None

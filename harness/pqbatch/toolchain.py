@@ -1,0 +1,39 @@
+"""Runs compilers and binutils for their output."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from pqbatch.errors import UnavailableError
+from pqbatch.runner import printable
+
+
+class ToolError(Exception):
+    """A tool failed. The message is what it said, and is never empty."""
+
+
+def run_tool(command: Sequence[str | Path], directory: str | None = None) -> bytes:
+    done = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        cwd=directory,
+        env={**os.environ, "LC_ALL": "C"},  # its words are parsed
+        check=False,
+    )
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()
+        raise ToolError(said or f"{command[0]} ended with status {done.returncode}")
+    return done.stdout
+
+
+def run_binutil(*command: str | Path) -> str:
+    if not shutil.which(command[0]):
+        raise UnavailableError(f"{command[0]} is not installed (sudo apt-get install binutils)")
+    try:
+        return run_tool(command).decode(errors="replace")
+    except ToolError as error:
+        said = printable(str(error).encode())[:200]
+        raise UnavailableError(f"{command[0]} failed: {said}") from None
