@@ -115,6 +115,10 @@ class Catalog:
     def primitive(self, name: str) -> Primitive:
         return self._primitives[name]
 
+    def kat_sha256(self, implementation: Implementation) -> str:
+        """Return the published digest of its record 0: the scheme's, else its own, else nothing."""
+        return self.primitive(implementation.primitive).kat_sha256 or implementation.kat_sha256
+
     def our_name(self, project: str, alias: str) -> str:
         """Return our name for another project's primitive: theirs, if no scheme claims it."""
         claims = (p.name for p in self._primitives.values() if p.aliases.get(project) == alias)

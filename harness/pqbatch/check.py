@@ -8,7 +8,7 @@ from pqbatch import kinds
 from pqbatch.batch_check import BatchCheck, edge_sizes
 from pqbatch.catalog import Catalog
 from pqbatch.checksum import PublishedChecksum
-from pqbatch.comparison import describe_draws
+from pqbatch.comparison import compare_draws
 from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import FaultError, UnavailableError, unknown_name
 from pqbatch.execution import Executor
@@ -174,8 +174,7 @@ class Checker(ExitStack):
         self, executor: Executor, configuration: Configuration, reference: Implementation
     ) -> bool:
         implementation = configuration.implementation
-        digest = self._catalog.primitive(implementation.primitive).kat_sha256
-        digest = digest or implementation.kat_sha256
+        digest = self._catalog.kat_sha256(implementation)
         if not digest:
             return False
         changing = configuration.output_settings()
@@ -192,10 +191,7 @@ class Checker(ExitStack):
             name, how = found
             evidence = [f"item 0, {how}"]
             if (ours := record.draws.get(name, ())) != (theirs := right.draws.get(name, ())):
-                evidence.append(
-                    f"Its requests for randomness were {describe_draws(ours)}; "
-                    f"the reference's were {describe_draws(theirs)}."
-                )
+                evidence.append(compare_draws(ours, theirs))
         raise FaultError(str(implementation), "disagrees with the known answer", *evidence)
 
     def _check_batches(self, check: BatchCheck) -> None:

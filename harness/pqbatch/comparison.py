@@ -37,6 +37,14 @@ def describe_draws(draws: Sequence[int]) -> str:
     return f"{', '.join(shown)}{', ...' * (len(runs) > 8)} bytes" if draws else "nothing"
 
 
+def compare_draws(ours: Sequence[int], theirs: Sequence[int], making: str = "") -> str:
+    verdict = "so were the reference's"
+    if ours != theirs:
+        verdict = f"the reference's were {describe_draws(theirs)}"
+    subject = f"In making {making}, its" if making else "Its"
+    return f"{subject} requests for randomness were {describe_draws(ours)}; {verdict}."
+
+
 def _causes(name: str, got: Result, expected: Result, neighbours: Sequence[Result]) -> list[str]:
     if name in got.unwritten:
         return ["The field was never written."]
@@ -44,6 +52,5 @@ def _causes(name: str, got: Result, expected: Result, neighbours: Sequence[Resul
         if other.outputs.get(name) == got.outputs[name]:
             return [f"It is what item {item} should have: lanes are swapped or copied."]
     if got.draws != expected.draws:
-        ours, theirs = describe_draws(got.draws), describe_draws(expected.draws)
-        return [f"Its requests for randomness were {ours}; the reference's were {theirs}."]
+        return [compare_draws(got.draws, expected.draws)]
     return []

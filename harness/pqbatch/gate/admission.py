@@ -68,8 +68,7 @@ def _choose_references(pair: Pair, sides: Sequence[Side], verdicts: Sequence[Ver
     old, new = pair.cases
     own = [v.references[case.operation_name] for v, case in zip(verdicts, pair.cases, strict=True)]
     digests = [
-        side.catalog.primitive(case.implementation.primitive).kat_sha256
-        or case.implementation.kat_sha256
+        side.catalog.kat_sha256(case.implementation)
         for side, case in zip(sides, pair.cases, strict=True)
     ]
     reasons = [waiver.reason for waiver in pair.waivers if waiver.changed_output]

@@ -49,7 +49,7 @@ def _other_owner(nistkat: str, implementation: Implementation, catalog: Catalog)
     owners = {
         each.primitive
         for each in catalog.implementations.values()
-        if nistkat == (catalog.primitive(each.primitive).kat_sha256 or each.kat_sha256)
+        if nistkat == catalog.kat_sha256(each)
     }
     if not owners or implementation.primitive in owners:
         return ""
@@ -107,8 +107,7 @@ def require_first_record(
     executor: Executor, configuration: Configuration, catalog: Catalog
 ) -> bool:
     """Hold it to the published digest of record 0. Return False if none applies."""
-    implementation = configuration.implementation
-    published = catalog.primitive(implementation.primitive).kat_sha256 or implementation.kat_sha256
+    published = catalog.kat_sha256(configuration.implementation)
     if not published or configuration.output_settings():
         return False
     reference = reference_of(configuration, catalog)

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from pqbatch import kinds
-from pqbatch.comparison import describe_draws, difference
+from pqbatch.comparison import compare_draws, describe_draws, difference
 from pqbatch.descriptors import Configuration, Implementation
 from pqbatch.errors import FaultError
 from pqbatch.execution import OK, Executor, Result
 from pqbatch.kat.lanes import in_every_lane
 from pqbatch.kat.records import Record, place_in, record_difference, respond_together, steps
 from pqbatch.kat.rsp import FileRecord
-from pqbatch.kat.transcript import compare_draws
 from pqbatch.randomness import Supply
 
 _HEADLINE = "disagrees with the known answers"

@@ -7,7 +7,7 @@ runs one item at a time, and the calls are then made again in batches, each with
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pqbatch.comparison import describe_draws, difference
+from pqbatch.comparison import compare_draws, difference
 from pqbatch.descriptors import Configuration, Operation
 from pqbatch.errors import FaultError
 from pqbatch.execution import Executor, Result, Values
@@ -86,11 +86,3 @@ class Transcript:
             if ours.randomness != theirs.randomness:
                 return [f"record {ours.record}, {ours.operation.name} drew other bytes", draws]
         return []
-
-
-def compare_draws(ours: Sequence[int], theirs: Sequence[int], making: str = "") -> str:
-    verdict = "so were the reference's"
-    if ours != theirs:
-        verdict = f"the reference's were {describe_draws(theirs)}"
-    subject = f"In making {making}, its" if making else "Its"
-    return f"{subject} requests for randomness were {describe_draws(ours)}; {verdict}."

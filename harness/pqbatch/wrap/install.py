@@ -127,9 +127,8 @@ def _advice(name: str) -> str:
 
 
 def _require_same_digest(published: str, name: str, catalog: Catalog) -> None:
-    primitive = name.partition("/")[0]
-    for rival in catalog.of_primitive(primitive):
-        digest = catalog.primitive(primitive).kat_sha256 or rival.kat_sha256
+    for rival in catalog.of_primitive(name.partition("/")[0]):
+        digest = catalog.kat_sha256(rival)
         if published and digest and digest != published:
             raise InputError(
                 f"its known answers have another digest than {rival}'s, so it is another scheme "
