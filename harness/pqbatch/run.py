@@ -1,8 +1,9 @@
 """A whole run: from a request to a folder of results."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from pqbatch import paths
@@ -13,7 +14,6 @@ from pqbatch.randomness import fresh_seed
 from pqbatch.report.formats import render
 from pqbatch.results.columns import ENVIRONMENT_FILE, INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import (
-    Environment,
     describe_run,
     now,
     read_environment,
@@ -42,9 +42,9 @@ def run(
     command that takes the request's options and would finish the run."""
     plan = plan or make_plan(request, catalog)
     counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
-    out = out or (_latest_unfinished(request) if resume else new_folder())
+    out = out or default_folder(resume, ENVIRONMENT_FILE, partial(_is_unfinished, request))
     with RunFolder(out) as folder:
-        stored = _stored_environment(out, resume)
+        stored = read_environment(out) if is_resumed(out, resume) else None
         if seed is None:
             seed = int(stored.get("seed", 0)) if stored else fresh_seed()
         implementations = dict.fromkeys(case.implementation for case in plan.cases())
@@ -103,15 +103,15 @@ def with_report(folder: Path) -> Run:
     return result
 
 
-def _stored_environment(out: Path, resume: bool) -> Environment | None:
-    if not holds_a_run(out):
-        return None
-    if not resume:
+def is_resumed(out: Path, resume: bool) -> bool:
+    """Say whether the folder holds a run to go on with. Without `resume`, refuse one that does."""
+    is_taken = holds_a_run(out)
+    if is_taken and not resume:
         raise InputError(f"{out} already holds a run; choose another --out, or add --resume")
-    return read_environment(out)
+    return is_taken
 
 
-def new_folder() -> Path:
+def _new_folder() -> Path:
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
     folder, attempt = RUNS / stamp, 1
     try:
@@ -133,13 +133,18 @@ def _claim(folder: Path) -> bool:
     return True
 
 
-def _latest_unfinished(request: Request) -> Path:
-    for file in sorted(RUNS.glob(f"*/{ENVIRONMENT_FILE}"), reverse=True):
-        try:
-            stored = read_environment(file.parent)
-        except InputError:
-            continue
-        done = stored.get("finished") and (file.parent / REPORT_FILE).exists()
-        if stored.get("selection") == request.selection() and not done:
-            return file.parent
+def default_folder(resume: bool, file_name: str, is_unfinished: Callable[[Path], bool]) -> Path:
+    """Return a new folder, or to resume, the newest unfinished one that has such a file."""
+    if not resume:
+        return _new_folder()
+    for file in sorted(RUNS.glob(f"*/{file_name}"), reverse=True):
+        with suppress(InputError):  # another command's damaged folder must not stop this one
+            if is_unfinished(file.parent):
+                return file.parent
     raise InputError(f"{RUNS} has no unfinished run of this command; name its folder with --out")
+
+
+def _is_unfinished(request: Request, folder: Path) -> bool:
+    stored = read_environment(folder)
+    done = stored.get("finished") and (folder / REPORT_FILE).exists()
+    return stored.get("selection") == request.selection() and not done

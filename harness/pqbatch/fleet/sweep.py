@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,9 @@ from pqbatch.progress import say
 from pqbatch.randomness import fresh_seed
 from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, REPORT_FILE, SWEEP_FILE
 from pqbatch.results.environment import read_environment
-from pqbatch.results.folder import RunFolder, holds_a_run
+from pqbatch.results.folder import RunFolder
 from pqbatch.results.reading import Run, load_run
-from pqbatch.run import RUNS, new_folder, with_report
+from pqbatch.run import default_folder, is_resumed, with_report
 from pqbatch.timing.plan import make_plan
 from pqbatch.timing.request import Request, Shard
 
@@ -61,9 +62,9 @@ def run_on_slurm(
     options = slurm.sbatch_options(request, sbatch)
     slurm.require_slurm()
     plan = make_plan(replace(request, tuned=False), catalog)  # the nodes have their own tuning
-    out = out or (_latest_unfinished(request) if resume else new_folder())
+    out = out or default_folder(resume, SWEEP_FILE, partial(_is_uncollected, request))
     with RunFolder(out) as folder:
-        stored = _stored_sweep(out, resume)
+        stored = _stored_sweep(out) if is_resumed(out, resume) else None
         sweep = Sweep(
             stored.job_name if stored else f"pqbatch-{uuid.uuid4().hex[:8]}",
             tuple(request.selection()),
@@ -142,11 +143,7 @@ def _is_finished(folder: Path) -> bool:
     return (folder / ENVIRONMENT_FILE).exists() and bool(read_environment(folder).get("finished"))
 
 
-def _stored_sweep(out: Path, resume: bool) -> Sweep | None:
-    if not holds_a_run(out):
-        return None
-    if not resume:
-        raise InputError(f"{out} already holds a run; choose another --out, or add --resume")
+def _stored_sweep(out: Path) -> Sweep:
     if not (out / SWEEP_FILE).exists():
         raise InputError(f"cannot resume {out}: it was not made with --on slurm")
     return Sweep.read(out)
@@ -161,10 +158,6 @@ def _why_not_resumable(stored: Sweep, present: Sweep) -> str:
     return ""
 
 
-def _latest_unfinished(request: Request) -> Path:
-    selection = tuple(request.selection())
-    for file in sorted(RUNS.glob(f"*/{SWEEP_FILE}"), reverse=True):
-        done = (file.parent / REPORT_FILE).exists()
-        if not done and Sweep.read(file.parent).selection == selection:
-            return file.parent
-    raise InputError(f"{RUNS} has no unfinished sweep of this command; name its folder with --out")
+def _is_uncollected(request: Request, folder: Path) -> bool:
+    done = (folder / REPORT_FILE).exists()
+    return not done and Sweep.read(folder).selection == tuple(request.selection())

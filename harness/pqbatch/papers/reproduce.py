@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from pqbatch.report.formats import render
 from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import now
 from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
-from pqbatch.run import RUNS, new_folder, resumable, run
+from pqbatch.run import default_folder, resumable, run
 from pqbatch.runner import Launch
 from pqbatch.timing.plan import Plan
 from pqbatch.timing.request import Request
@@ -49,7 +50,7 @@ def reproduce(
     # Whatever is wrong with the papers or the other runs shows now, and not after the timing.
     Judge(stored.evidence(stored.runs_in(order.others))).judge(order.papers)
     experiments = plan_experiments(order.papers, catalog, order.quick)
-    out = out or (_latest_unfinished(order) if resume else new_folder())
+    out = out or default_folder(resume, stored.RECORD_FILE, partial(_is_unfinished, order))
     record: dict[str, Any] = {
         "format_version": stored.FORMAT_VERSION,
         "pqbatch_version": __version__,
@@ -118,15 +119,9 @@ def _resumable_record(out: Path, order: Order, seed: int | None) -> dict[str, An
     return record
 
 
-def _latest_unfinished(order: Order) -> Path:
-    for file in sorted(RUNS.glob(f"*/{stored.RECORD_FILE}"), reverse=True):
-        try:
-            record = stored.read_record(file.parent)
-        except InputError:
-            continue
-        if _is_for(record, order) and not record.get("finished"):
-            return file.parent
-    raise InputError(f"{RUNS} has no unfinished run of this command; name its folder with --out")
+def _is_unfinished(order: Order, folder: Path) -> bool:
+    record = stored.read_record(folder)
+    return _is_for(record, order) and not record.get("finished")
 
 
 def _counting(order: Order, catalog: Catalog) -> tuple[Catalog, Plan] | None:
