@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from pqbatch import paths, randomness
@@ -174,6 +174,14 @@ def _plugins_in(folder: Path, target: str) -> list[Path]:
 
 def as_glob(pattern: str) -> str:
     return pattern.lower() if "/" in pattern else f"{pattern.lower()}/*"
+
+
+def match_names(what: str, pattern: str, names: Collection[str]) -> list[str]:
+    """Return the names, each PRIMITIVE/IMPLEMENTATION, that a pattern matches. Some must."""
+    if matches := fnmatch.filter(names, as_glob(pattern)):
+        return matches
+    spelled = names if "/" in pattern else (name.partition("/")[0] for name in names)
+    raise unknown_name(what, pattern, spelled)
 
 
 def peers_hint(name: str, launch: Launch) -> str:

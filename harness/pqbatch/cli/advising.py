@@ -7,7 +7,7 @@ import typer
 
 from pqbatch import paths
 from pqbatch.cli import options
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError
 
 app = typer.Typer()
 
@@ -47,8 +47,7 @@ def advise_command(
         raise InputError(
             f"--rate takes 0.001 to 1e9 requests a second, and --cores up to {MOST_CORES}"
         )
-    if format_name.lower() not in _FORMATS:
-        raise unknown_name("format", format_name, _FORMATS)
+    format_name = options.parse_choice("format", format_name, _FORMATS)
     demand = Demand(1e9 * options.parse_seconds("--latency", latency), rate, cores)
     paths.require_new(out)
     require_empty(files)
@@ -58,4 +57,4 @@ def advise_command(
     ]
     if files:
         write_files(chapters, files)
-    paths.deliver(render([], format_name.lower(), leading=chapters), out)
+    paths.deliver(render([], format_name, leading=chapters), out)

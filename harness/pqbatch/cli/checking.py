@@ -14,7 +14,7 @@ from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.constant_time.audit import TOOLS, Scope
 from pqbatch.constant_time.leaks import parse_allowances
 from pqbatch.descriptors import Configuration
-from pqbatch.errors import InputError, exit_status, unknown_name
+from pqbatch.errors import InputError, exit_status
 from pqbatch.machine import usable_cores
 from pqbatch.progress import say, stage
 from pqbatch.randomness import fresh_seed
@@ -66,10 +66,8 @@ def check_command(
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
     seed = fresh_seed() if seed is None else seed
-    tool = follow_with.strip().lower()
+    tool = options.parse_choice("tool", follow_with, TOOLS) if follow_with else ""
     scope = Scope(seed, sizes, options.parse_list("--op", op), tool, parse_allowances(allow))
-    if tool and tool not in TOOLS:
-        raise unknown_name("tool", tool, TOOLS)
     if (op or allow or tool) and not constant_time:
         raise InputError("--op, --allow and --follow-with need --constant-time")
     launch = options.launch(target, emulator, timeout)

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from pqbatch import table
-from pqbatch.errors import InputError, exit_status, unknown_name
+from pqbatch.cli import options
+from pqbatch.errors import InputError, exit_status
 from pqbatch.progress import say
 from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
@@ -32,8 +33,7 @@ def compare_command(
     ] = "",
 ) -> int:
     """Set two stored runs side by side, unpaired. Across different CPUs, exit with 4."""
-    if (show := table.DOCUMENTS.get(format_name.lower())) is None:
-        raise unknown_name("format", format_name, table.DOCUMENTS)
+    show = table.DOCUMENTS[options.parse_choice("format", format_name, table.DOCUMENTS)]
     percent = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*%", fail_above.strip())
     if fail_above and not percent:
         raise InputError(f"--fail-above takes a percentage, like 10%, not {fail_above!r}")

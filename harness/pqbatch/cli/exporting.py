@@ -82,7 +82,7 @@ def pqm4_command(
     from pqbatch.results.reading import load_run
 
     paths.require_new(out)
-    pqm4.require_format(format_name.lower())
+    format_name = options.parse_choice("format", format_name, pqm4.FORMATS)
     run = slices.only_machine(load_run(folder))
     chosen = pqm4.choose_unit(unit, run)
     entries, warnings = pqm4.read_entries(run, chosen)
@@ -96,7 +96,7 @@ def pqm4_command(
         has_faults = profile.has_faults
     heading = f"{run.name}, on {run.machine.get('cpu')}. Speed is for one item."
     signatures = pqm4.signature_schemes(entries, catalog)
-    paths.deliver(pqm4.render(entries, signatures, chosen, format_name.lower(), heading), out)
+    paths.deliver(pqm4.render(entries, signatures, chosen, format_name, heading), out)
     _warn([*slices.left_out(run), *warnings])
     return exit_status(has_faults)
 

@@ -11,7 +11,7 @@ import typer
 
 from pqbatch import paths
 from pqbatch.cli import options
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError
 from pqbatch.gate.config import parse_percent
 from pqbatch.gate.selectors import Selector
 from pqbatch.progress import say
@@ -83,9 +83,10 @@ def regress_command(
         head=head,
         only=_selectors(only, op, batch),
         threshold=None if threshold is None else parse_percent("--threshold", threshold),
-        metric=_choice("metric", metric, METRICS),
+        metric=options.parse_choice("metric", metric, METRICS),
         budget_s=options.parse_seconds("--budget", budget),
-        tolerates_inconclusive=_choice("action", on_inconclusive, _ON_INCONCLUSIVE) == "warn",
+        tolerates_inconclusive=options.parse_choice("action", on_inconclusive, _ON_INCONCLUSIVE)
+        == "warn",
         config_file=config,
         seed=fresh_seed() if seed is None else seed,
         launch=options.launch(target, emulator, timeout),
@@ -104,12 +105,6 @@ def regress_command(
     if answer.status != answer.verdict:
         say("warning: the gate could not decide, and passes because of --on-inconclusive warn")
     return answer.status
-
-
-def _choice(what: str, text: str, choices: Sequence[str]) -> str:
-    if text.strip().lower() not in choices:
-        raise unknown_name(what, text, choices)
-    return text.strip().lower()
 
 
 def _selectors(

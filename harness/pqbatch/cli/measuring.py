@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pqbatch.cli import options
-from pqbatch.errors import InputError, exit_status, unknown_name
+from pqbatch.errors import InputError, exit_status
 from pqbatch.progress import say
 from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
 from pqbatch.timing.request import Shard
@@ -82,17 +82,14 @@ def run_command(
         baseline=baseline.strip().lower(),
         tuned=tuned,
         per_call=per_call,
-        metric=metric.strip().lower(),
+        metric=options.parse_choice("metric", metric, METRICS),
         shard=_parse_shard(shard) if shard else None,
     )
-    if (place := on.strip().lower()) not in _PLACES:
-        raise unknown_name("place for --on", on, _PLACES)
+    place = options.parse_choice("place for --on", on, _PLACES)
     if place == "slurm" and shard:
         raise InputError("--on slurm submits every shard; give their number with --shards N")
     if place != "slurm" and (shards or slurm):
         raise InputError("--shards and --slurm need --on slurm; one shard here is --shard I/N")
-    if request.metric not in METRICS:
-        raise unknown_name("metric", metric, METRICS)
     if per_call and request.metric != TIME:
         raise InputError("--per-call is for times; instructions are always counted call by call")
     if request.metric == TIME and options.launch(target, emulator, timeout).target:

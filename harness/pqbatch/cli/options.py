@@ -1,14 +1,14 @@
 """Options that several commands share, and the reading of their values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pqbatch.catalog import Catalog
-from pqbatch.errors import InputError
+from pqbatch.errors import InputError, unknown_name
 from pqbatch.progress import say
 from pqbatch.runner import DEFAULT_TIMEOUT_S, Launch
 from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
@@ -91,6 +91,12 @@ def parse_seconds(option: str, text: str) -> float:
     if not 0 < seconds <= _LONGEST_S:
         raise InputError(f"{option} takes a time up to a week, like 90s, 5m or 1h, not {text!r}")
     return seconds
+
+
+def parse_choice(what: str, text: str, choices: Collection[str]) -> str:
+    if (choice := text.strip().lower()) not in choices:
+        raise unknown_name(what, text, choices)
+    return choice
 
 
 def parse_list(option: str, texts: Sequence[str] | None) -> tuple[str, ...]:

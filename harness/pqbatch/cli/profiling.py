@@ -37,7 +37,7 @@ def profile_command(
     from pqbatch.profile.measure import measure
 
     paths.require_new(out)
-    tables.require_format(format_name.lower())
+    format_name = options.parse_choice("format", format_name, tables.FORMATS)
     named, sizes = options.parse_list("--op", op), options.parse_counts("--batch", batch)
     catalog = options.open_catalog(target, "", timeout)
     cases = [
@@ -59,8 +59,8 @@ def profile_command(
     profile = measure(cases, catalog, fresh_seed() if seed is None else seed)
     if not profile.footprints and not profile.has_faults:
         raise InputError(f"nothing was measured: {profile.left_out[0]}")
-    if format_name.lower() == "csv":
+    if format_name == "csv":
         for reason in profile.left_out:
             say(f"warning: {reason}")
-    paths.deliver(tables.render(profile, catalog.machine.cpu, format_name.lower()), out)
+    paths.deliver(tables.render(profile, catalog.machine.cpu, format_name), out)
     return exit_status(profile.has_faults or catalog.load_faults)

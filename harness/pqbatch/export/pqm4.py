@@ -11,7 +11,7 @@ import pandas as pd
 
 from pqbatch import kinds, table
 from pqbatch.catalog import Catalog
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError
 from pqbatch.export import slices
 from pqbatch.profile.measure import Profile, section_bytes
 from pqbatch.report.units import Unit, find_unit
@@ -19,8 +19,7 @@ from pqbatch.results.columns import inert
 from pqbatch.results.reading import Run, clock_of
 from pqbatch.timing.case import Case
 
-FORMATS = ("csv", "md", "text", "latex")
-_DOCUMENTS = {"md": table.markdown, "text": table.terminal, "latex": table.latex}
+FORMATS = ("csv", *table.DOCUMENTS)
 _KEMS, _SIGNATURES = "Key Encapsulation Schemes", "Signature Schemes"
 _OPERATIONS = {
     _KEMS: {"keygen": "Key Generation", "encaps": "Encapsulation", "decaps": "Decapsulation"},
@@ -46,11 +45,6 @@ def choose_unit(name: str, run: Run) -> Unit:
     ok = run.summary[run.summary["status"] == "ok"]
     has_cycles = not run.is_imported and ok["cycles_per_item"].notna().all()
     return find_unit(name or ("cycles" if has_cycles else clock_of(ok)), [run])
-
-
-def require_format(name: str) -> None:
-    if name not in FORMATS:
-        raise unknown_name("format", name, FORMATS)
 
 
 def read_entries(run: Run, unit: Unit) -> tuple[list[Entry], list[str]]:
@@ -127,7 +121,7 @@ def render(
             table.Table(f"{title}: {kind}", names, "ll".ljust(len(names), "r"), rows)
             for title, kind, (names, *rows) in sections
         ]
-        return _DOCUMENTS[format_name](heading, tables, [])
+        return table.DOCUMENTS[format_name](heading, tables, [])
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for title, kind, rows in sections:

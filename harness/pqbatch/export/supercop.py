@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pqbatch import __version__, kinds, paths
-from pqbatch.catalog import Catalog, as_glob
+from pqbatch.catalog import Catalog, match_names
 from pqbatch.datafile import Table
-from pqbatch.errors import InputError, WriteError, unknown_name
+from pqbatch.errors import InputError, WriteError
 from pqbatch.kat import digests
 
 FORMAT_VERSION = 1
@@ -68,12 +68,9 @@ def select(patterns: Sequence[str]) -> list[Folder]:
     """Return the folders that any pattern matches, by our name or SUPERCOP's; with none, all."""
     folders = all_folders()
     known = [name for folder in folders for name in folder.names]
-    chosen: set[str] = set()
-    for pattern in patterns or ["*"]:
-        if not (matches := fnmatch.filter(known, as_glob(pattern))):
-            spelled = known if "/" in pattern else (name.partition("/")[0] for name in known)
-            raise unknown_name("code to export", pattern, spelled)
-        chosen.update(matches)
+    chosen = {
+        name for each in patterns or ["*"] for name in match_names("code to export", each, known)
+    }
     return [folder for folder in folders if chosen.intersection(folder.names)]
 
 

@@ -1,18 +1,13 @@
 """A profile as tables for people, or as one flat CSV."""
 
 from pqbatch import table
-from pqbatch.errors import unknown_name
 from pqbatch.profile.measure import Profile, Share, section_bytes
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
 
+FORMATS = (*table.DOCUMENTS, "csv")
 _FIGURES = ("stack_bytes", "text_bytes", "data_bytes", "bss_bytes")
 _SHARES = ("hashing_percent", "hashing_percent_margin")
-
-
-def require_format(name: str) -> None:
-    if name not in (*table.DOCUMENTS, "csv"):
-        raise unknown_name("format", name, [*table.DOCUMENTS, "csv"])
 
 
 def render(profile: Profile, machine: str, format_name: str) -> str:

@@ -1,12 +1,11 @@
 """The times of single calls in a stored run, for each operation that a server might batch."""
 
-import fnmatch
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pqbatch.catalog import as_glob
+from pqbatch.catalog import match_names
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.kinds import SAME_KEY
 from pqbatch.report.tables import series_name
@@ -30,12 +29,10 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
     if rows.empty:
         raise InputError(f"{run.folder} has no times on one thread; `run --per-call` makes them")
     owners = rows["primitive"] + "/" + rows["implementation"]
-    chosen = set()
-    for pattern in patterns:
-        if not (matches := fnmatch.filter(set(owners), as_glob(pattern))):
-            known = owners if "/" in pattern else rows["primitive"]
-            raise unknown_name("pattern for this run", pattern, known)
-        chosen.update(matches)
+    known = set(owners)
+    chosen = {
+        name for each in patterns for name in match_names("pattern for this run", each, known)
+    }
     rows = rows[owners.isin(chosen)] if patterns else rows
     for name in set(operations).difference(rows["operation"]):
         raise unknown_name("operation", name, rows["operation"])

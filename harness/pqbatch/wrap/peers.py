@@ -1,13 +1,11 @@
 """The outside baselines that the schemes name in peers.toml."""
 
-import fnmatch
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pqbatch import paths
-from pqbatch.catalog import as_glob
+from pqbatch.catalog import match_names
 from pqbatch.datafile import Table
-from pqbatch.errors import unknown_name
 from pqbatch.wrap.crates import Crate
 
 _FORMAT_VERSION = 1
@@ -36,9 +34,7 @@ def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
     fitting = {name for name, peer in peers.items() if peer.architecture in ("", architecture)}
     chosen = {name for name in fitting if peers[name].by_default and not patterns}
     for pattern in patterns:
-        if not (matches := fnmatch.filter(peers, as_glob(pattern))):
-            known = peers if "/" in pattern else [peer.primitive for peer in peers.values()]
-            raise unknown_name("peer", pattern, known)
+        matches = match_names("peer", pattern, peers)
         # What is only for another architecture is kept, to be skipped with that reason.
         chosen.update(fitting.intersection(matches) or matches)
     return [peer for name, peer in peers.items() if name in chosen]
