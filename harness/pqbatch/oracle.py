@@ -11,7 +11,7 @@ from pqbatch.randomness import SEED_BYTES, Generator, NistGenerator, derive, der
 
 # Lengths of the first items' variable inputs when checking; later items get seeded ones.
 _EDGE_LENGTHS = (33, 0, 255, 1, 64, 136)
-_LONGEST_CHECKED = 255
+LONGEST_CHECKED_MESSAGE = 255
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ class Oracle:
             return self._message_bytes
         if item < len(_EDGE_LENGTHS):
             return _EDGE_LENGTHS[item]
-        return 2 + derive_number(_LONGEST_CHECKED - 1, self._seed, "length", given.name, item)
+        return 2 + derive_number(
+            LONGEST_CHECKED_MESSAGE - 1, self._seed, "length", given.name, item
+        )
 
     def _require_round_trip(self, operation: Operation, identity: _Identity, got: Result) -> None:
         agreed = self.reference.implementation.kind.agreed

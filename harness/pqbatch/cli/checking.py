@@ -10,19 +10,19 @@ import typer
 from pqbatch.check import Checker, Verdict, knob_sweep
 from pqbatch.cli import options
 from pqbatch.cli.constant_time import check_constant_time
+from pqbatch.cli.verdicts import print_verdict
 from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.constant_time.audit import TOOLS, Scope
 from pqbatch.constant_time.leaks import parse_allowances
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, exit_status
 from pqbatch.machine import usable_cores
-from pqbatch.progress import say, stage
+from pqbatch.oracle import LONGEST_CHECKED_MESSAGE
+from pqbatch.progress import stage
 from pqbatch.randomness import fresh_seed
-from pqbatch.table import one_line
 
 # Python holds the inputs and outputs of a checked batch several times over.
 _COPIES = 16
-_LONGEST_MESSAGE = 255
 
 
 def check_command(
@@ -81,7 +81,9 @@ def check_command(
     if not knobs:
         configurations = [turned for each in implementations for turned in knob_sweep(each)]
     for each in implementations if sizes else ():
-        needs = {name: item_bytes(op, _LONGEST_MESSAGE) for name, op in each.operations.items()}
+        needs = {
+            name: item_bytes(op, LONGEST_CHECKED_MESSAGE) for name, op in each.operations.items()
+        }
         require_memory(sizes[-1], _COPIES * max(needs.values()), f"checking {each.primitive}")
     if constant_time:
         return check_constant_time(catalog, configurations, scope)
@@ -112,15 +114,3 @@ def check_command(
         f"{counts['ok']} ok, {counts['failed']} failed, {counts['skipped']} skipped (seed {seed})"
     )
     return exit_status(counts["failed"] or catalog.load_faults)
-
-
-def print_status(status: str, name: str, width: int, remark: str) -> None:
-    print(f"{status:8}{name:{width}}  {one_line(remark)}", flush=True)
-
-
-def print_verdict(configuration: Configuration, verdict: Verdict, width: int = 0) -> None:
-    proofs = (verdict.proof(configuration.implementation, name) for name in verdict.references)
-    remark = verdict.fault.headline if verdict.fault else verdict.detail or next(proofs)
-    print_status(verdict.status, str(configuration), width, remark)
-    if verdict.fault:
-        say(verdict.fault.explain())

@@ -7,6 +7,7 @@ from itertools import groupby
 from multiprocessing.pool import ThreadPool
 
 from pqbatch.catalog import Catalog
+from pqbatch.cli.verdicts import print_status
 from pqbatch.constant_time.audit import (
     Auditor,
     Builders,
@@ -88,8 +89,7 @@ def _build_ahead(
 
 
 def _print_finding(finding: Finding, width: int) -> None:
-    name = str(finding.configuration)
-    print(f"{finding.status:8}{name:{width}}  {one_line(_remark(finding))}", flush=True)
+    print_status(finding.status, str(finding.configuration), width, _remark(finding))
     if finding.fault:
         say(finding.fault.explain())
     elif finding.leaks:

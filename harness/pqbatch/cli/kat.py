@@ -10,7 +10,7 @@ import typer
 from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.cli import options
-from pqbatch.cli.checking import print_status
+from pqbatch.cli.verdicts import print_status
 from pqbatch.configurations import configure_all
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import (

@@ -13,7 +13,7 @@ import typer
 
 from pqbatch.catalog import Catalog
 from pqbatch.cli import options
-from pqbatch.cli.checking import print_status, print_verdict
+from pqbatch.cli.verdicts import print_status, print_verdict
 from pqbatch.constant_time.recipe import recipe_path
 from pqbatch.errors import (
     ExitStatus,

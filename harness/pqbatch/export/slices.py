@@ -6,8 +6,7 @@ import pandas as pd
 
 from pqbatch.errors import InputError
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
-from pqbatch.results.reading import Run, by_machine
-from pqbatch.results.samples import read_samples
+from pqbatch.results.reading import Run, by_machine, own_slices
 
 
 def only_machine(run: Run) -> Run:
@@ -33,16 +32,12 @@ def measured(run: Run, clock: str) -> list[tuple[dict[Any, Any], pd.DataFrame | 
     rows = run.summary[run.summary["status"] == "ok"].to_dict("records")
     if run.is_imported:
         return [(row, None) for row in rows]
-    samples = read_samples(run.folder)
-    samples["cost"] = samples[clock] / (samples["calls"] * samples["batch"])
-    by_case = dict(iter(samples.groupby(list(CASE_COLUMNS), sort=False)))
+    by_case = own_slices(run)
     pairs: list[tuple[dict[Any, Any], pd.DataFrame | None]] = []
     for row in rows:
         slices = by_case.get(tuple(row[name] for name in CASE_COLUMNS))
         if slices is None:
             raise InputError(f"{run.folder / SAMPLES_FILE} has no slice of {row['case']}")
-        # A block function is also timed beside the schemes that use it.
-        groups, own = list(slices["group"]), f"{row['primitive']} {row['operation']}"
-        slices = slices[slices["group"] == (own if own in groups else groups[0])]
-        pairs.append((row, slices.dropna(subset="cost")))
+        costs = slices[clock] / (slices["calls"] * slices["batch"])
+        pairs.append((row, slices.assign(cost=costs).dropna(subset="cost")))
     return pairs

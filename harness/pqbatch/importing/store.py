@@ -1,9 +1,7 @@
 """Tells which tool wrote a file, and stores what it holds as a run."""
 
-import gzip
 import hashlib
 import re
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -83,11 +81,8 @@ def read_source(source: Source, format_name: str = "") -> str:
 
 
 def _detect(path: Path) -> Format:
-    try:
-        with supercop.open_text(path) as file:
-            head = file.read(_HEAD_CHARACTERS)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path} is not a whole gzip file: {error}") from None
+    with supercop.open_text(path) as file:
+        head = file.read(_HEAD_CHARACTERS)
     for line in head.split("\n"):
         for each in FORMATS.values():
             if each.is_its_line(line):

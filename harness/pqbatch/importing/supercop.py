@@ -6,6 +6,7 @@ import statistics
 import zlib
 from array import array
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -50,10 +51,15 @@ class _Block:
     has_offsets: bool = False
 
 
-def open_text(path: Path) -> IO[str]:
-    # Compilers' messages are in the file, in any encoding.
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig", errors="replace")
+    try:
+        # Compilers' messages are in the file, in any encoding.
+        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            yield file
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path} is not a whole gzip file: {error}") from None
 
 
 def read(source: Source) -> None:
@@ -88,14 +94,11 @@ def read(source: Source) -> None:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    try:
-        with open_text(path) as file:
-            while line := file.readline(MAX_LINE_CHARACTERS):
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS} characters")
-                yield line
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path} is not a whole gzip file: {error}") from None
+    with open_text(path) as file:
+        while line := file.readline(MAX_LINE_CHARACTERS):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS} characters")
+            yield line
 
 
 def _measure(block: _Block, kind: str, words: list[str], is_ended: bool, place: str) -> None:

@@ -3,7 +3,7 @@
 from pqbatch.report.tables import series_name, topics
 from pqbatch.report.units import Unit, figure
 from pqbatch.results.columns import CASE_COLUMNS
-from pqbatch.results.reading import Run, records, samples_of
+from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.statistics import stabilized_quartiles
 from pqbatch.table import Table
 
@@ -22,16 +22,13 @@ def table(run: Run, unit: Unit | None = None) -> Table:
 
 
 def _rows(run: Run, unit: Unit | None) -> list[list[str]]:
-    by_case = dict(iter(samples_of(run).groupby(list(CASE_COLUMNS))))
+    by_case = own_slices(run)
     rows = []
     for topic in topics(run, unit):
         for row in (row for series in topic.series() for row in records(series)):
             if (slices := by_case.get(tuple(row[name] for name in CASE_COLUMNS))) is None:
                 continue
-            own = slices[slices["group"] == topic.title]
-            if own.empty:  # it was timed only for other groups' floors
-                own = slices[slices["group"] == slices["group"].iloc[0]]
-            costs = (own[topic.unit.clock] / own["calls"] / own["batch"]).dropna()
+            costs = (slices[topic.unit.clock] / slices["calls"] / slices["batch"]).dropna()
             if len(costs):
                 quartiles = map(figure, stabilized_quartiles(costs / topic.unit.scale))
                 cells = [*quartiles, topic.unit.symbol, str(len(costs))]

@@ -84,6 +84,19 @@ def samples_of(run: Run) -> pd.DataFrame:
     return samples.assign(group=samples["group"].map(groups))
 
 
+def own_slices(run: Run) -> dict[Any, pd.DataFrame]:
+    """Return the slices behind each case's row, by the values of CASE_COLUMNS.
+
+    A block function is also timed beside the schemes that use it, and may be timed only there.
+    """
+    found = {}
+    for case, slices in samples_of(run).groupby(list(CASE_COLUMNS), sort=False):
+        primitive, _, operation, *_ = case
+        groups, own = list(slices["group"]), f"{primitive} {operation}"
+        found[case] = slices[slices["group"] == (own if own in groups else groups[0])]
+    return found
+
+
 def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     names = list(table.columns)
     return (dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist())
