@@ -135,7 +135,7 @@ def run_gate(suite: Suite, trial: str, index: int, scratch: Path) -> Record:
 
 
 def schedule() -> list[tuple[str, int]]:
-    """Mix the trials, so that all meet the same weather and a short session has some of each."""
+    """Mix the trials, so that all meet the same load and an unfinished log has some of each."""
     runs = [(trial, index) for trial, count in RUNS.items() for index in range(count)]
     return sorted(runs, key=lambda run: (run[1] + 0.5) / RUNS[run[0]])
 

@@ -20,7 +20,7 @@ from pqbatch.table import Table, terminal_lines
 from pqbatch.timing.counting import find_counter
 from pqbatch.timing.request import Request
 
-_SLOWER = 3
+_FORMAT_VERSION = 1
 _BUDGET_S = 15
 _COUNTING_BUDGET_S = 600  # only a limit: counting does not grow to fill it
 
@@ -118,11 +118,10 @@ def judge(rows: pd.DataFrame, name: str, least: float) -> list[str]:
 
 def main(pattern: str = "*") -> int:
     try:
+        top = datafile.Table.load(Path(__file__).with_suffix(".toml"), _FORMAT_VERSION)
         rows = [
             row
-            for target in datafile.Table.load(Path(__file__).with_suffix(".toml"), 1).tables(
-                "targets"
-            )
+            for target in top.tables("targets")
             for primitive in fnmatch.filter(target.get_list("primitives", str), pattern)
             for row in measure(target, primitive)
         ]
@@ -132,7 +131,7 @@ def main(pattern: str = "*") -> int:
     headings = ["primitive", "implementation", "ratios [interval]", "judged", "target", "verdict"]
     table = Table("Speed targets", [*headings, "against", "batch", "in"], "lllrrllrl", rows)
     print("\n".join(terminal_lines(table)))
-    return _SLOWER if any("MISSED" in row for row in rows) else ExitStatus.FINE
+    return ExitStatus.SLOWER if any("MISSED" in row for row in rows) else ExitStatus.FINE
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pqbatch.errors import InputError
 from pqbatch.kat.records import LENGTH_LINES, Record
 from pqbatch.randomness import SEED_BYTES
 
-# Above the 100 records of Classic McEliece or Rainbow, which reach 700 MB.
+# The largest of NIST's files of 100 records reach 700 MB.
 MAX_BYTES = 1 << 30
 MAX_RECORDS = 100_000
 # A record of 16 lanes has 66.

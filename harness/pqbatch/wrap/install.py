@@ -33,9 +33,7 @@ _SEED = 1
 class Wrapped:
     implementation: Implementation
     verdict: Verdict
-    path: (
-        Path | None
-    )  # where it now is, unless it or its reference failed, or it was not to be kept
+    path: Path | None  # where it was saved, if it was
     notes: Sequence[str] = ()  # what was guessed or chosen, and what to try
 
 

@@ -21,7 +21,6 @@ _GENERATORS = {"": "nist", "hqc": "shake256"}
 class PQCleanFolder:
     path: Path
     common: Path
-    is_kem: bool
     prefix: str  # of its symbols and macros
     kat_sha256: str
     kat_generator: str
@@ -53,8 +52,6 @@ class PQCleanFolder:
 
 def read_folder(folder: Path, architecture: str) -> PQCleanFolder:
     path = folder.resolve()
-    if not path.is_dir():
-        raise InputError(f"{folder} is not a folder")
     if not (path / "api.h").is_file():
         inner = sorted(str(folder / api.parent.name) for api in path.glob("*/api.h"))
         advice = f"try {' or '.join(inner[:4])}" if inner else "try crypto_kem/SCHEME/clean"
@@ -101,7 +98,6 @@ def _interpret(
     return PQCleanFolder(
         path=path,
         common=common,
-        is_kem=kind == "kem",
         prefix=prefix,
         kat_sha256=digest,
         kat_generator=_GENERATORS[generator],
