@@ -110,6 +110,7 @@ def test_a_machine_that_can_measure_nothing_still_gets_the_published_tables(lab)
     (lab.folder / "mine.toml").write_text(PAPER.split("[[")[0] + "[[" + PAPER.split("[[")[-1])
     assert "needs a quantum computer" in lab(*COMMAND, "--out", "out").stdout
     assert "not measurable here" in lab("report", "out", "--format", "md").stdout
+    assert "see verdicts.csv" in lab.refuses("report", "out", "--format", "csv")
 
 
 @pytest.mark.parametrize(

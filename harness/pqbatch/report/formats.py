@@ -30,6 +30,8 @@ def render(
     if format_name == "csv":
         if quartiles:
             raise InputError("--quartiles adds a table, and csv is one; --files writes each as CSV")
+        if not runs:
+            raise InputError("csv lists a run's cases, and none was timed; see verdicts.csv")
         return _csv(by_machine(runs), find_unit(unit_name, runs) if unit_name else plain_unit(runs))
     every = [*leading, *chapters(runs, unit_name, quartiles)]
     if format_name == "html":
