@@ -207,6 +207,7 @@ def test_a_card_with_the_published_times_reproduces_the_staircase_and_its_models
         ("claims", 'quantity = "speed"\nclaims', "did you mean speedup"),
         ("claims", "tolerance = 10\nclaims", "a fraction"),
         ("claims", 'model = "overhead"\nclaims', "a model needs"),
+        ("claims", 'model = "overhead"\nbaseline_x = 1\nx = 0.5\nclaims', "needs whole numbers"),
         ("claims = [", "claims = [" + "{}," * 2000, "more than 2000 claims"),
     ],
     ids=lambda text: text[:20],

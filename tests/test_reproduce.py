@@ -132,6 +132,19 @@ def test_a_wrong_name_stops_it_before_anything_is_written(lab, old, new, message
     assert not (lab.folder / "results").exists()
 
 
+def test_a_count_of_no_operations_gives_no_ratio(lab):
+    counts = "counts.trick.mul.multiply = [-3, 3]"
+    (lab.plugins / "inv.toml").write_text(
+        f'format_version = 1\n[primitives.inv]\nkind = "map"\n{counts}\n'
+    )
+    (lab.folder / "mine.toml").write_text(
+        PAPER.split("[[")[0] + '[[tables]]\ntitle = "T"\nquantity = "operations"\n'
+        'counted = "multiply"\nbaseline = "inv/trick op batch=2"\n'
+        'claims = [{ case = "inv/trick op", ratio = 2 }]'
+    )
+    assert "counts 0 of multiply" in lab.refuses(*COMMAND)
+
+
 def test_it_replaces_no_files_and_names_what_is_missing(lab):
     (lab.folder / "thesis/tables").mkdir(parents=True)
     assert "would replace" in lab.refuses(*COMMAND, "--out", "thesis")

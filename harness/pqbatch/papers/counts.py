@@ -31,7 +31,10 @@ def operations(case: CaseName, counted: Sequence[str]) -> int:
     known = {count.operation for count in methods[method]}
     for name in set(counted) - known:
         raise unknown_name("counted operation", name, known)
-    return sum(count.at(case.batch) for count in methods[method] if count.operation in counted)
+    total = sum(count.at(case.batch) for count in methods[method] if count.operation in counted)
+    if total < 1:
+        raise InputError(f"{case} counts {total} of {', '.join(counted)}, which gives no ratio")
+    return total
 
 
 def counts_table(exhibit: Exhibit) -> Table:

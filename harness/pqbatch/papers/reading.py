@@ -134,6 +134,9 @@ def _what_it_lacks(exhibit: Exhibit) -> str:
     points = [exhibit.baseline_x, *(v for c in exhibit.claims for v in (c.x, c.figure))]
     if exhibit.model and any(map(math.isnan, points)):
         return "a model needs baseline_x, and an x and a figure in every claim"
+    xs = [exhibit.baseline_x, *(claim.x for claim in exhibit.claims)]
+    if exhibit.model and not all(x.is_integer() for x in xs):
+        return "a model needs whole numbers for x and baseline_x: they count threads or items"
     if exhibit.model == STAIRCASE and not exhibit.wave >= 1:
         return "wave is missing: it is the number of items in one step of the staircase"
     return ""
