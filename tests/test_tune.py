@@ -81,6 +81,12 @@ def test_the_whole_published_table_gives_the_same_answer(lab, vectors):
 @pytest.mark.parametrize(
     ("text", "phrase"),
     [
+        (
+            "primitive,implementation,operation,batch,threads,knobs,status,metric,cycles_per_item,"
+            "ns_per_item,ns_per_item_low,ns_per_item_high\n"
+            "p,i,op,8,1,,ok,cycles,9,,,\np,i,op,8,2,,ok,cycles,5,,,\n",
+            "counted cycles",
+        ),
         ("a,b\n1,2\n", "no header with a time"),
         ("threads,time_ms\n1,2\n", "one column batch"),
         ("batch,threads,time_ms\n8,1,2\n", "no two settings"),

@@ -13,7 +13,7 @@ import pandas as pd
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
 from pqbatch.results.columns import SUMMARY_FILE
-from pqbatch.results.reading import is_counted, read_summary
+from pqbatch.results.reading import clock_of, read_summary
 
 # Names and values. The harness's own thread count has this name, and a knob has its own.
 CPU_THREADS = "--threads"
@@ -55,8 +55,8 @@ def thread_count(setting: Setting, varied: set[str]) -> int:
 
 
 def from_summary(summary: pd.DataFrame) -> list[Sweep]:
-    if is_counted(summary):
-        raise InputError("that run counted instructions, and tuning needs times")
+    if (clock := clock_of(summary)) != "ns":
+        raise InputError(f"that run counted {clock}, and tuning needs times")
     points = []
     for row in summary[summary["status"] == "ok"].to_dict("records"):
         knobs = [(k, v) for k, _, v in (word.partition("=") for word in row["knobs"].split())]
