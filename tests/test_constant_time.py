@@ -124,6 +124,11 @@ def test_what_cannot_be_followed_is_skipped_with_the_reason(lab):
     assert re.match("skipped .* there is no", follow(lab, "leaky/declassified")["declassified"])
 
 
+def test_an_empty_secret_message_is_spoiled_too(lab):
+    lab.add("toy_others", "-DMSG_FLAGS=PQBATCH_FIELD_SECRET")
+    assert follow(lab, "toysig/plain", "--op", "verify")["plain"].startswith("vartime")
+
+
 def test_a_tool_that_sees_nothing_is_not_believed(lab):
     add_leaks(lab)
     blind = lab.folder / "valgrind"

@@ -64,7 +64,10 @@ static int run_verify_nothing(void* state, pqbatch_call* call) {
 }
 
 static const pqbatch_field keys[] = {FIELD("pk", WORD, 0), FIELD("sk", WORD, 0)};
-#define MSG FIELD("msg", 0, PQBATCH_FIELD_VARIABLE)
+#ifndef MSG_FLAGS
+#define MSG_FLAGS 0
+#endif
+#define MSG FIELD("msg", 0, PQBATCH_FIELD_VARIABLE | MSG_FLAGS)
 #define SIG FIELD("sig", 2 * WORD, PQBATCH_FIELD_VARIABLE)
 static const pqbatch_field sk_msg[] = {FIELD("sk", WORD, 0), MSG};
 static const pqbatch_field sig[] = {SIG};

@@ -53,7 +53,7 @@ class Batches:
                 yield [*batch[:middle], self._spoil(batch[middle], name), *batch[middle + 1 :]]
 
     def _spoil(self, example: Example, name: str) -> Example:
-        value = example.inputs[name]
+        value = example.inputs[name] or b"\0"  # an empty message is spoiled by one byte more
         inputs = {**example.inputs, name: bytes([value[0] ^ 1]) + value[1:]}
         expected = self.oracle.answer(self.operation, inputs, example.entropy)
         return Example(inputs, example.entropy, expected)
