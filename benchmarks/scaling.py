@@ -54,7 +54,7 @@ def rows(catalog: Catalog, pattern: str) -> Iterator[list[str]]:
             continue
         for operation in operations:
             sweep = timed(catalog, Request((name,), (operation,), sizes, budget_s=budget_s / 2))
-            best = int(sweep["speedup"].sort_values().index[-1])
+            best = int(sweep["speedup"].fillna(0).sort_values().index[-1])  # skipped sizes lose
             both = (best, FACTOR * best)
             pair = timed(catalog, Request((name,), (operation,), both, budget_s=budget_s))
             # Both are paired with one baseline, which cancels.
@@ -65,7 +65,9 @@ def rows(catalog: Catalog, pattern: str) -> Iterator[list[str]]:
 
 def main(pattern: str = "*") -> int:
     catalog = Catalog.discover(Launch())
-    found = list(rows(catalog, pattern))
+    if not (found := list(rows(catalog, pattern))):
+        print(f"error: {pattern} matches no case", file=sys.stderr)
+        return ExitStatus.BAD_INPUT
     headings = ["implementation", "operation", "best batch", "large batch", "cost", "verdict"]
     title = f"Cost per item in a large batch (at most {MOST_RISE:+.0%}) on {catalog.machine.cpu}"
     print(Table(title, headings, "llrrrl", found))

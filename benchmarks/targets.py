@@ -125,6 +125,8 @@ def main(pattern: str = "*") -> int:
             for primitive in fnmatch.filter(target.get_list("primitives", str), pattern)
             for row in measure(target, primitive)
         ]
+        if not rows:
+            raise InputError(f"{pattern} matches no target's primitive")
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return ExitStatus.BAD_INPUT
