@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -59,8 +60,8 @@ def test_each_process_is_a_repetition_of_whole_calls_and_failed_code_has_no_time
     done = lab("export", "gbench", "run")
     benchmarks = json.loads(done.stdout)["benchmarks"]
     times = [each["real_time"] for each in benchmarks if each["name"] == ENCAPS]
-    medians = slices(lab, "wide", "encaps", 4).groupby("process").per_call.median()
-    assert times == pytest.approx(list(medians), rel=0.2)
+    calls = slices(lab, "wide", "encaps", 4).groupby("process").per_call
+    assert times == pytest.approx(list(calls.agg(lambda ns: np.exp(np.log(ns).median()))))
     summary = pd.read_csv(lab.folder / "run/summary.csv")
     (latency,) = summary.query(
         "implementation == 'wide' and operation == 'encaps' and batch == 4"
