@@ -13,6 +13,13 @@ namespace {
 // Far above real use; it bounds the damage of a count that is garbage.
 constexpr std::size_t kMaxListLength = 4096;
 
+// The ABI steps an array by the size that its first element gives.
+template <class Descriptor>
+const Descriptor* element_of(const Descriptor* first, std::size_t index) {
+  return reinterpret_cast<const Descriptor*>(reinterpret_cast<const char*>(first) +
+                                             index * first->struct_size);
+}
+
 // Copies an array of descriptors from a plug-in whose header may be older or newer than ours.
 template <class Descriptor>
 std::vector<Descriptor> copy_all(const Descriptor* first, std::size_t count) {
@@ -21,7 +28,7 @@ std::vector<Descriptor> copy_all(const Descriptor* first, std::size_t count) {
   }
   std::vector<Descriptor> copies(count);
   for (std::size_t i = 0; i < count; ++i) {
-    std::memcpy(&copies[i], reinterpret_cast<const char*>(first) + i * first->struct_size,
+    std::memcpy(&copies[i], element_of(first, i),
                 std::min<std::size_t>(first->struct_size, sizeof(Descriptor)));
   }
   return copies;
@@ -105,8 +112,7 @@ Selection::Selection(Message& request) {
       copy_all(plugin.implementations, plugin.implementation_count).at(request.take_size());
   const std::size_t index = request.take_size();
   operation = copy_all(implementation.operations, implementation.operation_count).at(index);
-  original = reinterpret_cast<const pqbatch_operation*>(
-      reinterpret_cast<const char*>(implementation.operations) + index * operation.struct_size);
+  original = element_of(implementation.operations, index);
   knobs = request.take_array<std::int64_t>();
 }
 
