@@ -31,14 +31,14 @@ constexpr const char* kTickRegister = "a tick register";
 std::uint64_t read_tick_register() { __builtin_trap(); }
 #endif
 
-int open_event(std::uint64_t event, bool inherit) {
+int open_event(std::uint64_t event) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = PERF_TYPE_HARDWARE;
   attributes.config = event;
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
-  attributes.inherit = inherit ? 1 : 0;
+  attributes.inherit = 1;
   // A pinned event is never multiplexed: it counts all the time, or reads as end of file.
   attributes.pinned = 1;
   return static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0));
@@ -76,8 +76,8 @@ std::string explain_counter_error(int error) {
   }
 }
 
-HardwareCounter::HardwareCounter(std::uint64_t event, Scope scope)
-    : descriptor_(open_event(event, scope == kWithNewThreads)), error_(errno) {}
+HardwareCounter::HardwareCounter(std::uint64_t event)
+    : descriptor_(open_event(event)), error_(errno) {}
 
 HardwareCounter::~HardwareCounter() {
   if (descriptor_ >= 0) {

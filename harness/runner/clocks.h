@@ -24,12 +24,10 @@ std::optional<double> advance(std::uint64_t before, std::uint64_t after);
 // What an errno from perf_event_open means, and what to try.
 std::string explain_counter_error(int error);
 
-// One hardware event of the calling thread, in user mode.
+// One hardware event in user mode, of the calling thread and those that it starts later.
 class HardwareCounter {
  public:
-  enum Scope { kThisThread, kWithNewThreads };
-
-  explicit HardwareCounter(std::uint64_t event, Scope scope = kThisThread);
+  explicit HardwareCounter(std::uint64_t event);
   HardwareCounter(const HardwareCounter&) = delete;
   HardwareCounter& operator=(const HardwareCounter&) = delete;
   ~HardwareCounter();

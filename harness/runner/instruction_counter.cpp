@@ -49,7 +49,7 @@ constexpr int kOverheadTries = 4;
 
 InstructionCounter::InstructionCounter(int tally) : tally_(tally) {
   if (tally < 0) {
-    hardware_.emplace(PERF_COUNT_HW_INSTRUCTIONS, HardwareCounter::kWithNewThreads);
+    hardware_.emplace(PERF_COUNT_HW_INSTRUCTIONS);
   }
   // Through a pointer, so that the compiler makes no copy of the measurement for this one callee.
   const volatile Run empty = pqbatch_empty_run;

@@ -159,7 +159,7 @@ Cost TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
     verify(call);
   }
   if (threads() > 1) {
-    // The counters follow one thread, and would count its spinning as work.
+    // The counters would take the team's spinning for work.
     cost.cycles = cost.instructions = std::nullopt;
   }
   return cost;
