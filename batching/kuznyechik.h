@@ -6,6 +6,7 @@
 #pragma once
 
 #include "batching/gost_pi.h"
+#include "batching/table_math.h"
 #include "batching/vector.h"
 #include "batching/wipe.h"
 
@@ -21,19 +22,11 @@ constexpr std::size_t kKeyRounds = 32;
 
 // The field is GF(2)[x] / (x^8 + x^7 + x^6 + x + 1).
 constexpr std::uint8_t kX8 = 0xC3;
+constexpr unsigned kModulus = 0x100U | kX8;
 
 // The map R puts this combination of a block's bytes in front of them and drops the last. L = R^16.
 constexpr std::uint8_t kTaps[kBlockBytes] = {148, 32,  133, 16, 194, 192, 1,   251,
                                              1,   192, 194, 16, 133, 32,  148, 1};
-
-PQBATCH_INLINE constexpr std::uint8_t multiply_vartime(unsigned a, unsigned b) {
-  unsigned product = 0;
-  for (; b != 0; b >>= 1U) {
-    product ^= (b & 1U) * a;
-    a = (a << 1U) ^ (a >> 7U) * (0x100U | kX8);
-  }
-  return product;
-}
 
 struct Tables {
   // [d][b][j]: what bit b of byte j adds to byte j + d mod 16 of L.
@@ -51,18 +44,18 @@ PQBATCH_INLINE constexpr Tables make_tables() {
     column[kBlockBytes + j] = 1;
     for (std::size_t i = kBlockBytes; i-- > 0;) {
       for (std::size_t k = 0; k < kBlockBytes; ++k) {
-        column[i] ^= multiply_vartime(kTaps[k], column[i + 1 + k]);
+        column[i] ^= gf256_product(kTaps[k], column[i + 1 + k], kModulus);
       }
     }
     for (std::size_t d = 0; d < kBlockBytes; ++d) {
       for (unsigned b = 0; b < 8; ++b) {
-        tables.diagonals[d][b][j] = multiply_vartime(column[(j + d) % kBlockBytes], 1U << b);
+        tables.diagonals[d][b][j] = gf256_product(column[(j + d) % kBlockBytes], 1U << b, kModulus);
       }
     }
     // C_i is L of the block whose last byte is i.
     for (std::size_t i = 0; j == kBlockBytes - 1 && i < kKeyRounds; ++i) {
       for (std::size_t k = 0; k < kBlockBytes; ++k) {
-        tables.key_constants[i][k] = multiply_vartime(column[k], i + 1);
+        tables.key_constants[i][k] = gf256_product(column[k], i + 1, kModulus);
       }
     }
     for (std::size_t value = 0; value < 256; ++value) {

@@ -9,17 +9,9 @@
 #pragma once
 
 #include "batching/streebog_constants.h"
+#include "batching/table_math.h"
 
 namespace pqbatch::streebog {
-
-constexpr PQBATCH_INLINE std::uint8_t field_product(unsigned a, unsigned b) {
-  unsigned product = 0;
-  for (; b != 0; b >>= 1) {
-    product ^= (b & 1) * a;
-    a = (a << 1) ^ (a >> 7) * 0x11D;
-  }
-  return product;
-}
 
 // Converts between bytes and their coordinates in a basis over GF(2).
 struct Basis {
@@ -66,16 +58,17 @@ constexpr PQBATCH_INLINE unsigned u_and_v(unsigned byte) {
 }
 
 inline constexpr SboxTables kSbox = [] {
+  constexpr unsigned kModulus = 0x11D;
   constexpr unsigned kT = 2;
   SboxTables tables{};
   std::uint8_t power[15] = {1};
   for (std::size_t i = 1; i < 15; ++i) {
-    power[i] = field_product(power[i - 1], kG);
+    power[i] = gf256_product(power[i - 1], kG, kModulus);
   }
   for (std::size_t i = 0; i < 32; ++i) {
     tables.u_of_quotient[i] = u_and_v(power[i % 15] ^ kT) & 15;
     // Where a = 0, with the numerator taken as 1.
-    tables.v_of_quotient[i] = u_and_v(field_product(power[(45 - i) % 15], kT)) >> 4;
+    tables.v_of_quotient[i] = u_and_v(gf256_product(power[(45 - i) % 15], kT, kModulus)) >> 4;
   }
   tables.log_of_a[0] = kZeroNumerator;
   tables.log_of_b[0] = kZeroDenominator;

@@ -10,14 +10,6 @@ constexpr int over_q(int a) { return (a + (a < 0 ? -kQ : kQ) / 2) / kQ; }
 
 constexpr int centred_mod_q(int a) { return a - over_q(a) * kQ; }
 
-constexpr int power_mod_q(int base, unsigned exponent) {
-  int result = 1;
-  for (; exponent != 0; exponent /= 2, base = centred_mod_q(base * base)) {
-    result = exponent % 2 == 0 ? result : centred_mod_q(result * base);
-  }
-  return result;
-}
-
 // A constant for each of some lanes, ready for Barrett's product.
 template <std::size_t Lanes>
 struct alignas(64) Factors {

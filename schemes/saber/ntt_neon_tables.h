@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "batching/table_math.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt32 {
@@ -19,14 +20,10 @@ constexpr std::int64_t centred(std::int64_t x) {
 }
 
 constexpr std::int64_t power(std::int64_t base, std::int64_t exponent) {
-  std::int64_t result = 1;
-  for (; exponent > 0; exponent /= 2, base = centred(base * base)) {
-    result = exponent % 2 == 1 ? centred(result * base) : result;
-  }
-  return result;
+  return power_mod(base, exponent, kModulus);
 }
 
-constexpr std::int64_t inverse(std::int64_t x) { return power(centred(x), kModulus - 2); }
+constexpr std::int64_t inverse(std::int64_t x) { return power(x, kModulus - 2); }
 
 // Of order 128, with the chosen square root of -1 as its 32nd power.
 constexpr std::int64_t kRoot = [] {
@@ -39,13 +36,7 @@ constexpr std::int64_t kRoot = [] {
 
 // Node 1 is x^256 + 1. Node k, x^2n - z^2, has the children 2k and 2k + 1: x^n - z and x^n + z.
 // Returns that z, for k from 1 to 63.
-constexpr std::int64_t twiddle(std::size_t node) {
-  std::int64_t reversed = 0;
-  for (std::size_t bit = 0; bit < 6; ++bit) {
-    reversed = 2 * reversed + static_cast<std::int64_t>(node >> bit & 1U);
-  }
-  return power(kRoot, reversed);
-}
+constexpr std::int64_t twiddle(std::size_t node) { return power(kRoot, bit_reversed(node, 6)); }
 
 // Eight factors c, each followed by round(2^31 c / M) for Barrett's product.
 struct Factors {

@@ -1,6 +1,7 @@
 // The primes of the NTT and their constants in register layout, all computed while compiling.
 #pragma once
 
+#include "batching/table_math.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt {
@@ -13,36 +14,22 @@ constexpr std::size_t kLeafDegree = kDegree >> kLayers;
 constexpr std::int64_t kPrimes[2] = {4481, 6529};
 constexpr std::int64_t kR = 1U << 16U;  // Montgomery's radix
 
-constexpr std::int64_t power(std::int64_t base, std::int64_t exponent, std::int64_t modulus) {
-  std::int64_t result = 1;
-  for (base %= modulus; exponent > 0; exponent /= 2, base = base * base % modulus) {
-    result = exponent % 2 == 1 ? result * base % modulus : result;
-  }
-  return result;
-}
-
-constexpr std::int64_t inverse(std::int64_t x, std::int64_t q) { return power(x, q - 2, q); }
-constexpr std::int64_t inverse_mod_r(std::int64_t q) { return power(q, kR / 2 - 1, kR); }
+constexpr std::int64_t inverse(std::int64_t x, std::int64_t q) { return power_mod(x, q - 2, q); }
+constexpr std::int64_t inverse_mod_r(std::int64_t q) { return power_mod(q, kR / 2 - 1, kR); }
 constexpr std::int64_t barrett_factor(std::int64_t q) { return (kR / 2 + q / 2) / q; }
 
 // A root of x^64 + 1.
 constexpr std::int64_t root(std::int64_t q) {
   std::int64_t non_square = 2;
-  while (power(non_square, (q - 1) / 2, q) == 1) {
+  while (power_mod(non_square, (q - 1) / 2, q) == 1) {
     ++non_square;
   }
-  return power(non_square, (q - 1) / 128, q);
+  return power_mod(non_square, (q - 1) / 128, q);
 }
 
 // Node 1 is x^256 + 1. Node k, x^2d - zeta^2, has the children 2k, x^d - zeta, and 2k + 1,
 // x^d + zeta, where zeta is the root to the power of k's six bits reversed.
-constexpr int zeta_exponent(std::size_t node) {
-  int reversed = 0;
-  for (unsigned bit = 0; bit < kLayers; ++bit) {
-    reversed = 2 * reversed + static_cast<int>(node >> bit & 1U);
-  }
-  return reversed;
-}
+constexpr int zeta_exponent(std::size_t node) { return bit_reversed(node, kLayers); }
 
 // The butterflies of a layer join coefficients this far apart.
 constexpr std::size_t distance(unsigned layer) { return kDegree / 2 >> layer; }

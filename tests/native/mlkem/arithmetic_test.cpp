@@ -46,7 +46,7 @@ Coeffs residues(const std::int16_t* poly) {
       for (std::size_t j = kDegree / 2; j-- > 0;) {
         sum = mod_q(sum * gamma + poly[2 * j + half]);
       }
-      out[2 * bit_reversed_7(n) + half] = static_cast<std::int16_t>(sum);
+      out[2 * bit_reversed(n, kLayers) + half] = static_cast<std::int16_t>(sum);
     }
   }
   return out;
