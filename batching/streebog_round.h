@@ -14,15 +14,6 @@
 
 namespace pqbatch::streebog {
 
-// Within each 16 bytes, the lower or upper lanes of two vectors by turns.
-template <class T, bool Upper>
-struct Interleaved {
-  static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
-    constexpr std::size_t kBlock = 16 / sizeof(T);
-    return i / kBlock * kBlock + i % kBlock / 2 + (Upper ? kBlock / 2 : 0) + i % 2 * lanes;
-  }
-};
-
 // Of 64-bit lanes.
 struct SwappedParts {
   static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) { return i ^ 2; }

@@ -100,6 +100,23 @@ PQBATCH_INLINE V shuffle(V a, V b) {
                                               std::make_index_sequence<kLanes>{}));
 }
 
+// A pattern: within each 16 bytes, the lower or upper lanes of two vectors by turns.
+template <class T, bool Upper>
+struct Interleaved {
+  static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
+    constexpr std::size_t kBlock = 16 / sizeof(T);
+    return i / kBlock * kBlock + i % kBlock / 2 + (Upper ? kBlock / 2 : 0) + i % 2 * lanes;
+  }
+};
+
+// A pattern: the even (First = 0) or odd lanes of one vector and then of the other.
+template <std::size_t First>
+struct EveryOther {
+  static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) {
+    return First + 2 * i;
+  }
+};
+
 // Swaps the odd blocks of a with the even blocks of b, a block being Block lanes of T:
 // (a0 a1 a2 a3), (b0 b1 b2 b3) become (a0 b0 a2 b2), (a1 b1 a3 b3). It is its own inverse.
 template <class T, std::size_t Block, class V>

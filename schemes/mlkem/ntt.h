@@ -174,7 +174,7 @@ class Ntt {
     static PQBATCH_INLINE void butterflies(const F& field, V& a, V& b,
                                            const typename F::Factor& inverse_zeta) {
       if constexpr (Layer == kLayers - 1) {
-        rearrange_pairs<Unzip>(a, b);
+        rearrange_pairs<EveryOther>(a, b);
       }
       const V sum = a + b;
       b = field.times(a - b, inverse_zeta);
@@ -189,13 +189,6 @@ class Ntt {
   struct Zip {
     static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
       return (Half * lanes + i) / 2 + i % 2 * lanes;
-    }
-  };
-
-  template <std::size_t Half>
-  struct Unzip {
-    static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) {
-      return 2 * i + Half;
     }
   };
 

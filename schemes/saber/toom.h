@@ -211,13 +211,8 @@ class ToomCook {
     }
   }
 
-  // Interleaves the low or high four lanes of each eight.
-  template <bool High>
-  struct Zip {
-    static constexpr std::size_t source(std::size_t lane, std::size_t lanes) {
-      return lane / 8 * 8 + (High ? 4 : 0) + lane % 8 / 2 + lane % 2 * lanes;
-    }
-  };
+  template <bool Upper>
+  using Zip = Interleaved<std::uint16_t, Upper>;
 
   // Transposes kLanes vectors. Three perfect shuffles transpose each 8 x 8 block.
   template <class From, class To>

@@ -83,13 +83,6 @@ struct Lanes {
   template <class Many>
   static constexpr std::size_t kWordsIn = sizeof(Many) / (Count * sizeof(Scalar));
 
-  template <std::size_t First>
-  struct EveryOther {
-    static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) {
-      return First + 2 * i;
-    }
-  };
-
   template <class T>
   static PQBATCH_INLINE auto* scalar_at(T& object, std::size_t index) {
     using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
