@@ -130,9 +130,7 @@ class Divsteps {
 
   // p as (p + 1) - 1, so that an SIDH prime's low limbs are zero.
   static constexpr Signed kSparse = [] {
-    Number next = Prime::kValue;
-    next.add({{1}});
-    Signed result = split(next);
+    Signed result = split(Prime::kPlusOne);
     --result.limbs[0];
     return result;
   }();

@@ -148,11 +148,7 @@ struct LaneArithmetic {
  private:
   static constexpr std::int64_t kLimbMask = (std::int64_t{1} << kLimbBits) - 1;
   static constexpr std::size_t kZeroLimbs = Prime::kTwos / kLimbBits;
-  static constexpr Constant kPlusOne = [] {
-    Number sum = Prime::kValue;
-    sum.add({{1}});
-    return constant(sum);
-  }();
+  static constexpr Constant kPlusOne = constant(Prime::kPlusOne);
   // From here on Karatsuba saves a seventh of the multiplications or more. Its sums run beside
   // them: p751 gains 5 to 10% on Zen 4. Zen 5 has two multipliers, and gains nothing.
   static constexpr std::size_t kKaratsubaLimbs = 12;

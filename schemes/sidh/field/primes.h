@@ -26,6 +26,13 @@ struct Prime {
   }();
   static_assert(kValue.bit_length() == Bits && kValue.words[0] % 4 == 3);
 
+  // Where p is -1 modulo a large power of two, the low words of this are zero.
+  static constexpr Number kPlusOne = [] {
+    Number sum = kValue;
+    sum.add({{1}});
+    return sum;
+  }();
+
   static constexpr Word kNegatedInverse = negated_inverse(kValue.words[0]);  // -1/p mod 2^64
 
   // Takes carry 2^(64 kWords) + x from [0, 2p) to [0, p). Constant time.

@@ -98,7 +98,7 @@ struct WordArithmetic {
       // As p = -1 mod 2^64, each word of q is the lowest of t. Subtracting q clears those words,
       // and what is left to add is q (p + 1), of which the low words are zero.
       Word copy[kRow];
-      const Word* const upper = held<kRow>(copy, opaque(kPlusOne).words + kZeroWords);
+      const Word* const upper = held<kRow>(copy, opaque(Prime::kPlusOne).words + kZeroWords);
       PQBATCH_UNROLL
       for (std::size_t i = 0; i < kLimbs; ++i) {
         const std::size_t at = i + kZeroWords;
@@ -118,12 +118,7 @@ struct WordArithmetic {
   }
 
  private:
-  static constexpr Number kPlusOne = [] {
-    Number sum = Prime::kValue;
-    sum.add({{1}});
-    return sum;
-  }();
-  static constexpr std::size_t kZeroWords = kPlusOne.trailing_zeros() / 64;
+  static constexpr std::size_t kZeroWords = Prime::kPlusOne.trailing_zeros() / 64;
 
   template <std::size_t Size>
   static PQBATCH_INLINE void spill(Word* to, const Word* window) {
