@@ -80,11 +80,21 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
   }
 }
 
+// Whether `permute` has code of its own for an instruction set. A loop over permutations calls it
+// then, and otherwise does better by inlining the rounds.
+#ifdef __aarch64__
+template <class Isa>
+constexpr bool kHasOwnCode = std::is_base_of_v<Neon, Isa>;
+#else
+template <class Isa>
+constexpr bool kHasOwnCode = false;
+#endif
+
 // Constant time.
 template <class Isa, std::size_t Lanes>
 PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #ifdef __aarch64__
-  if constexpr (std::is_base_of_v<Neon, Isa>) {
+  if constexpr (kHasOwnCode<Isa>) {
     arm::permute<Isa>(state.words);
   } else {
     permute_plainly<Isa>(state);

@@ -5,7 +5,6 @@
 
 #include "batching/keccak.h"
 #include "batching/sha2.h"
-#include "schemes/common/own_keccak.h"
 #include "schemes/common/plugin.h"
 
 namespace pqbatch::hashes {
@@ -53,7 +52,7 @@ struct KeccakSteps {
     keccak::State<Lanes> even;
     std::memcpy(even.words, in, sizeof even);
     for (int step = 0; step < kIterations; ++step) {
-      if constexpr (kHasOwnKeccak<Isa>) {
+      if constexpr (keccak::kHasOwnCode<Isa>) {
         keccak::permute<Isa>(even);
       } else {
         static constexpr keccak::RoundConstants kConstants = keccak::round_constants();

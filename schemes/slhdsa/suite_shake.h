@@ -2,7 +2,6 @@
 #pragma once
 
 #include "batching/sponge.h"
-#include "schemes/common/own_keccak.h"
 #include "schemes/slhdsa/hash_shake.h"
 #include "schemes/slhdsa/lanes.h"
 #include "schemes/slhdsa/message.h"
@@ -25,7 +24,7 @@ struct ShakeSuite {
     // Where the rounds are inlined, the first and last stand outside the loop, so that the compiler
     // can fold the zero words of the input and drop the unused ones of the output.
     static PQBATCH_INLINE void keccak(Word* state) {
-      if constexpr (kHasOwnKeccak<Isa>) {
+      if constexpr (keccak::kHasOwnCode<Isa>) {
         keccak::State<kLanes> whole;
         PQBATCH_UNROLL
         for (std::size_t i = 0; i < keccak::kWords; ++i) {
