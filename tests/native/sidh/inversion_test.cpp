@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "batching/counting_field.h"
+#include "tests/native/sidh/counting_field.h"
 
 namespace pqbatch {
 namespace {
