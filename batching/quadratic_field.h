@@ -24,7 +24,6 @@ struct Complex {
 template <class Field>
 class QuadraticField {
  public:
-  using Base = Field;
   using Element = typename Field::Element;
 
   // Karatsuba's: 3 products and 5 sums.

@@ -4,7 +4,6 @@
 #include <pqbatch/plugin.h>
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "channel.h"

@@ -21,14 +21,10 @@ constexpr Traits gpu_traits(std::uint32_t kind) {
 #endif
 }
 
-constexpr pqbatch_knob automatic_knob(const char* name, const char* help, std::int64_t maximum) {
-  return {sizeof(pqbatch_knob), 0, name, help, nullptr, 0, maximum, 0};
-}
-
 constexpr pqbatch_knob kBlocksKnob =
-    automatic_knob("blocks", "the most blocks in a launch; 0 is automatic", gpu::kMostBlocks);
+    integer_knob("blocks", "the most blocks in a launch; 0 is automatic", 0, gpu::kMostBlocks, 0);
 constexpr pqbatch_knob kThreadsKnob =
-    automatic_knob("threads", "threads in a block; 0 is automatic", gpu::kMostThreads);
+    integer_knob("threads", "threads in a block; 0 is automatic", 0, gpu::kMostThreads, 0);
 
 // From the values of those two knobs.
 inline gpu::Shape requested_shape(const std::int64_t* knobs) {

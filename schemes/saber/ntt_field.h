@@ -4,7 +4,6 @@
 
 #include "batching/poly.h"
 #include "schemes/saber/ntt_tables.h"
-#include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt {
 

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "batching/poly.h"
-#include "schemes/saber/params.h"
 
 namespace pqbatch::saber {
 

@@ -10,7 +10,6 @@ namespace pqbatch::sidh {
 // It has the interface of QuadraticField. Results are below 2p, and may be operands.
 template <class Field>
 struct LazyExtension {
-  using Base = Field;
   using Element = typename Field::Element;
   using Value = Complex<Element>;
 
