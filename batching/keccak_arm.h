@@ -70,7 +70,8 @@ PQBATCH_INLINE void for_each(Step step) {
 // Five parities, five of theta's sums, 25 moves, 25 words of chi, and iota.
 constexpr int kSteps = 61;
 
-// A Unit has these for one kind of register. It may overwrite `spare`.
+// A Unit has parity, theta, move, chi and iota for one kind of register. The last three may
+// overwrite their last argument.
 template <class Unit, int Step, class Word>
 PQBATCH_INLINE void step(Word (&r)[kRegisters], const std::uint64_t* constant) {
   if constexpr (Step < 5) {

@@ -43,8 +43,8 @@ struct LanePointers {
   Byte* lane[Lanes];
 };
 
-// Gives items 0 to count - 1 a lane each, for 1 <= count <= Lanes. Spare lanes repeat the last
-// item: they read its inputs and write its outputs again, so a partial group needs no other care.
+// Gives items 0 to count - 1 a lane each, or as many as fit; count >= 1. Spare lanes repeat
+// the last item: they read and write its bytes again, so a partial group needs no other care.
 template <std::size_t Lanes, class Byte>
 PQBATCH_INLINE LanePointers<Byte, Lanes> spread(Rows<Byte> rows, std::size_t count) {
   LanePointers<Byte, Lanes> pointers;

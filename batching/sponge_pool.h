@@ -82,8 +82,8 @@ class SpongePool {
  private:
   using Word = typename keccak::State<Lanes>::Word;
   static constexpr std::size_t kHeadWords = 4;
-  static constexpr std::size_t kUsualWords =
-      kSha3_256.rate / 8;  // in a block; that loop is unrolled
+  // The words of a block for which absorbing is unrolled.
+  static constexpr std::size_t kUsualWords = kSha3_256.rate / 8;
 
   struct Job {
     const std::uint8_t* head;

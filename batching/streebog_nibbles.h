@@ -2,8 +2,8 @@
 // All of them are derived from the standard's constants when compiling; see docs/gost.md.
 //
 // Bytes are elements of GF(256) = GF(2)[t] / (t^8 + t^4 + t^3 + t^2 + 1), in which g = t^17
-// generates GF(16). The kernel keeps the byte a + b t, for a and b in GF(16), as the nibbles (a,
-// b). Its image under pi is kOffset + U(u) + v, with U linear and v in GF(16), where
+// generates GF(16). The kernel keeps the byte a + b t, for a and b in GF(16), as the nibbles
+// (a, b). Its image under pi is kOffset + U(u) + v, with U linear and v in GF(16), where
 //   if b = 0:   u depends on a,       and v = 0;
 //   otherwise:  u depends on a / b,   and v depends on b times a factor that depends on u.
 #pragma once

@@ -15,7 +15,7 @@ using plugin::List;
 using plugin::operation;
 using Operations = List<pqbatch_operation>;
 
-// Its n^2 products take seconds here.
+// The largest batch of the quadratic method, whose n^2 products then take seconds.
 constexpr std::size_t kMostQuadratic = 1024;
 constexpr std::int64_t kMostRoundThreads = 64;
 
