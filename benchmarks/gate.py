@@ -21,7 +21,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pqbatch import paths
+from pqbatch import fileio, paths
 from pqbatch.catalog import Catalog
 from pqbatch.errors import ExitStatus
 from pqbatch.gate.selectors import Key
@@ -214,7 +214,7 @@ def main() -> int:
         runs = [pool.submit(attempt, *run) for run in schedule() if run not in finished]
         for record in filter(None, (run.result() for run in as_completed(runs))):
             records.append(record)
-            paths.replace_file(log, "".join(f"{json.dumps(each)}\n" for each in records))
+            fileio.replace_file(log, "".join(f"{json.dumps(each)}\n" for each in records))
             outcome = f"{record['trial']}: status {record['status']} in {record['seconds']} s"
             print(f"[{len(records)}/{len(schedule())}] {outcome}", file=sys.stderr)
 

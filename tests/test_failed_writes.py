@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import quick_runs
-from pqbatch import paths, run
+from pqbatch import fileio, run
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.export.supercop import write_tree
@@ -126,7 +126,7 @@ def test_tune_keeps_its_sweep_when_the_settings_cannot_be_saved(lab):
 def test_the_gate_shows_a_verdict_that_it_cannot_write_and_keeps_others_out(lab):
     lab.add("toy_loop")
     command = ["regress", lab.plugins, lab.plugins, "--budget", "1us", "--out", "out"]
-    with paths.locked(lab.folder / "out"):
+    with fileio.locked(lab.folder / "out"):
         assert "another pqbatch is writing to out" in lab.refuses(*command)
     (lab.folder / "out/.regress.json.part").symlink_to("/dev/full")
     done = lab(*command, status=2)
@@ -173,12 +173,12 @@ def test_a_result_file_is_whole_or_absent_and_never_replaces_one(tmp_path, monke
         monkeypatch.setattr(os, "link", refuse)
     out = tmp_path / "answers.rsp"
     with room_for(4000), pytest.raises(InputError, match=r"cannot write .*answers.rsp"):
-        paths.deliver("x" * 9000, out)
+        fileio.deliver("x" * 9000, out)
     assert names(tmp_path) == []
-    paths.require_new(out)
-    paths.deliver("of the command that finished first", out)
+    fileio.require_new(out)
+    fileio.deliver("of the command that finished first", out)
     with pytest.raises(InputError, match="already exists"):
-        paths.deliver("of the other", out)
+        fileio.deliver("of the other", out)
     assert out.read_text() == "of the command that finished first"
     assert names(tmp_path) == [out.name]
 
@@ -190,7 +190,7 @@ def test_a_file_that_could_not_be_written_is_refused_before_the_work(lab):
 
 def test_a_folder_that_is_being_written_keeps_out_other_commands(tmp_path, runs):
     out = tmp_path / "all"
-    with paths.locked(out):
+    with fileio.locked(out):
         for write in (lambda: merge(runs, out), lambda: write_tree(out, {Path("api.h"): ""})):
             with pytest.raises(InputError, match="another pqbatch is writing"):
                 write()

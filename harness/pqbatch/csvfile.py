@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError
 
 _MAX_BYTES = 256 << 20
@@ -29,7 +29,7 @@ def read_lines(
     path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str
 ) -> tuple[list[str], Header]:
     """Return all lines of a file, and its header, which may lie under a title."""
-    lines = paths.read_text(path, _MAX_BYTES).split("\n")
+    lines = fileio.read_text(path, _MAX_BYTES).split("\n")
     try:
         for number, line in enumerate(lines[:_MOST_TITLE_LINES], start=1):
             for separator in _SEPARATORS:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError, unknown_name
 
 if sys.version_info >= (3, 11):
@@ -21,7 +21,7 @@ _Value = TypeVar("_Value")
 
 def read_json(path: Path, format_version: int) -> dict[str, Any]:
     try:
-        return _of_version(json.loads(paths.read_text(path, _MAX_BYTES)), path, format_version)
+        return _of_version(json.loads(fileio.read_text(path, _MAX_BYTES)), path, format_version)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
 
@@ -44,7 +44,7 @@ class Table:
     @staticmethod
     def load(path: Path, format_version: int) -> "Table":
         try:
-            values = tomllib.loads(paths.read_text(path, _MAX_BYTES))
+            values = tomllib.loads(fileio.read_text(path, _MAX_BYTES))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None
         return Table(_of_version(values, path, format_version), str(path))

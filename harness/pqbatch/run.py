@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError, WriteError, command_line
 from pqbatch.progress import say
@@ -95,7 +95,7 @@ def with_report(folder: Path) -> Run:
     result, page = load_run(folder), folder / REPORT_FILE
     if not page.exists():
         try:
-            paths.replace_file(page, render([result], "html"))
+            fileio.replace_file(page, render([result], "html"))
         except WriteError as error:
             again = command_line(["report", folder, "--format", "html", "--out", page])
             error.advice = f"the run is whole but for this page. To write it: {again}"

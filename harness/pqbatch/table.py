@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pqbatch import booktabs, paths
+from pqbatch import booktabs, fileio
 from pqbatch.errors import unknown_name
 from pqbatch.results.columns import inert
 
@@ -28,7 +28,7 @@ class Table:
         suffix = Path(path).suffix.lower().lstrip(".")
         if suffix not in TABLE_FORMATS:
             raise unknown_name("table format", suffix, TABLE_FORMATS)
-        paths.replace_file(Path(path), "\n".join(TABLE_FORMATS[suffix](self)) + "\n")
+        fileio.replace_file(Path(path), "\n".join(TABLE_FORMATS[suffix](self)) + "\n")
 
     def __str__(self) -> str:
         return "\n".join(terminal_lines(self))

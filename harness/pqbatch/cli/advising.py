@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.cli import options
 from pqbatch.errors import InputError
 
@@ -49,7 +49,7 @@ def advise_command(
         )
     format_name = options.parse_choice("format", format_name, _FORMATS)
     demand = Demand(1e9 * options.parse_seconds("--latency", latency), rate, cores)
-    paths.require_new(out)
+    fileio.require_new(out)
     require_empty(files)
     chapters = [
         advice_chapter(run, workloads(run, only or [], options.parse_list("--op", op)), demand)
@@ -57,4 +57,4 @@ def advise_command(
     ]
     if files:
         write_files(chapters, files)
-    paths.deliver(render([], format_name, leading=chapters), out)
+    fileio.deliver(render([], format_name, leading=chapters), out)

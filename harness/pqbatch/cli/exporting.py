@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.cli import options
 from pqbatch.cli.profiling import profile_command
 from pqbatch.errors import ExitStatus, exit_status
@@ -48,9 +48,9 @@ def gbench_command(folder: _Run, out: options.OutFile = None) -> int:
     from pqbatch.export import gbench, slices
     from pqbatch.results.reading import load_run
 
-    paths.require_new(out)
+    fileio.require_new(out)
     run = slices.only_machine(load_run(folder))
-    paths.deliver(gbench.render(run), out)
+    fileio.deliver(gbench.render(run), out)
     _warn(slices.left_out(run))
     return ExitStatus.FINE
 
@@ -81,7 +81,7 @@ def pqm4_command(
     from pqbatch.profile.measure import measure
     from pqbatch.results.reading import load_run
 
-    paths.require_new(out)
+    fileio.require_new(out)
     format_name = options.parse_choice("format", format_name, pqm4.FORMATS)
     run = slices.only_machine(load_run(folder))
     chosen = pqm4.choose_unit(unit, run)
@@ -96,7 +96,7 @@ def pqm4_command(
         has_faults = profile.has_faults
     heading = f"{run.name}, on {run.machine.get('cpu')}. Speed is for one item."
     signatures = pqm4.signature_schemes(entries, catalog)
-    paths.deliver(pqm4.render(entries, signatures, chosen, format_name, heading), out)
+    fileio.deliver(pqm4.render(entries, signatures, chosen, format_name, heading), out)
     _warn([*slices.left_out(run), *warnings])
     return exit_status(has_faults)
 

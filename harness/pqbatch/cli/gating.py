@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.cli import options
 from pqbatch.errors import InputError
 from pqbatch.gate.config import parse_percent
@@ -93,7 +93,7 @@ def regress_command(
     )
     if question.metric == TIME and question.launch.emulator:
         raise InputError("emulated time is no measurement; add --metric instructions")
-    with paths.locked(out) if out else nullcontext():
+    with fileio.locked(out) if out else nullcontext():
         if out:
             files.prepare(out)
         answer = regress(question)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.catalog import Catalog
 from pqbatch.cli import options
 from pqbatch.cli.verdicts import print_status
@@ -148,7 +148,7 @@ def generate_command(
 
     Nothing is written unless the implementation gives the official record 0, where there is one.
     """
-    paths.require_new(out)
+    fileio.require_new(out)
     form = _parse_format(format_name) or _format_by_name(out)
     if form in _DIGESTS and (count or requests):
         raise InputError(f"--count and --requests do not apply to {form}")
@@ -165,7 +165,7 @@ def generate_command(
     else:
         asked = list(records.official_requests(implementation, count or records.OFFICIAL_COUNT))
     if form == "req":
-        paths.deliver(records.request_text(implementation, asked), out)
+        fileio.deliver(records.request_text(implementation, asked), out)
         return ExitStatus.FINE
 
     _require_runnable(configuration, catalog)
@@ -181,7 +181,7 @@ def generate_command(
         fault.repeat = ("check", *configuration.arguments(), *catalog.launch.options())
         say(fault.explain("No file was written."))
         return ExitStatus.WRONG
-    paths.deliver(text, out)
+    fileio.deliver(text, out)
     return ExitStatus.FINE
 
 

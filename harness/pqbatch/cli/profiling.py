@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.cli import options
 from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.errors import InputError, exit_status, unknown_name
@@ -36,7 +36,7 @@ def profile_command(
     from pqbatch.profile import tables
     from pqbatch.profile.measure import measure
 
-    paths.require_new(out)
+    fileio.require_new(out)
     format_name = options.parse_choice("format", format_name, tables.FORMATS)
     named, sizes = options.parse_list("--op", op), options.parse_counts("--batch", batch)
     catalog = options.open_catalog(target, "", timeout)
@@ -62,5 +62,5 @@ def profile_command(
     if format_name == "csv":
         for reason in profile.left_out:
             say(f"warning: {reason}")
-    paths.deliver(tables.render(profile, catalog.machine.cpu, format_name), out)
+    fileio.deliver(tables.render(profile, catalog.machine.cpu, format_name), out)
     return exit_status(profile.has_faults or catalog.load_faults)

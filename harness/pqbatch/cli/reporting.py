@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.cli import options
 
 
@@ -38,13 +38,13 @@ def report_command(
     from pqbatch.results.reading import load_run
 
     if not (files and out and out.parent == files):  # a folder that is yet to be made
-        paths.require_new(out)
+        fileio.require_new(out)
     require_empty(files)
     runs = [load_run(each) for each in folders if has_run(each) or not is_reproduction(each)]
     leading = Reproduction.load(folders).chapters() if is_reproduction(folders[0]) else []
     text = render(runs, format_name.lower(), unit, leading, quartiles)
     if files:
-        with paths.locked(files):
+        with fileio.locked(files):
             require_empty(files)
             write_files([*leading, *chapters(runs, unit, quartiles)], files)
-    paths.deliver(text, out)
+    fileio.deliver(text, out)

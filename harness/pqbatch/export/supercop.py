@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch import __version__, kinds, paths
+from pqbatch import __version__, fileio, kinds, paths
 from pqbatch.catalog import Catalog, match_names
 from pqbatch.datafile import Table
 from pqbatch.errors import InputError, WriteError
@@ -148,11 +148,11 @@ def write_tree(root: Path, files: Mapping[Path, str]) -> None:
             raise InputError(
                 f"{path} already exists, with other contents; remove it, or choose another folder"
             )
-    with paths.locked(root):
+    with fileio.locked(root):
         for path, text in missing.items():
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                paths.replace_file(path, text, sync=False)  # there are thousands
+                fileio.replace_file(path, text, sync=False)  # there are thousands
             except (OSError, WriteError) as error:
                 cause = error.cause if isinstance(error, WriteError) else error
                 raise WriteError(path, cause, "the same command adds what is missing") from None

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from pqbatch import __version__, paths
+from pqbatch import __version__, fileio
 from pqbatch.errors import ExitStatus
 from pqbatch.gate import summary
 from pqbatch.gate.regress import Answer
@@ -21,7 +21,7 @@ NAMES = ("summary.md", "regress.json", "junit.xml", "github-benchmark.json", "be
 
 def prepare(folder: Path) -> None:
     """Fail before the work if it must, and leave no earlier answer to be taken for this one."""
-    paths.replace_file(folder / NAMES[0], "")
+    fileio.replace_file(folder / NAMES[0], "")
     for name in NAMES:
         (folder / name).unlink(missing_ok=True)
 
@@ -35,7 +35,7 @@ def write(answer: Answer, folder: Path) -> None:
         _json(_bencher(answer)),
     ]
     for name, content in zip(NAMES, contents, strict=True):
-        paths.replace_file(folder / name, content)
+        fileio.replace_file(folder / name, content)
 
 
 def _json(content: object) -> str:

@@ -7,7 +7,7 @@ import statistics
 from collections import Counter
 from typing import Any
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.datafile import Table
 from pqbatch.errors import InputError
 from pqbatch.importing.source import MAX_FIGURE, MAX_TEXT_BYTES, Source, operation_name
@@ -36,7 +36,7 @@ _FACTS = {
 def read(source: Source) -> None:
     path = source.path
     try:
-        content = json.loads(paths.read_text(path, MAX_TEXT_BYTES))
+        content = json.loads(fileio.read_text(path, MAX_TEXT_BYTES))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid JSON: {error}; a benchmark that was stopped leaves it cut short"

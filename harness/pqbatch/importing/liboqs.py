@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
 from pqbatch.importing.source import MAX_TEXT_BYTES, Source, operation_name
@@ -28,7 +28,7 @@ _NS_PER_US = 1000
 def read_speed(source: Source) -> None:
     facts: dict[str, str] = {}
     started = algorithm = counter = ""
-    lines = paths.read_text(source.path, MAX_TEXT_BYTES).split("\n")
+    lines = fileio.read_text(source.path, MAX_TEXT_BYTES).split("\n")
     for number, line in enumerate(map(str.strip, lines), start=1):
         label, _, value = line.partition(":")
         cells = [cell.strip() for cell in line.removeprefix("|").split("|")]

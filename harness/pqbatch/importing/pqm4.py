@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.importing.source import MAX_ROWS, MAX_TEXT_BYTES, Source, operation_name
@@ -108,7 +108,7 @@ def _put(row: Row, column: str, table: CsvFile, line: int, name: str, scale: flo
 
 def _tables(source: Source) -> Iterator[CsvFile]:
     path = source.path
-    text = paths.read_text(path, MAX_TEXT_BYTES)
+    text = fileio.read_text(path, MAX_TEXT_BYTES)
     if text.count("\n") > 4 * MAX_ROWS:
         raise InputError(f"{path} has more than {4 * MAX_ROWS} lines")
     lines = text.split("\n")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError
 
 # One test case, with the values of its group and of its file.
@@ -62,7 +62,7 @@ def read_acvp(path: Path, expected: Path | None) -> list[AcvpCase]:
 
 def _read_cases(path: Path) -> dict[int, AcvpCase]:
     try:
-        content = json.loads(paths.read_text(path, MAX_BYTES))
+        content = json.loads(fileio.read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error}); is it cut short?") from None
     cases: dict[int, AcvpCase] = {}

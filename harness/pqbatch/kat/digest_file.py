@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError
 from pqbatch.kat import digests
 
@@ -88,7 +88,7 @@ def _spellings(name: str) -> tuple[str, str]:
 
 def _read_into(found: DigestFile, path: Path, bare_name: str) -> None:
     seen = False
-    for number, line in enumerate(paths.read_text(path, MAX_BYTES).split("\n"), start=1):
+    for number, line in enumerate(fileio.read_text(path, MAX_BYTES).split("\n"), start=1):
         place, content = f"{path}, line {number}", _content(line)
         if match := _NAMED.fullmatch(content):
             name, value = _named_by(match[1]), match[2].strip().strip("'\"")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError
 from pqbatch.kat.records import LENGTH_LINES, Record
 from pqbatch.randomness import SEED_BYTES
@@ -89,7 +89,7 @@ def _blocks(path: Path) -> Iterator[_Block]:
     """Split into records. Blank lines cannot be trusted, so a repeated name starts the next."""
     block: _Block = {}
     finished = 0
-    for number, whole_line in enumerate(paths.read_text(path, MAX_BYTES).split("\n"), start=1):
+    for number, whole_line in enumerate(fileio.read_text(path, MAX_BYTES).split("\n"), start=1):
         line = whole_line.partition("#")[0].partition("//")[0].strip()
         match = _LINE.fullmatch(line)
         if not match:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pqbatch import __version__, paths
+from pqbatch import __version__, fileio
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.papers import stored
@@ -99,7 +99,7 @@ def _copy_papers(out: Path, order: Order) -> None:
     for paper in order.papers:
         copy, text = out / stored.PAPERS_FOLDER / f"{paper.name}.toml", paper.path.read_bytes()
         if not copy.exists():
-            paths.replace_file(copy, text)
+            fileio.replace_file(copy, text)
         elif copy.read_bytes() != text:
             raise InputError(f"cannot resume {out}: {paper.path} has changed")
 
@@ -143,9 +143,9 @@ def _counting(order: Order, catalog: Catalog) -> tuple[Catalog, Plan] | None:
 def _publish(out: Path, order: Order) -> Reproduction:
     reproduction = Reproduction.load([out, *order.others])
     rows = verdict_rows(reproduction.judged)
-    paths.replace_file(out / stored.VERDICTS_FILE, csv_text(list(rows[0]), rows))
+    fileio.replace_file(out / stored.VERDICTS_FILE, csv_text(list(rows[0]), rows))
     chapters = reproduction.chapters()
     files.write_files(chapters, out)
     own = [each for each in reproduction.runs if each.folder == out]
-    paths.replace_file(out / REPORT_FILE, render(own, "html", leading=chapters))
+    fileio.replace_file(out / REPORT_FILE, render(own, "html", leading=chapters))
     return reproduction

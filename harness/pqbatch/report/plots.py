@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import unknown_name
 from pqbatch.table import one_line
 
@@ -71,7 +71,7 @@ class Plot:
         """Write .pdf, .svg or .png files."""
         formats = [Path(file).suffix.lower().lstrip(".") for file in files]
         for file, image in zip(files, self._images(formats, _PRINT_DPI), strict=True):
-            paths.replace_file(Path(file), image)
+            fileio.replace_file(Path(file), image)
 
     def _images(self, formats: Sequence[str], dpi: int) -> list[bytes]:
         for name in set(formats) - _METADATA.keys():

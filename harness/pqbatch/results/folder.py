@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError, WriteError
 from pqbatch.results import columns
 from pqbatch.results.summary import Row
@@ -64,7 +64,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         with ExitStack() as stack:
-            stack.enter_context(paths.locked(path))
+            stack.enter_context(fileio.locked(path))
             self._remove_half_written()
             self._lock = stack.pop_all()
 
@@ -79,15 +79,17 @@ class RunFolder:
             (self.path / name).unlink(missing_ok=True)
 
     def write_json(self, name: str, content: Mapping[str, Any]) -> None:
-        paths.replace_file(self.path / name, json.dumps(content, indent=2) + "\n")
+        fileio.replace_file(self.path / name, json.dumps(content, indent=2) + "\n")
 
     def write_summary(self, rows: Iterable[Row], imported: bool = False) -> None:
         added = columns.IMPORTED_COLUMNS if imported else {}
         text = csv_text([*columns.SUMMARY_COLUMNS, *added], rows)
-        paths.replace_file(self.path / columns.SUMMARY_FILE, text)
+        fileio.replace_file(self.path / columns.SUMMARY_FILE, text)
 
     def write_samples(self, rows: Iterable[Row]) -> None:
-        paths.replace_file(self.path / columns.SAMPLES_FILE, csv_text(columns.SAMPLE_COLUMNS, rows))
+        fileio.replace_file(
+            self.path / columns.SAMPLES_FILE, csv_text(columns.SAMPLE_COLUMNS, rows)
+        )
 
     def write_whole(
         self, environment: Mapping[str, Any], rows: Iterable[Row], samples: Iterable[Row] = ()

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch import fileio, paths
 from pqbatch.datafile import Table, read_json
 from pqbatch.errors import InputError
 
@@ -64,7 +64,7 @@ def save(new: Iterable[Tuned]) -> None:
         groups = itertools.groupby(ordered, key=lambda entry: entry.subject)
         settings = [asdict(entry) for _, group in groups for entry in _with_ranges(list(group))]
         content = {"format_version": FORMAT_VERSION, "settings": settings}
-        paths.replace_file(path, json.dumps(content, indent=2) + "\n")
+        fileio.replace_file(path, json.dumps(content, indent=2) + "\n")
     finally:
         os.close(lock)
 

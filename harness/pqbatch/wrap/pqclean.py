@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from pqbatch import paths
+from pqbatch import fileio
 from pqbatch.errors import InputError, UnavailableError
 
 _MAX_BYTES = 1 << 20
@@ -70,7 +70,7 @@ def read_folder(folder: Path, architecture: str) -> PQCleanFolder:
         raise InputError(f"{path / 'api.h'} does not define CRYPTO_PUBLICKEYBYTES")
     try:
         # BaseLoader keeps every value as text, a digest of decimal digits too.
-        meta = yaml.load(paths.read_text(meta_path, _MAX_BYTES), yaml.BaseLoader)
+        meta = yaml.load(fileio.read_text(meta_path, _MAX_BYTES), yaml.BaseLoader)
         return _interpret(path, common, prefix[1], meta, architecture)
     except yaml.YAMLError as error:
         raise InputError(f"{meta_path} is not YAML: {' '.join(str(error).split())}") from None

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch import fileio, paths
 from pqbatch.catalog import Catalog
 from pqbatch.descriptors import NAME
 from pqbatch.errors import InputError
@@ -34,7 +34,7 @@ def _write_files(name: str, folder: Path) -> None:
     (folder / "pqbatch").mkdir(parents=True)
     for template in _TEMPLATES.iterdir():
         text = template.read_text().replace("@NAME@", name).replace("@PLUGINS@", for_make)
-        paths.replace_file(folder / template.name, text)
+        fileio.replace_file(folder / template.name, text)
     # With its own copy of the ABI, the folder builds on any machine.
     header = "pqbatch/plugin.h"
-    paths.replace_file(folder / header, (paths.NATIVE / "include" / header).read_bytes())
+    fileio.replace_file(folder / header, (paths.NATIVE / "include" / header).read_bytes())
