@@ -124,6 +124,18 @@ def test_the_answer_in_words(lab, stored, latency, rate, phrase):
     assert ("Expect a higher p99" in said) == (rate == 600_000)
 
 
+def test_each_message_length_gets_an_answer_of_its_own(lab):
+    costs = {"batch=1 message_bytes=32": 20_000, "batch=4 message_bytes=32": 22_000}
+    costs |= {"batch=1 message_bytes=9999": 900_000, "batch=4 message_bytes=9999": 3_500_000}
+    run = make_run(
+        lab.folder / "run", [{f"p/wide verify {case}": ns for case, ns in costs.items()}]
+    )
+    said = lab("advise", run, "--latency", "500us", "--rate", 20_000).stdout
+    short, _, long = said.partition("p verify message_bytes=9999")
+    assert "Batch up to 4" in short
+    assert "No number of cores" in long
+
+
 def test_single_calls_are_recorded_and_give_a_table_and_a_plot(lab):
     lab.add_toy()
     options = ("--op", "encaps-samekey", "--batch", "1,4", "--per-call", "--budget", "5s")

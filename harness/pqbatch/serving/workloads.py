@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pqbatch.catalog import match_names
+from pqbatch.descriptors import MESSAGE_BYTES
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.kinds import SAME_KEY
 from pqbatch.report.tables import series_name
@@ -40,7 +41,10 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
 
     slices = _slices(run)
     found = []
-    for (primitive, operation), own in rows.groupby(["primitive", "operation"], sort=False):
+    # A shorter message is other work, and not a faster way to do the same.
+    lengths = rows["knobs"].str.extract(rf"(?:^| )({MESSAGE_BYTES.name}=\d+)")[0].fillna("")
+    tasks = rows.groupby([rows["primitive"], rows["operation"], lengths], sort=False)
+    for (primitive, operation, length), own in tasks:
         if own.groupby("implementation")["batch"].nunique().max() < 2 and not patterns:
             continue
         services: dict[str, dict[int, Times]] = {}
@@ -52,7 +56,7 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
             calls_in_a_slice.add(calls)
         fewest = min(len(times) for service in services.values() for times in service.values())
         shares_a_key = str(operation).endswith(SAME_KEY)
-        title, is_single = f"{primitive} {operation}", calls_in_a_slice == {1}
+        title, is_single = f"{primitive} {operation} {length}".strip(), calls_in_a_slice == {1}
         found.append(Workload(title, services, is_single, fewest, shares_a_key))
     if not found:
         raise InputError(f"{run.folder} has only one batch size; run it with --batch 1,2,4,8,16")
