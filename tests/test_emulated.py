@@ -46,5 +46,5 @@ def test_avx2_code_uses_nothing_that_haswell_lacks(lab):
     assert "5 ok, 0 failed, 1 skipped" in done.stdout
     haswell = ["--emulator", "qemu-x86_64 -cpu Haswell"]
     done = lab("kat", "generate", "sphincs-sha2-128f/avx2", "--count", "1", *haswell)
-    assert "has the official SHA-256" in done.stderr
+    assert "has the known SHA-256" in done.stderr
     assert "lacks sha_ni" in lab.refuses("kat", "generate", "sphincs-sha2-128f/shani", *haswell)

@@ -116,7 +116,7 @@ class Catalog:
         return self._primitives[name]
 
     def kat_sha256(self, implementation: Implementation) -> str:
-        """Return the published digest of its record 0: the scheme's, else its own, else nothing."""
+        """Return the known digest of its record 0: the scheme's, else its own, else nothing."""
         return self.primitive(implementation.primitive).kat_sha256 or implementation.kat_sha256
 
     def our_name(self, project: str, alias: str) -> str:

@@ -172,7 +172,7 @@ def generate_command(
     try:
         with Executor(catalog.launch) as executor:
             if checks.require_first_record(executor, configuration, catalog):
-                say(f"{implementation}: record 0 has the official SHA-256")
+                say(f"{implementation}: record 0 has the known SHA-256")
             if form == "rsp":
                 text = _responses(executor, configuration, catalog, asked)
             else:
@@ -197,7 +197,7 @@ def _responses(
         if (got := hashlib.sha256(text.encode()).hexdigest()) != primitive.kat_file_sha256:
             evidence = f"SHA-256 of the file: got {got}, expected {primitive.kat_file_sha256}"
             raise FaultError(str(implementation), "disagrees with the known answers", evidence)
-        say(f"{implementation}: the file has the official SHA-256")
+        say(f"{implementation}: the file has the known SHA-256")
     return text
 
 

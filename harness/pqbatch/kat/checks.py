@@ -45,7 +45,7 @@ def _where_it_fits(
 
 
 def _other_owner(nistkat: str, implementation: Implementation, catalog: Catalog) -> str:
-    """Tell apart primitives of equal sizes, by the published digest of their record 0."""
+    """Tell apart primitives of equal sizes, by the known digest of their record 0."""
     owners = {
         each.primitive
         for each in catalog.implementations.values()
@@ -106,12 +106,12 @@ def req_check(configurations: Sequence[Configuration], catalog: Catalog, file: P
 def require_first_record(
     executor: Executor, configuration: Configuration, catalog: Catalog
 ) -> bool:
-    """Hold it to the published digest of record 0. Return False if none applies."""
-    published = catalog.kat_sha256(configuration.implementation)
-    if not published or configuration.output_settings():
+    """Hold it to the known digest of record 0. Return False if none applies."""
+    known = catalog.kat_sha256(configuration.implementation)
+    if not known or configuration.output_settings():
         return False
     reference = reference_of(configuration, catalog)
-    digests.require_digest(executor, configuration, digests.NISTKAT, published, reference)
+    digests.require_digest(executor, configuration, digests.NISTKAT, known, reference)
     return True
 
 
