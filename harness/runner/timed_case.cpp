@@ -14,7 +14,8 @@ constexpr std::size_t kCacheLine = 64;
 // Otherwise a slice would pay for whatever emptied the caches since the last round.
 void read_into_cache(const pqbatch_column& column, std::size_t count) {
   const volatile std::uint8_t* const bytes = column.data;
-  for (std::size_t at = 0; at < count * column.stride; at += kCacheLine) {
+  const std::size_t size = column.stride == 0 ? column.capacity : count * column.stride;
+  for (std::size_t at = 0; at < size; at += kCacheLine) {
     static_cast<void>(bytes[at]);
   }
 }
