@@ -111,6 +111,7 @@ def test_flaws_of_the_other_kinds(lab, pattern, phrase):
 def test_descriptors_of_older_and_newer_headers_are_read(lab):
     lab.add("toy_abi")
     assert "toyabi/second  reference:first" in lab("check", "toyabi").stdout
+    assert "1 ok" in lab("check", "toypair").stdout
 
 
 def test_a_plugin_that_crashes_on_loading_costs_only_itself(lab):

@@ -28,6 +28,28 @@ static const pqbatch_operation older[] = {{.struct_size = offsetof(pqbatch_opera
                                            .load = run_abort,
                                            .store = run_abort}};
 
+/* Only the first element of an array need give its size. */
+static int run_first(void* state, pqbatch_call* call);
+static int run_second(void* state, pqbatch_call* call);
+static const pqbatch_operation pair[] = {
+    {.struct_size = sizeof pair[0], .name = "one", .run = run_first, INPUTS(x), OUTPUTS(y)},
+    {.name = "two", .run = run_second, INPUTS(x), OUTPUTS(y)}};
+
+static int keep_operation(const pqbatch_setup* setup, void** state) {
+  *state = (void*)setup->operation;
+  return PQBATCH_OK;
+}
+
+static void forget(void* state) { (void)state; }
+
+static int run_first(void* state, pqbatch_call* call) {
+  return state == &pair[0] ? run_copy(state, call) : PQBATCH_ERROR;
+}
+
+static int run_second(void* state, pqbatch_call* call) {
+  return state == &pair[1] ? run_copy(state, call) : PQBATCH_ERROR;
+}
+
 typedef struct {
   pqbatch_implementation known;
   const char* unknown[3];
@@ -42,13 +64,23 @@ typedef struct {
     .operations = older,                         \
     .operation_count = 1},                       \
    {"a", "b", "c"}}
-static const newer_implementation newer[] = {NEWER("first"), NEWER("second")};
+static const newer_implementation newer[] = {NEWER("first"),
+                                             NEWER("second"),
+                                             {{.primitive = "toypair",
+                                               .name = "unsized",
+                                               .kind = PQBATCH_KIND_MAP,
+                                               .lanes = 1,
+                                               .operations = pair,
+                                               .operation_count = 2,
+                                               .create = keep_operation,
+                                               .destroy = forget},
+                                              {0}}};
 
 const pqbatch_plugin* pqbatch_plugin_entry(void) {
 #ifdef CRASH_ON_LOAD
   run_abort(NULL, NULL);
 #endif
   static const pqbatch_plugin plugin = {ABI_MAJOR, sizeof plugin,   "cc", "",
-                                        NULL,      &newer[0].known, 2};
+                                        NULL,      &newer[0].known, 3};
   return &plugin;
 }
