@@ -39,6 +39,11 @@ class Verdict:
         return "+".join(parts)
 
 
+def reference_failed(reference: str) -> str:
+    """Return why those are skipped that it would have judged."""
+    return f"its reference {reference} failed"
+
+
 def knob_sweep(implementation: Implementation) -> list[Configuration]:
     """Return the default configuration, and those with one knob turned."""
     turned = [
@@ -90,7 +95,7 @@ class Checker(ExitStack):
         if fault.culprit == str(configuration.implementation):
             return failed
         self.verdicts[self._catalog.implementations[fault.culprit].configure()] = failed
-        return Verdict("skipped", f"its reference {fault.culprit} failed")
+        return Verdict("skipped", reference_failed(fault.culprit))
 
     def _prove(self, configuration: Configuration) -> Verdict:
         implementation = configuration.implementation
@@ -127,9 +132,10 @@ class Checker(ExitStack):
             return self._plainest(implementation, lambda _: True)
         if declared is not implementation:
             verdict = self.check(declared.configure())
+            if verdict.fault:
+                raise UnavailableError(reference_failed(str(declared)))
             if verdict.status != "ok":
-                outcome = "failed" if verdict.fault else f"is skipped: {verdict.detail}"
-                raise UnavailableError(f"its reference {declared} {outcome}")
+                raise UnavailableError(f"its reference {declared} is skipped: {verdict.detail}")
         return declared
 
     def _declared_reference(self, implementation: Implementation) -> Implementation | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from pqbatch.check import Checker, Verdict
+from pqbatch.check import Checker, Verdict, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.gate.sequential import Outcome
 from pqbatch.gate.sides import Side
@@ -58,7 +58,7 @@ def _fault(case: Case, verdicts: Mapping[Configuration, Verdict]) -> str:
     """Return its own fault, or that of the reference for whose sake it was skipped."""
     own = verdicts[case.configuration]
     faults = (verdict.fault for verdict in verdicts.values() if verdict.fault)
-    judges = (fault for fault in faults if f"its reference {fault.culprit} failed" in own.detail)
+    judges = (fault for fault in faults if reference_failed(fault.culprit) in own.detail)
     return str(own.fault or next(judges, ""))
 
 

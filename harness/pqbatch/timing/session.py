@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker
+from pqbatch.check import Checker, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError
 from pqbatch.progress import Stage, say, stage
@@ -123,7 +123,7 @@ class Session:
                 self._fail(fault)
                 for case in self._live(group):
                     if str(self._references[case].implementation) == fault.culprit:
-                        self._state.skipped[str(case)] = f"its reference {fault.culprit} failed"
+                        self._state.skipped[str(case)] = reference_failed(fault.culprit)
             except CaseUnavailableError as reason:
                 for case in self._live(group):
                     lost = reason.case
