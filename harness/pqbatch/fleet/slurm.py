@@ -30,7 +30,7 @@ def require_slurm() -> None:
     try:
         import submitit  # noqa: F401
     except ImportError:
-        raise InputError("--on slurm needs submitit: pip install 'pqbatch[slurm]'") from None
+        raise InputError("--on slurm needs submitit: pip install submitit") from None
     for program in ("sbatch", "squeue", "srun"):
         if not shutil.which(program):
             raise InputError(f"--on slurm needs Slurm's {program}; run it on a login node")
