@@ -64,9 +64,12 @@ class Catalog:
                     raise InputError(f"the built-in {name} cannot judge: {error}") from None
 
     def add_plugin(self, path: Path) -> list[Implementation]:
+        with Runner(self.launch) as runner:
+            return self._describe(path, runner)
+
+    def _describe(self, path: Path, runner: Runner) -> list[Implementation]:
         try:
-            with Runner(self.launch) as runner:
-                found = read_plugin(path, runner.ask(["describe", str(path)]))
+            found = read_plugin(path, runner.ask(["describe", str(path)]))
             for implementation in found:
                 self._admit(implementation)
         except RefusalError as refusal:
@@ -80,11 +83,17 @@ class Catalog:
         return found
 
     def _add_plugins(self, files: Iterable[Path]) -> None:
-        for path in files:
-            try:
-                self.add_plugin(path)
-            except FaultError as fault:
-                self.load_faults.append(fault)
+        """Our own share a runner while none has failed, since an emulator starts one slowly."""
+        built_in = paths.built_in_plugins(self.launch.target)
+        with Runner(self.launch) as shared:
+            for path in files:
+                try:
+                    if path.parent == built_in and not self.load_faults:
+                        self._describe(path, shared)
+                    else:
+                        self.add_plugin(path)
+                except FaultError as fault:
+                    self.load_faults.append(fault)
 
     def _admit(self, implementation: Implementation) -> None:
         if earlier := self.implementations.get(str(implementation)):
