@@ -1,5 +1,6 @@
 BIN := .venv/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+# One worker more than the cores, since some tests wait: for a timeout, or for Slurm.
+PYTEST := $(BIN)/python -m pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 8 --dist worksteal
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
 FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTERN)') \

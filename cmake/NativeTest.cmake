@@ -17,6 +17,8 @@ function(pqbatch_add_native_test name)
     endif()
   endforeach()
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Quick to compile. The Python tests run the code that is timed.
+  target_compile_options(${name} PRIVATE -O1)
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${ARG_LIBRARIES})
   add_dependencies(native-tests ${name})
   add_test(NAME ${name} COMMAND ${name})

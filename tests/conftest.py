@@ -4,7 +4,6 @@ import platform
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -40,6 +39,11 @@ def require_arm():
     return launch
 
 
+def full(*values):
+    """A case that only `make test-full` runs."""
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
 class Lab:
     """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
 
@@ -54,7 +58,7 @@ class Lab:
         self._compile = compile_plugin
 
     def add(self, source, *flags, name=None):
-        """From then on, forked commands see no built-in plug-in."""
+        """From then on, its commands see no built-in plug-in."""
         self.shortcuts.no_built_ins = True
         plugin = self.plugins / self.target / f"{name or source}.so"
         plugin.parent.mkdir(exist_ok=True)
@@ -69,7 +73,7 @@ class Lab:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [sys.executable, "-m", "pqbatch", *map(str, arguments)],
+            [*self.shortcuts.command(), *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             text=True,

@@ -10,8 +10,6 @@ import tempfile
 from multiprocessing import forkserver
 from pathlib import Path
 
-from pqbatch import cli
-
 _PRELOADED = [
     *("pqbatch.cli", "pqbatch.run"),
     *("jinja2", "pandas", "scipy.special", "matplotlib.figure"),
@@ -63,6 +61,4 @@ def _main(arguments, folder, environment, shortcuts, out, err):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    sys.argv = ["pqbatch", *arguments]
-    shortcuts.take()
-    cli.main()
+    shortcuts.run(arguments)

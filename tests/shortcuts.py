@@ -1,13 +1,10 @@
-"""What a forked command leaves out. Each would take most of a run of toy plug-ins."""
+"""What the tests' commands leave out. Each would take most of a run of toy plug-ins."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-
-from pqbatch import paths
-from pqbatch.timing import workload
+from pqbatch import cli, paths
 
 
 @dataclass
@@ -16,10 +13,25 @@ class Shortcuts:
     few_inputs: bool = True
     no_built_ins: bool = False
 
-    def take(self):
-        if self.blank_pictures:
+    def command(self):
+        """Return what stands for `pqbatch` on a command line."""
+        return [sys.executable, __file__, *(str(int(each)) for each in vars(self).values())]
+
+    def run(self, arguments):
+        if self.blank_pictures and "matplotlib.figure" in sys.modules:  # as it is in a fork
+            from matplotlib.figure import Figure
+            from matplotlib.layout_engine import ConstrainedLayoutEngine
+
             Figure.savefig = ConstrainedLayoutEngine.execute = lambda *_, **__: None
         if self.few_inputs:
+            from pqbatch.timing import workload
+
             workload._MOST_ITEMS = workload._SOME_ITEMS
         if self.no_built_ins:
             paths.built_in_plugins = lambda target="": Path(__file__).with_name("absent")
+        sys.argv = ["pqbatch", *arguments]
+        cli.main()
+
+
+if __name__ == "__main__":
+    Shortcuts(*map(int, sys.argv[1:4])).run(sys.argv[4:])

@@ -132,7 +132,8 @@ def test_each_message_length_gets_an_answer_of_its_own(lab):
     )
     said = lab("advise", run, "--latency", "500us", "--rate", 20_000).stdout
     short, _, long = said.partition("p verify message_bytes=9999")
-    assert "Batch up to 4" in short
+    assert "p verify message_bytes=32" in short
+    assert "No number of cores" not in short
     assert "No number of cores" in long
 
 

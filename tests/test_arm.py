@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from builds import discover
-from conftest import ROOT, require_arm
+from conftest import ROOT, full, require_arm
 from pqbatch.execution import Executor
 from pqbatch.kat import records
 from pqbatch.primitives import read_primitives
@@ -77,7 +77,7 @@ def test_a_processor_runs_exactly_the_code_whose_features_it_has(catalog_on, cpu
         assert bool(catalog.why_not_runnable(each)) != (set(each.cpu_features) <= CPUS[cpu]), each
 
 
-@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize("cpu", ["cortex-a72", full("neoverse-n1"), "max"])
 def test_check_passes_what_a_processor_has_and_skips_the_rest(lab, catalog_on, cpu):
     patterns = ["lightsaber", "saber-gost", "keccak-f1600", "sha*-block"]
     lines = lab("check", *patterns, "--batch", "5", *TARGET, "--emulator", qemu(cpu)).stdout

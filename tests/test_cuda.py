@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from builds import BUILD, build, cached, discover
+from conftest import full
 from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.errors import FaultError, UnavailableError
@@ -93,7 +94,7 @@ def test_check_passes_at_each_level(shim_lab, level):
     ("primitive", "level"),
     [
         # Each shuffle switches fibers 32 times, so this signature takes minutes.
-        pytest.param("slh-dsa-sha2-128f", "4", marks=pytest.mark.full),
+        full("slh-dsa-sha2-128f", "4"),
         *((f"slh-dsa-{sets}f", "auto") for sets in ("sha2-192", "sha2-256", "shake-256")),
         *((f"sphincs-shake-{bits}f", "auto") for bits in (128, 192)),
     ],

@@ -4,6 +4,7 @@
 """
 
 import errno
+import functools
 import os
 import resource
 import shlex
@@ -199,8 +200,9 @@ def test_a_folder_that_is_being_written_keeps_out_other_commands(tmp_path, runs)
 
 def test_runs_that_start_together_get_a_folder_each_or_a_message(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert len({run.new_folder() for _ in range(3)}) == 3
+    new_folder = functools.partial(run.default_folder, False, "", bool)
+    assert len({new_folder() for _ in range(3)}) == 3
     shutil.rmtree("results/runs")
     Path("results/runs").symlink_to("/a/disk/that/is/not/mounted")
     with pytest.raises(InputError, match="name another folder with --out"):
-        run.new_folder()
+        new_folder()

@@ -141,6 +141,7 @@ def test_a_wrong_answer_is_placed_by_record_line_field_and_byte(lab):
 )
 def test_an_unusable_file_never_passes(lab, pattern, text, phrase):
     lab.add_toy()
+    lab.shortcuts.no_built_ins = pattern.startswith("toy")
     (lab.folder / "file.rsp").write_text(text)
     assert phrase in lab.refuses("kat", "check", pattern, "file.rsp")
 
@@ -168,6 +169,7 @@ def test_requests_are_written_answered_and_checked(lab):
     done = lab("kat", "check", "toy", "toy.req", status=1)
     assert re.search(r"ok +toy/wide +11 records, as toy/plain answers them", done.stdout)
     assert "failed  toy/swapped_lanes" in done.stdout
+    lab.shortcuts.no_built_ins = False
     assert "line 2: a request with no msg is not for a signature" in lab.refuses(
         "kat", "check", "slh-dsa-sha2-128f", "toy.req"
     )

@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from conftest import full
+
 COMMAND = ("run", "toy", "--op", "keygen,encaps,decaps", "--batch", "1,4", "--budget", "3s")
 
 
@@ -41,7 +43,7 @@ def assert_whole(folder):
     ]
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGKILL, full(signal.SIGINT)])
 def test_the_same_command_with_resume_finishes_an_interrupted_run(lab, signal_number):
     lab.add_toy()
     stderr, status = interrupt(lab, signal_number)

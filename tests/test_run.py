@@ -125,6 +125,7 @@ def test_a_plugins_text_stays_text_in_the_page(toy_run):
 
 def test_a_terminal_gets_a_progress_bar(lab):
     lab.add_toy()
+    lab.shortcuts.no_built_ins = False
     lab.environment["TERM"] = "xterm"
     screen, terminal = pty.openpty()
     with lab.start("check", "toy/plain", "saber/portable", stderr=terminal) as process:

@@ -8,6 +8,7 @@ import random
 import pandas as pd
 import pytest
 
+from conftest import full
 from pqbatch.execution import OK, REJECTED, Executor
 from pqbatch.kat.records import Record, official_requests, respond
 from pqbatch.randomness import NistGenerator
@@ -15,7 +16,6 @@ from sidh_model import EXPONENTS, Sidh, Yoo, shake, times
 
 BACKENDS = ["portable", "mulx", "ifma-x8", "emulated"]
 SECRET_KEY_BYTES = {"p434": 374, "p503": 434, "p610": 524, "p751": 644}
-full = functools.partial(pytest.param, marks=pytest.mark.full)
 sidh_of = functools.cache(Sidh)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from conftest import full
 from pqbatch.execution import Executor
 from pqbatch.kat import records
 from pqbatch.randomness import NistGenerator
@@ -67,7 +68,10 @@ def check_first_record(catalog, each):
     assert record.sha256() == catalog.primitive(each.primitive).kat_sha256, each
 
 
-@pytest.mark.parametrize("name", PRIMITIVES)
+# OpenSSL's signatures below cover the other `s` sets of SLH-DSA.
+@pytest.mark.parametrize(
+    "name", [name if name.endswith(("f", "-128s")) else full(name) for name in PRIMITIVES]
+)
 def test_every_implementation_gives_the_first_record(catalog, name):
     for each in on_this_cpu(catalog, name):
         check_first_record(catalog, each)

@@ -154,6 +154,7 @@ def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
 
 @x86_only
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+@pytest.mark.full
 def test_a_few_families_of_the_pinned_crates_wrap_and_check():
     # Assembly, PQClean's other generator, functions that are macros, and varying signatures.
     few = [
