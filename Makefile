@@ -1,6 +1,7 @@
 BIN := .venv/bin
 # One worker more than the cores, since some tests wait: for a timeout, or for Slurm.
-PYTEST := $(BIN)/python -m pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 8 --dist worksteal
+PYTEST := $(BIN)/python -m pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 8 \
+          --dist worksteal
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
 FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTERN)') \
@@ -26,7 +27,7 @@ test:
 	@scripts/native_tests.sh
 	$(PYTEST)
 
-# Every vector on every implementation.
+# Also every vector on every implementation, and the slow cases of other tests.
 test-full: $(ARM) test
 	$(PYTEST) -m full
 

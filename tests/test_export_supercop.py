@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import require_arm
+from conftest import full, require_arm
 from pqbatch.execution import Executor
 from pqbatch.export import supercop
 from pqbatch.kat import digests
@@ -18,7 +18,7 @@ SUPERCOPS_OWN = {"crypto_kem.h", "crypto_sign.h", "crypto_declassify.h", "random
 
 
 def slow_unless(names, quick):
-    return [pytest.param(n, marks=() if n in quick else pytest.mark.full) for n in names]
+    return [name if name in quick else full(name) for name in names]
 
 
 def test_every_implementation_has_a_folder_that_holds_all_it_includes(lab, catalog):

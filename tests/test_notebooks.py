@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from conftest import full
 from made_up_runs import make_run
 from pqbatch import analysis
 from pqbatch.table import markdown_lines
@@ -37,7 +38,7 @@ def test_a_notebook_runs_and_is_stored_with_its_results(name, monkeypatch, tmp_p
     assert len(shown(stored, "image/png")) == len(shown(fresh, "image/png")) > 0
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [NAMES[0], *map(full, NAMES[1:-1]), NAMES[-1]])
 def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
     run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
     tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))

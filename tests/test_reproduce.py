@@ -6,6 +6,7 @@ import signal
 import pandas as pd
 import pytest
 
+from conftest import full
 from made_up_runs import make_run
 
 PAPER = """format_version = 1
@@ -78,7 +79,7 @@ def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
     assert (out / "samples.csv").read_bytes() == samples
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, full(signal.SIGKILL)])
 def test_it_resumes_but_not_with_a_changed_paper(lab, signal_number):
     with lab.start(*COMMAND) as process:
         next(line for line in process.stderr if line.startswith("timing [2/"))
