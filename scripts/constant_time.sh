@@ -40,4 +40,6 @@ follow yoo-p751 --knob batch_inversions=1 --op keygen --batch 1
 follow 'slh-dsa-sha2-128f/[aps]*' --batch 2 --knob hedged=1
 follow 'slh-dsa-*f/[aps]*' --knob hedged=1 --op keygen,sign --batch 1
 follow 'sphincs-*f/[aps]*' --op keygen,sign --batch 1
-follow slh-dsa-sha2-{128,192}'s/[aps]*' --knob hedged=1 --op keygen --batch 1
+follow 'slh-dsa-*s/[aps]*' --knob hedged=1 --op keygen --batch 1
+follow 'sphincs-*s/[aps]*' --op keygen --batch 1
+follow 'slh-dsa-sha2-128s/[aps]*' --knob hedged=1 --op sign --batch 1
