@@ -1,7 +1,7 @@
 BIN := .venv/bin
 # One worker more than the cores, since some tests wait: for a timeout, or for Slurm.
-PYTEST := $(BIN)/python -m pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 8 \
-          --dist worksteal
+WORKERS ?= $$(($$(nproc) + 1))
+PYTEST := $(BIN)/python -m pytest --numprocesses $(WORKERS) --maxprocesses 8 --dist worksteal
 PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
        --python-version 3.10
 FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTERN)') \

@@ -114,7 +114,9 @@ def test_a_devices_time_includes_its_copies_and_one_not_waited_for_fails(lab, me
     assert "never written" in rows.loc["hasty", "detail"]
 
 
-def test_rivals_get_the_same_inputs_in_a_round_and_others_in_the_next(lab, measure):
+def test_rivals_get_the_same_inputs_in_a_round_and_others_in_the_next(lab, measure, monkeypatch):
+    # On a busy machine it would make fewer items.
+    monkeypatch.setattr("pqbatch.timing.workload._MOST_SECONDS", float("inf"))
     lab.add("toy_device", "-pthread")
     samples = measure("toyvaried", per_call=True).samples
     seen = samples.pivot_table("device_ns", ["process", "round"], "implementation")
