@@ -2,8 +2,9 @@
  *
  * Times an operation with nothing of the harness, on arbitrary bytes. Like the harness it goes
  * round 512 KiB of inputs, which the first-level cache does not hold. Prints the nanoseconds per
- * item of each millisecond's calls. For operations that draw no randomness, keep no state, and take
- * any bytes in constant time. */
+ * item of each millisecond's calls, for about as long as one of the harness's processes times: a
+ * longer median would hide more of a neighbour's bursts. For operations that draw no randomness,
+ * keep no state, and take any bytes in constant time. */
 #include <dlfcn.h>
 #include <pqbatch/plugin.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { SLICES = 200, SLICE_NS = 1000000, MOST_FIELDS = 8, MOST_ITEMS = 64, POOL = 512 << 10 };
+enum { SLICES = 60, SLICE_NS = 1000000, MOST_FIELDS = 8, MOST_ITEMS = 64, POOL = 512 << 10 };
 
 static _Alignas(64) uint8_t bytes[MOST_FIELDS][POOL];
 static pqbatch_column columns[MOST_FIELDS];

@@ -21,7 +21,7 @@ from pqbatch.runner import Launch
 from pqbatch.timing.request import Request
 
 PRIMITIVE, OPERATION = "saber", "decaps"
-TURNS, PROCESSES = 30, 4
+TURNS, PROCESSES = 30, 10
 TOLERANCE = 0.02
 
 
@@ -42,7 +42,7 @@ def harness_ns(catalog: Catalog, what: Implementation, operation: str, batch: in
 
 
 def bare_ns(loop: Path, what: Implementation) -> float:
-    """Return the geometric mean of a few processes' medians, as the harness does."""
+    """Return the geometric mean of the processes' medians, as the harness does."""
     case = [what.primitive, what.name, OPERATION, str(what.lanes)]
     printed = (subprocess.check_output([loop, what.plugin.path, *case]) for _ in range(PROCESSES))
     return geometric_mean(float(np.median(np.array(each.split(), float))) for each in printed)

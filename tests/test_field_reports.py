@@ -1,5 +1,6 @@
 """Faults that were reported of other benchmarks; docs/faults.md lists them."""
 
+import os
 import platform
 
 import pandas as pd
@@ -122,6 +123,14 @@ def test_rivals_get_the_same_inputs_in_a_round_and_others_in_the_next(lab, measu
     seen = samples.pivot_table("device_ns", ["process", "round"], "implementation")
     assert seen["one"].equals(seen["other"])
     assert seen["one"].nunique() > min(len(seen), 100) / 2
+
+
+def test_timing_takes_no_cpu_from_a_plugin_or_from_the_caller(lab, measure):
+    allowed = os.sched_getaffinity(0)
+    lab.add("toy_device", "-pthread")
+    samples = measure("toycpus").samples
+    assert set(samples["device_ns"] / samples["calls"]) == {len(allowed)}
+    assert os.sched_getaffinity(0) == allowed
 
 
 @pytest.mark.parametrize(("statistic", "ratio"), [("median", 2), ("mean", 4)])

@@ -59,6 +59,7 @@ class Server {
   [[noreturn]] void serve() {
     for (;;) {
       Message request = python->receive();
+      between_rounds_.reset();  // a plug-in's threads would inherit it
       Message reply;
       answer(request.take_bytes(), request, reply << "ok");
       python->send(reply);
@@ -90,6 +91,7 @@ class Server {
       reply << cases_.emplace_back(request, workload).setup();
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
+      reply << between_rounds_.emplace().cpu();
     } else if (command == "counter") {
       counter_.emplace(std::stoi(request.take_bytes()));
     } else if (command == "count" && counter_) {
@@ -132,6 +134,7 @@ class Server {
   std::optional<InstructionCounter> counter_;
   std::deque<Workload> workloads_;
   std::deque<TimedCase> cases_;
+  std::optional<CpuHold> between_rounds_;  // Python joins us there; see timing/bench.py
 };
 
 }  // namespace

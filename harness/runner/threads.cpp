@@ -52,6 +52,24 @@ LargeStackThread::LargeStackThread(std::function<void()> body, const cpu_set_t* 
   }
 }
 
+CpuHold::CpuHold() {
+  const int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) {
+    return;
+  }
+  cpu_set_t only{};
+  CPU_SET(own, &only);
+  if (sched_setaffinity(0, sizeof only, &only) == 0) {
+    cpu_ = own;
+  }
+}
+
+CpuHold::~CpuHold() {
+  if (cpu_ >= 0) {
+    sched_setaffinity(0, sizeof allowed_, &allowed_);
+  }
+}
+
 Team::Team(std::size_t size, Job job) : job_(std::move(job)), busy_helpers_(size - 1) {
   if (size > 1) {
     const std::deque<cpu_set_t> cpus = other_cpus();

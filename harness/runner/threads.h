@@ -27,6 +27,22 @@ class LargeStackThread {
   pthread_t thread_{};
 };
 
+// Keeps the calling thread on the CPU that it is on, until destroyed.
+class CpuHold {
+ public:
+  CpuHold();
+  CpuHold(const CpuHold&) = delete;
+  CpuHold& operator=(const CpuHold&) = delete;
+  ~CpuHold();
+
+  // -1 if the system does not allow it.
+  [[nodiscard]] int cpu() const { return cpu_; }
+
+ private:
+  cpu_set_t allowed_{};
+  int cpu_ = -1;
+};
+
 // The calling thread, as member 0, and `size - 1` more that spin between jobs, so that handing out
 // a job costs a cache line's travel and no system call. Keep a team only for one slice.
 class Team {

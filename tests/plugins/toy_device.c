@@ -1,6 +1,9 @@
 /* Maps on a pretended device. "toyasync" works on another thread, after a copy and before one.
- * "toyvaried" reports its input's low byte as its time, which shows what each call was given. */
+ * "toyvaried" reports its input's low byte as its time, which shows what each call was given.
+ * "toycpus" reports how many CPUs a thread that it started could use. */
+#define _GNU_SOURCE
 #include <pthread.h>
+#include <sched.h>
 #include <time.h>
 
 #include "toy.h"
@@ -49,12 +52,23 @@ static int run_varied(void* state, pqbatch_call* call) {
   return run_host(state, call);
 }
 
+static int run_counting_cpus(void* state, pqbatch_call* call) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return PQBATCH_ERROR;
+  }
+  call->device_ns = (uint64_t)CPU_COUNT(&allowed);
+  return run_host(state, call);
+}
+
 static const pqbatch_field x[] = {FIELD("x", WORD, 0)};
 static const pqbatch_field y[] = {FIELD("y", WORD, 0)};
 static const pqbatch_operation host[] = {{OPERATION("mix", run_host), INPUTS(x), OUTPUTS(y)}};
 static const pqbatch_operation waits[] = {{OPERATION("mix", run_and_wait), INPUTS(x), OUTPUTS(y)}};
 static const pqbatch_operation hasty[] = {{OPERATION("mix", run_and_leave), INPUTS(x), OUTPUTS(y)}};
 static const pqbatch_operation varied[] = {{OPERATION("mix", run_varied), INPUTS(x), OUTPUTS(y)}};
+static const pqbatch_operation cpus[] = {
+    {OPERATION("mix", run_counting_cpus), INPUTS(x), OUTPUTS(y)}};
 
 static const pqbatch_implementation implementations[] = {
     {IMPLEMENTATION("toyasync", "host", host), .kind = PQBATCH_KIND_MAP, .lanes = 1},
@@ -62,6 +76,7 @@ static const pqbatch_implementation implementations[] = {
     {IMPLEMENTATION("toyasync", "hasty", hasty), .kind = PQBATCH_KIND_MAP, .lanes = LANES},
     {IMPLEMENTATION("toyvaried", "one", varied), .kind = PQBATCH_KIND_MAP, .lanes = 1},
     {IMPLEMENTATION("toyvaried", "other", varied), .kind = PQBATCH_KIND_MAP, .lanes = 1},
+    {IMPLEMENTATION("toycpus", "one", cpus), .kind = PQBATCH_KIND_MAP, .lanes = 1},
 };
 
 ENTRY(implementations)

@@ -1,5 +1,6 @@
 """One runner process, with rival cases loaded side by side."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pqbatch.comparison import difference
 from pqbatch.configurations import item_bytes
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
+from pqbatch.memory import LOOK_EVERY_S
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
 from pqbatch.timing.case import Case
@@ -44,6 +46,7 @@ class Bench:
         self.setups: dict[Case, str] = {}  # what the plug-in chose for each loaded case
         self._indices: dict[Case, int] = {}
         self._batch_bytes = 0
+        self._runner_cpu = -1  # where it waits for the next round
         self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
 
     def __enter__(self) -> "Bench":
@@ -70,12 +73,14 @@ class Bench:
         request: list[Word] = ["round", position]
         for each in slices:
             request += [self._indices[each.case], each.calls, each.warm_up_calls]
-        with self._blaming():
+        with self._blaming(), self._on_runners_cpu(expected_s):
             reply = self._runner.ask(request, expected_s)
-        return [
+        samples = [
             Sample(reply.number(), {name: int(reply.raw() or 0) or None for name in MEASURES})
             for _ in slices
         ]
+        self._runner_cpu = reply.number()
+        return samples
 
     def start_counter(self) -> None:
         try:
@@ -107,6 +112,20 @@ class Bench:
             ) from None
         self._uploads.append((workload, batch))
         return len(self._uploads) - 1
+
+    @contextmanager
+    def _on_runners_cpu(self, round_s: float) -> Iterator[None]:
+        """Keep that CPU awake between rounds: a virtual one that sleeps may wake on a busier core.
+
+        Not in a long round, where our looks at the runner's memory would interrupt it.
+        """
+        allowed = os.sched_getaffinity(0)
+        if self._runner_cpu in allowed and round_s < LOOK_EVERY_S:
+            os.sched_setaffinity(0, {self._runner_cpu})
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, allowed)
 
     @contextmanager
     def _blaming(self) -> Iterator[None]:
