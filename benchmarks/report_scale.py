@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-REFERENCE = Path(__file__).parent.parent / "results/reference/zen4"
+REFERENCE = Path(__file__).parent.parent / "results/reference/sapphire-rapids"
 RENAMED = ("primitive", "group", "baseline", "gain_baseline")
 SAMPLES = 1_000_000
 MOST_SECONDS, MOST_BYTES = 30, 2e9

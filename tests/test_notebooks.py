@@ -12,7 +12,7 @@ from pqbatch import analysis
 from pqbatch.table import markdown_lines
 
 ROOT = Path(__file__).parent.parent
-REFERENCE = "results/reference/zen4"
+REFERENCE = "results/reference/sapphire-rapids"
 NAMES = ["saber", "fp2-inversion", "sphincs", "any-run"]
 
 
@@ -43,7 +43,7 @@ def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
     run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
     tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))
     assert tables
-    assert "EPYC" not in tables
+    assert analysis.load(ROOT / REFERENCE)["machine"].iloc[0] not in tables
 
 
 def test_the_readme_has_the_verdicts_of_the_reference_run():

@@ -19,7 +19,7 @@ from pqbatch.results.samples import read_samples
 from pqbatch.table import Table
 from test_report import resave
 
-REFERENCE = Path(__file__).parent.parent / "results/reference/zen4"
+REFERENCE = Path(__file__).parent.parent / "results/reference/sapphire-rapids"
 AWKWARD = r"""=1+1 \input{/x} $a_b^c$ 50% #1 & ~ <b>|"q"` --op [x]* é 中"""
 
 
