@@ -1,7 +1,7 @@
 /* Maps on a pretended device. "toyasync" works on another thread, after a copy and before one.
  * "toyvaried" reports its input's low byte as its time, which shows what each call was given.
  * "toycpus" reports how many CPUs a thread that it started could use. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <pthread.h>
 #include <sched.h>
 #include <time.h>
