@@ -134,8 +134,14 @@ class Ntt {
     }
   }
 
+  // How many vectors go through a layer together. Forward, each butterfly waits for a product, and
+  // hiding that is worth some spills.
+  static constexpr std::size_t most_at_once(Direction way) {
+    return way == kForward ? Isa::kRegisters : Isa::kRegisters / 2;
+  }
+
   // From Layer down to the leaves, or from the leaves up to it. Independent halves take turns until
-  // they leave half of the registers free; from there, a layer's butterflies hide its latency.
+  // they are small enough; from there, a layer's butterflies hide its latency.
   template <Direction Way, unsigned Layer = 0, std::size_t First = 0,
             std::size_t Count = 2 * kVectors, class Leaves>
   static PQBATCH_INLINE void layers(V (&x)[2 * kVectors], Leaves& leaves) {
@@ -148,7 +154,7 @@ class Ntt {
           x[v] = leaves[v];
         }
       }
-    } else if constexpr (Count > Isa::kRegisters / 2 && Count > (kVectors >> Layer)) {
+    } else if constexpr (Count > most_at_once(Way) && Count > (kVectors >> Layer)) {
       layers<Way, Layer, First, Count / 2>(x, leaves);
       layers<Way, Layer, First + Count / 2, Count / 2>(x, leaves);
     } else if constexpr (Way == kForward) {

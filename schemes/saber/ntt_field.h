@@ -63,7 +63,9 @@ class Field {
   // Montgomery's product. The low halves of its two terms are equal, so they are left out.
   template <std::size_t Lanes>
   PQBATCH_INLINE V times(V x, const Factors<Lanes>& c) const {
-    return Isa::mul_high(x, vector_of(c.value)) - Isa::mul_high(x * vector_of(c.over_q), q);
+    V product = Isa::mul_high(x, vector_of(c.value)) - Isa::mul_high(x * vector_of(c.over_q), q);
+    Isa::settle(product);  // or gcc adds its two terms to each side of a butterfly in turn
+    return product;
   }
 
   // Barrett's reduction, to about q/2.
