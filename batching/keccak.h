@@ -17,7 +17,16 @@ struct State {
 };
 
 // AVX2 has no rotation, and fewer units that shift than that add or move bytes.
-struct ByteRotation {
+template <class Isa>
+struct Avx2Parts {
+  // gcc otherwise leaves the parities to the end of the round, and spills their terms.
+  template <class Word>
+  static PQBATCH_INLINE Word sum(Word parity, Word word) {
+    parity ^= word;
+    Isa::settle(parity);
+    return parity;
+  }
+
   template <unsigned Bytes>
   struct Left {
     static constexpr std::size_t source(std::size_t i, std::size_t /*bytes*/) {
@@ -26,11 +35,13 @@ struct ByteRotation {
   };
 
   template <unsigned Bits, class Word>
-  static PQBATCH_INLINE Word left(Word word) {
+  static PQBATCH_INLINE Word rotate_left(Word word) {
     if constexpr (Bits % 8 == 0) {
       return shuffle<std::uint8_t, Left<Bits / 8>>(word, word);
+    } else if constexpr (Bits == 1) {
+      return (word + word) | (word >> 63U);
     } else {
-      return ShiftRotation::left<Bits>(word);
+      return PlainParts::rotate_left<Bits>(word);
     }
   }
 };
@@ -53,23 +64,41 @@ PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t 
 }
 
 template <class Isa, std::size_t Lanes>
-PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
+constexpr bool kLivesInMemory = Lanes > 1 && Isa::kRegisters < kWords;
+
+// Each round goes between two copies in memory, which is faster than leaving the compiler to spill.
+// Several states take turns, so that one has work to do while another waits for its parities.
+template <class Isa, std::size_t Lanes, std::size_t Count>
+PQBATCH_INLINE void permute_in_memory(State<Lanes>* const (&states)[Count]) {
   using Word = typename State<Lanes>::Word;
+  using Parts = std::conditional_t<Isa::kVectorBytes == 32, Avx2Parts<Isa>, PlainParts>;
   static constexpr RoundConstants kConstants = round_constants();
-  if constexpr (Lanes > 1 && Isa::kRegisters < kWords) {
-    // Between two copies in memory, which is faster than leaving the compiler to spill.
-    using Rotation = std::conditional_t<Isa::kVectorBytes == 32, ByteRotation, ShiftRotation>;
-    State<Lanes> other;
-    Word* in = state.words;
-    Word* out = other.words;
-    Word parity[5];
-    column_parities(in, parity);
-    PQBATCH_NO_UNROLL
-    for (const std::uint64_t constant : kConstants.of_round) {
-      round<Rotation>(in, out, parity, constant);
-      std::swap(in, out);
+  State<Lanes> others[Count];
+  Word* in[Count];
+  Word* out[Count];
+  Word parities[Count][5];
+  PQBATCH_UNROLL
+  for (std::size_t i = 0; i < Count; ++i) {
+    in[i] = states[i]->words;
+    out[i] = others[i].words;
+    column_parities(in[i], parities[i]);
+  }
+  PQBATCH_NO_UNROLL
+  for (const std::uint64_t constant : kConstants.of_round) {
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      round<Parts>(in[i], out[i], parities[i], constant);
+      std::swap(in[i], out[i]);
     }
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
+  if constexpr (kLivesInMemory<Isa, Lanes>) {
+    permute_in_memory<Isa, Lanes>({&state});
   } else {
+    static constexpr RoundConstants kConstants = round_constants();
     State<Lanes> even = state;
     State<Lanes> odd;
     for (std::size_t i = 0; i < kRounds; i += 2) {
@@ -114,9 +143,8 @@ PQBATCH_INLINE Vector<std::uint64_t, 2 * Lanes> concatenate(Word a, Word b,
   }
 }
 
-// Permutes two states at once, in registers twice as wide.
 template <class Isa, std::size_t Lanes>
-PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
+PQBATCH_INLINE void permute_side_by_side(State<Lanes>& a, State<Lanes>& b) {
   using Word = typename State<Lanes>::Word;
   State<2 * Lanes> both;
   for (std::size_t w = 0; w < kWords; ++w) {
@@ -127,6 +155,23 @@ PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
     const auto* halves = reinterpret_cast<const std::uint8_t*>(&both.words[w]);
     a.words[w] = load<Word>(halves);
     b.words[w] = load<Word>(halves + sizeof(Word));
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+constexpr bool kFitsTwice = 2 * sizeof(typename State<Lanes>::Word) <= Isa::kVectorBytes;
+
+// Whether `permute_both` is faster than two calls of `permute`.
+template <class Isa, std::size_t Lanes>
+constexpr bool kGainsInPairs = kFitsTwice<Isa, Lanes> || kLivesInMemory<Isa, Lanes>;
+
+// Permutes two states at once: in registers twice as wide, or else taking turns.
+template <class Isa, std::size_t Lanes>
+PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
+  if constexpr (kFitsTwice<Isa, Lanes>) {
+    permute_side_by_side<Isa>(a, b);
+  } else {
+    permute_in_memory<Isa, Lanes>({&a, &b});
   }
 }
 

@@ -203,12 +203,12 @@ struct ScalarUnit {
 
   template <int W>
   static PQBATCH_INLINE Word borrow(Word word) {
-    return ShiftRotation::left<-owed(W) & 63>(word);
+    return PlainParts::rotate_left<-owed(W) & 63>(word);
   }
 
   template <int W>
   static PQBATCH_INLINE Word repay(Word word) {
-    return ShiftRotation::left<owed(W) & 63>(word);
+    return PlainParts::rotate_left<owed(W) & 63>(word);
   }
 
   template <int X>
@@ -227,7 +227,7 @@ struct ScalarUnit {
   static PQBATCH_INLINE void theta(Word& r, const Word& left, const Word& right) {
     constexpr int kLeft = owed_by_parity((X + 4) % 5);
     r = exclusive_or<owed_by_parity((X + 1) % 5) + 1 - kLeft>(left, right);
-    r = ShiftRotation::left<kLeft - owed_by_theta(X)>(r);
+    r = PlainParts::rotate_left<kLeft - owed_by_theta(X)>(r);
   }
 
   template <int To>

@@ -45,10 +45,16 @@ PQBATCH_INLINE constexpr int rho_offset(int x, int y) {
   return 0;
 }
 
-// The default rotation. An instruction set with a better way passes its own.
-struct ShiftRotation {
+// The parts of a round whose best form depends on the machine. One with better ways passes its own.
+struct PlainParts {
+  // One more word in a column's parity. A machine may hold the compiler to this order.
+  template <class Word>
+  static PQBATCH_INLINE Word sum(Word parity, Word word) {
+    return parity ^ word;
+  }
+
   template <unsigned Bits, class Word>
-  static PQBATCH_INLINE Word left(Word word) {
+  static PQBATCH_INLINE Word rotate_left(Word word) {
     if constexpr (Bits == 0) {
       return word;
     } else {
@@ -58,19 +64,19 @@ struct ShiftRotation {
 };
 
 // Theta's sum, rho and pi for the word that lands at (X, Y).
-template <int X, int Y, class Rotation, class Word>
+template <int X, int Y, class Parts, class Word>
 PQBATCH_INLINE Word moved_word(const Word* in, const Word* theta) {
   constexpr int kFromX = (X + 3 * Y) % 5;
-  return Rotation::template left<rho_offset(kFromX, X)>(in[kFromX + 5 * X] ^ theta[kFromX]);
+  return Parts::template rotate_left<rho_offset(kFromX, X)>(in[kFromX + 5 * X] ^ theta[kFromX]);
 }
 
 // Row Y of the round's output, which also joins the parities of its columns.
-template <int Y, class Rotation, class Word>
+template <int Y, class Parts, class Word>
 PQBATCH_INLINE void output_row(const Word* in, const Word* theta, std::uint64_t constant, Word* out,
                                Word* parity) {
-  const Word b[5] = {moved_word<0, Y, Rotation>(in, theta), moved_word<1, Y, Rotation>(in, theta),
-                     moved_word<2, Y, Rotation>(in, theta), moved_word<3, Y, Rotation>(in, theta),
-                     moved_word<4, Y, Rotation>(in, theta)};
+  const Word b[5] = {moved_word<0, Y, Parts>(in, theta), moved_word<1, Y, Parts>(in, theta),
+                     moved_word<2, Y, Parts>(in, theta), moved_word<3, Y, Parts>(in, theta),
+                     moved_word<4, Y, Parts>(in, theta)};
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
     Word word = b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]);  // chi
@@ -78,7 +84,7 @@ PQBATCH_INLINE void output_row(const Word* in, const Word* theta, std::uint64_t 
       word ^= constant;  // iota
     }
     out[x + 5 * Y] = word;
-    parity[x] = Y == 0 ? word : parity[x] ^ word;
+    parity[x] = Y == 0 ? word : Parts::sum(parity[x], word);
   }
 }
 
@@ -92,26 +98,26 @@ PQBATCH_INLINE void column_parities(const Word* in, Word* parity) {
 
 // `in` and `out` are 25 words each and must not overlap. The five words of `parity` are those of
 // `in`, and become those of `out`: a state that lives in memory is then read once. Constant time.
-template <class Rotation = ShiftRotation, class Word>
+template <class Parts = PlainParts, class Word>
 PQBATCH_INLINE void round(const Word* in, Word* out, Word* parity, std::uint64_t constant) {
   Word theta[5];
   PQBATCH_UNROLL
   for (int x = 0; x < 5; ++x) {
-    theta[x] = parity[(x + 4) % 5] ^ Rotation::template left<1>(parity[(x + 1) % 5]);
+    theta[x] = parity[(x + 4) % 5] ^ Parts::template rotate_left<1>(parity[(x + 1) % 5]);
   }
-  output_row<0, Rotation>(in, theta, constant, out, parity);
-  output_row<1, Rotation>(in, theta, constant, out, parity);
-  output_row<2, Rotation>(in, theta, constant, out, parity);
-  output_row<3, Rotation>(in, theta, constant, out, parity);
-  output_row<4, Rotation>(in, theta, constant, out, parity);
+  output_row<0, Parts>(in, theta, constant, out, parity);
+  output_row<1, Parts>(in, theta, constant, out, parity);
+  output_row<2, Parts>(in, theta, constant, out, parity);
+  output_row<3, Parts>(in, theta, constant, out, parity);
+  output_row<4, Parts>(in, theta, constant, out, parity);
 }
 
 // The same round, for a state that stays in registers.
-template <class Rotation = ShiftRotation, class Word>
+template <class Parts = PlainParts, class Word>
 PQBATCH_INLINE void round(const Word* in, Word* out, std::uint64_t constant) {
   Word parity[5];
   column_parities(in, parity);
-  round<Rotation>(in, out, parity, constant);
+  round<Parts>(in, out, parity, constant);
 }
 
 }  // namespace pqbatch::keccak

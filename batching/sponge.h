@@ -29,7 +29,7 @@ class Sponge {
   using In = LanePointers<const std::uint8_t, Lanes>;
   using Out = LanePointers<std::uint8_t, Lanes>;
 
-  // If the registers have room for as many lanes again, each permutation also advances `passenger`.
+  // Where two permutations are cheaper together, each permutation also advances `passenger`.
   explicit Sponge(SpongeMode mode, DeferredSqueeze<Isa, Lanes>* passenger = nullptr)
       : mode_(mode), passenger_(passenger) {}
   Sponge(const Sponge&) = delete;
@@ -68,7 +68,7 @@ class Sponge {
 
   void next_block() {
     position_ = 0;
-    if constexpr (2 * sizeof(Word) <= Isa::kVectorBytes) {
+    if constexpr (keccak::kGainsInPairs<Isa, Lanes>) {
       if (passenger_ != nullptr && passenger_->ride_with(state_)) {
         return;
       }
@@ -154,7 +154,7 @@ class Sponge {
 };
 
 // A long output that is not needed yet. A sponge is serial, so a few items cannot fill the
-// registers with one hash each; this one rides in the spare lanes of their other hashes.
+// processor with one hash each; this one rides in the spare lanes or cycles of their other hashes.
 template <class Isa, std::size_t Lanes>
 class DeferredSqueeze {
  public:
