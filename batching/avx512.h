@@ -92,17 +92,27 @@ struct Avx512 {
     return __builtin_popcount(kept);
   }
 
-  // a ^ b ^ c, on 64-bit lanes.
+  // Each bit of the result is bit 4a + 2b + c of Table.
+  template <int Table, class V>
+  static PQBATCH_INLINE V logic3(V a, V b, V c) {
+    if constexpr (sizeof(V) == 64) {
+      return V(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), Table));
+    } else if constexpr (sizeof(V) == 32) {
+      return V(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), Table));
+    } else {
+      return V(_mm_ternarylogic_epi64(__m128i(a), __m128i(b), __m128i(c), Table));
+    }
+  }
+
   template <class V>
   static PQBATCH_INLINE V xor3(V a, V b, V c) {
-    constexpr int kParity = 0x96;
-    if constexpr (sizeof(V) == 64) {
-      return V(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), kParity));
-    } else if constexpr (sizeof(V) == 32) {
-      return V(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), kParity));
-    } else {
-      return V(_mm_ternarylogic_epi64(__m128i(a), __m128i(b), __m128i(c), kParity));
-    }
+    return logic3<0b10010110>(a, b, c);
+  }
+
+  // gcc makes two instructions of any formula for it.
+  template <class V>
+  static PQBATCH_INLINE V majority(V a, V b, V c) {
+    return logic3<0b11101000>(a, b, c);
   }
 
   // Each 16 bytes from an address of their own.

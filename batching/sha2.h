@@ -51,7 +51,7 @@ class CpuParts : public PlainParts {
   // Without AVX-512's three-input logic, one round's x ^ y saves the next one its y ^ z.
   static PQBATCH_INLINE Word majority(Word x, Word y, Word z) {
     if constexpr (kIsAvx512) {
-      return PlainParts::majority(x, y, z);
+      return Isa::majority(z, y, x);
     } else {
       return y ^ ((x ^ y) & (y ^ z));
     }

@@ -33,10 +33,13 @@ struct Sha2Suite {
     void compress(Word* state, const Word* block) const {
       constexpr std::size_t kNarrow = narrow_lanes<Isa>(kShaLanes);
       if (active <= kNarrow) {
-        compress_lanes<kNarrow>(state, block, 0);
+        compress_lanes<kNarrow>(state, block);
       } else if constexpr (Hash::kWide) {
-        for (std::size_t first = 0; first < active; first += kShaLanes) {
-          compress_lanes<kShaLanes>(state, block, first);
+        compress_lanes<kShaLanes>(state, block);
+        if constexpr (kLanes > kShaLanes) {
+          if (active > kShaLanes) {
+            compress_lanes<kShaLanes, kShaLanes>(state, block);
+          }
         }
       } else {
         sha2::compress_block<Isa, Sha>(state, block);
@@ -135,62 +138,69 @@ struct Sha2Suite {
     wipe(block);
   }
 
-  // Width lanes of Sha's own words, to and from lanes `first` and up of our 32-bit ones.
-  template <std::size_t Width>
+  // Width lanes of Sha's own words, to and from lanes First and up of our 32-bit ones.
+  // Shuffles join and part the halves of SHA-512's: gcc converts between widths piecemeal.
+  template <std::size_t Width, std::size_t First>
   struct Slice {
     using Own = Vector<typename Sha::Scalar, Width>;
-    using Half = Vector<Scalar, Width>;
-    std::size_t first;
+    using Halves = Vector<Scalar, 2 * Width>;  // as large as Own
 
-    PQBATCH_INLINE Own read(const Word* words, std::size_t i) const {
-      if constexpr (Hash::kWide) {
-        return (convert<Own>(half(words[2 * i])) << 32U) | convert<Own>(half(words[2 * i + 1]));
+    struct Joined {
+      static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
+        return First + i / 2 + i % 2 * lanes;
+      }
+    };
+
+    // The first vector, with the low or the high halves of the second in the slice's lanes.
+    template <std::size_t High>
+    struct Parted {
+      static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
+        return i - First < Width ? lanes + 2 * (i - First) + High : i;
+      }
+    };
+
+    static PQBATCH_INLINE Own read(const Word* words, std::size_t i) {
+      if constexpr (!Hash::kWide) {
+        return load<Own>(&words[i]);
+      } else if constexpr (Width == 1) {
+        return Own{load<Scalar>(&words[2 * i])} << 32U | load<Scalar>(&words[2 * i + 1]);
       } else {
-        return half(words[i]);
+        return bit_cast<Own>(
+            shuffle<Scalar, Joined>(load<Halves>(&words[2 * i + 1]), load<Halves>(&words[2 * i])));
       }
     }
 
-    PQBATCH_INLINE void write(Word* words, std::size_t i, Own value) const {
-      if constexpr (Hash::kWide) {
-        set_half(words[2 * i], convert<Half>(value >> 32U));
-        set_half(words[2 * i + 1], convert<Half>(value));
+    static PQBATCH_INLINE void write(Word* words, std::size_t i, Own value) {
+      if constexpr (!Hash::kWide) {
+        store(&words[i], value);
+      } else if constexpr (Width == 1) {
+        store(&words[2 * i], static_cast<Scalar>(value >> 32U));
+        store(&words[2 * i + 1], static_cast<Scalar>(value));
       } else {
-        set_half(words[i], value);
-      }
-    }
-
-    PQBATCH_INLINE Half half(const Word& word) const {
-      return load<Half>(reinterpret_cast<const Scalar*>(&word) + first);
-    }
-
-    PQBATCH_INLINE void set_half(Word& word, Half value) const {
-      store(reinterpret_cast<Scalar*>(&word) + first, value);
-    }
-
-    template <class To, class From>
-    static PQBATCH_INLINE To convert(From value) {
-      if constexpr (Width == 1) {
-        return static_cast<To>(value);
-      } else {
-        return __builtin_convertvector(value, To);
+        const auto halves = bit_cast<Halves>(value);
+        Word* const high = &words[2 * i];
+        Word* const low = &words[2 * i + 1];
+        store(high, shuffle<Scalar, Parted<1>>(load<Halves>(high), halves));
+        store(low, shuffle<Scalar, Parted<0>>(load<Halves>(low), halves));
       }
     }
   };
 
-  template <std::size_t Width>
-  static void compress_lanes(Word* state, const Word* block, std::size_t first) {
-    const Slice<Width> slice{first};
-    typename Slice<Width>::Own own_state[sha2::kStateWords];
-    typename Slice<Width>::Own own_block[sha2::kBlockWords];
+  template <std::size_t Width, std::size_t First = 0>
+  static void compress_lanes(Word* state, const Word* block) {
+    static_assert(First == 0 || (Hash::kWide && First == Width && Width > 1));
+    using Part = Slice<Width, First>;
+    typename Part::Own own_state[sha2::kStateWords];
+    typename Part::Own own_block[sha2::kBlockWords];
     for (std::size_t i = 0; i < sha2::kStateWords; ++i) {
-      own_state[i] = slice.read(state, i);
+      own_state[i] = Part::read(state, i);
     }
     for (std::size_t i = 0; i < sha2::kBlockWords; ++i) {
-      own_block[i] = slice.read(block, i);
+      own_block[i] = Part::read(block, i);
     }
     sha2::compress_block<Isa, Sha>(own_state, own_block);
     for (std::size_t i = 0; i < sha2::kStateWords; ++i) {
-      slice.write(state, i, own_state[i]);
+      Part::write(state, i, own_state[i]);
     }
   }
 };
