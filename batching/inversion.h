@@ -19,6 +19,7 @@
 #include <cstddef>
 
 #include "batching/inline.h"
+#include "batching/prefetch.h"
 #include "batching/quadratic_field.h"
 
 namespace pqbatch::inversion {
@@ -27,10 +28,7 @@ namespace pqbatch::inversion {
 // hardware does not foresee: without this, a batch that no cache holds costs half as much again.
 template <class Item>
 PQBATCH_INLINE void prefetch(const Item& item) {
-  constexpr int kSecondLevel = 2;  // the first has too few buffers for such a burst
-  for (std::size_t line = 0; line < sizeof item / 64; ++line) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&item) + 64 * line, 0, kSecondLevel);
-  }
+  pqbatch::prefetch(&item, sizeof item / 64 * 64);
 }
 
 // Montgomery's trick: inverts n >= 1 values, none zero, at the price of one inversion and 3(n - 1)

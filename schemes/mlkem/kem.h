@@ -6,6 +6,7 @@
 #pragma once
 
 #include "batching/declassify.h"
+#include "batching/prefetch.h"
 #include "schemes/mlkem/kernels.h"
 #include "schemes/mlkem/pke.h"
 
@@ -36,6 +37,7 @@ class Kem {
   struct Group {
     std::size_t first;
     std::size_t size;
+    NextGroup next;
 
     // How many of them, from its start, bring a key that no earlier item had.
     PQBATCH_INLINE std::size_t new_keys(InRows keys) const {
@@ -61,8 +63,8 @@ class Kem {
   static void on_batch(const Params& params, std::size_t count, Arguments... arguments) {
     Kem kem(params);
     for (std::size_t first = 0; first < count; first += GroupSize) {
-      (kem.*Operation)({first, count - first < GroupSize ? count - first : GroupSize},
-                       arguments...);
+      const std::size_t size = count - first < GroupSize ? count - first : GroupSize;
+      (kem.*Operation)({first, size, {size, count - first - size}}, arguments...);
     }
   }
 
@@ -83,8 +85,10 @@ class Kem {
     hashes_.start_matrices(p_.k, ek + p_.rho_in_ek(), group.size, false);
     make_noise(group, 2 * p_.k, 0);
     for (std::size_t i = 0; i < group.size; ++i) {
+      group.next.prefetch(dk, i, p_.dk_bytes());
       pke_.keygen(hashes_, i, items_[i].noise, ek[i], dk[i]);
       std::memcpy(dk[i] + p_.ek_in_dk(), ek[i], p_.ek_bytes());
+      group.next.prefetch(ek, i, p_.ek_bytes());
     }
     for (std::size_t i = 0; i < group.size; ++i) {
       hashes_.h(ek[i], p_.ek_bytes(), dk[i] + p_.hash_in_dk());
@@ -109,8 +113,10 @@ class Kem {
     make_noise(group, p_.k, p_.k + 1);
     for (std::size_t i = 0; i < group.size; ++i) {
       const std::size_t n = group.first + i;
+      group.next.prefetch(ek, i, p_.ek_bytes());
       status[n] = i < new_keys ? status_of(pke_.read_public_key(ek[i])) : status[0];
       pke_.encrypt(hashes_, owner(ek, i), items_[i].coins, items_[i].noise, ct[n]);
+      group.next.prefetch(ct.from(group.first), i, p_.ct_bytes());
       std::memcpy(ss[n], items_[i].seeds, kSeedBytes);
       if (status[n] == kBadKey) {
         std::memset(ct[n], 0, p_.ct_bytes());
@@ -135,6 +141,7 @@ class Kem {
       if (i < new_keys) {
         pke_.read_secret_key(dk[i]);
       }
+      group.next.prefetch(ct, i, p_.ct_bytes());
       pke_.decrypt(ct[i], items_[i].coins);
       hashes_.g(items_[i].coins, dk[i] + p_.hash_in_dk(), items_[i].seeds);
     }
@@ -147,6 +154,7 @@ class Kem {
       if (i < new_keys) {
         pke_.read_public_key(ek[i]);  // section 7.3 has no modulus check
       }
+      group.next.prefetch(dk, i, p_.dk_bytes());
       pke_.encrypt(hashes_, owner(dk, i), items_[i].coins, items_[i].noise, again);
       const std::uint64_t rejected = mask_if_different(ct[i], again, p_.ct_bytes());
       select<kSeedBytes>(rejected, items_[i].rejection_key, items_[i].seeds, ss[n]);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "batching/constant_time.h"
+#include "batching/prefetch.h"
 #include "schemes/saber/gost.h"
 #include "schemes/saber/kernels.h"
 #include "schemes/saber/pke.h"
@@ -50,13 +51,14 @@ class Kem {
     ~Buffers() { wipe(secret); }
   };
 
-  // Calls job(hashes, first item) for each group. A tail takes the narrowest lanes that hold it.
+  // Calls job(hashes, first item, what follows) for each group. A tail takes the narrowest lanes
+  // that hold it.
   template <std::size_t Lanes, class Job>
   static void for_each_group(std::size_t first, std::size_t count, const Job& job) {
     constexpr std::size_t kNarrower = Lanes > Backend::kFewestLanes ? Lanes / 2 : 0;
     while (count - first > kNarrower) {
       Hashes<Lanes> hashes(count - first < Lanes ? count - first : Lanes);
-      job(hashes, first);
+      job(hashes, first, NextGroup{hashes.count(), count - first - hashes.count()});
       first += hashes.count();
     }
     if constexpr (kNarrower > 0) {
@@ -67,16 +69,16 @@ class Kem {
   template <std::size_t Lanes>
   static void keygen(std::size_t count, Random random, OutRows pk, OutRows sk) {
     Cpa cpa;
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
-      keygen_group(hashes, cpa, random, first, pk.from(first), sk.from(first));
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
+      keygen_group(hashes, next, cpa, random, first, pk.from(first), sk.from(first));
     });
   }
 
   template <std::size_t Lanes>
   static void encaps(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
     Cpa cpa;
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
-      encaps_group(hashes, cpa, nullptr, random, first, pk.from(first), ct.from(first),
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
+      encaps_group(hashes, next, cpa, nullptr, random, first, pk.from(first), ct.from(first),
                    ss.from(first));
     });
   }
@@ -84,8 +86,8 @@ class Kem {
   template <std::size_t Lanes>
   static void decaps(std::size_t count, InRows sk, InRows ct, OutRows ss) {
     Cpa cpa;
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
-      decaps_group(hashes, cpa, nullptr, sk.from(first), ct.from(first), ss.from(first));
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
+      decaps_group(hashes, next, cpa, nullptr, sk.from(first), ct.from(first), ss.from(first));
     });
   }
 
@@ -99,8 +101,8 @@ class Kem {
     Cpa cpa;
     SharedKey key;
     share_public_key(cpa, pk, key, true);
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
-      encaps_group(hashes, cpa, &key, random, first, pk, ct.from(first), ss.from(first));
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
+      encaps_group(hashes, next, cpa, &key, random, first, pk, ct.from(first), ss.from(first));
     });
   }
 
@@ -114,8 +116,8 @@ class Kem {
     SharedKey key;
     share_public_key(cpa, sk + P::kPkInSk, key, false);
     cpa.read_secret_key(sk[0], key.secret_key);
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first) {
-      decaps_group(hashes, cpa, &key, sk, ct.from(first), ss.from(first));
+    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
+      decaps_group(hashes, next, cpa, &key, sk, ct.from(first), ss.from(first));
     });
     wipe(key.secret_key);
   }
@@ -133,8 +135,8 @@ class Kem {
   }
 
   template <class H>
-  static PQBATCH_NOINLINE void keygen_group(H& hashes, Cpa& cpa, Random random, std::size_t first,
-                                            OutRows pk, OutRows sk) {
+  static PQBATCH_NOINLINE void keygen_group(H& hashes, NextGroup next, Cpa& cpa, Random random,
+                                            std::size_t first, OutRows pk, OutRows sk) {
     Buffers<H::kLanes> buffers;
     const OutRows d = rows_of(buffers.secret.coins);
     const OutRows e = d + kSeedBytes;
@@ -148,16 +150,18 @@ class Kem {
     hashes.expand(e, rows_of(buffers.secret.noise), P::kNoiseBytes);
     hashes.finish_matrix();
     for (std::size_t i = 0; i < hashes.count(); ++i) {
+      next.prefetch(sk, i, P::kSkBytes);
       cpa.keygen(buffers.matrix[i], buffers.secret.noise[i], pk[i], sk[i]);
+      next.prefetch(pk, i, P::kPkBytes);
       std::memcpy(sk[i] + P::kPkInSk, pk[i], P::kPkBytes);
     }
     hashes.h(pk, P::kPkBytes, sk + P::kPkHashInSk);
   }
 
   template <class H>
-  static PQBATCH_NOINLINE void encaps_group(H& hashes, Cpa& cpa, const SharedKey* shared,
-                                            Random random, std::size_t first, InRows pk, OutRows ct,
-                                            OutRows ss) {
+  static PQBATCH_NOINLINE void encaps_group(H& hashes, NextGroup next, Cpa& cpa,
+                                            const SharedKey* shared, Random random,
+                                            std::size_t first, InRows pk, OutRows ct, OutRows ss) {
     Buffers<H::kLanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     if (shared == nullptr) {
@@ -173,7 +177,9 @@ class Kem {
     hashes.h(rows_of(coins), kSeedBytes, rows_of(m_hpk));
     derive_coins(hashes, buffers);
     for (std::size_t i = 0; i < hashes.count(); ++i) {
+      next.prefetch(pk, i, P::kPkBytes);
       encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], ct[i]);
+      next.prefetch(ct, i, P::kCtBytes);
       std::memcpy(k_hct[i], k_r[i], kSeedBytes);
     }
     hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
@@ -181,8 +187,9 @@ class Kem {
   }
 
   template <class H>
-  static PQBATCH_NOINLINE void decaps_group(H& hashes, Cpa& cpa, const SharedKey* shared, InRows sk,
-                                            InRows ct, OutRows ss) {
+  static PQBATCH_NOINLINE void decaps_group(H& hashes, NextGroup next, Cpa& cpa,
+                                            const SharedKey* shared, InRows sk, InRows ct,
+                                            OutRows ss) {
     Buffers<H::kLanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     const InRows pk = sk + P::kPkInSk;
@@ -191,6 +198,7 @@ class Kem {
     }
     hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
     for (std::size_t i = 0; i < hashes.count(); ++i) {
+      next.prefetch(ct, i, P::kCtBytes);
       if (shared == nullptr) {
         cpa.decrypt(sk[i], ct[i], m_hpk[i]);
       } else {
@@ -201,6 +209,7 @@ class Kem {
     derive_coins(hashes, buffers);
     std::uint8_t again[P::kCtBytes];
     for (std::size_t i = 0; i < hashes.count(); ++i) {
+      next.prefetch(sk, i, P::kSkBytes);
       encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], again);
       const std::uint64_t rejected = mask_if_different<P::kCtBytes>(ct[i], again);
       select<kSeedBytes>(rejected, sk[i] + P::kZInSk, k_r[i], k_hct[i]);
