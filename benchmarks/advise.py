@@ -1,31 +1,37 @@
-"""Sets what `advise` predicts beside a real paced loop over libpqbatch_mlkem.
+"""Holds `advise` to a real paced loop over libpqbatch_mlkem; status 3 if a p99 is over its budget.
 
-A machine's speed drifts, so each turn takes a fresh `run --per-call` and then runs every policy.
-The table has the medians over the turns.
+For each operation and latency budget, it finds the highest rate that `advise` allows on one core,
+and serves that and lower rates at the advised settings. Each turn takes a fresh `run --per-call`.
 """
 
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from load import busy_loops
 
 from pqbatch.catalog import Catalog
+from pqbatch.errors import ExitStatus
+from pqbatch.machine import usable_cores
 from pqbatch.run import run
 from pqbatch.runner import Launch
-from pqbatch.serving.queue import simulate
-from pqbatch.serving.workloads import workloads
+from pqbatch.serving.policies import MOST_LOAD, Demand, Policy, advise
+from pqbatch.serving.queue import cores_at_least
+from pqbatch.serving.workloads import Workload, workloads
 from pqbatch.table import Table
 from pqbatch.timing.request import Request
 
 ROOT = Path(__file__).parent.parent
 OPERATIONS = ("encaps", "decaps")
-BATCHES = tuple(range(1, 9))
-# Requests a second, the largest batch, and the longest wait in nanoseconds.
-POLICIES = ((20_000, 1, 0), (20_000, 8, 300_000), (60_000, 8, 0), (60_000, 8, 100_000))
-TURNS, SECONDS = 5, 0.4
+BATCHES = (1, 2, 4, 8, 16)
+BUDGETS_US = {"idle": (200, 500, 2000), "loaded": (500, 20_000)}
+SHARES = (0.3, 0.7, 1.0)  # of the highest rate
+RUN_S, SERVE_S, HALVINGS = 10, 2.0, 4
 
 
 def build_server(folder: Path) -> Path:
@@ -41,46 +47,67 @@ def build_server(folder: Path) -> Path:
 
 
 def serve(
-    server: Path, operation: str, policy: tuple[int, int, int], seed: int
-) -> tuple[list[float], str]:
-    """Return p50, p99 and the share of the core that was busy, and the code that ran."""
-    rate, batch, wait_ns = policy
-    arrivals = np.cumsum(np.random.default_rng(seed).exponential(1e9 / rate, int(SECONDS * rate)))
+    server: Path, operation: str, rate: float, batch: int, wait_ns: float
+) -> tuple[float, str]:
+    """Return the p99, and the code that ran."""
+    arrivals = np.cumsum(np.random.default_rng(0).exponential(1e9 / rate, int(SERVE_S * rate)))
     command = [str(server), operation, str(batch), str(wait_ns)]
     done = subprocess.run(command, input=arrivals.tobytes(), capture_output=True, check=True)
-    *latencies, busy_ns = np.frombuffer(done.stdout)
-    return [*np.percentile(latencies, [50, 99]), busy_ns / arrivals[-1]], done.stderr.decode()
+    return float(np.percentile(np.frombuffer(done.stdout), 99)), done.stderr.decode()
 
 
-def main() -> None:
-    catalog = Catalog.discover(Launch())
-    figures: dict[tuple[str, tuple[int, int, int]], list[list[float]]] = {}
+def advised(workload: Workload, budget_ns: float) -> Iterator[tuple[float, float, Policy]]:
+    """Yield shares of the highest rate that one core is allowed, each with its rate and setting."""
+
+    def policy(rate: float) -> Policy | None:
+        return advise(
+            workload.offers, Demand(budget_ns, rate, 1), workload.spells, most_cores=1
+        ).chosen
+
+    low = 0.0
+    high = 1.05 * MOST_LOAD / min(cores_at_least(o.service, o.batch, 1) for o in workload.offers)
+    for _ in range(HALVINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if policy(middle) else (low, middle)
+    for share in SHARES if low else ():
+        if found := policy(share * low):
+            yield share, share * low, found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("condition", choices=list(BUDGETS_US))
+    parser.add_argument("--turns", type=int, default=3)
+    options = parser.parse_args()
+    catalog, rows, missed = Catalog.discover(Launch()), [], 0
     with tempfile.TemporaryDirectory() as scratch:
         server = build_server(Path(scratch))
-        name = serve(server, OPERATIONS[0], POLICIES[0], 0)[1]
-        pattern = f"ml-kem-768/{name}"
-        for turn in range(TURNS):
-            for operation in OPERATIONS:
-                request = Request((pattern,), (operation,), BATCHES, budget_s=2, per_call=True)
-                timed = run(request, catalog, Path(scratch) / f"{operation}-{turn}")
-                (workload,) = workloads(timed, [pattern], [])
-                for policy in POLICIES:
-                    rate, batch, wait_ns = policy
-                    model = simulate(workload.services[name], batch, wait_ns, rate, cores=1)
-                    real = serve(server, operation, policy, turn)[0]
-                    both = [model.p50, real[0], model.p99, real[1], model.busy_cores, real[2]]
-                    figures.setdefault((operation, policy), []).append(both)
-    rows = []
-    for (operation, (rate, batch, wait_ns)), turns in figures.items():
-        *times, model_cpu, real_cpu = np.median(turns, axis=0)
-        asked = [operation, f"{rate:,}", str(batch), f"{wait_ns / 1e3:g}"]
-        rows.append(
-            [*asked, *(f"{t / 1e3:.0f}" for t in times), f"{model_cpu:.0%}", f"{real_cpu:.0%}"]
-        )
-    results = [f"{what} {whose}" for what in ("p50", "p99", "CPU") for whose in ("model", "real")]
-    headings = ["operation", "rate", "batch", "wait", *results]
-    print(Table(f"{pattern} on {catalog.machine.cpu}; times in µs", headings, "l" + "r" * 9, rows))
+        pattern = f"ml-kem-768/{serve(server, OPERATIONS[0], 100, 1, 0)[1]}"
+        with busy_loops(usable_cores() * (options.condition == "loaded")):
+            for turn, operation in enumerate(OPERATIONS * options.turns):
+                request = Request((pattern,), (operation,), BATCHES, budget_s=RUN_S, per_call=True)
+                (workload,) = workloads(
+                    run(request, catalog, Path(scratch) / str(turn)), [pattern], []
+                )
+                for budget_us in BUDGETS_US[options.condition]:
+                    settings = list(advised(workload, 1e3 * budget_us))
+                    rows += [[operation, str(budget_us), "none allowed", *[""] * 6]] * (
+                        not settings
+                    )
+                    for share, rate, policy in settings:
+                        batch, wait_ns = policy.offer.batch, policy.wait_ns
+                        real, _ = serve(server, operation, rate, batch, wait_ns)
+                        missed += real > 1e3 * budget_us
+                        times = [f"{ns / 1e3:.0f}" for ns in (wait_ns, policy.p99, real)]
+                        load = [f"{rate:,.0f}", f"{share:.0%}", f"{policy.busy_cores:.0%}"]
+                        rows.append([operation, str(budget_us), *load, str(batch), *times])
+    headings = ["operation", "budget", "rate", "of the highest", "CPU", "batch", "wait"]
+    title = f"{pattern} on {catalog.machine.cpu}, {options.condition}; times in µs"
+    served = sum(bool(row[-1]) for row in rows)
+    notes = [f"The real p99 was over the budget at {missed} of {served} settings."]
+    print(Table(title, [*headings, "p99 advised", "p99 real"], "l" + "r" * 8, rows, notes))
+    return ExitStatus.SLOWER if missed else ExitStatus.FINE
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -2,8 +2,8 @@
  *
  * Times an operation with nothing of the harness, on arbitrary bytes. Like the harness it goes
  * round 512 KiB of inputs, which the first-level cache does not hold. Prints the nanoseconds per
- * item of each millisecond's calls, for about as long as one of the harness's processes times: a
- * longer median would hide more of a neighbour's bursts. For operations that draw no randomness,
+ * item of each millisecond's calls, for about as long as one of the harness's processes times.
+ * For operations that draw no randomness,
  * keep no state, and take any bytes in constant time. */
 #include <dlfcn.h>
 #include <pqbatch/plugin.h>

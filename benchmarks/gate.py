@@ -5,7 +5,6 @@ Each run of the gate is added to the log as it ends, and the same command goes o
 
 import argparse
 import json
-import os
 import random
 import shutil
 import statistics
@@ -21,6 +20,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from load import busy_loops
+
 from pqbatch import fileio, paths
 from pqbatch.catalog import Catalog
 from pqbatch.errors import ExitStatus
@@ -29,13 +30,14 @@ from pqbatch.machine import usable_cores
 from pqbatch.runner import Launch
 
 ROOT = Path(__file__).resolve().parents[1]
-FORMAT_VERSION = 1
-FEWEST_CASES = 30
-PLANTED_PERCENT = 5
+FORMAT_VERSION = 2
+CASES = 30
+# The slowdown in all, in percent, and the one call in so many that has it.
+PLANTS = ((5, 1), (10, 20))
 MOST_DEFAULT_SECONDS = 180
 # Bytes before the code. They move it within a fetch block, a cache line and a page.
 PADDINGS = (16, 1072, 2080, 3136)
-RUNS = {"same": 50, "planted": 20, "layout": len(PADDINGS), "default": 1}
+RUNS = {"same": 100, "planted": 20, "layout": len(PADDINGS), "default": 1}
 
 Record = dict[str, Any]
 
@@ -58,13 +60,13 @@ class Suite:
             output = folder / f"{plugin}.so"
             subprocess.run(["c++", *flags, pad, *objects, "-o", output], check=True)
 
-    def plant(self, folder: Path, key: Key) -> None:
+    def plant(self, folder: Path, key: Key, percent: int, one_in: int) -> None:
         plugin = folder / self.catalog.implementations[key.owner].plugin.path.name
-        real = plugin.rename(plugin.with_suffix(".real"))
+        real = plugin.rename(plugin.with_suffix(f".under-{percent}"))
         texts = {"REAL": real, "PRIMITIVE": key.primitive}
         texts |= {"IMPLEMENTATION": key.implementation, "OPERATION": key.operation}
         flags = [f"-D{name}={json.dumps(str(text))}" for name, text in texts.items()]
-        flags += [f"-DBATCH={key.batch}", f"-DPERCENT={PLANTED_PERCENT}"]
+        flags += [f"-DBATCH={key.batch}", f"-DPERCENT={percent}", f"-DONE_IN={one_in}"]
         flags += ["-O2", "-shared", "-fPIC", f"-I{paths.NATIVE}/include"]
         source = Path(__file__).with_name("gate_plant.c")
         subprocess.run(["cc", *flags, source, "-ldl", "-o", plugin], check=True)
@@ -78,7 +80,7 @@ def choose_suite(build: Path) -> Suite:
     catalog = Catalog.of_folders(Launch(), [paths.built_in_plugins()])
     keys: list[Key] = []
     for primitive in ("saber", "lightsaber", "firesaber"):
-        if len(keys) < FEWEST_CASES:
+        if len(keys) < CASES:
             keys += [
                 Key(primitive, each.name, operation, batch, 1, ())
                 for each in catalog.of_primitive(primitive)
@@ -86,6 +88,7 @@ def choose_suite(build: Path) -> Suite:
                 for operation in each.operations
                 for batch in sorted({1, each.lanes})
             ]
+    del keys[CASES:]
     # The plant visits them in this order.
     random.Random(0).shuffle(keys)
     return Suite(objects, keys, catalog)
@@ -99,7 +102,9 @@ def cpu_ticks() -> tuple[int, int]:
 
 def run_gate(suite: Suite, trial: str, index: int, scratch: Path) -> Record:
     base, head = scratch / "base", scratch / "head"
-    planted = suite.keys[index % len(suite.keys)] if trial == "planted" else None
+    # Each plant is in a case of its own, another in each run.
+    turns = range(len(PLANTS) * (trial == "planted"))
+    planted = [suite.keys[(index + turn * CASES // 2) % CASES] for turn in turns]
     if trial == "default":
         cases = [f"--config={ROOT}/pqbatch.toml"]
         for folder in (base, head):
@@ -108,8 +113,8 @@ def run_gate(suite: Suite, trial: str, index: int, scratch: Path) -> Record:
         cases = [f"--only={key}" for key in suite.keys]
         suite.link(base)
         suite.link(head, PADDINGS[index] if trial == "layout" else 0)
-    if planted:
-        suite.plant(head, planted)
+    for key, plant in zip(planted, PLANTS, strict=False):
+        suite.plant(head, key, *plant)
     command = [sys.executable, "-m", "pqbatch", "regress", "base", "head", *cases, "--out=."]
     before, started = cpu_ticks(), time.monotonic()
     done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
@@ -128,7 +133,7 @@ def run_gate(suite: Suite, trial: str, index: int, scratch: Path) -> Record:
         "seconds": round(time.monotonic() - started, 1),
         "busy_cores": round(usable_cores() * (1 - idle / total), 2),
         "load_average": answer["machine"]["load_average"],
-        "planted": str(planted) if planted else None,
+        "planted": list(map(str, planted)),
         "slower": [case["case"] for case in measured if case["verdict"] == "slower"],
         "ratios": {case["case"]: round(case["ratio"], 4) for case in measured},
     }
@@ -143,7 +148,7 @@ def schedule() -> list[tuple[str, int]]:
 def findings(records: list[Record]) -> Iterator[tuple[str, bool]]:
     """Yield each line of the result, and whether it meets its target."""
     same, planted, layout, default = ([r for r in records if r["trial"] == trial] for trial in RUNS)
-    seconds = [record["seconds"] for record in same + planted]
+    seconds = [record["seconds"] for record in same]
     busy, load = (
         statistics.mean(r[key] for r in records) for key in ("busy_cores", "load_average")
     )
@@ -152,17 +157,18 @@ def findings(records: list[Record]) -> Iterator[tuple[str, bool]]:
     yield f"seconds a run: median {statistics.median(seconds):.0f}, most {max(seconds):.0f}", True
     statuses = Counter(record["status"] for record in same)
     alarms, undecided = statuses[ExitStatus.SLOWER], statuses[ExitStatus.INCONCLUSIVE]
-    yield f"same code: {alarms} alarms in {len(same)} runs (at most 1 in 50)", alarms <= 1
-    yield f"same code: {undecided} inconclusive in {len(same)} (at most 5 in 50)", undecided <= 5
-    if planted:
-        caught = sum(record["planted"] in record["slower"] for record in planted)
-        others = sum(len(set(record["slower"]) - {record["planted"]}) for record in planted)
-        sizes = sorted(record["ratios"][record["planted"]] - 1 for record in planted)
+    yield f"same code: {alarms} alarms in {len(same)} runs (none in 100)", alarms == 0
+    yield f"same code: {undecided} inconclusive in {len(same)} (at most 5 in 100)", undecided <= 5
+    for turn, (percent, one_in) in enumerate(PLANTS if planted else ()):
+        caught = sum(record["planted"][turn] in record["slower"] for record in planted)
+        sizes = sorted(record["ratios"][record["planted"][turn]] - 1 for record in planted)
         yield (
-            f"planted {PLANTED_PERCENT}%: named in {caught} of {len(planted)} (at least 19 of 20), "
-            f"with {others} other cases; measured as {sizes[0]:.1%} to {sizes[-1]:.1%}",
+            f"{percent}% from 1 call in {one_in}: named in {caught} of {len(planted)} (at least 19 "
+            f"of 20), and measured as {sizes[0]:.1%} to {sizes[-1]:.1%}",
             len(planted) - caught <= 1,
         )
+    others = sum(len(set(record["slower"]) - set(record["planted"])) for record in planted)
+    yield f"other cases named in those runs: {others}", True
     for record in default:
         yield (
             f"this repository's suite: {len(record['ratios'])} cases, status {record['status']}, "
@@ -202,13 +208,7 @@ def main() -> int:
             return run_gate(suite, trial, index, Path(scratch)) if in_time else None
 
     with ExitStack() as stack:
-        for cpu in sorted(os.sched_getaffinity(0))[: spinners * is_loaded]:
-            # It ends with us even if we are killed, and has a session like any other job.
-            loop = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(100_000))"
-            command = [sys.executable, "-c", loop]
-            spinner = stack.enter_context(subprocess.Popen(command, start_new_session=True))
-            stack.callback(spinner.kill)
-            os.sched_setaffinity(spinner.pid, {cpu})
+        stack.enter_context(busy_loops(spinners * is_loaded))
         pool = ThreadPoolExecutor(options.jobs if is_loaded else 1)
         stack.callback(pool.shutdown, cancel_futures=True)
         runs = [pool.submit(attempt, *run) for run in schedule() if run not in finished]

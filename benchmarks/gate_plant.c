@@ -1,6 +1,7 @@
-/* The plug-in at REAL with one case made slower: each call of IMPLEMENTATION's OPERATION on BATCH
- * items times the real kernel, and then works on for PERCENT of that time. The slowdown is so the
- * same fraction on any machine and under any load. Every other case runs the real code directly. */
+/* The plug-in at REAL with one case made slower by PERCENT in all. One call in ONE_IN of
+ * IMPLEMENTATION's OPERATION on BATCH items, chosen at random, times the real kernel and then works
+ * on for its share of that time. The slowdown is so the same fraction on any machine and under any
+ * load. Every other call runs the real code directly. */
 #include <dlfcn.h>
 #include <pqbatch/plugin.h>
 #include <string.h>
@@ -16,16 +17,27 @@ static int64_t now_ns(void) {
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
+/* The clock seeds it, so no two processes are slow in the same calls. */
+static int is_chosen(void) {
+  static uint64_t state;
+  state = (state != 0 ? state : (uint64_t)now_ns()) * 6364136223846793005U + 1442695040888963407U;
+  return (state >> 33) % ONE_IN == 0;
+}
+
 static int slow_run(void* state, pqbatch_call* call) {
-  if (call->count != BATCH) {
+  if (call->count != BATCH || !is_chosen()) {
     return real_run(state, call);
   }
   const int64_t before = now_ns();
   const int64_t start = now_ns();
   const int result = real_run(state, call);
   const int64_t work = now_ns() - start;
+  /* A call that was interrupted did no more work for that. */
+  static int64_t least = INT64_MAX / 2;
+  least = work < least ? work : least;
+  const int64_t own = work < 2 * least ? work : least;
   /* Three readings of the clock lie outside `work`, and they are part of the slowdown. */
-  const int64_t end = start + work + work * PERCENT / 100 - 3 * (start - before);
+  const int64_t end = start + work + own * PERCENT * ONE_IN / 100 - 3 * (start - before);
   while (now_ns() < end) {
   }
   return result;

@@ -6,7 +6,6 @@ The two cannot share a process, so they take turns, and each turn gives one rati
 import subprocess
 import sys
 from pathlib import Path
-from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -15,13 +14,13 @@ from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import ExitStatus
-from pqbatch.results.statistics import typical
+from pqbatch.results.statistics import mean
 from pqbatch.run import run
 from pqbatch.runner import Launch
 from pqbatch.timing.request import Request
 
 PRIMITIVE, OPERATION = "saber", "decaps"
-TURNS, PROCESSES = 30, 10
+TURNS, PROCESSES = 60, 5
 TOLERANCE = 0.02
 
 
@@ -35,17 +34,17 @@ def compile_c(name: str, output: Path, *flags: str) -> Path:
 def harness_ns(catalog: Catalog, what: Implementation, operation: str, batch: int) -> float:
     """Return what `run` reports for one item."""
     with TemporaryDirectory() as folder:
-        request = Request((str(what),), (operation,), (batch,), baseline=what.name, budget_s=2)
+        request = Request((str(what),), (operation,), (batch,), budget_s=1, command=("run",))
         summary = run(request, catalog, Path(folder)).summary
     ours = summary[(summary["implementation"] == what.name) & (summary["batch"] == batch)]
     return float(ours["ns_per_item"].item())
 
 
 def bare_ns(loop: Path, what: Implementation) -> float:
-    """Return the geometric mean of the processes' medians, as the harness does."""
+    """Return the mean over fresh processes, as the harness does."""
     case = [what.primitive, what.name, OPERATION, str(what.lanes)]
     printed = (subprocess.check_output([loop, what.plugin.path, *case]) for _ in range(PROCESSES))
-    return geometric_mean(float(np.median(np.array(each.split(), float))) for each in printed)
+    return float(np.mean([np.array(each.split(), float).mean() for each in printed]))
 
 
 def main() -> int:
@@ -61,8 +60,8 @@ def main() -> int:
         for _ in range(TURNS):
             reported = harness_ns(catalog, kernel, OPERATION, kernel.lanes)
             bare.append(bare_ns(loop, kernel))
-            ratios.append([reported / np.mean(bare[-2:])])
-    ratio = typical(np.array(ratios))
+            ratios.append(reported / np.mean(bare[-2:]))
+    ratio = mean(np.array(ratios))
     agree = abs(ratio.value - 1) <= TOLERANCE
     print(f"{catalog.machine.cpu}\nan empty plug-in: {call_ns:.1f} ns a call")
     print(f"{kernel} {OPERATION}, batch {kernel.lanes}: {np.median(bare):.0f} ns in a bare loop")

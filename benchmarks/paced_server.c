@@ -2,8 +2,8 @@
  * models.
  *
  * Usage: paced_server encaps|decaps BATCH WAIT_NS < arrivals > results
- * Both are arrays of doubles, in nanoseconds: the arrival times; then each request's latency, and
- * last the time spent in calls. It spins between calls, and every request has a key of its own. */
+ * Both are arrays of doubles, in nanoseconds: the arrival times; then each request's latency.
+ * It spins between calls, and every request has a key of its own. */
 #include <pqbatch_mlkem.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static uint8_t ct[KEYS][PQBATCH_MLKEM_CT_BYTES(SET)];
 static uint8_t reply[KEYS][PQBATCH_MLKEM_CT_BYTES(SET)];
 static uint8_t ss[KEYS][PQBATCH_MLKEM_SS_BYTES];
 static int32_t status[KEYS];
-static double times[MOST_REQUESTS + 1];
+static double times[MOST_REQUESTS];
 
 static double now_ns(void) {
   struct timespec time;
@@ -39,7 +39,6 @@ int main(int argc, char** argv) {
     return 2;
   }
 
-  double busy_ns = 0;
   const double origin = now_ns();
   for (size_t first = 0; first < requests;) {
     const double start = now_ns() - origin;
@@ -56,12 +55,10 @@ int main(int argc, char** argv) {
       return 1;
     }
     const double end = now_ns() - origin;
-    busy_ns += end - start;
     for (; count > 0; --count, ++first) {
       times[first] = end - times[first];
     }
   }
-  times[requests] = busy_ns;
   fprintf(stderr, "%s", pqbatch_mlkem_implementation());
-  return fwrite(times, sizeof times[0], requests + 1, stdout) == requests + 1 ? 0 : 1;
+  return fwrite(times, sizeof times[0], requests, stdout) == requests ? 0 : 1;
 }

@@ -9,9 +9,11 @@ from pqbatch.results.columns import SAMPLE_COLUMNS, SUMMARY_COLUMNS
 from pqbatch.results.folder import csv_text
 
 
-def make_run(folder, groups, processes=10, noise=0.002, counted=False, defaults=None, **machine):
+def make_run(
+    folder, groups, processes=10, noise=0.002, counted=False, defaults=None, seed=1, **machine
+):
     """Each group gives the cost of one call of its cases. The machine drifts by up to half."""
-    generator = np.random.default_rng(1)
+    generator = np.random.default_rng(seed)
     clock = "instructions" if counted else "ns"
     summary, samples = {}, []
     for number, group in enumerate(groups):
@@ -29,6 +31,7 @@ def make_run(folder, groups, processes=10, noise=0.002, counted=False, defaults=
                 samples.append({**case._asdict(), **place, "calls": 1000, clock: round(total)})
     environment = {
         "format_version": 1,
+        "method": "means",
         "finished": "then",
         "machine": {"cpu": "Made-up CPU", "architecture": "x86_64", **machine},
         "plugins": {"build": {"compiler": "cc 1", "knob_defaults": defaults or {}}},

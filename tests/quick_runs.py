@@ -20,8 +20,9 @@ def measure(lab, monkeypatch):
     monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
     monkeypatch.setattr(run, "render", lambda *_: "a page")
     # A fixed effort, since one that followed a budget would follow the machine's load.
-    monkeypatch.setattr(budget, "EFFORTS", (budget.Effort(3, 4),))
-    monkeypatch.setattr(budget, "PER_CALL_EFFORTS", (budget.Effort(3, 60),))
+    monkeypatch.setattr(budget, "ROUNDS", (6,))
+    monkeypatch.setattr(budget, "PER_CALL_ROUNDS", (40,))
+    monkeypatch.setattr(budget, "most_in_need", lambda *_: None)
 
     def measured(*patterns, out="out", resume=False, **axes):
         request = Request(patterns, **{"batches": (1,), "budget_s": 600, **axes})

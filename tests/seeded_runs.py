@@ -3,9 +3,9 @@
 import json
 import random
 
-from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+from pqbatch.results.columns import CASE_COLUMNS, TOTALS
 from pqbatch.results.folder import RunFolder
-from pqbatch.results.summary import GroupCounts, GroupSamples
+from pqbatch.results.summary import GroupCounts, GroupSamples, estimate_columns
 
 SINGLE = ("p", "one", "op", 1, 1, "")
 WIDE = ("p", "four", "op", 4, 1, "")
@@ -23,11 +23,11 @@ def slices(costs, seed, processes, rounds, measure, spread):
                 yield {
                     **dict(zip(CASE_COLUMNS, case, strict=True)),
                     **{"group": "p op", "process": process, "round": index, "order": order},
-                    **{"calls": 100, **dict.fromkeys(MEASURES), measure: round(total)},
+                    **{"calls": 100, **dict.fromkeys(TOTALS), measure: round(total)},
                 }
 
 
-def store(folder, costs=COSTS, *, cpu="X", metric="time", processes=5, rounds=3, **changes):
+def store(folder, costs=COSTS, *, cpu="X", metric="time", processes=5, rounds=5, **changes):
     """`changes` may give seed, spread, architecture, `row` cells and keys of the environment."""
     seed, spread = changes.pop("seed", folder.name), changes.pop("spread", 0.01)
     figures = GroupSamples if metric == "time" else GroupCounts
@@ -38,15 +38,15 @@ def store(folder, costs=COSTS, *, cpu="X", metric="time", processes=5, rounds=3,
     rows = [
         dict(zip(CASE_COLUMNS, case, strict=True))
         | group.costs(case)
-        | group.ratio("speedup", case, SINGLE)
-        | group.ratio("gain", case, SINGLE)
+        | estimate_columns("speedup", group.speedup(case, SINGLE))
+        | estimate_columns("gain", group.speedup(case, SINGLE))
         | group.against_sum("floor", case, {SINGLE: 0.25})
         | cells
         for case in costs
     ]
     machine = {"cpu": cpu, "architecture": changes.pop("architecture", "x86_64")}
     environment = {"format_version": 1, "command": f"run {folder.name}", "machine": machine}
-    environment |= {"started": "2026-01-01T00:00:00+00:00", "finished": "then"}
+    environment |= {"method": "means", "started": "2026-01-01T00:00:00+00:00", "finished": "then"}
     with RunFolder(folder) as run:
         run.write_whole(environment | changes, rows, samples)
     return folder

@@ -10,7 +10,7 @@ from pqbatch import cli, paths
 @dataclass
 class Shortcuts:
     blank_pictures: bool = True  # our code still draws each plot, but matplotlib renders none
-    few_inputs: bool = True
+    few_inputs: bool = True  # and no more processes than were planned
     no_built_ins: bool = False
 
     def command(self):
@@ -24,9 +24,10 @@ class Shortcuts:
 
             Figure.savefig = ConstrainedLayoutEngine.execute = lambda *_, **__: None
         if self.few_inputs:
-            from pqbatch.timing import workload
+            from pqbatch.timing import budget, dealing
 
-            workload._MOST_ITEMS = workload._SOME_ITEMS
+            dealing.MOST_ITEMS = 33
+            budget.PRECISE_ENOUGH = ((budget.PLANNED_PROCESSES, float("inf")),)
         if self.no_built_ins:
             paths.built_in_plugins = lambda target="": Path(__file__).with_name("absent")
         sys.argv = ["pqbatch", *arguments]

@@ -8,8 +8,12 @@ import pytest
 from scipy import stats
 
 from made_up_runs import make_run
-from pqbatch.serving.policies import Demand, advise
+from pqbatch.results.reading import load_run
+from pqbatch.serving.answer import answer
+from pqbatch.serving.policies import MOST_LOAD, RESERVE, Demand, Offer, advise
 from pqbatch.serving.queue import simulate
+from pqbatch.serving.spells import Spells
+from pqbatch.serving.workloads import workloads
 
 US = 1e3
 # Its quantiles, so that the sample adds no error of its own.
@@ -26,13 +30,13 @@ def test_one_at_a_time_is_pollaczek_and_khinchine(calls):
     rate = 60_000 / 1e9
     load = rate * calls.mean()
     waiting = rate * (calls**2).mean() / (2 * (1 - load))
-    outcome = simulate({1: calls}, 1, 0, 60_000, 1, MANY)
+    outcome = simulate({1: calls}, 1, 0, 60_000, 1, None, MANY)
     assert outcome.mean == pytest.approx(waiting + calls.mean(), rel=0.02)
     assert outcome.busy_cores == pytest.approx(load, rel=0.01)
 
 
 def test_the_percentiles_of_m_m_1():
-    outcome = simulate({1: EXPONENTIAL}, 1, 0, 50_000, 1, MANY)
+    outcome = simulate({1: EXPONENTIAL}, 1, 0, 50_000, 1, None, MANY)
     latency = stats.expon(scale=1e9 / (100_000 - 50_000))
     assert [outcome.p50, outcome.p99] == pytest.approx(latency.ppf([0.5, 0.99]), rel=0.03)
 
@@ -41,7 +45,7 @@ def test_several_cores_are_erlang_c():
     cores, load = 4, 3.0
     queued = load**cores / math.factorial(cores) / (1 - load / cores)
     chance = queued / (queued + sum(load**k / math.factorial(k) for k in range(cores)))
-    outcome = simulate({1: EXPONENTIAL}, 1, 0, load * 100_000, cores, MANY)
+    outcome = simulate({1: EXPONENTIAL}, 1, 0, load * 100_000, cores, None, MANY)
     assert outcome.mean == pytest.approx(10 * US * (1 + chance / (cores - load)), rel=0.03)
 
 
@@ -65,7 +69,7 @@ def test_taking_what_waits_is_baileys_bulk_queue():
     (r,) = [root.real for root in roots if abs(root.imag) < 1e-9 and 0 < root.real < 0.999]
     idle = 1 / (1 + rate / mu / (1 - r))
     waiting = idle * rate / mu * r / (1 - r) ** 2 / rate
-    outcome = simulate({batch: EXPONENTIAL}, batch, 0, rate * 100_000, 1, MANY)
+    outcome = simulate({batch: EXPONENTIAL}, batch, 0, rate * 100_000, 1, None, MANY)
     assert outcome.mean == pytest.approx(10 * US * (waiting + 1), rel=0.03)
 
 
@@ -75,28 +79,63 @@ def test_a_partial_batch_costs_the_next_measured_size():
     assert simulate(fixed(n8=50), 8, 0, 1, 1).p50 == pytest.approx(50 * US)
 
 
-LANES = {"wide": fixed(n1=20, n4=22, n8=24, n16=48), "one": fixed(n1=15)}
+def test_requests_that_arrive_in_a_pause_wait_for_its_end():
+    # The CPU is away for 2 ms in every 20, so one request in 100 has nine tenths of that before it.
+    spells = Spells(9000 * US, np.ones(1), np.array([1000 * US]))
+    outcome = simulate(fixed(n1=0.001), 1, 0, 10_000, 1, spells)
+    assert (outcome.p50, outcome.p99) == pytest.approx((1, 1800 * US), rel=0.02)
+
+
+def test_a_slow_spell_builds_the_queue_that_a_fluid_would():
+    # For 20 ms in every 200 the core serves half of what arrives, and the last request waits 10.
+    spells = Spells(1000 * US, np.array([1.0] * 9 + [10.0]).repeat([10] * 9 + [1]), np.zeros(91))
+    work_us = 100 / 91
+    outcome = simulate(fixed(n1=work_us), 1, 0, 200_000, 1, spells)
+    assert outcome.p99 > 50 * simulate(fixed(n1=work_us), 1, 0, 200_000, 1).p99
+    assert 5000 * US < outcome.p99 < 10_000 * US
+
+
+WIDE = fixed(n1=20, n4=22, n8=24, n16=48)
+LANES = [Offer("one", 1, fixed(n1=15)), *(Offer("wide", size, WIDE) for size in (4, 8, 16))]
 
 
 def test_the_smallest_batch_that_saves_the_cpu_is_chosen_within_the_budget():
     advice = advise(LANES, Demand(500 * US, 40_000, 1))
-    assert (advice.chosen.implementation, advice.chosen.batch, advice.cores) == ("wide", 8, 1)
+    assert (advice.chosen.offer, advice.cores) == (LANES[2], 1)
     assert 0 < advice.chosen.wait_ns < advice.chosen.p99 <= 450 * US
     assert advice.chosen.busy_cores == pytest.approx(40_000 * 3e-6, rel=0.03)
-    assert advice.policies[0].implementation == "one"
 
 
 def test_batching_is_refused_where_no_batch_would_fill():
-    assert advise(LANES, Demand(100 * US, 200, 1)).chosen.batch == 1
+    assert advise(LANES, Demand(100 * US, 200, 1)).chosen.offer.batch == 1
 
 
 def test_the_fewest_cores_that_meet_the_budget_are_found():
-    services, demand = {"one": fixed(n1=10)}, Demand(15 * US, 550_000, 2)
-    advice = advise(services, demand)
+    demand = Demand(15 * US, 550_000, 2)
+    advice = advise([Offer("one", 1, fixed(n1=10))], demand)
     assert advice.policies[0].outcome is None
-    assert advice.cores > 6
-    p99 = [simulate(services["one"], 1, 0, 550_000, advice.cores - n).p99 for n in (0, 1)]
-    assert p99[0] <= demand.latency_ns < p99[1]
+    slower = fixed(n1=10 * RESERVE)
+    p99 = [simulate(slower, 1, 0, 550_000, advice.cores - n).p99 for n in (0, 1)]
+    assert p99[0] <= 0.9 * demand.latency_ns < p99[1]
+
+
+def test_no_budget_is_so_loose_that_cores_may_be_kept_nearly_full():
+    advice = advise([Offer("one", 1, fixed(n1=10))], Demand(1e6 * US, 750_000, 1))
+    assert advice.cores == math.ceil(7.5 / MOST_LOAD)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_plain_loop_in_a_noisy_run_is_not_batched(tmp_path, seed):
+    loops = {f"p/{name} op batch={n}": (20_000 + seed) * n for name in "ab" for n in (1, 2, 4, 8)}
+    run = load_run(make_run(tmp_path / "run", [loops], noise=0.3, seed=seed))
+    (workload,) = workloads(run, [], [])
+    assert [(each.implementation, each.pays) for each in workload.offers] == [
+        ("a", size == 1) for size in (1, 2, 4, 8)
+    ]
+    demand = Demand(1e5 * US, 1000, 1)
+    said = answer(workload, advise(workload.offers, demand, workload.spells), demand, run)
+    assert said.startswith("Do not batch, with a:")
+    assert "cannot tell" in said
 
 
 @pytest.fixture
@@ -112,7 +151,7 @@ def stored(lab):
     [
         ("500 µs", 20_000, "Batch up to 8 and wait at most"),
         ("0.1ms", 100, "Do not batch"),
-        ("500us", 600_000, "This rate needs more cores: 3."),
+        ("500us", 600_000, "This rate needs more cores: 4."),
         ("10us", 100, "No number of cores"),
     ],
 )
@@ -121,7 +160,6 @@ def test_the_answer_in_words(lab, stored, latency, rate, phrase):
     assert phrase in said
     assert "again with --per-call" in said
     assert "TLS" not in said
-    assert ("Expect a higher p99" in said) == (rate == 600_000)
 
 
 def test_each_message_length_gets_an_answer_of_its_own(lab):

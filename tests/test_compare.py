@@ -23,12 +23,12 @@ def compared(tmp_path, costs=COSTS, **changes):
 
 def test_the_interval_is_welchs_adjusted_for_the_number_of_cases(tmp_path):
     found = compared(tmp_path, {SINGLE: 9000, WIDE: 3300}, processes=8, spread=0.03)
-    medians = []
+    shares = []
     for name in "ba":
         slices = pd.read_csv(tmp_path / name / "samples.csv").query("batch == 4")
-        medians.append(slices["ns"].map(math.log).groupby(slices["process"]).median())
-    expected = stats.ttest_ind(*medians, equal_var=False).confidence_interval(1 - 0.05 / 2)
-    assert found.differences[1].ratio[1:] == pytest.approx(list(map(math.exp, expected)))
+        shares.append(slices.groupby("process")["ns"].mean() / slices["ns"].mean())
+    _, reach = stats.ttest_ind(*shares, equal_var=False).confidence_interval(1 - 0.05 / 2)
+    assert found.differences[1].ratio.margin == pytest.approx(math.expm1(1.15 * reach))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_the_interval_is_welchs_adjusted_for_the_number_of_cases(tmp_path):
         (COSTS, {"spread": 0.001}, "alike", 0),
         ({SINGLE: 9000, WIDE: 9000}, {}, "slower", 3),
         ({SINGLE: 9000, WIDE: 2000}, {}, "faster", 0),
-        ({SINGLE: 9000, WIDE: 3300}, {"spread": 0.5}, "unclear", 0),
+        ({SINGLE: 9000, WIDE: 3300}, {"spread": 0.5, "seed": 1}, "unclear", 0),
         ({SINGLE: 9000}, {}, "lost", 1),
         (COSTS, {"row": {"status": "failed"}}, "failed", 1),
     ],

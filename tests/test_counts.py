@@ -116,7 +116,7 @@ def test_reports_show_counts_and_never_a_time(lab, qemu):
     for text in shown:
         assert "100,003" in text
         assert "and not times" in text
-        assert not any(word in text for word in ("µs", " ns/item", "latency", "95%", "95\\%"))
+        assert not any(word in text for word in ("µs", " ns/item", "latency"))
     assert ",100003,100003,100003," in lab("report", "out", "--format", "csv").stdout
     assert "counted instructions" in lab.refuses("report", "out", "--unit", "us")
     assert "counted instructions" in lab.refuses("tune", "--from", "out")

@@ -9,7 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -61,12 +60,12 @@ def test_each_process_is_a_repetition_of_whole_calls_and_failed_code_has_no_time
     benchmarks = json.loads(done.stdout)["benchmarks"]
     times = [each["real_time"] for each in benchmarks if each["name"] == ENCAPS]
     calls = slices(lab, "wide", "encaps", 4).groupby("process").per_call
-    assert times == pytest.approx(list(calls.agg(lambda ns: np.exp(np.log(ns).median()))))
+    assert times == pytest.approx(list(calls.mean().dropna()))
     summary = pd.read_csv(lab.folder / "run/summary.csv")
     (latency,) = summary.query(
         "implementation == 'wide' and operation == 'encaps' and batch == 4"
     ).batch_latency_ns
-    assert statistics.geometric_mean(times) == pytest.approx(latency)
+    assert statistics.mean(times) == pytest.approx(latency)
     assert not any("swapped_lanes" in each["name"] for each in benchmarks)
     assert "toy/swapped_lanes encaps batch=4 threads=1 is left out; failed" in done.stderr
 

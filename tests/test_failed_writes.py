@@ -69,7 +69,9 @@ def runs(tmp_path, monkeypatch):
 
 
 def test_a_run_that_is_killed_at_any_write_keeps_every_finished_process(lab, measure, monkeypatch):
-    monkeypatch.setattr(budget, "EFFORTS", (budget.Effort(2, 2),))
+    monkeypatch.setattr(
+        budget, "allot", lambda groups, _: dict.fromkeys(groups, budget.Effort(2, 2))
+    )
     lab.add_toy()
     axes = {"operations": ("keygen",)}
     with states_after_a_kill(lab.folder / "out") as states:

@@ -49,7 +49,7 @@ def test_a_tick_register_that_traps_is_passed_over_and_the_run_says_so(odd_machi
 
 
 def test_a_slice_in_which_the_clock_steps_back_is_rejected_and_counted(odd_machine, measure):
-    odd_machine("-DBACK_EVERY=23")
+    odd_machine("-DBACK_EVERY=29")
     run = measure("toy/plain", per_call=True, **KEYGEN)
     rejected = run.samples["ns"].isna().sum()
     assert 0 < rejected < len(run.samples)
@@ -61,7 +61,7 @@ def test_a_kernel_far_below_the_clocks_step_is_looped_until_it_shows(odd_machine
     odd_machine("-DSTEP_NS=10000")
     run = measure("toy/plain", **KEYGEN)
     assert (run.samples["ns"] > 0).all()
-    assert (run.samples["ns"] % 10000 == 0).all()
+    assert ((run.samples["ns"] + run.samples["lost_ns"]) % 10000 == 0).all()
     assert (run.samples["calls"] > 1).all()
 
 
@@ -83,7 +83,7 @@ def test_a_counter_that_only_one_plugin_has_is_kept_in_either_order(lab, measure
     both = measure("toymap/host", "toymap/mock-device", per_call=True)
     assert list(both.summary.columns) == list(alone.summary.columns)
     assert list(both.samples.columns) == list(alone.samples.columns)
-    slices = dict(list(both.samples.groupby("implementation")))
+    slices = dict(list(both.samples.dropna(subset="ns").groupby("implementation")))
     assert set(slices["mock-device"]["order"]) == {0, 1}
     assert (slices["mock-device"]["device_ns"] == 7 * slices["mock-device"]["calls"]).all()
     assert slices["host"]["device_ns"].isna().all()
@@ -117,10 +117,11 @@ def test_a_devices_time_includes_its_copies_and_one_not_waited_for_fails(lab, me
 
 def test_rivals_get_the_same_inputs_in_a_round_and_others_in_the_next(lab, measure, monkeypatch):
     # On a busy machine it would make fewer items.
-    monkeypatch.setattr("pqbatch.timing.workload._MOST_SECONDS", float("inf"))
+    monkeypatch.setattr("pqbatch.timing.dealing.DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.timing.dealing.USUAL_DEAL_S", 1e6)
     lab.add("toy_device", "-pthread")
     samples = measure("toyvaried", per_call=True).samples
-    seen = samples.pivot_table("device_ns", ["process", "round"], "implementation")
+    seen = samples.pivot_table("device_ns", ["process", "round"], "implementation").dropna()
     assert seen["one"].equals(seen["other"])
     assert seen["one"].nunique() > min(len(seen), 100) / 2
 
@@ -129,7 +130,7 @@ def test_timing_takes_no_cpu_from_a_plugin_or_from_the_caller(lab, measure):
     allowed = os.sched_getaffinity(0)
     lab.add("toy_device", "-pthread")
     samples = measure("toycpus").samples
-    assert set(samples["device_ns"] / samples["calls"]) == {len(allowed)}
+    assert set((samples["device_ns"] / samples["calls"]).dropna()) == {len(allowed)}
     assert os.sched_getaffinity(0) == allowed
 
 

@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import statistics
 
 import pandas as pd
 import pytest
@@ -76,25 +75,26 @@ def per_item(folder, measure):
 
 def test_pooled_figures_are_those_of_all_the_processes(tmp_path):
     runs = [
-        store(tmp_path / "a", processes=3, rounds=2),
+        store(tmp_path / "a", processes=5, rounds=6),
         store(tmp_path / "b", {SINGLE: 9900, WIDE: 3100}, processes=7, spread=0.05),
     ]
     merge(runs, tmp_path / "ab")
     merged = merge([tmp_path / "ab", store(tmp_path / "c")], tmp_path / "all")
     row = merged.summary.set_index("implementation").loc["four"]
     costs = per_item(tmp_path / "all", "ns")
-    assert row["processes"] == 15 == len(costs.groupby("process"))
+    assert row["processes"] == 17 == len(costs.groupby("process"))
     assert row["mean_ns_per_item"] == pytest.approx(costs["four"].mean(), rel=0.01)
-    gains = costs["one"] / costs["four"]
-    for name, values in {
-        "ns_per_item": costs["four"],
-        "gain": gains,
-        "over_floor": 4 / gains,
+    means = costs.groupby("process").mean()
+    for name, (above, below) in {
+        "ns_per_item": (means["four"], 0 * means["four"] + 1),
+        "gain": (means["one"], means["four"]),
+        "over_floor": (means["four"], means["one"] / 4),
     }.items():
-        medians = values.map(math.log).groupby("process").median()
-        logs = [statistics.mean(medians), *stats.ttest_1samp(medians, 0).confidence_interval()]
-        found = [row[name], row[f"{name}_low"], row[f"{name}_high"]]
-        assert found == pytest.approx(list(map(math.exp, logs)), rel=1e-9)
+        value = above.sum() / below.sum()
+        error = 1.15 * stats.sem(above - value * below) / above.mean()
+        assert row[name] == pytest.approx(value, rel=1e-9)
+        reach = math.log(row[f"{name}_high"] / value)
+        assert reach == pytest.approx(stats.t.ppf(0.975, 16) * error, rel=0.1)
     assert row["batch_latency_ns"] == pytest.approx(4 * row["ns_per_item"])
 
 
@@ -102,8 +102,11 @@ def test_pooled_counts_are_those_of_all_the_calls(tmp_path):
     runs = [store(tmp_path / name, metric="instructions", processes=1) for name in "ab"]
     row = merge(runs, tmp_path / "all").summary.set_index("implementation").loc["four"]
     counts = per_item(tmp_path / "all", "instructions")
-    found = [row[f"instructions_per_item{end}"] for end in ("", "_low", "_high")]
-    assert found == pytest.approx(list(counts["four"].agg(["mean", "min", "max"])), rel=1e-9)
+    value, error = counts["four"].mean(), 1.15 * stats.sem(counts["four"])
+    expected = [value, value * math.exp(stats.t.ppf(0.975, 9) * error / value)]
+    assert list(row[["instructions_per_item", "instructions_per_item_high"]]) == pytest.approx(
+        expected
+    )
     assert row["gain"] == pytest.approx(counts["one"].sum() / counts["four"].sum(), rel=1e-9)
     assert row["over_floor"] == pytest.approx(4 / row["gain"], rel=1e-9)
 
@@ -146,6 +149,7 @@ def test_code_that_failed_in_one_run_loses_its_figures_from_all(tmp_path):
         ({"machine": {"cpu": "X", "architecture": "x86_64", "gpu": ["H100"]}}, "different GPUs"),
         ({"imported": {"tool": "pqm4"}}, "the other by pqm4"),
         ({"selection": ["--per-call"]}, "different slices, about 1 ms and single calls"),
+        ({"method": "medians"}, "summarised by means and the other by medians"),
         ({"finished": None}, "is unfinished"),
     ],
 )

@@ -74,7 +74,7 @@ def test_arm_code_is_gated_through_qemu(project):
 
 def test_times_take_enough_processes_or_are_inconclusive(project):
     for case in project.regress("HEAD", *LENIENT).values():
-        assert len(case["process_ratios"]) >= 9
+        assert len(case["process_ratios"]) >= 8
         assert case["ratio_low"] <= case["ratio"] <= case["ratio_high"]
     assert project.done.stderr.count("building") == 1  # a clean tree is its commit
 

@@ -22,6 +22,7 @@ def row(implementation, batch, gain, **changes):
     return {
         **{"primitive": "p", "implementation": implementation, "operation": "op", "batch": batch},
         **{"threads": 1, "status": "ok", "lanes": 4, "shares_work": 0, "noise": 0.02},
+        **{"processes": 10, "rounds": 20},
         **{f"ns_per_item{end}": 12345.6 / gain**2 * value for end, value in ratio.items()},
         **{f"{name}{end}": v for name in ("gain", "speedup") for end, v in ratio.items()},
         **dict.fromkeys(["baseline", "gain_baseline"], "p/one op batch=1 threads=1"),
@@ -38,6 +39,7 @@ def summary_text(gains=GAINS, name="four", **changes):
 def store(tmp_path):
     def write(text, version=1):
         environment = {"format_version": version, "finished": "then", "machine": {"cpu": "X"}}
+        environment |= {"method": "means", "command": "run p --budget 10s --seed 1"}
         (tmp_path / "environment.json").write_text(json.dumps(environment))
         (tmp_path / "summary.csv").write_text(text, newline="")
         return load_run(tmp_path)
@@ -66,7 +68,6 @@ def test_best_recommended_and_break_even_sizes(store, gains, expected):
         ({"lanes": 2, "shares_work": 1}, None),
         ({"lanes": 2, "threads": 2}, None),
         ({"lanes": 2, "device_ns_per_item": 100.0}, None),
-        ({"mean_ns_per_item": 20000.0}, "the mean cost is well above"),
         ({"noise": 0.4}, "The machine was noisy"),
         ({"speedup_high": 9.0}, "uncertain by more than 5%"),
     ],

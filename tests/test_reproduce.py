@@ -93,7 +93,11 @@ def test_it_resumes_but_not_with_a_changed_paper(lab, signal_number):
     assert "mine.toml has changed" in lab.refuses(*COMMAND, "--resume")
     (lab.folder / "mine.toml").write_text(PAPER)
     lab(*COMMAND, "--resume")
-    assert pd.read_csv(out / "samples.csv").query("operation == 'keygen'").equals(before)
+    assert (
+        pd.read_csv(out / "samples.csv")
+        .query("operation == 'keygen'")[: len(before)]
+        .equals(before)
+    )
     assert list(pd.read_csv(out / "verdicts.csv")["verdict"][:2]) == ["not reproduced", "exceeded"]
     assert json.loads((out / "reproduction.json").read_text())["finished"]
 

@@ -57,14 +57,15 @@ def test_the_same_command_with_resume_finishes_an_interrupted_run(lab, signal_nu
     assert "unfinished" in before.iloc[-1]["detail"]
     assert "unfinished" in lab("report", folder).stdout
 
+    lines = (folder / "samples.csv").read_text().splitlines(keepends=True)
+    kept = "".join(line for line in lines if ",encaps," not in line and ",decaps," not in line)
+
     # As a kill in the middle of a write would leave it: a row that does not count, and half a row.
     with (folder / "samples.csv").open("a") as file:
         file.write("toy,wide,decaps,4,1,,toy decaps,9,0,0,1,5,,,,\ntoy,wide,dec")
     lab(*COMMAND, "--resume")
     assert_whole(folder)
-    after = pd.read_csv(folder / "summary.csv")
-    keygen = before["operation"] == "keygen"
-    assert list(after[keygen]["ns_per_item"]) == list(before[keygen]["ns_per_item"])
+    assert (folder / "samples.csv").read_text().startswith(kept)
 
 
 def test_a_run_is_not_resumed_with_anything_changed(lab):

@@ -7,7 +7,6 @@ import os
 import pty
 import re
 import shlex
-import statistics
 
 import pandas as pd
 import pytest
@@ -62,21 +61,23 @@ def test_the_folder_holds_the_promised_files_and_columns(toy_run):
 def test_the_declared_baseline_is_timed_unasked_and_named_in_full(toy_run):
     rows = summary(toy_run).query("operation == 'decaps'")
     cases = list(zip(rows["implementation"], rows["batch"], strict=True))
-    assert cases == [("plain", 1), ("wide", 3), ("wide", 8)]
-    assert set(rows["baseline"]) == {"toy/plain decaps batch=1 threads=1"}
-    assert list(rows["proof"]) == ["kat+roundtrip+self", *["kat+roundtrip+reference:plain"] * 2]
+    assert cases == [("plain", 1), ("wide", 1), ("wide", 3), ("wide", 8)]
+    faster = rows.query("batch == 1").sort_values("ns_per_item")["implementation"].iloc[0]
+    assert set(rows["baseline"][1:]) == {f"toy/{faster} decaps batch=1 threads=1"}
+    assert list(rows["proof"]) == ["kat+roundtrip+self", *["kat+roundtrip+reference:plain"] * 3]
 
 
 def test_the_speedup_and_its_interval_follow_from_the_samples(toy_run):
     slices = samples(toy_run).query("operation == 'decaps'")
-    cost = {(s.batch, s.process, s.round): s.ns / s.calls / s.batch for s in slices.itertuples()}
-    medians = [
-        statistics.median(math.log(cost[1, p, r] / cost[8, p, r]) for r in set(slices["round"]))
-        for p in set(slices["process"])
-    ]
-    low, high = stats.ttest_1samp(medians, 0).confidence_interval(0.95)
     row = summary(toy_run).query("operation == 'decaps' and batch == 8").iloc[0]
-    expected = [math.exp(value) for value in (statistics.mean(medians), low, high)]
+    slices = slices.assign(cost=slices["ns"] / slices["calls"] / slices["batch"])
+    costs = slices.pivot_table("cost", ["process", "round"], ["implementation", "batch"])
+    single = row["baseline"].split()[0].removeprefix("toy/")
+    means = costs[[(single, 1), ("wide", 8)]].dropna().groupby("process").mean().to_numpy()
+    value = means[:, 0].sum() / means[:, 1].sum()
+    error = 1.15 * stats.sem(means[:, 0] - value * means[:, 1]) / means[:, 0].mean()
+    reach = math.exp(stats.t.ppf(0.975, len(means) - 1) * error)
+    expected = [value, value / reach, value * reach]
     assert list(row[["speedup", "speedup_low", "speedup_high"]]) == pytest.approx(expected)
 
 
@@ -84,7 +85,7 @@ def test_every_round_has_every_rival_in_changing_order(toy_run):
     rounds = samples(toy_run).query("operation == 'decaps'").groupby(["process", "round"])
     orders = [tuple(slices.sort_values("order")["batch"]) for _, slices in rounds]
     assert len(orders) >= 6
-    assert {tuple(sorted(order)) for order in orders} == {(1, 3, 8)}
+    assert {tuple(sorted(order)) for order in orders} == {(1, 1, 3, 8)}
     assert len(set(orders)) > 1
 
 
@@ -141,9 +142,9 @@ def test_a_chosen_baseline_is_matched_in_batch_and_knobs(lab):
     lab.add_toy()
     axes = ["--op", "keygen", "--batch", "4", "--knob", "style=plain,fancy"]
     lab("run", "toy/wide", *axes, "--baseline", "plain", *QUICK)
-    row = summary(lab).query("implementation == 'wide' and knobs == 'style=fancy'").iloc[0]
+    row = summary(lab).query("implementation == 'wide' and knobs == 'style=fancy'").iloc[-1]
     assert row["baseline"] == "toy/plain keygen batch=4 threads=1 style=fancy"
-    assert row["gain_baseline"] == "toy/plain keygen batch=1 threads=1 style=fancy"
+    assert row["single_item_baseline"] == "toy/plain keygen batch=1 threads=1 style=fancy"
 
 
 @pytest.mark.parametrize(
@@ -174,7 +175,8 @@ def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(
     lab, monkeypatch, capsys
 ):
     # On a busy machine it would make too few items to reach its wrong one.
-    monkeypatch.setattr("pqbatch.timing.workload._MOST_SECONDS", float("inf"))
+    monkeypatch.setattr("pqbatch.timing.dealing.DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.timing.dealing.USUAL_DEAL_S", 1e6)
     lab.add_toy("rarely_wrong")
     data = lab.plugins / "toy.toml"
     data.write_text(data.read_text().replace('"plain"', '"rarely_wrong"'))

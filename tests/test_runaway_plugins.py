@@ -45,7 +45,9 @@ def test_it_is_stopped_and_its_rivals_keep_their_rows(lab, measure, monkeypatch,
 def test_a_large_batch_is_not_held_against_a_plugin(lab, measure, monkeypatch):
     monkeypatch.setenv("PQBATCH_MEMORY", "20M")
     monkeypatch.setattr(memory, "LOOK_EVERY_S", 0.005)
-    monkeypatch.setattr(budget, "EFFORTS", (budget.Effort(2, 1),))
+    monkeypatch.setattr(
+        budget, "allot", lambda groups, _: dict.fromkeys(groups, budget.Effort(2, 1))
+    )
     lab.add_toy()
     run = measure("toy/plain", operations=("encaps",), batches=(1_000_000,))
     assert set(run.summary["status"]) == {"ok"}

@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -212,15 +211,16 @@ def test_the_floors_follow_from_the_parameters(catalog, suite):
 
 
 def test_a_run_gives_each_floor_from_the_blocks_timed_beside_it(lab):
-    axes = ["--op", "keygen", "--batch", "2", "--budget", "2s", "--out", "out"]
+    axes = ["--op", "keygen", "--batch", "2", "--budget", "3s", "--out", "out"]
     assert "How near the floor?" in lab("run", "slh-dsa-sha2-192f/portable", *axes).stdout
     samples = pd.read_csv(lab.folder / "out/samples.csv").query("batch > 1")
     samples["cost"] = samples["ns"] / samples["calls"] / samples["batch"]
     cost = samples.pivot_table("cost", ["process", "round"], "primitive")
     floor = (6528 * cost["sha256-block"] + 87 * cost["sha512-block"]) / 256
-    ratios = np.log(cost["slh-dsa-sha2-192f"] / floor).groupby("process").median()
+    both = pd.concat([cost["slh-dsa-sha2-192f"], floor], axis="columns").dropna()
+    measured, expected = both.groupby("process").mean().sum()
     row = pd.read_csv(lab.folder / "out/summary.csv").query("batch == 2").iloc[0]
-    assert row["over_floor"] == pytest.approx(np.exp(ratios.mean()))
+    assert row["over_floor"] == pytest.approx(measured / expected)
 
 
 def test_openssl_as_a_peer_agrees_with_our_reference(lab):

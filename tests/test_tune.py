@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import numpy as np
 import pandas as pd
@@ -99,15 +100,14 @@ def test_a_table_that_cannot_be_fitted(lab, text, phrase):
     assert phrase in lab.refuses("tune", "--from", "times.csv")
 
 
-def test_the_best_measured_setting_is_saved_by_batch_range_and_used(lab):
+def test_the_advised_setting_is_saved_by_batch_range_and_used(lab):
     lab.add("toy_kem", "-DWITH_SPINS")
     assert "run `tune`" in lab.refuses("run", "toy/wide", "--tuned")
     axes = ["--op", "keygen", "--knob", "spins=1,2,4,8", "--budget", "3s"]
     found = lab("tune", "toy/wide", *axes, "--batch", "4,64", "--out", "sweep").stdout
     assert found.count("gamma = ") == 2
 
-    sweep = pd.read_csv(lab.folder / "sweep/summary.csv").query("implementation == 'wide'")
-    best = sweep.loc[sweep.groupby("batch")["ns_per_item"].idxmin()].set_index("batch")["knobs"]
+    best = dict(zip((4, 64), re.findall(r"Use (spins=\d)", found), strict=True))
     table = json.loads((lab.plugins / "tuning.json").read_text())
     assert table["format_version"] == 1
     assert [(e["batch_from"], e["batch_to"]) for e in table["settings"]] == [(1, 16), (17, 0)]

@@ -146,12 +146,16 @@ class Executor:
         operation: Operation,
         items: Sequence[Values],
         sources: Sequence[Generator | int],
+        singly: bool = False,
     ) -> list[Result]:
-        """Make one call. An item's source is a generator, or a seed for the timing stream."""
+        """Make one call. An item's source is a generator, or a seed for the timing stream.
+
+        `singly` makes a call for each item instead, and needs seeds.
+        """
         culprit = str(configuration.implementation)
-        at_size = f"at batch size {len(items)}"
+        at_size = f"at batch size {1 if singly else len(items)}"
         try:
-            return self._run(configuration, operation, items, sources)
+            return self._run(configuration, operation, items, sources, singly)
         except RunnerError as error:
             self.close()
             raise FaultError(culprit, f"{operation.name} {error} {at_size}") from None
@@ -169,6 +173,7 @@ class Executor:
         operation: Operation,
         items: Sequence[Values],
         sources: Sequence[Generator | int],
+        singly: bool,
     ) -> list[Result]:
         count, spare_rows = len(items), configuration.implementation.lanes
         # From the seed and size alone, so that a failure's command repeats it byte for byte.
@@ -188,7 +193,7 @@ class Executor:
             return source.draw(length)
 
         request = [
-            "execute",
+            "execute-each" if singly else "execute",
             *configuration.selection(operation),
             count,
             np.full(count + spare_rows, _UNSET_STATUS, np.int32).tobytes(),

@@ -1,5 +1,6 @@
 """Seeded inputs for any operation, with the results of the reference, one item at a time."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pqbatch import kinds
@@ -12,6 +13,8 @@ from pqbatch.randomness import SEED_BYTES, Generator, NistGenerator, derive, der
 # Lengths of the first items' variable inputs when checking; later items get seeded ones.
 _EDGE_LENGTHS = (33, 0, 255, 1, 64, 136)
 LONGEST_CHECKED_MESSAGE = 255
+# The first items show how slow the reference is, and so how long to wait for the next.
+_FIRST_ITEMS, _MOST_ITEMS_AT_ONCE = 4, 512
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,21 @@ class Oracle:
         self._message_bytes = message_bytes
         self._operations = reference.implementation.operations
         self._examples: dict[tuple[str, _Identity], Example] = {}
+        self._tried: set[str] = set()
+        self._producers: dict[tuple[str, str], Operation | None] = {}
 
     def example(self, operation: Operation, item: int, key_owner: int = 0) -> Example:
         """Return an honest item. Where the operation shares a key, it is that of `key_owner`."""
+        return self.examples(operation, [(item, key_owner)])[0]
+
+    def examples(self, operation: Operation, items: Iterable[tuple[int, int]]) -> list[Example]:
+        """Return what `example` gives for each item and owner of its key."""
         shared = operation.shared_inputs
-        identity = _Identity(item, key_owner, shared) if shared else _own(item)
-        return self._example(self._plain(operation), identity)
+        identities = [_Identity(item, key, shared) if shared else _own(item) for item, key in items]
+        return self._all(self._plain(operation), identities)
+
+    def forget(self) -> None:
+        self._examples.clear()
 
     def value(self, operation: Operation, given: Field, item: int) -> bytes:
         """Return one input of an honest item, without running the operation on it."""
@@ -66,18 +78,37 @@ class Oracle:
         return self._operations[kinds.plain_name(operation.name)]
 
     def _example(self, operation: Operation, identity: _Identity) -> Example:
-        if any(made.name in identity.shared for made in operation.outputs):
-            identity = _own(identity.key_owner)
-        key = (operation.name, identity)
-        if key not in self._examples:
-            inputs = {
-                each.name: self._value(each, operation, identity) for each in operation.inputs
-            }
-            entropy = derive(SEED_BYTES, self._seed, operation.name, identity.item)
-            result = self.answer(operation, inputs, entropy)
-            self._require_round_trip(operation, identity, result)
-            self._examples[key] = Example(inputs, entropy, result)
-        return self._examples[key]
+        return self._examples.get((operation.name, identity)) or self._all(operation, [identity])[0]
+
+    def _all(self, operation: Operation, identities: Sequence[_Identity]) -> list[Example]:
+        outputs = {made.name for made in operation.outputs}
+        identities = [_own(i.key_owner) if outputs & i.shared else i for i in identities]
+        new = [i for i in dict.fromkeys(identities) if (operation.name, i) not in self._examples]
+        for given in operation.inputs if new else ():
+            if producer := self._producer(given.name, operation):
+                self._all(producer, new)
+        is_first = operation.name not in self._tried
+        while new:
+            count = _FIRST_ITEMS if is_first else _MOST_ITEMS_AT_ONCE
+            self._make(operation, new[:count])
+            self._tried.add(operation.name)
+            new, is_first = new[count:], False
+        return [self._examples[operation.name, identity] for identity in identities]
+
+    def _make(self, operation: Operation, identities: Sequence[_Identity]) -> None:
+        items = [
+            {each.name: self._value(each, operation, identity) for each in operation.inputs}
+            for identity in identities
+        ]
+        entropies = [derive(SEED_BYTES, self._seed, operation.name, i.item) for i in identities]
+        if self._message_bytes is None:
+            results = [self.answer(operation, *each) for each in zip(items, entropies, strict=True)]
+        else:
+            seeds = list(map(stream_seed, entropies))
+            results = self._executor.run(self.reference, operation, items, seeds, singly=True)
+        for identity, made in zip(identities, map(Example, items, entropies, results), strict=True):
+            self._require_round_trip(operation, identity, made.expected)
+            self._examples[operation.name, identity] = made
 
     def _value(self, given: Field, consumer: Operation, identity: _Identity) -> bytes:
         if producer := self._producer(given.name, consumer):
@@ -87,6 +118,11 @@ class Oracle:
 
     def _producer(self, name: str, consumer: Operation) -> Operation | None:
         """Return the earlier operation that outputs a field; for verify-X, sign-X before sign."""
+        if (name, consumer.name) not in self._producers:
+            self._producers[name, consumer.name] = self._find_producer(name, consumer)
+        return self._producers[name, consumer.name]
+
+    def _find_producer(self, name: str, consumer: Operation) -> Operation | None:
         order = [*dict.fromkeys([*self.reference.implementation.kind.chain, *self._operations])]
         earlier = [self._operations[each] for each in order[: order.index(consumer.name)]]
         producers = [each for each in earlier if any(made.name == name for made in each.outputs)]

@@ -64,8 +64,14 @@ class Primitive:
     # Of a primitive that floors are made of: the blocks in one item, and for implementations that
     # a few groups of lanes do not fill, the batch that does.
     blocks_per_item: int = 1
+    block: str = "block"  # what tables call one
     full_batch: Mapping[str, int] = field(default_factory=dict)
     counts: Mapping[str, tuple[Count, ...]] = field(default_factory=dict)  # by method
+
+    def item_columns(self) -> dict[str, Any]:
+        """Return the cells of summary.csv that say what an item is, if it is several blocks."""
+        cells = {"block": self.block, "blocks_per_item": self.blocks_per_item}
+        return cells if self.blocks_per_item > 1 else {}
 
     def is_costly(self, operation: str) -> bool:
         return operation.partition("-")[0] in self.costly or operation in self.costly
@@ -108,6 +114,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
         acvp=tuple(map(_read_acvp_rule, table.tables("acvp"))),
         floor={operation: floors.table(operation).values_of(int) for operation in floors.names()},
         blocks_per_item=table.get("blocks_per_item", int, 1),
+        block=table.get("block", str, "block"),
         full_batch=table.table("full_batch").values_of(int),
         counts={method: _read_counts(methods.table(method)) for method in methods.names()},
     )

@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 add_executable(
   pqbatch-runner
   channel.cpp clocks.cpp cpu.cpp divisions.cpp execute.cpp follow.cpp instruction_counter.cpp
-  main.cpp plugins.cpp probes.cpp round.cpp threads.cpp timed_case.cpp workload.cpp)
+  interruptions.cpp main.cpp plugins.cpp probes.cpp round.cpp threads.cpp timed_case.cpp
+  workload.cpp)
 target_include_directories(pqbatch-runner PRIVATE ../include)
 target_link_options(pqbatch-runner PRIVATE LINKER:--export-dynamic-symbol=pqbatch_declassify)
 target_compile_definitions(pqbatch-runner

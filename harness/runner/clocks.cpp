@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <ctime>
 
 namespace pqbatch::runner {
 namespace {
@@ -44,7 +44,30 @@ int open_event(std::uint64_t event) {
   return static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0));
 }
 
+ClockStep find_step(clockid_t clock) {
+  constexpr int kSteps = 3;               // an interruption may lengthen some
+  constexpr int kMostReadings = 1 << 23;  // enough for three ticks of 10 ms
+  std::int64_t least = 0;
+  bool is_coarse = false;
+  std::int64_t last = read_clock_ns(clock);
+  for (int seen = 0, readings = 0; seen < kSteps && readings < kMostReadings; ++readings) {
+    const std::int64_t now = read_clock_ns(clock);
+    if (now > last) {
+      least = seen++ == 0 ? now - last : std::min(least, now - last);
+    }
+    is_coarse = is_coarse || now == last;
+    last = now;
+  }
+  return {static_cast<double>(least), is_coarse};
+}
+
 }  // namespace
+
+std::int64_t read_clock_ns(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
+}
 
 bool survives(void (*probe)()) {
   const pid_t child = fork();
@@ -108,10 +131,9 @@ std::string Clocks::tick_source() const {
   return has_ticks_ ? kTickRegister : std::string("none: reading ") + kTickRegister + " traps";
 }
 
-std::int64_t Clocks::ns() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
+const ClockSteps& Clocks::steps() {
+  static const ClockSteps found{find_step(CLOCK_MONOTONIC), find_step(CLOCK_THREAD_CPUTIME_ID)};
+  return found;
 }
 
 Clocks::Reading Clocks::ticks() const {

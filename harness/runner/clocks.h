@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,18 @@ struct Cost {
   std::optional<double> cycles;
   std::optional<double> instructions;
 };
+
+struct ClockStep {
+  double ns = 0;           // the least by which two readings differ; 0 if it was not seen to move
+  bool is_coarse = false;  // two readings may be equal
+};
+
+struct ClockSteps {
+  ClockStep elapsed;
+  ClockStep cpu;
+};
+
+std::int64_t read_clock_ns(clockid_t clock);
 
 // Whether `probe` returns when called in a child process: reading a register may be forbidden.
 bool survives(void (*probe)());
@@ -51,6 +64,9 @@ class Clocks {
   [[nodiscard]] std::string cycle_source() const { return cycles_.source(); }
   [[nodiscard]] std::string instruction_source() const { return instructions_.source(); }
 
+  // Found on first use, which takes a few steps of each clock.
+  [[nodiscard]] static const ClockSteps& steps();
+
   // Costs one reading of the nanosecond clock. The counters' system calls lie outside both clocks.
   template <class Work>
   Cost measure(Work&& work) const {
@@ -73,7 +89,7 @@ class Clocks {
   static std::optional<double> since(Reading before, Reading after) {
     return before && after ? advance(*before, *after) : std::nullopt;
   }
-  static std::int64_t ns();
+  static std::int64_t ns() { return read_clock_ns(CLOCK_MONOTONIC); }
   [[nodiscard]] Reading ticks() const;
 
   bool has_ticks_;

@@ -1,5 +1,7 @@
 #include "execute.h"
 
+#include <utility>
+
 namespace pqbatch::runner {
 namespace {
 
@@ -54,6 +56,26 @@ void execute(const Channel& channel, Message& request, Message& reply) {
   instance.load(laid_out.call);
   instance.run(laid_out.call);
   instance.store(laid_out.call);
+  laid_out.report(reply);
+}
+
+void execute_each(const Channel& channel, Message& request, Message& reply) {
+  LaidOutCall laid_out(channel, request);
+  const Instance instance(laid_out.selection, 1);
+  pqbatch_call& call = laid_out.call;
+  auto& source = *static_cast<SeededSource*>(call.random_source);
+  const std::size_t items = std::exchange(call.count, 1);
+  source.count = 1;
+  for (std::size_t item = 0; item < items; ++item, ++call.status, ++source.streams) {
+    call.device_ns = 0;
+    instance.load(call);
+    instance.run(call);
+    instance.store(call);
+    for (pqbatch_column& column : laid_out.columns) {
+      column.data += column.stride;
+      column.lengths += column.lengths != nullptr ? 1 : 0;
+    }
+  }
   laid_out.report(reply);
 }
 

@@ -41,4 +41,7 @@ struct LaidOutCall {
 // Request: a LaidOutCall. Reply: its report.
 void execute(const Channel& channel, Message& request, Message& reply);
 
+// The same, but each item gets a call of its own. The items must have seeds.
+void execute_each(const Channel& channel, Message& request, Message& reply);
+
 }  // namespace pqbatch::runner

@@ -19,6 +19,7 @@
 #include "divisions.h"
 #include "execute.h"
 #include "follow.h"
+#include "interruptions.h"
 #include "plugins.h"
 #include "probes.h"
 #include "round.h"
@@ -59,9 +60,13 @@ class Server {
   [[noreturn]] void serve() {
     for (;;) {
       Message request = python->receive();
-      between_rounds_.reset();  // a plug-in's threads would inherit it
+      std::optional<Roaming> roaming;  // a plug-in's threads inherit where it may run
+      if (!cpus_.empty()) {
+        roaming.emplace(cpus_);
+      }
       Message reply;
       answer(request.take_bytes(), request, reply << "ok");
+      roaming.reset();
       python->send(reply);
     }
   }
@@ -79,10 +84,17 @@ class Server {
     } else if (command == "execute") {
       execute(*python, request, reply);
       std::fflush(stdout);  // so that Python can warn of a plug-in that prints
+    } else if (command == "execute-each") {
+      execute_each(*python, request, reply);
     } else if (command == "follow") {
       follow(*python, request, reply);
     } else if (command == "watch-divisions") {
       watch_divisions(*python, request, reply);
+    } else if (command == "cpus") {
+      cpus_ = request.take_array<std::size_t>();
+    } else if (command == "clock-step") {
+      const ClockStep step = Clocks::steps().elapsed;
+      reply << static_cast<std::int64_t>(step.is_coarse ? step.ns : 0);
     } else if (command == "workload") {
       workloads_.emplace_back(request);
     } else if (command == "case") {
@@ -91,7 +103,6 @@ class Server {
       reply << cases_.emplace_back(request, workload).setup();
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
-      reply << between_rounds_.emplace().cpu();
     } else if (command == "counter") {
       counter_.emplace(std::stoi(request.take_bytes()));
     } else if (command == "count" && counter_) {
@@ -110,7 +121,6 @@ class Server {
   // Request: a case, then workload positions. Reply: the instructions of one call at each.
   void count(const InstructionCounter& counter, Message& request, Message& reply) {
     TimedCase& counted = announced_case(request);
-    counted.count(counter);  // takes what is done only once, such as filling a table
     while (!request.exhausted()) {
       counted.seek(request.take_size());
       reply << counted.count(counter);
@@ -134,7 +144,7 @@ class Server {
   std::optional<InstructionCounter> counter_;
   std::deque<Workload> workloads_;
   std::deque<TimedCase> cases_;
-  std::optional<CpuHold> between_rounds_;  // Python joins us there; see timing/bench.py
+  std::vector<std::size_t> cpus_;  // those that plug-ins may use; see timing/placement.py
 };
 
 }  // namespace
@@ -157,6 +167,7 @@ int main(int argc, char** argv) {
   python = &channel;
   std::set_terminate(report_exception);
 
+  watch_for_stops();
   int benchmark_argc = 1;
   benchmark::Initialize(&benchmark_argc, argv);
   const LargeStackThread server([notice] { Server(notice).serve(); });

@@ -52,23 +52,16 @@ LargeStackThread::LargeStackThread(std::function<void()> body, const cpu_set_t* 
   }
 }
 
-CpuHold::CpuHold() {
-  const int own = sched_getcpu();
-  if (own < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) {
-    return;
+Roaming::Roaming(const std::vector<std::size_t>& cpus) {
+  sched_getaffinity(0, sizeof home_, &home_);
+  cpu_set_t allowed = home_;
+  for (const std::size_t cpu : cpus) {
+    CPU_SET(cpu, &allowed);
   }
-  cpu_set_t only{};
-  CPU_SET(own, &only);
-  if (sched_setaffinity(0, sizeof only, &only) == 0) {
-    cpu_ = own;
-  }
+  sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-CpuHold::~CpuHold() {
-  if (cpu_ >= 0) {
-    sched_setaffinity(0, sizeof allowed_, &allowed_);
-  }
-}
+Roaming::~Roaming() { sched_setaffinity(0, sizeof home_, &home_); }
 
 Team::Team(std::size_t size, Job job) : job_(std::move(job)), busy_helpers_(size - 1) {
   if (size > 1) {

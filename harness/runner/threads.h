@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <vector>
 
 namespace pqbatch::runner {
 
@@ -27,20 +28,16 @@ class LargeStackThread {
   pthread_t thread_{};
 };
 
-// Keeps the calling thread on the CPU that it is on, until destroyed.
-class CpuHold {
+// For a thread that was started on one CPU, its home: lets it use more of them for a while.
+class Roaming {
  public:
-  CpuHold();
-  CpuHold(const CpuHold&) = delete;
-  CpuHold& operator=(const CpuHold&) = delete;
-  ~CpuHold();
-
-  // -1 if the system does not allow it.
-  [[nodiscard]] int cpu() const { return cpu_; }
+  explicit Roaming(const std::vector<std::size_t>& cpus);
+  Roaming(const Roaming&) = delete;
+  Roaming& operator=(const Roaming&) = delete;
+  ~Roaming();
 
  private:
-  cpu_set_t allowed_{};
-  int cpu_ = -1;
+  cpu_set_t home_{};
 };
 
 // The calling thread, as member 0, and `size - 1` more that spin between jobs, so that handing out

@@ -143,18 +143,22 @@ void TimedCase::verify(std::size_t call) const {
   }
 }
 
-Cost TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
+Lap TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
   reserve(calls);
   for (std::size_t call = 0; call < calls; ++call) {
     prepare(call);
   }
+  InterruptionWatch watch;
   Cost cost = clocks.measure([&] {
     for (current_call_ = 0; current_call_ < calls; ++current_call_) {
       team.run();
     }
   });
+  watch.finish();
+  double device_ns = 0;
   for (std::size_t part = 0; part < calls * threads(); ++part) {
     parts_[part].instance->store(parts_[part].call);
+    device_ns += static_cast<double>(parts_[part].call.device_ns);
   }
   for (std::size_t call = 0; call < calls; ++call) {
     verify(call);
@@ -163,7 +167,13 @@ Cost TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
     // The counters would take the team's spinning for work.
     cost.cycles = cost.instructions = std::nullopt;
   }
-  return cost;
+  const bool has_help = threads() > 1 || device_ns > 0;
+  const Interruption interruption = watch.verdict(cost.ns, has_help, Clocks::steps());
+  if (interruption.lost_ns > 0 && cost.ticks) {
+    *cost.ticks *= 1 - interruption.lost_ns / cost.ns;
+  }
+  cost.ns -= interruption.lost_ns;
+  return {cost, interruption, device_ns};
 }
 
 std::uint64_t TimedCase::count(const InstructionCounter& counter) {
@@ -184,14 +194,6 @@ void TimedCase::watch(const std::function<void(const Call&)>& watcher) {
   if (part.call.device_ns != 0) {
     throw Unavailable("it runs on a device, whose instructions cannot be counted or followed");
   }
-}
-
-double TimedCase::device_ns() const {
-  double total = 0;
-  for (std::size_t part = 0; part < origins_.size() * threads(); ++part) {
-    total += static_cast<double>(parts_[part].call.device_ns);
-  }
-  return total;
 }
 
 }  // namespace pqbatch::runner

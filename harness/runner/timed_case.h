@@ -7,6 +7,7 @@
 
 #include "channel.h"
 #include "clocks.h"
+#include "interruptions.h"
 #include "plugins.h"
 #include "seeded_stream.h"
 #include "threads.h"
@@ -18,6 +19,12 @@ namespace pqbatch::runner {
 // deck, item of the batch, status, and then each output's bytes, for Python to explain.
 struct WrongOutput : std::exception {
   Message report;
+};
+
+struct Lap {
+  Cost cost;  // less the time that was lost
+  Interruption interruption;
+  double device_ns;  // what the plug-in reported; 0 if it has no device
 };
 
 // One implementation, operation, batch size and thread count, ready to be timed.
@@ -40,7 +47,7 @@ class TimedCase {
   void run_share(std::size_t member);
 
   // Times `calls` calls, and then checks them. `team` must have run_share as its job.
-  Cost lap(std::size_t calls, Team& team, const Clocks& clocks);
+  Lap lap(std::size_t calls, Team& team, const Clocks& clocks);
 
   // Makes one call, checks it, and returns its instructions. Only for a case of one thread.
   std::uint64_t count(const InstructionCounter& counter);
@@ -48,9 +55,6 @@ class TimedCase {
   // Has `watcher` make one call, and checks it. Only for a case of one thread.
   using Call = std::function<void()>;
   void watch(const std::function<void(const Call&)>& watcher);
-
-  // What the plug-in reported for the last lap; 0 if it has no device.
-  [[nodiscard]] double device_ns() const;
 
  private:
   // One thread's part of one call. Threads write here, hence a cache line each.

@@ -19,6 +19,7 @@ from pqbatch.report.batch_plots import batch_size_plot, speedup_plot
 from pqbatch.report.plots import Plot
 from pqbatch.report.tables import Topic
 from pqbatch.report.units import fitting_unit
+from pqbatch.results.earlier import NOTICES, revised_rows
 from pqbatch.results.reading import by_machine
 from pqbatch.table import Table
 
@@ -49,7 +50,7 @@ def select(rows: pd.DataFrame, pattern: str = "*", operation: str = "*") -> pd.D
 
 def speedup_table(rows: pd.DataFrame) -> Table:
     """Return the speedups with a column for each batch size, and what each line is against."""
-    compared = rows[rows["speedup"].notna()]
+    compared = revised_rows(rows).dropna(subset="speedup")
     batches = sorted(set(compared["batch"]))
     lines = []
     for topic in _topics(compared):
@@ -65,9 +66,8 @@ def speedup_table(rows: pd.DataFrame) -> Table:
                 sizes = [cells.get(batch, "") for batch in batches]
                 lines.append([topic.title, tables.series_name(records[0]), *sizes, str(baseline)])
     headings = ["operation", "implementation", *(f"batch {n}" for n in batches), "against"]
-    notes = [
-        "Per item. Brackets are 95% intervals for times, and the range over inputs for counts."
-    ]
+    notes = ["Per item. Brackets are 95% intervals."]
+    notes += [notice for method, notice in NOTICES.items() if any(compared["method"] == method)]
     return Table("Speedups", headings, f"ll{'r' * len(batches)}l", lines, notes)
 
 
@@ -93,13 +93,13 @@ def plot_cost(rows: pd.DataFrame) -> Plot:
 
 def plot_speedup(rows: pd.DataFrame) -> Plot:
     """Return speedup against batch size, for each run and operation."""
-    compared = rows[rows["speedup"].notna()]
+    compared = revised_rows(rows).dropna(subset="speedup")
     return _panels("Speedup against batch size", _swept(compared), speedup_plot, 2)
 
 
 def _topics(rows: pd.DataFrame) -> list[Topic]:
     """Runs and machines are never pooled; where there are several, each title names its own."""
-    measured = rows[rows["status"] == "ok"]
+    measured = revised_rows(rows[rows["status"] == "ok"])
     places = ["run", "machine", "metric"]
     has_several = len(measured.drop_duplicates(places)) > 1
     topics = []

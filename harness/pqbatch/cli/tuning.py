@@ -47,7 +47,11 @@ def tune_command(
     from pqbatch.tuning.tune import tune
 
     result, sweeps = tune(request, catalog, out, seed, resume)
-    tables = [t for sweep in sweeps for t in findings.sweep_tables(sweep, sorted(sweep.batch_ns))]
+    tables = [
+        table
+        for sweep in sweeps
+        for table in findings.sweep_tables(sweep, sorted(sweep.batch_ns), request.budget_s)
+    ]
     tables.append(untimed_table(result))
     print(
         terminal(f"Tuning on {catalog.machine.device}", tables, [*advice.warnings(result)]), end=""

@@ -13,6 +13,7 @@ import pandas as pd
 from pqbatch import __version__
 from pqbatch.export import slices
 from pqbatch.report.units import find_unit
+from pqbatch.results.columns import MEDIANS
 from pqbatch.results.reading import Run
 
 FORMAT_VERSION = 1
@@ -51,9 +52,8 @@ def _entries(name: str, row: Mapping[str, Any], timed: pd.DataFrame | None) -> I
     if timed is None:
         repetitions = [(1, row["ns_per_item"])]
     else:
-        # As in the run's own statistics, whose estimate is the geometric mean of these.
         repetitions = [
-            (int(process["calls"].sum()), math.exp(np.median(np.log(process["cost"]))))
+            (int(process["calls"].sum()), _process_cost(process["cost"], row["method"]))
             for _, process in timed.groupby("process")
         ]
     shared = {"repetitions": len(repetitions), "threads": row["threads"], "time_unit": "ns"}
@@ -66,6 +66,11 @@ def _entries(name: str, row: Mapping[str, Any], timed: pd.DataFrame | None) -> I
         kind = {"run_type": "aggregate", "aggregate_name": aggregate, "aggregate_unit": "time"}
         named = {"name": f"{name}_{aggregate}", "iterations": len(times)}
         yield shared | kind | named | _times(function(times))
+
+
+def _process_cost(costs: "pd.Series[float]", method: str) -> float:
+    """As in the run's own statistics."""
+    return math.exp(np.median(np.log(costs))) if method == MEDIANS else float(costs.mean())
 
 
 def _times(ns: float) -> Entry:

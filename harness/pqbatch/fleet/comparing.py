@@ -9,14 +9,13 @@ import pandas as pd
 
 from pqbatch.errors import ExitStatus
 from pqbatch.fleet.likeness import machine_name, slice_kind, why_other_machine, why_other_measure
-from pqbatch.report.advice import LEAST_REAL_GAIN
 from pqbatch.report.tables import series_name
-from pqbatch.report.units import Unit, figure, fitting_unit
-from pqbatch.results import statistics
-from pqbatch.results.columns import UNKNOWN_MACHINE
+from pqbatch.report.units import Unit, blocks_of, cost_text, fitting_unit
+from pqbatch.results import earlier, statistics
+from pqbatch.results.columns import MEANS, MEDIANS, UNKNOWN_MACHINE
 from pqbatch.results.reading import Run, by_machine, clock_of, records
-from pqbatch.results.statistics import Estimate
-from pqbatch.results.summary import Row, estimate_of
+from pqbatch.results.statistics import LEAST_REAL_GAIN, Estimate
+from pqbatch.results.summary import Row, estimate_of, units_of
 from pqbatch.table import Table
 
 SLOWER, FASTER, UNCLEAR, SAME = "slower", "faster", "unclear", "alike"
@@ -53,7 +52,9 @@ class Comparison:
 def compare(first: Run, second: Run, threshold: float = LEAST_REAL_GAIN - 1) -> Comparison:
     """Compare the runs machine by machine. `threshold` is a fraction of the first's cost."""
     heading = f"Unpaired comparison of A = {first.folder} and B = {second.folder}"
-    ours, theirs = by_machine([first]), by_machine([second])
+    ours, theirs = by_machine([earlier.revised(first)]), by_machine([earlier.revised(second)])
+    if {first.method, second.method} == {MEANS, MEDIANS}:
+        ours, theirs = ([_as_medians(run) for run in side] for side in (ours, theirs))
     pairs = [(a, b) for a in ours for b in theirs if not _obstacle(a, b)]
     obstacle = "" if pairs else _obstacle(ours[0], theirs[0])
     found = [_differences(a, b, threshold) for a, b in pairs]
@@ -72,6 +73,10 @@ def compare(first: Run, second: Run, threshold: float = LEAST_REAL_GAIN - 1) -> 
     return Comparison(
         f"{heading}: {tally or 'nothing measured'}", tables, warnings, differences, ""
     )
+
+
+def _as_medians(run: Run) -> Run:
+    return earlier.by_medians(run) if run.method == MEANS and not run.is_counted else run
 
 
 def _obstacle(first: Run, second: Run) -> str:
@@ -99,9 +104,9 @@ def _differences(first: Run, second: Run, threshold: float) -> list[Difference]:
 
 def _ratio(first: Row, second: Row, cost: str, confidence: float) -> Estimate:
     rows = (first, second)
-    if cost == "ns_per_item" and all(row["processes"] > 1 for row in rows):
+    if all(row["method"] in (MEANS, MEDIANS) and units_of(row) > 1 for row in rows):
         estimates = [estimate_of(row, cost) for row in rows]
-        return statistics.unpaired_ratio(estimates, [row["processes"] for row in rows], confidence)
+        return statistics.unpaired_ratio(estimates, list(map(units_of, rows)), confidence)
     return statistics.NOTHING._replace(value=second[cost] / first[cost])
 
 
@@ -150,7 +155,7 @@ def _table(first: Run, differences: list[Difference], threshold: float) -> Table
 def _cost(row: Row, unit: Unit) -> str:
     if row.get("status") != "ok":
         return str(row.get("status", "absent"))
-    return f"{figure(row[f'{unit.clock}_per_item'] / unit.scale)} {unit.symbol}"
+    return cost_text(row[f"{unit.clock}_per_item"] / unit.scale / blocks_of(row), unit, row)
 
 
 def _gain(row: Row) -> str:
@@ -169,6 +174,11 @@ def _warnings(first: Run, second: Run, alone: list[Run]) -> Iterator[str]:
             "rate, shows as a difference, and no interval covers it. `regress` times two builds "
             "in pairs."
         )
+    if first.method != second.method:
+        both = "" if first.is_counted else " Here the costs of both are medians."
+        yield f"A was summarised by {first.method} and B by {second.method}.{both}"
+    elif first.method in earlier.NOTICES:
+        yield f"Both were summarised by {first.method}, as pqbatch 0.1 did."
     if first.is_imported:
         yield "Both are imported and unchecked."
     for run in (first, second):

@@ -19,7 +19,16 @@ from pqbatch.run import with_report
 # The reasons for which implementations failed, by machine and implementation.
 _Failures = dict[tuple[str, str], str]
 
-_DESCRIPTION = (*CASE_COLUMNS, "metric", "machine", "build", "lanes", "shares_work", "cpu_features")
+_DESCRIPTION: tuple[str, ...] = (
+    *CASE_COLUMNS,
+    "metric",
+    "machine",
+    "build",
+    "lanes",
+    "shares_work",
+    "cpu_features",
+)
+_DESCRIPTION += ("method", "block", "blocks_per_item")
 
 
 def merge(folders: Sequence[Path], out: Path) -> Run:
@@ -94,6 +103,7 @@ class Merger:
             **new_environment(),
             "source_revision": common("source_revision"),
             "metric": self._rows[0]["metric"],
+            **({"method": method} if (method := self._parts[0].method) else {}),
             **({} if common("seed") is None else {"seed": common("seed")}),
             "started": min(str(each.get("started") or "") for each in stored) or None,
             "finished": max(str(each["finished"]) for each in stored),
@@ -143,6 +153,9 @@ def _machines(parts: Sequence[Run]) -> dict[str, dict[str, Any]]:
         first = firsts.setdefault(part.summary["machine"].iloc[0], part)
         if reason := why_other_measure(parts[0], part):
             raise _refusal(parts[0], part, reason)
+        if parts[0].method != part.method:
+            methods = f"one was summarised by {parts[0].method} and the other by {part.method}"
+            raise _refusal(parts[0], part, methods)
         if reason := why_other_machine(first, part):
             raise _refusal(first, part, reason)
     return {cpu: part.machine | {"cpu": cpu} for cpu, part in firsts.items()}
@@ -187,7 +200,7 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
     if not all(row["processes"] >= least and row["rounds"] >= 1 for row in (ours, theirs)):
         return "but not the processes and rounds that pooling needs"
     differences = {
-        "baselines": (ours["baseline"], theirs["baseline"]),
+        "baselines": (_named_baseline(ours), _named_baseline(theirs)),
         "slices": (slice_kind(first), slice_kind(second)),
         "setups": (ours["setup"], theirs["setup"]),
         "frequency governors": (first.machine.get("governor"), second.machine.get("governor")),
@@ -196,6 +209,12 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
         if one and other and one != other:
             return f"with different {what}, {one} and {other}"
     return ""
+
+
+def _named_baseline(row: Row) -> str:
+    """Of two ways to do one item that are as fast, chance decides which a run has for its gain."""
+    is_gain = row["baseline"] == row["gain_baseline"]
+    return str((is_gain and row["single_item_baseline"]) or row["baseline"])
 
 
 def _implementation(row: Row) -> str:

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pqbatch.results import statistics
-from pqbatch.results.columns import INSTRUCTIONS, MEASURES
+from pqbatch.results.columns import CLOCKS, FOUR_CALLS, MEANS, MEASURES, TOO_FEW
 from pqbatch.results.statistics import Estimate
-from pqbatch.results.summary import Row, estimate_columns, estimate_of
+from pqbatch.results.summary import Row, estimate_columns, estimate_of, units_of
 
 # Each ratio, with the column that names its baseline.
-BASELINES = {"speedup": "baseline", "gain": "gain_baseline"}
+BASELINES = {
+    "speedup": "baseline",
+    "gain": "gain_baseline",
+    "single_item_speedup": "single_item_baseline",
+}
 _MODELS = ("floor", "predicted")
 
 
@@ -19,15 +23,20 @@ def pool(rows: Sequence[Row]) -> Row:
     measured = [row for row in rows if row["status"] == "ok"]
     if len(measured) < 2:
         return (measured or rows)[0]
+    is_of_means = measured[0]["method"] == MEANS  # and then each process had inputs of its own
     remarks = (remark for row in measured for remark in row["detail"].split("; "))
+    if not all(TOO_FEW in row["detail"] for row in measured):
+        remarks = (remark for remark in remarks if remark != TOO_FEW)  # the others give the ratios
     pooled = measured[0] | {
         "detail": "; ".join(filter(None, dict.fromkeys(remarks))),
         "processes": sum(row["processes"] for row in measured),
         "rounds": min(row["rounds"] for row in measured),
-        "distinct_inputs": min(row["distinct_inputs"] for row in measured),
+        "distinct_inputs": (sum if is_of_means else min)(
+            row["distinct_inputs"] for row in measured
+        ),
         **{label: max(row[label] for row in measured) for label in BASELINES.values()},
     }
-    for figures in (_counts if pooled["metric"] == INSTRUCTIONS else _times)(measured):
+    for figures in (_ranges if pooled["method"] == FOUR_CALLS else _estimates)(measured):
         pooled |= figures
     return pooled
 
@@ -42,30 +51,35 @@ def _mean(rows: Sequence[Row], name: str) -> float:
     return float(np.average([row[name] for row in rows], weights=slices))
 
 
-def _times(rows: Sequence[Row]) -> Iterator[Row]:
-    for name in (*MEASURES, *(f"{model}_ns" for model in _MODELS)):
-        if some := _having(rows, f"{name}_per_item"):
-            logs = np.log([row[f"{name}_per_item"] for row in some])
-            centre = np.average(logs, weights=[row["processes"] for row in some])
-            yield {f"{name}_per_item": float(np.exp(centre))}
-    for name in (*BASELINES, *(f"over_{model}" for model in _MODELS)):
-        if some := _having(rows, name):
-            yield estimate_columns(name, _typical(some, name))
-    ns = _typical(rows, "ns_per_item")
-    yield estimate_columns("ns_per_item", ns) | {
-        "batch_latency_ns": ns.value * rows[0]["batch"],
-        "items_per_s": 1e9 / ns.value,
-        "mean_ns_per_item": _mean(rows, "mean_ns_per_item"),
-        "noise": max(row["noise"] for row in rows),
-    }
+def _estimates(rows: Sequence[Row]) -> Iterator[Row]:
+    clock, is_of_means = CLOCKS[rows[0]["metric"]], rows[0]["method"] == MEANS
+    cost = f"{clock}_per_item"
+
+    def pooled(name: str, denominator: str = "") -> Estimate:
+        some = _having(rows, name)
+        weights = [row[denominator] if denominator else 1 for row in some]
+        estimates, units = [estimate_of(row, name) for row in some], list(map(units_of, some))
+        return statistics.pooled(estimates, units, weights if is_of_means else None)
+
+    for name in (*MEASURES, *(f"{model}_{clock}" for model in _MODELS)):
+        if _having(rows, f"{name}_per_item"):
+            yield {f"{name}_per_item": pooled(f"{name}_per_item").value}
+    denominators = dict.fromkeys(BASELINES, cost)
+    denominators |= {f"over_{model}": f"{model}_{cost}" for model in _MODELS}
+    for name, denominator in denominators.items():
+        if _having(rows, name):
+            yield estimate_columns(name, pooled(name, denominator))
+    yield estimate_columns(cost, own := pooled(cost))
+    if clock == "ns":
+        yield {
+            "batch_latency_ns": own.value * rows[0]["batch"],
+            "items_per_s": 1e9 / own.value,
+            "mean_ns_per_item": _mean(rows, "mean_ns_per_item"),
+            "noise": max(row["noise"] for row in rows),
+        }
 
 
-def _typical(rows: Sequence[Row], name: str) -> Estimate:
-    estimates = [estimate_of(row, name) for row in rows]
-    return statistics.pooled(estimates, [row["processes"] for row in rows])
-
-
-def _counts(rows: Sequence[Row]) -> Iterator[Row]:
+def _ranges(rows: Sequence[Row]) -> Iterator[Row]:
     own = "instructions_per_item"
     yield _with_range(rows, own, _mean(rows, own))
     for name in BASELINES:

@@ -12,7 +12,7 @@ from pqbatch.gate.regress import Answer
 from pqbatch.gate.sequential import Outcome
 from pqbatch.gate.sides import Side
 from pqbatch.gate.suite import Pair
-from pqbatch.results.columns import CASE_COLUMNS, TIME
+from pqbatch.results.columns import CASE_COLUMNS, MEANS, TIME
 from pqbatch.table import one_line
 
 FORMAT_VERSION = 1
@@ -53,6 +53,7 @@ def _record(answer: Answer) -> dict[str, Any]:
         "status": int(answer.status),
         "verdict": answer.verdict.name.lower(),
         "metric": answer.question.metric,
+        "method": MEANS,
         "unit": _unit(answer),
         "counter": answer.counter or None,
         "seed": answer.question.seed,
@@ -75,8 +76,8 @@ def _side_record(side: Side) -> dict[str, Any]:
 
 def _case_record(pair: Pair) -> dict[str, Any]:
     assert pair.outcome
-    base, head = summary.typical_costs(pair) if pair.ratio else (None, None)
-    low, high = pair.ratio[1:] if pair.ratio and summary.is_bounded(pair) else (None, None)
+    base, head = summary.mean_costs(pair) if pair.ratio else (None, None)
+    low, high = pair.ratio[1:3] if pair.ratio and summary.is_bounded(pair) else (None, None)
     return {
         "case": str(pair.key),
         **dict(zip(CASE_COLUMNS, (*pair.key[:5], pair.key.knob_text), strict=True)),
@@ -88,7 +89,7 @@ def _case_record(pair: Pair) -> dict[str, Any]:
         "ratio": pair.ratio.value if pair.ratio else None,
         "ratio_low": low,
         "ratio_high": high,
-        "process_ratios": pair.ratios if pair.ratio else [],
+        "process_ratios": [each.ratio for each in pair.observations] if pair.ratio else [],
     }
 
 
@@ -132,7 +133,7 @@ def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
         {
             "name": f"{pair.key} ({series})",
             "unit": f"{_unit(answer)}/item",
-            "value": summary.typical_costs(pair)[1],
+            "value": summary.mean_costs(pair)[1],
             "extra": f"{summary.change(pair)} against {answer.base.origin.label}\n{cpu}",
         }
         for pair in filter(summary.is_bounded, answer.pairs)
@@ -145,8 +146,8 @@ def _bencher(answer: Answer) -> dict[str, Any]:
     bounds = ("value", "lower_value", "upper_value")
     return {
         str(pair.key): {
-            cost: {"value": summary.typical_costs(pair)[1]},
-            f"{cost}-over-base": dict(zip(bounds, pair.ratio, strict=True)),
+            cost: {"value": summary.mean_costs(pair)[1]},
+            f"{cost}-over-base": dict(zip(bounds, pair.ratio[:3], strict=True)),
         }
         for pair in answer.pairs
         if pair.ratio and summary.is_bounded(pair)

@@ -6,40 +6,50 @@ copy of every C++ inline variable, and the gate would compare BASE with itself.
 
 import os
 import random
-import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
+
+import numpy as np
 
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.gate import sequential
-from pqbatch.gate.sequential import Outcome, Ratio
+from pqbatch.gate.sequential import Observation, Outcome, Ratio
 from pqbatch.gate.suite import Pair
 from pqbatch.progress import say, stage
-from pqbatch.runner import Launch, Tool
-from pqbatch.timing import counting
-from pqbatch.timing.bench import Bench, Slice
-from pqbatch.timing.budget import SLICE_NS, Pace
-from pqbatch.timing.calibration import calibrate
-from pqbatch.timing.case import Case
-from pqbatch.timing.workload import Workload, Workloads
+from pqbatch.results import statistics
+from pqbatch.runner import Launch
+from pqbatch.timing import counted_calls, counting
+from pqbatch.timing.bench import Bench, Sample
+from pqbatch.timing.budget import Pace
+from pqbatch.timing.calibration import Calibrator
+from pqbatch.timing.counted_calls import Tallies, Tally
+from pqbatch.timing.dealing import Dealer, Dealers
+from pqbatch.timing.placement import on_one_cpu
+from pqbatch.timing.rounds import Course, Shape, Turn
 
 MOST_PROCESSES = 200
 _BASE, _HEAD = _SIDES = (0, 1)
 _MOST_ITEMS = 64
-# A shared core changes pace within a millisecond, so close neighbours agree better than long ones.
-_SLICE_NS = 50_000
+# A shared core soon changes pace, so a process is cut into many short rounds.
+_FEWEST_ROUNDS, _ROUNDS = 3, 12
 # The other side's turn costs a call some microseconds of cold caches.
 _LONGEST_WARMED_NS = 500_000
-# A case's share of a process at first, and the rounds that it may be cut into.
-_SHARE_NS, _FEWEST_ROUNDS, _MOST_ROUNDS = 6_000_000, 3, 9
+# A side's calls in one process, at first: so many that most processes meet a call that is slow one
+# time in 20, as far as the second figure allows; and for quick code, those of the third, in which
+# the machine's own interrupts average out.
+_CALLS, _MOST_SHARE_NS, _LEAST_SHARE_NS = 60, 60_000_000, 8_000_000
 # The rounds of a case that stays open double after every so many processes, a few times.
-_PROCESSES_PER_DOUBLING, _MOST_DOUBLINGS = 14, 3
-# A slower case gets one round, in processes of its own, so that it cannot hold up the quick ones.
+_PROCESSES_PER_DOUBLING, _MOST_DOUBLINGS = 12, 3
+# No case is closed on fewer calls of each side, unless they took this long.
+_FEWEST_CALLS_IN_ALL, _LONGEST_IN_ALL_NS = 256, 2_000_000_000
+# A slower case gets processes of its own, so that it cannot hold up the quick ones.
 _SLOW_NS = 20_000_000
-_HARDWARE_REPEATS = 5
+
+_Prepared = TypeVar("_Prepared")
 
 
 class _CaseClosedError(Exception):
@@ -52,17 +62,16 @@ class Measurer:
         self._launch = launch
         self._seed = seed
         self._random = random.Random(seed)
-        self._maker = Workloads(launch, seed, _MOST_ITEMS)
-        self._workloads: dict[tuple[Pair, int], Workload] = {}
+        self._dealers = Dealers(launch, seed)
+        self._visits = 0
         self._paces: dict[Pair, Pace] = {}  # of the slower side
 
     def time(self, budget_s: float) -> None:
         """Add processes to the cases that are still open, until none is or the budget is spent."""
-        self._make_workloads(lambda _: 0)
         with stage("calibrating", len(groups := self._grouped())) as progress:
             for group in groups:
                 progress.begin(group[0].key.primitive)
-                self._visit(group, self._launch, self._calibrate)
+                self._visit(group, self._launch, _calibrators, self._calibrate)
         groups = self._grouped()
         spent_s = [0.0] * len(groups)
         reported = 0
@@ -76,16 +85,20 @@ class Measurer:
             index = min(waiting, key=spent_s.__getitem__)
             group, started = waiting[index], time.monotonic()
             self._random.shuffle(group)
-            with self._on_one_cpu(group[0].pinned):
-                self._visit(group, self._launch, self._time)
+            # Two CPUs of a shared machine seldom run at one pace.
+            cpu = self._random.choice(sorted(os.sched_getaffinity(0)))
+            with on_one_cpu(cpu) if group[0].pinned else nullcontext():
+                self._visit(group, self._launch, list, self._time)
             spent_s[index] += time.monotonic() - started
 
-    def count(self, counter: counting.Counter, items_of: Callable[[Pair], int]) -> None:
-        self._make_workloads(items_of)
+    def count(self, counter: counting.Counter, is_costly: Callable[[Pair], bool]) -> None:
+        def openers(benches: list[Bench]) -> list[Tallies]:
+            return [Tallies(bench, counter.launch.tool) for bench in benches]
+
         with stage("counting", len(groups := self._grouped())) as progress:
             for group in groups:
                 progress.begin(group[0].key.primitive)
-                self._visit(group, counter.launch, partial(self._count, counter.launch.tool))
+                self._visit(group, counter.launch, openers, partial(self._count, is_costly))
 
     def _grouped(self) -> list[list[Pair]]:
         groups: dict[object, list[Pair]] = {}
@@ -97,61 +110,31 @@ class Measurer:
         return list(groups.values())
 
     def _still_open(self, group: Sequence[Pair]) -> list[Pair]:
-        return [
-            pair
-            for pair in group
-            if pair.outcome is None
-            and len(pair.ratios) < MOST_PROCESSES
-            and not (pair.ratio and sequential.is_settled(pair.ratio, pair.allowance))
-        ]
-
-    def _make_workloads(self, items_of: Callable[[Pair], int]) -> None:
-        for pair in self._pairs:
-            old, new = pair.cases
-            # Where BASE judges both, it makes HEAD's inputs too, under its own names.
-            shared = pair.references[_BASE] == pair.references[_HEAD]
-            try:
-                for side, case in enumerate([old, old if shared else new]):
-                    with self._closing(pair, side):
-                        made = self._maker.get(case, pair.references[side], items_of(pair))
-                        self._workloads[pair, side] = made
-            except _CaseClosedError:
-                continue
+        return [pair for pair in group if pair.outcome is None and not _is_done(pair)]
 
     def _visit(
-        self, group: Sequence[Pair], launch: Launch, work: Callable[[Pair, list[Bench]], None]
+        self,
+        group: Sequence[Pair],
+        launch: Launch,
+        prepare: Callable[[list[Bench]], _Prepared],
+        work: Callable[[Pair, _Prepared], None],
     ) -> None:
         """Do the work for each pair in two fresh runners, which are replaced if one dies."""
+        self._visits += 1
         remaining = list(group)
         while remaining:
-            with ExitStack() as stack:
-                benches = [stack.enter_context(self._bench(group, s, launch)) for s in _SIDES]
-                for bench in benches if launch.tool else ():
-                    bench.start_counter()
+            with self._dealers, ExitStack() as stack:
+                prepared = prepare([stack.enter_context(Bench(launch, self._seed)) for _ in _SIDES])
                 try:
                     while remaining:
-                        work(remaining.pop(0), benches)
+                        work(remaining.pop(0), prepared)
                 except _CaseClosedError:
                     continue
 
-    def _bench(self, group: Sequence[Pair], side: int, launch: Launch) -> Bench:
-        # Without the batch size, since calibration tries smaller ones.
-        def series(case: Case) -> Case:
-            return replace(case, batch=1)
-
-        workloads = {series(pair.cases[side]): self._workloads[pair, side] for pair in group}
-        return Bench(launch, self._seed, lambda case: workloads[series(case)])
-
-    @contextmanager
-    def _on_one_cpu(self, pinned: bool) -> Iterator[None]:
-        """Runners inherit this. Two CPUs of a shared machine seldom run at one pace."""
-        allowed = os.sched_getaffinity(0)
-        if pinned:
-            os.sched_setaffinity(0, {self._random.choice(sorted(allowed))})
-        try:
-            yield
-        finally:
-            os.sched_setaffinity(0, allowed)
+    def _dealer(self, pair: Pair, side: int) -> Dealer:
+        # Where BASE judges both, it makes HEAD's inputs too, under its own names.
+        shared = pair.references[_BASE] == pair.references[_HEAD]
+        return self._dealers.of(pair.cases[_BASE if shared else side], pair.references[side])
 
     @contextmanager
     def _closing(self, pair: Pair, side: int) -> Iterator[None]:
@@ -169,51 +152,83 @@ class Measurer:
                 pair.close(Outcome.WRONG, str(trouble))
             raise _CaseClosedError from None
 
-    def _calibrate(self, pair: Pair, benches: list[Bench]) -> None:
+    def _calibrate(self, pair: Pair, calibrators: list[Calibrator]) -> None:
         paces = []
         for side, case in enumerate(pair.cases):
             with self._closing(pair, side):
-                paces.append(calibrate(benches[side], [case])[case])
-        self._paces[pair] = max(paces)
+                paces.append(calibrators[side].calibrate({case: self._dealer(pair, side)})[case])
+        self._paces[pair] = replace(
+            max(paces, key=lambda pace: pace.timed_ns),
+            least_calls=max(pace.least_calls for pace in paces),
+            unseen_calls=max(pace.unseen_calls for pace in paces),
+        )
+        if self._paces[pair].unseen_calls:
+            pair.notes.append("it is faster on inputs that it has seen, and was given none twice")
 
     def _time(self, pair: Pair, benches: list[Bench]) -> None:
-        pace = self._paces[pair]
-        calls = max(1, pace.calls * _SLICE_NS // SLICE_NS)
-        warm_up_calls = int(pace.timed_ns < _LONGEST_WARMED_NS)
-        slice_ns = (calls + warm_up_calls) * pace.wall_ns
-        rounds = min(max(round(_SHARE_NS / (2 * slice_ns)), _FEWEST_ROUNDS), _MOST_ROUNDS)
-        rounds <<= min(len(pair.ratios) // _PROCESSES_PER_DOUBLING, _MOST_DOUBLINGS)
+        pace, number = self._paces[pair], self._pairs.index(pair)
+        shape = _shape(pace, len(pair.observations))
         # A coin picks who starts, and then they take strict turns, so that each slice finds the
         # caches as the other side left them.
-        order = self._random.sample(_SIDES, 2)
-        for side in order:
+        courses = {}
+        for side in self._random.sample(_SIDES, 2):
             with self._closing(pair, side):
-                benches[side].load([pair.cases[side]])
-        costs: tuple[list[float], list[float]] = ([], [])
-        for _ in range(1 if pace.timed_ns > _SLOW_NS else rounds):
-            position = self._random.getrandbits(32)
-            for side in order:
-                timed = Slice(pair.cases[side], calls, warm_up_calls)
+                case, dealer = pair.cases[side], self._dealer(pair, side)
+                courses[side] = Course(case, pace, dealer, shape, number, self._visits)
+                benches[side].load({case: courses[side].workload})
+        slice_s = (shape.calls + shape.warm_up_calls) * pace.wall_ns / 1e9
+        rounds: list[dict[int, Sample]] = [{} for _ in range(shape.rounds)]
+        for samples in rounds:
+            turn = Turn.draw(self._random)
+            for side, course in courses.items():
                 with self._closing(pair, side):
-                    (sample,) = benches[side].round([timed], position, slice_ns / 1e9)
-                costs[side].append((sample.totals["ns"] or 1) / sample.calls / pair.key.batch)
-        pair.costs.append((statistics.median(costs[_BASE]), statistics.median(costs[_HEAD])))
-        pair.ratios.append(statistics.median(new / old for old, new in zip(*costs, strict=True)))
-        pair.ratio = sequential.estimate(pair.ratios, len(self._pairs))
+                    (samples[side],) = benches[side].round([course.next_slice(turn)], slice_s)
+        resolved = [each for each in rounds if all(s.totals["ns"] for s in each.values())]
+        clean = [each for each in resolved if not any(s.is_spoiled for s in each.values())]
+        if kept := clean or resolved:
+            base, head = (sum(each[side].totals["ns"] or 0 for each in kept) for side in _SIDES)
+            pair.observations.append(Observation(base, head, len(kept) * shape.calls))
+            pair.ratio = sequential.estimate(pair.observations, len(self._pairs))
 
-    def _count(self, tool: Tool | None, pair: Pair, benches: list[Bench]) -> None:
-        # An interrupt can only add to the hardware's count, so the least of a few is the true one.
-        repeats = _HARDWARE_REPEATS if tool is Tool.HARDWARE else 1
-        totals = []
+    def _count(self, is_costly: Callable[[Pair], bool], pair: Pair, openers: list[Tallies]) -> None:
+        tallies: list[Tally] = []
         for side, case in enumerate(pair.cases):
-            call_s = case.operation.expected_item_s * case.batch
+            call_s, dealer = case.operation.expected_item_s * case.batch, self._dealer(pair, side)
             with self._closing(pair, side):
-                benches[side].load([case])
-                runs = [
-                    benches[side].count(case, counting.POSITIONS, call_s) for _ in range(repeats)
-                ]
-            totals.append(sum(map(min, zip(*runs, strict=True))))
-        old, new = (total / len(counting.POSITIONS) / pair.key.batch for total in totals)
-        pair.costs.append((old, new))
-        pair.ratios.append(ratio := totals[_HEAD] / totals[_BASE])
-        pair.ratio = Ratio(ratio, ratio, ratio)
+                tallies.append(openers[side].open(case, dealer, call_s, is_costly(pair)))
+        if any(tally.recalls for tally in tallies):
+            for tally in tallies:
+                tally.avoid_repeats()
+        suite_confidence, is_precise = 1 - 2 * sequential.RISK / len(self._pairs), False
+        while any(tally.wants_more(is_precise) for tally in tallies):
+            for side, tally in enumerate(tallies):
+                with self._closing(pair, side):
+                    tally.double()
+            base, head = (np.array(tally.counts, float) for tally in tallies)
+            ratio = statistics.ratio(head, base, sequential.CONFIDENCE)
+            pair.ratio = Ratio(
+                *ratio, *statistics.ratio(head, base, suite_confidence)[1:], ratio.value
+            )
+            is_precise = ratio.margin <= counted_calls.PRECISE_ENOUGH
+        pair.observations.append(Observation(base.sum(), head.sum(), len(base)))
+
+
+def _calibrators(benches: list[Bench]) -> list[Calibrator]:
+    return [Calibrator(bench, _MOST_ITEMS) for bench in benches]
+
+
+def _shape(pace: Pace, processes_done: int) -> Shape:
+    share_ns = min(max(_LEAST_SHARE_NS, _CALLS * pace.timed_ns), _MOST_SHARE_NS)
+    calls = pace.calls(share_ns / _ROUNDS)
+    fewest = 1 if pace.timed_ns > _SLOW_NS else _FEWEST_ROUNDS
+    rounds = max(fewest, min(round(share_ns / (calls * pace.timed_ns)), 2 * _ROUNDS))
+    doublings = min(processes_done // _PROCESSES_PER_DOUBLING, _MOST_DOUBLINGS)
+    return Shape(rounds << doublings, calls, int(pace.timed_ns < _LONGEST_WARMED_NS))
+
+
+def _is_done(pair: Pair) -> bool:
+    seen = pair.observations
+    calls, ns = sum(each.calls for each in seen), sum(each.base for each in seen)
+    is_ample = calls >= _FEWEST_CALLS_IN_ALL or ns >= _LONGEST_IN_ALL_NS
+    is_settled = pair.ratio is not None and sequential.is_settled(pair.ratio, pair.allowance)
+    return len(seen) >= MOST_PROCESSES or (is_ample and is_settled)

@@ -97,7 +97,7 @@ def regress(question: Question) -> Answer:
     measurer = Measurer(pairs, launch, seed)
     measured = [pair for pair in pairs if pair.outcome is None]
     if counter:
-        measurer.count(counter, lambda p: counting.items(head.catalog.primitive(p.key.primitive)))
+        measurer.count(counter, lambda p: bool(head.catalog.primitive(p.key.primitive).costly))
     else:
         measurer.time(question.budget_s)
     wrong = {pair.key.owner for pair in measured if pair.outcome is Outcome.WRONG}
@@ -106,7 +106,7 @@ def regress(question: Question) -> Answer:
             pair.ratio = None
             pair.close(Outcome.WRONG, "another of its cases is wrong")
         elif pair.outcome is None:
-            _conclude(pair, len(measured))
+            _conclude(pair, is_counted=counter is not None)
     for pair in pairs:
         failed = pair.outcome in (Outcome.WRONG, Outcome.LOST, Outcome.SLOWER)
         if failed and any(waiver.case.matches(pair.key) for waiver in spent):
@@ -157,12 +157,11 @@ def _obstacle_to_timing(case: Case) -> str:
     return case.obstacle()
 
 
-def _conclude(pair: Pair, cases: int) -> None:
+def _conclude(pair: Pair, is_counted: bool) -> None:
+    processes = len(pair.observations)
     if pair.ratio is None or math.isinf(pair.ratio.high):
-        needed = sequential.fewest_processes(cases)
-        note = (
-            f"the budget ran out after {len(pair.ratios)} of the {needed} processes that it needs"
-        )
+        needed = sequential.fewest_processes(1)
+        note = f"the budget ran out after {processes} of the {needed} processes that it needs"
         pair.close(Outcome.INCONCLUSIVE, f"{note}; raise --budget")
         return
     outcome = sequential.judge(pair.ratio, pair.threshold)
@@ -171,7 +170,9 @@ def _conclude(pair: Pair, cases: int) -> None:
         outcome = sequential.judge(pair.ratio, pair.allowance)
         outcome = Outcome.WAIVED if outcome is Outcome.UNCHANGED else outcome
         pair.notes.append(f"waived up to {waiver.slower * 100:g}%: {waiver.reason}")
-    if outcome is Outcome.INCONCLUSIVE:
-        advice = "try" if len(pair.ratios) == MOST_PROCESSES else "raise --budget, or try"
+    if outcome is Outcome.INCONCLUSIVE and is_counted:
+        pair.notes.append("the change differs so much between inputs that its mean is uncertain")
+    elif outcome is Outcome.INCONCLUSIVE:
+        advice = "try" if processes == MOST_PROCESSES else "raise --budget, or try"
         pair.notes.append(f"too noisy, or too near the threshold; {advice} --metric instructions")
     pair.close(outcome)

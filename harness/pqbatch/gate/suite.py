@@ -10,7 +10,7 @@ from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.gate.config import MAX_CASES, Config, Waiver
 from pqbatch.gate.selectors import Key, Selector
-from pqbatch.gate.sequential import Outcome, Ratio
+from pqbatch.gate.sequential import Observation, Outcome, Ratio
 from pqbatch.gate.sides import Side
 from pqbatch.timing.case import Case
 
@@ -35,9 +35,7 @@ class Pair:
     notes: list[str] = field(default_factory=list)
     # Whose outputs BASE and HEAD are held to while they are measured.
     references: tuple[Configuration, ...] = ()
-    # BASE's and HEAD's cost per item and their paired ratio, once for each process.
-    costs: list[tuple[float, float]] = field(default_factory=list)
-    ratios: list[float] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)  # one for each process
     ratio: Ratio | None = None
 
     @property

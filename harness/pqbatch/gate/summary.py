@@ -1,7 +1,6 @@
 """The gate's answer for people: on a terminal, and as Markdown for a job's page."""
 
 import math
-import statistics
 from collections import Counter
 from collections.abc import Sequence
 
@@ -24,16 +23,12 @@ _TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (0.0, "ns"))
 _MOST_MARKDOWN_ROWS = 500
 
 
-def typical_costs(pair: Pair) -> list[float]:
-    """Return BASE's and HEAD's cost per item, in their paired ratio.
-
-    Two separate medians of a machine that changes pace can differ by more than the change does.
-    """
+def mean_costs(pair: Pair) -> list[float]:
+    """Return BASE's and HEAD's cost per item, in their paired ratio."""
     assert pair.ratio
-    if len(pair.costs) == 1:
-        return list(pair.costs[0])
-    base = statistics.median(base for base, _ in pair.costs)
-    return [base, base * pair.ratio.value]
+    items = pair.key.batch * sum(each.calls for each in pair.observations)
+    base, head, _ = (sum(totals) / items for totals in zip(*pair.observations, strict=True))
+    return [base, head if len(pair.observations) == 1 else base * pair.ratio.value]
 
 
 def is_bounded(pair: Pair) -> bool:
@@ -44,8 +39,8 @@ def change(pair: Pair) -> str:
     """Return the change with its interval, if it has one, or nothing."""
     if not pair.ratio or not is_bounded(pair):
         return ""
-    value, low, high = (f"{ratio - 1:+.1%}" for ratio in pair.ratio)
-    if pair.ratio.low == pair.ratio.high:
+    value, low, high = (f"{ratio - 1:+.1%}" for ratio in pair.ratio[:3])
+    if pair.ratio.high - pair.ratio.low < 1e-4:
         return f"{pair.ratio.value - 1:+.2%}"
     return f"{value} ({low} to {high})"
 
@@ -89,26 +84,25 @@ def _warnings(answer: Answer) -> list[str]:
 
 
 def _method(answer: Answer) -> str:
-    how = f"Instructions per item, counted by {answer.counter}."
+    how = f"Mean instructions per item, counted by {answer.counter}."
     if answer.question.metric == TIME:
-        how = f"Times per item. The intervals hold all at once with {CONFIDENCE:.0%} confidence."
+        how = f"Mean times per item, with {CONFIDENCE:.0%} intervals."
     return f"{how} Seed {answer.question.seed}; {answer.seconds:.0f} s after the builds."
 
 
 def _tables(answer: Answer, most_rows: int) -> tuple[table.Table, table.Table]:
     ordered = [pair for outcome in Outcome for pair in answer.having(outcome)]
-    is_time = answer.question.metric == TIME
     quiet = [pair for pair in ordered if pair.outcome in _QUIET]
     notable = [pair for pair in ordered if pair.outcome not in _QUIET]
     return (
-        _table("Unchanged or skipped", quiet, is_time, most_rows),
-        _table("Changes", notable, is_time, most_rows),
+        _table("Unchanged or skipped", quiet, answer, most_rows),
+        _table("Changes", notable, answer, most_rows),
     )
 
 
-def _table(title: str, pairs: Sequence[Pair], is_time: bool, most_rows: int) -> table.Table:
+def _table(title: str, pairs: Sequence[Pair], answer: Answer, most_rows: int) -> table.Table:
     headings = ["verdict", "case", "BASE", "HEAD", "change", "threshold", "processes", "note"]
-    rows = [_row(pair, is_time) for pair in pairs[:most_rows]]
+    rows = [_row(pair, answer) for pair in pairs[:most_rows]]
     used = [index for index in range(len(headings)) if any(row[index] for row in rows)]
     hidden = len(pairs) - len(rows)
     return table.Table(
@@ -120,13 +114,18 @@ def _table(title: str, pairs: Sequence[Pair], is_time: bool, most_rows: int) -> 
     )
 
 
-def _row(pair: Pair, is_time: bool) -> list[str]:
+def _row(pair: Pair, answer: Answer) -> list[str]:
+    is_time = answer.question.metric == TIME
     assert pair.outcome
     figures = [""] * 5
     if pair.ratio:
-        costs = typical_costs(pair)
+        primitive = answer.head.catalog.primitive(pair.key.primitive)
+        costs = [cost / primitive.blocks_per_item for cost in mean_costs(pair)]
         shown = _times(costs) if is_time else [f"{cost:,.0f}" for cost in costs]
-        processes = str(len(pair.ratios)) * is_time
+        shown = [
+            f"{text}/{primitive.block}" if primitive.item_columns() else text for text in shown
+        ]
+        processes = str(len(pair.observations)) * is_time
         figures = [*shown, change(pair), f"{pair.threshold * 100:g}%", processes]
     label = str(pair.key).replace(" threads=1 ", " ").removesuffix(" threads=1")
     return [pair.outcome.value, label, *figures, "; ".join(pair.notes)]

@@ -1,22 +1,20 @@
 """A stored run as a source of paired ratios."""
 
+import itertools
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from pqbatch.papers.paper import CaseName
-from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
-from pqbatch.results.reading import Run, samples_of
+from pqbatch.results.columns import CASE_COLUMNS
+from pqbatch.results.pairing import Pairs
+from pqbatch.results.reading import Run
 from pqbatch.results.statistics import Rounds
-
-_Slices = Rounds  # a row for each: its process, its round, and the cost of a call
 
 
 class Evidence:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self._pairs = Pairs(run)
         self.name, self.machine, self.is_counted = run.name, run.machine, run.is_counted
         parts = [self.machine.get("cpu", "an unknown machine"), *self.machine.get("gpu", [])]
         self.device = ", ".join(map(str, parts))
@@ -35,47 +33,24 @@ class Evidence:
 
     def paired(self, cases: Sequence[CaseName]) -> list[Rounds] | None:
         """Return each case's cost of a call by process and round, if they were timed together."""
-        choices = [self._groups(case) for case in cases]
-        for group in choices[0]:
-            if all(group in each for each in choices):
-                costs = [_costs(each[group]) for each in choices]
-                if turns := sorted(set(costs[0]).intersection(*costs[1:])):
-                    processes, rounds = (
-                        np.unique(axis, return_inverse=True)[1] for axis in zip(*turns, strict=True)
-                    )
-                    grid = np.full((len(cases), processes.max() + 1, rounds.max() + 1), np.nan)
-                    grid[:, processes, rounds] = [[each[turn] for turn in turns] for each in costs]
-                    return list(grid)
-        return None
+        spellings = (
+            [
+                _name_of(row)
+                for row in self._rows.get(self._plain(case), [])
+                if row["status"] == "ok"
+            ]
+            for case in cases
+        )
+        return next(filter(None, map(self._pairs.rounds, itertools.product(*spellings))), None)
 
-    def _groups(self, case: CaseName) -> dict[str, _Slices]:
-        rows = (row for row in self._rows.get(self._plain(case), []) if row["status"] == "ok")
-        return {
-            group: slices
-            for row in rows
-            for group, slices in self._slices.get(_name_of(row), {}).items()
-        }
+    def is_ample(self, case: CaseName) -> bool:
+        rows = self._rows.get(self._plain(case), [])
+        return any(self._pairs.is_ample(_name_of(row)) for row in rows)
 
     def _plain(self, case: CaseName) -> CaseName:
         defaults = self._defaults.get(case.owner, {})
         turned = sorted(f"{k}={v}" for k, v in case.settings.items() if defaults.get(k) != v)
         return case._replace(knobs=" ".join(turned))
-
-    @cached_property
-    def _slices(self) -> dict[CaseName, dict[str, _Slices]]:
-        found: dict[CaseName, dict[str, _Slices]] = {}
-        if (self.run.folder / SAMPLES_FILE).exists():
-            samples = samples_of(self.run)
-            cost = samples["instructions" if self.is_counted else "ns"] / samples["calls"]
-            values = np.column_stack([samples["process"], samples["round"], cost])
-            indices: Any = samples.groupby([*CASE_COLUMNS, "group"]).indices
-            for (*case, group), rows in indices.items():
-                found.setdefault(CaseName(*case), {})[group] = values[rows]
-        return found
-
-
-def _costs(slices: _Slices) -> dict[tuple[float, float], float]:
-    return {(process, turn): cost for process, turn, cost in slices.tolist() if cost > 0}
 
 
 def _name_of(row: dict[Any, Any]) -> CaseName:

@@ -9,9 +9,20 @@ import numpy as np
 from pqbatch.errors import InputError
 from pqbatch.papers import counts, verdicts
 from pqbatch.papers.evidence import Evidence
-from pqbatch.papers.paper import LATENCY, OPERATIONS, Claim, Exhibit, Pair, Paper, call_ratio
+from pqbatch.papers.paper import (
+    LATENCY,
+    MEAN,
+    MEDIAN,
+    OPERATIONS,
+    Claim,
+    Exhibit,
+    Pair,
+    Paper,
+    call_ratio,
+)
 from pqbatch.results import statistics
-from pqbatch.results.statistics import Estimate
+from pqbatch.results.columns import MEDIANS
+from pqbatch.results.statistics import FEWEST_PROCESSES, Estimate, Rounds
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,14 @@ class Measurement:
     source: Evidence | None = None
     processes: int = 0
     pairs: int = 0
+    statistic: str = ""  # of times
+
+    @property
+    def is_ample(self) -> bool:
+        source = self.source
+        return not source or (
+            self.processes >= FEWEST_PROCESSES and all(map(source.is_ample, self.pair))
+        )
 
 
 @dataclass(frozen=True)
@@ -81,7 +100,7 @@ class Judge:
         instructions = next((m for m in found if m not in timed), None)
         if not timed:
             return replace(self._unmeasured(exhibit, claim, fitting), instructions=instructions)
-        like = next((m for m in timed if m.processes >= verdicts.FEWEST_PROCESSES), timed[0])
+        like = next((m for m in timed if m.is_ample), timed[0])
         assert like.source
         return Finding(
             claim,
@@ -116,8 +135,9 @@ class Judge:
 
 
 def _decide(exhibit: Exhibit, claim: Claim, like: Measurement) -> tuple[str, str]:
-    if like.source and like.processes < verdicts.FEWEST_PROCESSES:
-        return verdicts.INCONCLUSIVE, f"only {like.processes} processes; raise --budget"
+    if not like.is_ample:
+        effort = f"only {like.processes} processes and {like.pairs} pairs"
+        return verdicts.INCONCLUSIVE, f"{effort}; raise --budget"
     limits = verdicts.band(claim.ratio, claim.tolerance, claim.two_sided)
     verdict = verdicts.verdict(like.ratio, limits, claim.two_sided, exhibit.quantity == LATENCY)
     if verdict == verdicts.INCONCLUSIVE:
@@ -136,24 +156,33 @@ def _counted_finding(exhibit: Exhibit, claim: Claim) -> Finding:
     return Finding(claim, *_decide(exhibit, claim, like), like=like)
 
 
+def _statistic(source: Evidence, published: str = "") -> str:
+    """Return the paper's if it names one, and else the run's own. Counts have none."""
+    own = MEDIAN if source.run.method == MEDIANS else MEAN
+    return "" if source.is_counted else published or own
+
+
+def _ratio(above: Rounds, below: Rounds, statistic: str) -> Estimate:
+    if statistic == MEDIAN:
+        return statistics.typical(above / below)
+    if statistic == MEAN:
+        return statistics.paired_ratio(above, below)
+    return statistics.ratio(above.ravel(), below.ravel())
+
+
 def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Measurement | None:
     for pair in choices:
         if not (rounds := source.paired(pair)):
             continue
         baseline, case = rounds
         pairs = int(np.sum(case > 0))
-        if exhibit.is_of_means and not source.is_counted:
-            baseline, case = (statistics.process_means(*each) for each in (rounds, rounds[::-1]))
         scale = call_ratio(exhibit.quantity, pair, 1, 1)
         above, below = (case, baseline) if exhibit.quantity == LATENCY else (baseline, case)
-        if source.is_counted:
-            ratio = statistics.exact_ratio(scale * above, below)
-            costs = float(baseline.mean()), float(case.mean())
-        else:
-            ratio = statistics.speedup(scale * above, below)
-            costs = statistics.typical(baseline).value, statistics.typical(case).value
+        statistic = _statistic(source, exhibit.statistic)
+        ratio = _ratio(scale * above, below, statistic)
+        first, second = (_ratio(each, each / each, statistic).value for each in rounds)
         if not math.isnan(ratio.value):
-            return Measurement(pair, ratio, costs, source, len(case), pairs)
+            return Measurement(pair, ratio, (first, second), source, len(case), pairs, statistic)
     return None
 
 
@@ -177,6 +206,6 @@ def _predict(source: Evidence, claim: Claim, whole: Pair) -> Prediction | None:
             )
             remaining = total - claim.part_count * (before - after)
             if not (remaining <= 0).any():
-                share = statistics.typical(claim.part_count * before / total)
-                return Prediction(part, share, statistics.speedup(total, remaining))
+                share = _ratio(claim.part_count * before, total, _statistic(source))
+                return Prediction(part, share, _ratio(total, remaining, _statistic(source)))
     return None

@@ -25,8 +25,9 @@ def notes_of(judged: Judged) -> list[str]:
         shown.pair if (shown := f.like or f.instructions) else f.claim.pairs[0] for f in findings
     ]
     how = f"Figures are baseline / case. {_RATIOS.get(exhibit.quantity, _SPEEDUPS)}"
-    if exhibit.is_of_means and exhibit.quantity != OPERATIONS:
-        how += " Times are means, as in the paper, and not medians."
+    timed = (f.like for f in findings if f.like and f.like.statistic)
+    if used := " or ".join(sorted({f"{like.statistic}s" for like in timed})):
+        how += f" Times are {used}{', as in the paper' * bool(exhibit.statistic)}."
     cases = [f"Like for like: {_merged(p.case for p in pairs)}"]
     cases += [f"against {_merged(p.baseline for p in pairs)}."]
     if best := [f.best.pair.case for f in findings if f.best]:

@@ -12,6 +12,7 @@ from pqbatch.results.columns import case_label
 
 SPEEDUP, LATENCY, OPERATIONS = QUANTITIES = ("speedup", "latency", "operations")
 OVERHEAD, STAIRCASE = "overhead", "staircase"
+MEAN, MEDIAN = "mean", "median"
 MACHINE_FACTS = ("processor", "architecture", "extensions", "clock", "compiler", "gpu")
 
 _WORD = r"[a-z0-9][a-z0-9._-]*"
@@ -105,7 +106,7 @@ class Exhibit:
     baseline_x: float
     model: str
     wave: float
-    is_of_means: bool  # its figures are means, in which slow calls count in full
+    statistic: str  # that its figures are, if the paper says: MEAN or MEDIAN
     claims: tuple[Claim, ...]
 
     @property

@@ -132,7 +132,7 @@ def _add_rivals(plan: Plan, rivals: list[Case]) -> None:
     for each in added:
         plan.homes.setdefault(each, group)
     if plan.homes[case] == group:
-        plan.speedup_baselines.setdefault(case, baseline)
+        plan.speedup_baselines.setdefault(case, (baseline,))
 
 
 def _add_sweep(plan: Plan, sweep: Sweep, catalog: Catalog) -> None:

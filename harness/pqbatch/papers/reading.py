@@ -10,6 +10,8 @@ from pqbatch.datafile import Table
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.papers.paper import (
     MACHINE_FACTS,
+    MEAN,
+    MEDIAN,
     OPERATIONS,
     OVERHEAD,
     QUANTITIES,
@@ -60,7 +62,7 @@ def find_papers(names: Sequence[str]) -> list[Paper]:
 def read_paper(path: Path) -> Paper:
     top = Table.load(path, FORMAT_VERSION)
     top.allow_only(_PAPER_KEYS)
-    is_of_means = top.get_choice("statistic", ("median", "mean")) == "mean"
+    statistic = top.get_choice("statistic", ("", MEAN, MEDIAN))
     machines = {}
     for machine in top.tables("machines"):
         machine.allow_only(["name", *MACHINE_FACTS])
@@ -76,7 +78,7 @@ def read_paper(path: Path) -> Paper:
         citation=top.get("citation", str),
         caveats=top.get_texts("caveats"),
         machines=machines,
-        exhibits=tuple(_read_exhibit(table, list(machines), is_of_means) for table in tables),
+        exhibits=tuple(_read_exhibit(table, list(machines), statistic) for table in tables),
         sweeps=tuple(map(_read_sweep, top.tables("sweeps"))),
     )
 
@@ -91,7 +93,7 @@ def _read_sweep(table: Table) -> Sweep:
     return Sweep(table.place, patterns, operations, batches, architecture)
 
 
-def _read_exhibit(table: Table, machines: list[str], is_of_means: bool) -> Exhibit:
+def _read_exhibit(table: Table, machines: list[str], statistic: str) -> Exhibit:
     table.allow_only([*_EXHIBIT_KEYS, *_CLAIM_KEYS])
     machine = table.get("machine", str, machines[0] if len(machines) == 1 else "")
     if machine and machine not in machines:
@@ -118,7 +120,7 @@ def _read_exhibit(table: Table, machines: list[str], is_of_means: bool) -> Exhib
         baseline_x=table.get_positive("baseline_x"),
         model=table.get_choice("model", ("", OVERHEAD, STAIRCASE)),
         wave=table.get_positive("wave"),
-        is_of_means=is_of_means,
+        statistic=statistic,
         claims=tuple(claims),
     )
     if lack := _what_it_lacks(exhibit):

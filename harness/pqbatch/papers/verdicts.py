@@ -2,14 +2,12 @@
 
 import math
 
-from pqbatch.results.statistics import Estimate
+from pqbatch.results.statistics import FEWEST_PROCESSES, Estimate
 
 REPRODUCED, EXCEEDED, NOT_REPRODUCED, INCONCLUSIVE, NOT_MEASURABLE = VERDICTS = (
     *("reproduced", "exceeded", "not reproduced", "inconclusive", "not measurable here"),
 )
 TOLERANCE = 0.10
-# With fewer, one disturbed process can move an interval and leave it narrow.
-FEWEST_PROCESSES = 5
 
 RULE = (
     f"A claim's band reaches {TOLERANCE:.0%} either side of the published ratio, or half the way "

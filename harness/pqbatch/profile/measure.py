@@ -20,7 +20,7 @@ from pqbatch.progress import say, stage
 from pqbatch.runner import Reply, Word
 from pqbatch.timing.bench import Bench
 from pqbatch.timing.case import Case
-from pqbatch.timing.workload import Workloads
+from pqbatch.timing.dealing import Dealers
 
 _HASHING_FORMAT_VERSION = 1
 # 0.4 s of calls, for a 95% interval of at most 1.5 points either way.
@@ -77,23 +77,22 @@ def section_bytes(footprints: Sequence[Footprint]) -> tuple[int, int, int]:
 
 class _Probes(Bench):
     def ask(self, probe: str, case: Case, words: Iterable[Word], expected_s: float) -> Reply:
-        self.load([case])
         with self._blaming():
             return self._runner.ask([f"probe-{probe}", self._indices[case], *words], expected_s)
 
 
 def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
-    workloads, symbols_of = Workloads(catalog.launch, seed), cache(read_symbols)
+    dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
     with Checker(catalog, seed, timed_only=True) as checker, stage("profiling", len(cases)) as bar:
         for case in cases:
             bar.begin(str(case))
             try:
                 reference = _reference(case, checker)
-                workload = workloads.get(case, reference, _ITEMS)
                 symbols = symbols_of(case.implementation.plugin.path)
-                probes = _Probes(catalog.launch, seed, {case: workload}.__getitem__)
-                with probes:
+                with dealers, _Probes(catalog.launch, seed) as probes:
+                    dealer = dealers.of(case, reference)
+                    probes.load({case: dealer.for_process(case.operation, 0, _ITEMS)})
                     profile.footprints[case] = _footprint(probes, case, symbols, catalog)
             except UnavailableError as reason:
                 profile.left_out.append(f"{case.configuration} was skipped: {reason}")

@@ -8,25 +8,28 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.primitives import spell_warnings
-from pqbatch.results.columns import CLOCKS
+from pqbatch.results import earlier, statistics
+from pqbatch.results.choosing import NEAR_BEST, Choice, choose
+from pqbatch.results.columns import CLOCKS, TOO_FEW
 from pqbatch.results.environment import missing_shards
 from pqbatch.results.reading import Run, records
+from pqbatch.results.statistics import Estimate
+from pqbatch.results.summary import estimate_of, units_of
 
-NEAR_BEST = 1.05
-# A gain under this is within what the placement of code in memory alone can cause.
-LEAST_REAL_GAIN = 1.03
 _NOISY = 0.15
 _WIDE_INTERVAL = 0.05
-_SKEWED = 1.3
+# A run of too few rounds is far from an answer, whatever its intervals say.
+_MORE_BUDGET_IF_TOO_FEW = 10
 
 SERIES_COLUMNS = ["implementation", "threads", "knobs"]
 
 
 @dataclass(frozen=True)
 class Advice:
-    best: int
-    recommended: int  # the smallest size within 5% of the best
-    break_even: int | None  # the smallest size from which on it surely beats its baseline
+    best: int  # the cheapest as measured, which may be by chance
+    recommended: int
+    break_even: int | None  # from which on, up to that one, each was shown to beat a single item
+    more_budget: float = 0  # see Choice
 
 
 def advise(series: pd.DataFrame) -> Advice:
@@ -36,18 +39,32 @@ def advise(series: pd.DataFrame) -> Advice:
 
 def advise_rows(rows: Sequence[Mapping[str, Any]]) -> Advice:
     """The rows are in order of batch size."""
-    plain = f"{CLOCKS[rows[0]['metric']]}_per_item"
+    cost = f"{CLOCKS[rows[0]['metric']]}_per_item"
     # Gains are paired with one baseline, so they compare sizes better than plain times do.
     has_gains = all(row["gain"] > 0 for row in rows)
-    costs = {row["batch"]: 1 / row["gain"] if has_gains else row[plain] for row in rows}
-    least = min(costs.values())
-    paying = itertools.takewhile(
-        lambda row: row["gain_low"] > 1 and row["gain"] >= LEAST_REAL_GAIN, reversed(rows)
-    )
+    by_size = {row["batch"]: row for row in rows}
+    sizes = sorted({1, *by_size} if has_gains else by_size)
+
+    def speedup(size: int, other: int, confidence: float) -> Estimate:
+        row = by_size[size]
+        if has_gains and other == 1:
+            error = statistics.standard_error(estimate_of(row, "gain"), units_of(row))
+            return statistics.interval(row["gain"], error, units_of(row) - 1, confidence)
+        both = (by_size[other], row) if has_gains else (row, by_size[other])
+        estimates = [estimate_of(each, "gain" if has_gains else cost) for each in both]
+        return statistics.unpaired_ratio(estimates, list(map(units_of, both)), confidence)
+
+    if any(TOO_FEW in row["detail"] or earlier.has_too_few_rounds(row) for row in rows):
+        choice = Choice(1, [], _MORE_BUDGET_IF_TOO_FEW)
+    else:
+        choice = choose(sizes, speedup)
+    up_to_it = reversed([size for size in sizes if size <= choice.chosen])
+    paying = itertools.takewhile(choice.better.__contains__, up_to_it)
     return Advice(
-        best=min(size for size, cost in costs.items() if cost == least),
-        recommended=min(size for size, cost in costs.items() if cost <= NEAR_BEST * least),
-        break_even=min((row["batch"] for row in paying), default=None),
+        best=min(rows, key=lambda row: 1 / row["gain"] if has_gains else row[cost])["batch"],
+        recommended=choice.chosen,
+        break_even=min(paying, default=None) if has_gains else None,
+        more_budget=choice.more_budget,
     )
 
 
@@ -67,6 +84,8 @@ def warnings(run: Run) -> Iterator[str]:
         yield f"This run holds only part of a sweep: it lacks shard {lacking}."
     if not run.environment.get("finished"):
         yield "This run is unfinished. Its command with --resume finishes it."
+    if run.method in earlier.NOTICES:
+        yield earlier.NOTICES[run.method]
     yield from spell_warnings(run.environment.get("warnings", {}))
 
     measured = run.summary[run.summary["status"] == "ok"]
@@ -94,14 +113,6 @@ def _unsteady_times(timed: pd.DataFrame) -> Iterator[str]:
             f"{wide.sum()} of {len(timed)} speedups are uncertain by more than "
             f"{_WIDE_INTERVAL:.0%}. The machine was noisy or the rounds were few; try a larger "
             "--budget, or fewer cases."
-        )
-    skewed = timed[timed["mean_ns_per_item"] > _SKEWED * timed["ns_per_item"]]
-    for row in skewed.head(1).to_dict("records"):
-        yield (
-            f"In {len(skewed)} of {len(timed)} cases the mean cost is well above the typical one "
-            f"shown, as by {row['mean_ns_per_item'] / row['ns_per_item'] - 1:.0%} for "
-            f"{row['case']}. Slices were interrupted, or the cost depends on the input; either "
-            "flatters short calls against long ones. See mean_ns_per_item in summary.csv."
         )
 
 

@@ -12,12 +12,14 @@ from pqbatch.report.advice import advise
 from pqbatch.report.plots import Plot, dress, label
 from pqbatch.report.styles import variant
 from pqbatch.report.tables import Topic, series_name
+from pqbatch.report.units import piece_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _LEGEND_LINE_INCHES = 0.2
+_ENDS = ("", "_low", "_high")
 
 
 def batch_size_plot(topic: Topic) -> Plot:
@@ -25,14 +27,22 @@ def batch_size_plot(topic: Topic) -> Plot:
         cost_axes, latency_axes = figure.subplots(1, 2)
         for series, style in _styled_series(topic):
             batch = series["batch"]
-            costs = [topic.unit.per_item(series, end) for end in ("", "_low", "_high")]
+            costs = [topic.unit.shown(series, end) for end in _ENDS]
             _line(cost_axes, batch, costs, style)
-            _line(latency_axes, batch, [cost * batch for cost in costs], style)
-            if len(series) > 1:
-                used = batch == advise(series).recommended
+            _line(
+                latency_axes, batch, [topic.unit.per_item(series, e) * batch for e in _ENDS], style
+            )
+            if len(series) > 1 and not (advice := advise(series)).more_budget:
+                used = batch == advice.recommended
                 cost_axes.scatter(batch[used], costs[0][used], 130, "none", ec=style["color"])
         symbol, batches = topic.unit.symbol, sorted(set(topic.rows["batch"]))
-        dress(cost_axes, label(topic.title), "batch size", f"{symbol} per item", batches)
+        dress(
+            cost_axes,
+            label(topic.title),
+            "batch size",
+            f"{symbol} per {piece_of(topic.rows)}",
+            batches,
+        )
         whole = "Count for the whole batch" if topic.is_counted else "Latency of the whole batch"
         dress(latency_axes, whole, "batch size", f"{symbol} per batch", batches)
         figure.legend(*cost_axes.get_legend_handles_labels(), loc="outside right center")
@@ -46,7 +56,7 @@ def speedup_plot(topic: Topic) -> Plot:
         axes = figure.subplots()
         axes.axhline(1, color="#999999", lw=0.8)
         for series, style in _styled_series(topic):
-            ratios = [series[f"speedup{end}"] for end in ("", "_low", "_high")]
+            ratios = [series[f"speedup{end}"] for end in _ENDS]
             _line(axes, series["batch"], ratios, style)
         gained = "times fewer instructions" if topic.is_counted else "speedup (times)"
         batches = sorted(set(topic.rows["batch"]))
@@ -78,4 +88,4 @@ def _height(topic: Topic) -> float:
 
 
 def _bars(topic: Topic) -> str:
-    return f"Bars are {'the range over inputs' if topic.is_counted else '95% intervals'}."
+    return f"Bars are {'the range over inputs' if topic.has_ranges else '95% intervals'}."

@@ -1,7 +1,6 @@
 """Stored runs in any of the report's formats."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from pqbatch import table
 from pqbatch.errors import InputError, unknown_name
@@ -10,11 +9,13 @@ from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.run_chapter import run_chapter
 from pqbatch.report.units import Unit, find_unit, plain_unit
 from pqbatch.results.columns import CASE_COLUMNS
+from pqbatch.results.earlier import revised
 from pqbatch.results.folder import csv_text
 from pqbatch.results.reading import Run, by_machine
 
 FORMATS = (*table.DOCUMENTS, "html", "csv")
 _MOST_UNFOLDED_ROWS = 30
+_ADVISED = ("best", "recommended", "break_even")
 
 
 def render(
@@ -41,6 +42,7 @@ def render(
 
 def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) -> list[Chapter]:
     unit = find_unit(unit_name, runs) if unit_name else None
+    runs = list(map(revised, runs))
     own = [run_chapter(run, unit, quartiles) for run in by_machine(runs)]
     if not (shared := history.tables(runs, unit)):
         return own
@@ -61,10 +63,11 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
     names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
+    names += ["method", "block", "blocks_per_item"]
     rows = []
-    for run in runs:
+    for run in map(revised, runs):
         advised = {
-            row["case"]: {f"{name}_batch": size for name, size in asdict(sizes).items()}
+            row["case"]: {f"{name}_batch": getattr(sizes, name) for name in _ADVISED}
             for topic in tables.topics(run, unit)
             for line in topic.lines
             for sizes in [advice.advise_rows(line)]

@@ -8,7 +8,7 @@ from pqbatch.report import history_plots
 from pqbatch.report.plots import Plot
 from pqbatch.report.tables import series_name
 from pqbatch.report.timeline import Timeline, timelines
-from pqbatch.report.units import Unit, figure, unit_for
+from pqbatch.report.units import Unit, cost_text, unit_for
 from pqbatch.results.reading import Run, records
 from pqbatch.table import Table
 
@@ -67,18 +67,19 @@ def _machines_table(topics: dict[str, Sides], unit: Unit | None) -> Table:
 def _cheapest(sides: Sides, unit: Unit | None) -> Iterator[list[str]]:
     everything = pd.concat([rows for _, rows in sides])
     for line, rows in sides:
-        shown = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
-        (row,) = records(rows.assign(cost=shown.per_item(rows)).sort_values("cost").head(1))
+        own_unit = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
+        (row,) = records(rows.assign(cost=own_unit.shown(rows)).sort_values("cost").head(1))
+        cost = cost_text(row["cost"], own_unit, row)
         gain = f"{row['gain']:.2f}x" if row["gain"] > 0 else ""
-        yield [line.title, series_name(row), str(row["batch"]), _cost(row["cost"], shown), gain]
+        yield [line.title, series_name(row), str(row["batch"]), cost, gain]
 
 
 def _history_table(line: Timeline, unit: Unit | None) -> Table:
     rows = []
     primitives = line.repeated().groupby("primitive", sort=False)
     for _, some in primitives:
-        shown = unit_for(some, unit)
-        costs = shown.per_item(some).groupby(some["case"], sort=False)
+        own_unit = unit_for(some, unit)
+        costs = own_unit.shown(some).groupby(some["case"], sort=False)
         spans = costs.agg(["count", "first", "last", "min", "max"])
         for row in records(some.drop_duplicates("case").join(spans, on="case")):
             rows.append(
@@ -86,9 +87,9 @@ def _history_table(line: Timeline, unit: Unit | None) -> Table:
                     f"{row['primitive']} {row['operation']}",
                     series_name(row),
                     *(str(row[name]) for name in ("batch", "count")),
-                    *(_cost(row[name], shown) for name in ("first", "last")),
+                    *(cost_text(row[name], own_unit, row) for name in ("first", "last")),
                     f"{row['last'] / row['first'] - 1:+.1%}" if row["count"] else "",
-                    *(_cost(row[name], shown) for name in ("min", "max")),
+                    *(cost_text(row[name], own_unit, row) for name in ("min", "max")),
                 ]
             )
     notes = [
@@ -101,7 +102,3 @@ def _history_table(line: Timeline, unit: Unit | None) -> Table:
         )
     headings = ["operation", "implementation", "batch", "runs", "first", "last", "change"]
     return Table(f"History on {line.title}", [*headings, "least", "most"], "llrrrrrrr", rows, notes)
-
-
-def _cost(value: float, unit: Unit) -> str:
-    return f"{figure(value)} {unit.symbol}" if value > 0 else ""

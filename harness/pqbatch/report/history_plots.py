@@ -13,8 +13,9 @@ from pqbatch.report.plots import Plot, dress, label, log_scale
 from pqbatch.report.styles import GREY, variant
 from pqbatch.report.tables import series_name
 from pqbatch.report.timeline import Timeline
-from pqbatch.report.units import Unit, unit_for
-from pqbatch.results.reading import clock_of, is_counted, records
+from pqbatch.report.units import Unit, piece_of, unit_for
+from pqbatch.results.columns import FOUR_CALLS, MEANS, MEDIANS
+from pqbatch.results.reading import is_counted, records
 from pqbatch.results.summary import Row
 
 if TYPE_CHECKING:
@@ -72,11 +73,11 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
                 case = series[series["batch"] == _batch_to_follow(series)]
                 row = next(records(case))
                 text = series_name(row) + f", batch {row['batch']}" * any(rows["batch"] > 1)
-                ends = (unit.per_item(case, end) for end in _ENDS)
+                ends = (unit.shown(case, end) for end in _ENDS)
                 legend.plot(axes, text, row, case["point"].map(places), ends)
             axes.set(yscale="log", xlim=(-0.5, len(points) - 0.5))
             axes.set_title(label(f"{primitive} {operation}", 100 // columns))
-            axes.set_ylabel(f"{unit.symbol} per item" * (index % columns == 0))
+            axes.set_ylabel(f"{unit.symbol} per {piece_of(rows)}" * (index % columns == 0))
             is_lowest = index + columns >= len(panels)
             texts = [label(line.points[points[tick]]) * is_lowest for tick in ticks]
             if len(ticks) * columns <= _MOST_LABELS:
@@ -92,7 +93,7 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
 
     caption = "Runs in order of time, evenly spaced and unpaired, on a logarithmic scale. "
     if rows["batch"].nunique() > 1:
-        caption += "Each implementation is followed at its latest recommended batch size. "
+        caption += "Each implementation is followed at the batch size that is best for it now. "
     caption += _bars([rows]) + _left_out([some for _, some in operations])
     if len(operations) > len(panels):
         caption += f"Only the first {_MOST_PANELS} operations are drawn."
@@ -114,18 +115,18 @@ def machines_plot(
         grid = figure.subplots(1 + has_gains, len(sides), squeeze=False, sharex=True)
         sharing: dict[str, list[Axes]] = {}
         for column, (line, rows) in zip(grid.T, sides, strict=True):
-            shown = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
+            own_unit = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
             for series in (series.sort_values("batch") for series in _series(rows)):
                 row, sizes = next(records(series)), series["batch"]
-                costs = (shown.per_item(series, end) for end in _ENDS)
+                costs = (own_unit.shown(series, end) for end in _ENDS)
                 legend.plot(column[0], series_name(row), row, sizes, costs)
                 if has_gains:
                     gains = (series[f"gain{end}"] for end in _ENDS)
                     legend.plot(column[1], series_name(row), row, sizes, gains)
             heading = "\n".join(filter(None, [_kind(line), label(line.machine, 90 // len(sides))]))
             x_label = "batch size" * (not has_gains)
-            dress(column[0], heading, x_label, f"{shown.symbol} per item", batches)
-            sharing.setdefault(shown.name, []).append(column[0])
+            dress(column[0], heading, x_label, f"{own_unit.symbol} per {piece_of(rows)}", batches)
+            sharing.setdefault(own_unit.name, []).append(column[0])
             if has_gains:
                 column[1].axhline(1, color=GREY, lw=0.8, zorder=1)
                 y_label = "times fewer instructions" if is_counted(rows) else "batching gain"
@@ -163,7 +164,9 @@ def _series(rows: pd.DataFrame) -> list[pd.DataFrame]:
 def _batch_to_follow(series: pd.DataFrame) -> int:
     """Return the recommended size, among those that the most runs have."""
     runs = series.groupby("batch")["batch"].transform("size")
-    return advise(series[runs == runs.max()].drop_duplicates("batch", keep="last")).recommended
+    advice = advise(series[runs == runs.max()].drop_duplicates("batch", keep="last"))
+    is_usable = not advice.more_budget and advice.recommended in series["batch"].to_numpy()
+    return advice.recommended if is_usable else advice.best
 
 
 def _scale(axes: Axes, suffix: str = "") -> None:
@@ -178,9 +181,10 @@ def _scale(axes: Axes, suffix: str = "") -> None:
 
 
 def _bars(tables: Sequence[pd.DataFrame]) -> str:
-    meanings = {"ns": "95% intervals within a run", "instructions": "the range of counts"}
-    clocks = [clock_of(rows) for rows in tables if rows["processes"].notna().any()]
-    found = [meaning for clock, meaning in meanings.items() if clock in clocks]
+    meanings = {MEANS: "95% intervals within a run", FOUR_CALLS: "the range of counts"}
+    meanings[MEDIANS] = meanings[MEANS]
+    methods = {method for rows in tables for method in rows["method"]}
+    found = dict.fromkeys(meaning for method, meaning in meanings.items() if method in methods)
     return f"Bars are {', or '.join(found)}. " if found else ""
 
 

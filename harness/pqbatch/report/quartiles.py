@@ -1,7 +1,7 @@
 """SUPERCOP's stabilized quartiles of the slices of a run that was measured here."""
 
 from pqbatch.report.tables import series_name, topics
-from pqbatch.report.units import Unit, figure
+from pqbatch.report.units import Unit, blocks_of, figure
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.statistics import stabilized_quartiles
@@ -30,7 +30,10 @@ def _rows(run: Run, unit: Unit | None) -> list[list[str]]:
                 continue
             costs = (slices[topic.unit.clock] / slices["calls"] / slices["batch"]).dropna()
             if len(costs):
-                quartiles = map(figure, stabilized_quartiles(costs / topic.unit.scale))
-                cells = [*quartiles, topic.unit.symbol, str(len(costs))]
+                quartiles = map(
+                    figure, stabilized_quartiles(costs / topic.unit.scale / blocks_of(row))
+                )
+                symbol = topic.unit.symbol + f"/{row['block']}" * (blocks_of(row) > 1)
+                cells = [*quartiles, symbol, str(len(costs))]
                 rows.append([topic.title, series_name(row), str(row["batch"]), *cells])
     return rows

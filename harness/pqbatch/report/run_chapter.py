@@ -20,7 +20,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     counts = run.summary["status"].value_counts()
     cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
     topics = tables.topics(run, unit)
-    conclusions = [tables.untimed_table(run), tables.advice_table(topics)]
+    conclusions = [tables.untimed_table(run), tables.advice_table(topics, run.budget_s)]
     conclusions += [tables.prediction_table(topics), tables.floor_table(topics)]
     if run.is_imported:
         details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]
@@ -35,7 +35,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
         warnings=list(advice.warnings(run)),
         conclusions=list(map(Part, conclusions)),
         details=details,
-        facts=imported.facts(run) if run.is_imported else _facts(environment),
+        facts=imported.facts(run) if run.is_imported else _facts(environment, run.method),
     )
 
 
@@ -48,15 +48,16 @@ def _topic_part(topic: tables.Topic, among: int) -> Part:
 
 
 def _imported_part(topic: tables.Topic) -> Part:
-    caption = "Imported and unchecked. A ring marks the batch size to use."
+    caption = "Imported and unchecked."
     return Part(plot=replace(batch_size_plot(topic), caption=caption))
 
 
-def _facts(environment: dict[str, Any]) -> dict[str, str]:
+def _facts(environment: dict[str, Any], method: str) -> dict[str, str]:
     machine = environment.get("machine", {})
     size = f"{machine.get('cores')} CPUs, Linux {machine.get('kernel')}"
     facts = {
         "To repeat": environment.get("command"),
+        "Summarised by": method,
         "pqbatch": f"{environment.get('pqbatch_version')}, revision "
         f"{environment.get('source_revision') or 'unknown'}, on Google Benchmark "
         f"{machine.get('google_benchmark')}",

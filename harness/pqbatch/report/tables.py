@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise_rows
-from pqbatch.report.units import Unit, figure, fitting_unit
-from pqbatch.results.columns import INSTRUCTIONS
+from pqbatch.report.units import Unit, blocks_of, cost_text, figure, fitting_unit, piece_of
+from pqbatch.results.choosing import budget_to_try
+from pqbatch.results.columns import FOUR_CALLS, INSTRUCTIONS, TOO_FEW
 from pqbatch.results.reading import Run, records
 from pqbatch.table import Table, one_line
 
@@ -32,14 +33,20 @@ class Topic:
     def is_counted(self) -> bool:
         return any(row["metric"] == INSTRUCTIONS for row in self.cases.values())
 
+    @cached_property
+    def has_ranges(self) -> bool:
+        """Say whether its brackets are ranges, and no intervals."""
+        return any(row["method"] == FOUR_CALLS for row in self.cases.values())
+
     # Plain rows, since pandas takes milliseconds over each of a large run's thousands of series.
     @cached_property
     def cases(self) -> dict[str, Row]:
-        """The rows by case, with `cost` and the `high` end of its interval in the topic's unit."""
+        """The rows by case, with their shown `cost` and a batch's `latency` in the topic's unit."""
         column, scale = f"{self.unit.clock}_per_item", self.unit.scale
         return {
             row["case"]: row
-            | {"cost": row[column] / scale, "high": row.get(f"{column}_high", math.nan) / scale}
+            | {"cost": row[column] / scale / blocks_of(row)}
+            | {"latency": row[column] / scale * row["batch"]}
             for row in records(self.rows)
         }
 
@@ -79,8 +86,8 @@ def timing_table(topic: Topic) -> Table:
             series_name(row),
             str(row["batch"]),
             figure(row["cost"]),
-            _margin(row["high"] / row["cost"] if row["cost"] else 0),
-            figure(row["cost"] * row["batch"]),
+            _margin(row, f"{topic.unit.clock}_per_item"),
+            figure(row["latency"]),
             _ratio(row, "speedup"),
             _baseline_name(row, row["baseline"], topic.cases) or row["detail"],
         ]
@@ -88,26 +95,48 @@ def timing_table(topic: Topic) -> Table:
         for row in line
     ]
     symbol = topic.unit.symbol
-    headings = ["implementation", "batch", f"{symbol}/item", "±", f"{symbol}/batch"]
+    headings = [
+        "implementation",
+        "batch",
+        f"{symbol}/{piece_of(topic.rows)}",
+        "±",
+        f"{symbol}/batch",
+    ]
     headings += [f"{'times fewer' if topic.is_counted else 'speedup'} {_ends([topic])}", "against"]
-    return Table(topic.title, headings, "lrrrrrl", rows, _isa_notes(rows))
+    notes = [*_isa_notes(rows), *_single_item_notes(topic)]
+    if blocks := next((row for row in topic.cases.values() if blocks_of(row) > 1), None):
+        notes.append(f"An item of a batch is {blocks_of(blocks):g} {blocks['block']}s.")
+    return Table(topic.title, headings, "lrrrrrl", rows, notes)
 
 
-def advice_table(all_topics: list[Topic]) -> Table:
-    rows = []
+def _single_item_notes(topic: Topic) -> Iterator[str]:
+    """Where the instruction sets are the same, the two are the same code at batch 1."""
+    for row in (line[0] for line in topic.lines if line[0]["single_item_speedup"] > 0):
+        declared = topic.cases.get(row["single_item_baseline"])
+        if declared and declared["cpu_features"] != row["cpu_features"]:
+            yield (
+                f"With no batching, the instruction set of {series_name(row)} gives "
+                f"{interval(row, 'single_item_speedup')} over {series_name(declared)}."
+            )
+
+
+def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Table:
+    rows, doubts = [], []
     for topic in all_topics:
         for line in (line for line in topic.lines if len(line) > 1):
             advice = advise_rows(line)
-            (row,) = (row for row in line if row["batch"] == advice.recommended)
+            doubts += [advice.more_budget] * bool(advice.more_budget)
+            row = next((row for row in line if row["batch"] == advice.recommended), None)
+            row = row or topic.cases.get(line[0]["gain_baseline"], line[0])
             never = "none" if any(row["gain"] > 0 for row in line) else "unknown"
             rows.append(
                 [
                     topic.title,
-                    series_name(row),
+                    series_name(line[0]),
                     str(advice.recommended),
-                    f"{figure(row['cost'])} {topic.unit.symbol}",
-                    f"{figure(row['cost'] * row['batch'])} {topic.unit.symbol}",
-                    str(advice.break_even or never),
+                    cost_text(row["cost"], topic.unit, row),
+                    f"{figure(row['latency'])} {topic.unit.symbol}",
+                    str(advice.break_even or ("cannot tell" if advice.more_budget else never)),
                     _ratio(row, "gain"),
                     _baseline_name(row, row["gain_baseline"], topic.cases),
                 ]
@@ -116,12 +145,21 @@ def advice_table(all_topics: list[Topic]) -> Table:
     headings = ["operation", "implementation", "use", "per item"]
     headings += ["per batch" if counted else "latency", "break-even", f"gain {_ends(all_topics)}"]
     notes = [
-        "Use: the smallest batch that was measured and is within 5% of the best cost per item.",
-        "Break-even: the smallest batch from which on it surely beats single-item code.",
+        "Use: 1, unless a batch was shown to gain; then the smallest that none beats by 5%.",
+        "Break-even: the smallest batch from which on it was shown to beat single-item code.",
+        *_doubt_notes(doubts, budget_s, counted),
         *_isa_notes(rows),
     ]
     title = "Which batch size " + ("saves instructions?" if counted else "should I use?")
     return Table(title, [*headings, "against"], "llrrrrrl", rows, notes)
+
+
+def _doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) -> list[str]:
+    most = max(filter(math.isfinite, doubts), default=0)
+    remedy = ""
+    if most and not is_counted:
+        remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
+    return [f"Cannot tell: the run neither shows a gain nor rules one out{remedy}."] * bool(doubts)
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
@@ -181,20 +219,21 @@ def machine_counts(run: Run) -> Iterator[str]:
 
 
 def _ends(all_topics: list[Topic]) -> str:
-    return "[range]" if any(topic.is_counted for topic in all_topics) else "[95%]"
+    return "[range]" if any(topic.has_ranges for topic in all_topics) else "[95%]"
 
 
 def _which_cases(cases: pd.DataFrame) -> str:
     return f"{len(cases)} at batch {', '.join(map(str, sorted(set(cases['batch']))))}"
 
 
-def _margin(high_over_value: float) -> str:
-    return f"{high_over_value - 1:.1%}" if high_over_value >= 1 else ""
+def _margin(row: Row, column: str) -> str:
+    high, value = row.get(f"{column}_high", math.nan), row[column]
+    return f"{high / value - 1:.1%}" if high >= value > 0 else ""
 
 
 def _ratio(row: Row, column: str) -> str:
     if pd.isna(row[column]):
-        return ""
+        return TOO_FEW if TOO_FEW in row["detail"] else ""
     if row["case"] == row["baseline" if column == "speedup" else "gain_baseline"]:
         return "baseline"
     return interval(row, column)

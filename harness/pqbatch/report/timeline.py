@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pqbatch.fleet.likeness import machine_name
+from pqbatch.results.earlier import NOTICES
 from pqbatch.results.reading import Run, by_machine, clock_of, moments
 
 _REVISION_CHARACTERS = 8
@@ -13,7 +14,7 @@ _REVISION_CHARACTERS = 8
 
 @dataclass(frozen=True)
 class Timeline:
-    """What one tool measured on one machine, by one clock."""
+    """What one tool measured on one machine, by one clock and method."""
 
     machine: str
     architecture: str
@@ -26,6 +27,8 @@ class Timeline:
         words = [self.machine, self.architecture * (self.architecture not in self.machine)]
         words.append(f"imported from {self.tool}, unchecked" if self.tool else "")
         words.append("instruction counts" * (clock_of(self.rows) == "instructions"))
+        method = self.rows["method"].iloc[0]
+        words.append(f"by {method}" if method in NOTICES else "")
         return ", ".join(filter(None, words))
 
     def repeated(self) -> pd.DataFrame:
@@ -54,6 +57,7 @@ def timelines(runs: Sequence[Run]) -> list[Timeline]:
             str(run.machine.get("architecture") or ""),
             str(run.environment.get("imported", {}).get("tool", "")),
             clock_of(rows),
+            run.method,
             str(run.machine.get("clocks", {}).get("instructions")) * run.is_counted,
             str(run.machine.get("gpu") or ""),
         )

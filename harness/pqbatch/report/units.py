@@ -1,8 +1,9 @@
 """The units that costs are shown in. One is never converted into another of a different clock."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -25,6 +26,25 @@ class Unit:
         """Return the cost of an item; with `_low` or `_high`, an end of its interval or NaN."""
         name = f"{self.clock}_per_item{suffix}"
         return rows[name] / self.scale if name in rows else rows["ns_per_item"] * math.nan
+
+    def shown(self, rows: pd.DataFrame, suffix: str = "") -> "pd.Series[float]":
+        """Return that cost as people are given it: for one block, where an item is many."""
+        return self.per_item(rows, suffix) / rows["blocks_per_item"].fillna(1)
+
+
+def blocks_of(row: Mapping[str, Any]) -> float:
+    return float(row["blocks_per_item"]) if row["blocks_per_item"] > 1 else 1
+
+
+def piece_of(rows: pd.DataFrame) -> str:
+    """Return what `Unit.shown` gives the cost of, for rows of one primitive."""
+    return str(next(filter(None, rows["block"]), "item"))
+
+
+def cost_text(cost: float, unit: Unit, row: Mapping[str, Any]) -> str:
+    """Spell a shown cost for a column that is headed "per item", and says so if it is not."""
+    piece = f"/{row['block']}" * (blocks_of(row) > 1)
+    return f"{figure(cost)} {unit.symbol}{piece}" if cost > 0 else ""
 
 
 _TIMES = [
@@ -71,7 +91,7 @@ def time_unit_for(ns: float) -> Unit:
 def fitting_unit(rows: pd.DataFrame) -> Unit:
     if (clock := clock_of(rows)) != "ns":
         return UNITS[clock]
-    return time_unit_for(rows["ns_per_item"].min())
+    return time_unit_for(UNITS["ns"].shown(rows).min())
 
 
 def unit_for(rows: pd.DataFrame, wanted: Unit | None) -> Unit:

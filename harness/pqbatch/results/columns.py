@@ -12,13 +12,18 @@ SWEEP_FILE = "sweep.json"
 TIME, INSTRUCTIONS = METRICS = ("time", "instructions")
 # The clock that holds a row's cost, by its metric. Only imported rows have the last two.
 CLOCKS = {TIME: "ns", INSTRUCTIONS: "instructions", "cycles": "cycles", "ticks": "ticks"}
+# How slices became figures. Runs that name no method are from pqbatch 0.1, which took medians of
+# times, and gave four counted calls with their range.
+MEANS, MEDIANS, FOUR_CALLS = METHODS = ("means", "medians", "four calls")
+TOO_FEW = "too few rounds to tell"  # the detail of a row that has a cost and no ratios
 # The proof of an imported row, and how the name of a machine begins that its file does not give.
 UNCHECKED = "imported, unchecked"
 UNKNOWN_MACHINE = "unknown machine"
 
 CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
 MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
-SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *MEASURES)
+TOTALS = (*MEASURES, "lost_ns")  # of a slice; any may be empty
+SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *TOTALS)
 
 # In a merged run of several machines, a group's name ends in this and its machine, in lower case.
 MACHINE_MARK = " @ "
@@ -75,6 +80,13 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "instructions_per_item_high": float,
     "floor_instructions_per_item": float,
     "predicted_instructions_per_item": float,
+    "method": str,
+    "single_item_baseline": str,
+    "single_item_speedup": float,
+    "single_item_speedup_low": float,
+    "single_item_speedup_high": float,
+    "block": str,
+    "blocks_per_item": int,
 }
 # What an imported run has besides. `least` to `stq3` are for one item, in the metric's unit.
 IMPORTED_COLUMNS: dict[str, type] = {

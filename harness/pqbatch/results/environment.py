@@ -12,7 +12,14 @@ from pqbatch.catalog import Catalog
 from pqbatch.datafile import Table, read_json
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError, command_line
-from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, INSTRUCTIONS, SWEEP_FILE
+from pqbatch.results.columns import (
+    ENVIRONMENT_FILE,
+    FORMAT_VERSION,
+    INSTRUCTIONS,
+    MEANS,
+    METHODS,
+    SWEEP_FILE,
+)
 from pqbatch.timing.request import Request
 
 Environment = dict[str, Any]
@@ -58,6 +65,7 @@ def describe_run(
         "command": command_line([*(request.command or request.words()), "--seed", seed, *options]),
         "selection": request.selection(),
         "metric": request.metric,
+        "method": MEANS,
         "seed": seed,
         "started": now(),
         "finished": None,
@@ -76,6 +84,8 @@ def read_environment(folder: Path) -> Environment:
     environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
     table = Table(environment, str(folder / ENVIRONMENT_FILE))
     table.get("seed", int, 0)
+    if "method" in environment:
+        environment["method"] = table.get_choice("method", METHODS)
     table.table("warnings").values_of(str)
     table.table("plugins").values_of(dict)
     table.table("imported").table("facts").values_of(str)
@@ -118,6 +128,10 @@ def why_not_resumable(stored: Environment, present: Environment) -> str:
     """Say what would make new samples unlike the stored ones; empty if nothing."""
     if stored.get("selection") != present["selection"] or stored.get("seed") != present["seed"]:
         return f"it was made by another command: {stored.get('command')}"
+    if stored.get("method") != present["method"] and not stored.get("finished"):
+        return (
+            "it was begun by an earlier method; `report` shows what it has, and a new run the rest"
+        )
     if (cpu := stored.get("machine", {}).get("cpu")) != present["machine"]["cpu"]:
         return f"it was made on another machine: {cpu}"
     source = stored.get("machine", {}).get("clocks", {}).get("instructions")

@@ -135,4 +135,4 @@ class RunFolder:
 def _sample_value(name: str, text: str) -> str | int | None:
     if name in _TEXT_SAMPLE_COLUMNS:
         return text
-    return None if name in columns.MEASURES and not text else int(text or "")
+    return None if name in columns.TOTALS and not text else int(text or "")

@@ -1,6 +1,7 @@
 """Reads a stored run, also after its summary.csv went through a spreadsheet."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,11 @@ from pqbatch.errors import InputError
 from pqbatch.results.columns import (
     CASE_COLUMNS,
     CLOCKS,
+    FOUR_CALLS,
     IMPORTED_COLUMNS,
     INSTRUCTIONS,
     MACHINE_MARK,
+    MEDIANS,
     ROW_KEY,
     STATUSES,
     SUMMARY_COLUMNS,
@@ -29,7 +32,15 @@ from pqbatch.results.samples import read_samples
 _COLUMNS = SUMMARY_COLUMNS | IMPORTED_COLUMNS
 _EMPTY_ROW = {name: "" if kind is str else math.nan for name, kind in _COLUMNS.items()}
 _REQUIRED = (*CASE_COLUMNS, "status", "ns_per_item", "ns_per_item_low", "ns_per_item_high")
-_NAMES = (*CASE_COLUMNS, "status", "metric", "baseline", "gain_baseline")
+_NAMES = (
+    *CASE_COLUMNS,
+    "status",
+    "metric",
+    "baseline",
+    "gain_baseline",
+    "single_item_baseline",
+    "block",
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,17 @@ class Run:
     @property
     def is_imported(self) -> bool:
         return "imported" in self.environment
+
+    @property
+    def method(self) -> str:
+        """How its slices became figures; empty if another tool made them."""
+        earlier = FOUR_CALLS if self.is_counted else MEDIANS
+        return "" if self.is_imported else str(self.environment.get("method", earlier))
+
+    @property
+    def budget_s(self) -> float | None:
+        found = re.search(r"--budget (\d[\d.e+-]*)s", str(self.environment.get("command")))
+        return float(found[1]) if found else None
 
     @property
     def name(self) -> str:
@@ -133,7 +155,9 @@ def load_run(folder: Path) -> Run:
         raise InputError(f"{folder} has no {SUMMARY_FILE}")
     # A sweep with fewer groups than shards leaves some with nothing.
     summary = read_summary(folder / SUMMARY_FILE, may_be_empty="shard" in environment)
-    return Run(folder, environment, summary)
+    run = Run(folder, environment, summary)
+    summary["method"] = run.method
+    return run
 
 
 def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:

@@ -1,28 +1,32 @@
 """The rows of summary.csv: every case of the plan, with its figures or the reason it has none."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
-from pqbatch.results.columns import CASE_COLUMNS, TIME
+from pqbatch.catalog import Catalog
+from pqbatch.results.columns import CASE_COLUMNS, MEANS, TOO_FEW
 from pqbatch.results.journal import Journal
-from pqbatch.results.summary import GroupCounts, GroupSamples, Row
+from pqbatch.results.summary import GroupSamples, Row, estimate_columns
 from pqbatch.timing.case import Case
 from pqbatch.timing.plan import Plan
 
 UNFINISHED = "not measured yet: the run is unfinished, and --resume finishes it"
+RECALLS = "it is faster on inputs that it has seen, so it was given none twice"
 
 
-def group_rows(plan: Plan, group: str, journal: Journal, machine: str, metric: str) -> list[Row]:
+def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> list[Row]:
     complete = journal.is_complete(group)
-    figures = GroupSamples if metric == TIME else GroupCounts
-    samples = figures(journal.samples.get(group, []) if complete else [])
+    samples = journal.figures(group) if complete else GroupSamples()
     state = journal.state
     rows = []
     for case in (case for case in plan.groups[group] if plan.homes[case] == group):
         implementation = case.implementation
         row: Row = {
             **dict(zip(CASE_COLUMNS, case.key, strict=True)),
-            "metric": metric,
-            "machine": machine,
+            **catalog.primitive(implementation.primitive).item_columns(),
+            "metric": journal.metric,
+            "method": MEANS,
+            "machine": catalog.machine.cpu,
             "build": implementation.plugin.build,
             "lanes": implementation.lanes,
             "shares_work": int(case.operation.shares_work),
@@ -35,26 +39,55 @@ def group_rows(plan: Plan, group: str, journal: Journal, machine: str, metric: s
             row |= {"status": "skipped", "detail": state.skipped.get(str(case), reason)}
             row["proof"] = state.proofs.get(str(case))
         else:
-            row |= {"status": "ok", "detail": "; ".join(_remarks(plan, case, samples))}
+            remarks = [*_remarks(plan, case, samples), *[RECALLS] * (str(case) in state.recalling)]
+            row |= {"status": "ok", "detail": "; ".join(remarks)}
             row |= samples.costs(case.key) | _ratios(plan, case, samples)
             row["proof"] = state.proofs[str(case)]
             row["setup"] = state.setups.get(str(case))
-            row["distinct_inputs"] = state.distinct_inputs[str(case)]
+            row["distinct_inputs"] = state.distinct_inputs[group][str(case)] * row["processes"]
         rows.append(row)
     return rows
 
 
+def widest_margin(plan: Plan, group: str, samples: GroupSamples) -> float:
+    """Return how uncertain the group's least certain comparison is, as a fraction.
+
+    A case that has no baseline in the group is set against the group's first.
+    """
+    cases = [case for case in plan.groups[group] if samples.has(case.key)]
+    models = (terms for each in (plan.floors, plan.predictions) for terms in map(each.get, cases))
+    guests = {term for terms in models for term in terms or ()}
+    margins = [0.0]
+    for case in (case for case in cases if case not in guests):
+        links = (each.get(case, ()) for each in (plan.speedup_baselines, plan.gain_baselines))
+        baselines = {_faster(choices, samples) for choices in links} - {None}
+        margins += [samples.speedup(case.key, b.key).margin for b in baselines or cases[:1] if b]
+    return max(margins) if all(samples.is_ample(case.key) for case in cases) else math.inf
+
+
+def _faster(baselines: Sequence[Case], samples: GroupSamples) -> Case | None:
+    """Return None unless all were measured, since the one that is missing may be the faster."""
+    by_key = {baseline.key: baseline for baseline in baselines}
+    return by_key[samples.fastest(by_key)] if by_key and all(map(samples.has, by_key)) else None
+
+
 def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
     row: Row = {}
-    for column, label_column, baseline in (
-        ("speedup", "baseline", plan.speedup_baselines.get(case)),
-        ("gain", "gain_baseline", plan.gain_baselines.get(case)),
+    singles = plan.gain_baselines.get(case, ())
+    for column, label_column, baselines in (
+        ("speedup", "baseline", plan.speedup_baselines.get(case, ())),
+        ("gain", "gain_baseline", singles),
     ):
-        if baseline and samples.has(baseline.key):
-            row |= {label_column: str(baseline), **samples.ratio(column, case.key, baseline.key)}
+        if baseline := _faster(baselines, samples):
+            row[label_column] = str(baseline)
+            row |= estimate_columns(column, samples.speedup(case.key, baseline.key))
+    if len(singles) > 1 and _faster(singles, samples):
+        declared, own = singles
+        row["single_item_baseline"] = str(declared)
+        row |= estimate_columns("single_item_speedup", samples.speedup(own.key, declared.key))
     for name, models in (("floor", plan.floors), ("predicted", plan.predictions)):
         terms = {term.key: items for term, items in models.get(case, {}).items()}
-        if terms and all(map(samples.has, terms)):
+        if terms and all(samples.has(key) and samples.is_ample(key) for key in (case.key, *terms)):
             row |= samples.against_sum(name, case.key, terms)
     return row
 
@@ -62,10 +95,16 @@ def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
 def _remarks(plan: Plan, case: Case, samples: GroupSamples) -> Iterator[str]:
     if note := plan.notes.get(case):
         yield note
-    if baseline := plan.speedup_baselines.get(case):
-        if not samples.has(baseline.key):
-            yield f"its baseline {baseline} has no {samples.noun}"
-        elif baseline.implementation.cpu_features != case.implementation.cpu_features:
-            yield "its baseline uses another instruction set"
-    if rejected := samples.rejected_slices(case.key):
-        yield f"{rejected} slices were rejected because the clock did not advance"
+    baselines = plan.speedup_baselines.get(case, ())
+    for missing in (baseline for baseline in baselines if not samples.has(baseline.key)):
+        yield f"its baseline {missing} has no {samples.noun}"
+    baseline = _faster(baselines, samples)
+    if not all(samples.is_ample(each.key) for each in (case, baseline or case)):
+        yield TOO_FEW
+    if baseline and baseline.implementation.cpu_features != case.implementation.cpu_features:
+        yield "its baseline uses another instruction set"
+    interrupted, unresolved = samples.dropped_slices(case.key)
+    if unresolved:
+        yield f"{unresolved} slices were rejected because the clock did not advance"
+    if interrupted:
+        yield f"{interrupted} slices were dropped for having been interrupted"

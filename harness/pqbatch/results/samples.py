@@ -8,11 +8,11 @@ import pandas as pd
 
 from pqbatch.csvfile import CsvFile, read_lines, whole_number
 from pqbatch.errors import InputError
-from pqbatch.results.columns import CASE_COLUMNS, MEASURES, SAMPLE_COLUMNS, SAMPLES_FILE
+from pqbatch.results.columns import CASE_COLUMNS, SAMPLE_COLUMNS, SAMPLES_FILE, TOTALS
 
 # The least value of each column that must have one.
 _COUNTS = {"batch": 1, "threads": 1, "process": 0, "round": 0, "order": 0, "calls": 1}
-_REQUIRED = [name for name in SAMPLE_COLUMNS if name not in MEASURES]
+_REQUIRED = [name for name in SAMPLE_COLUMNS if name not in TOTALS]
 _SLICE = [*CASE_COLUMNS, "group", "process", "round"]
 
 
@@ -22,7 +22,7 @@ def read_samples(folder: Path) -> pd.DataFrame:
     cells = _read_cells(path)
     samples = pd.DataFrame(index=cells.index)
     for name in SAMPLE_COLUMNS:
-        if name in _COUNTS or name in MEASURES:
+        if name in _COUNTS or name in TOTALS:
             samples[name] = _numbers(path, cells[name], name) if name in cells else np.nan
         else:
             fold = str if name == "group" else str.lower

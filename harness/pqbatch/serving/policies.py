@@ -1,15 +1,20 @@
 """Chooses a longest wait for each batch size, and then among the sizes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pqbatch.results.choosing import NEAR_BEST
 from pqbatch.serving.queue import Outcome, Service, cores_at_least, simulate
+from pqbatch.serving.spells import Spells
 
 MOST_CORES = 4096
-# A policy should not be so near the budget that the model's error decides whether it is met.
-HEADROOM = 0.9
-# Less than this is not worth a larger batch, and 1% is not worth a longer wait.
-NEAR_LEAST, _NEAR_LEAST_WAIT = 1.05, 1.01
+# These three are held to a real server by benchmarks/advise.py. A call takes longer there than in
+# the lab, for its randomness and its cold caches, and the machine may be slower than in the run.
+RESERVE = 1.25
+MOST_LOAD = 0.7
+HEADROOM = 0.9  # of the budget, for what the model leaves out
+# Less than this is not worth a longer wait.
+_NEAR_LEAST_WAIT = 1.01
 _IDLE_LOAD = 1e-5
 _WAITS = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)  # of the latency budget
 
@@ -22,12 +27,21 @@ class Demand:
 
 
 @dataclass(frozen=True)
-class Policy:
+class Offer:
+    """A batch size, and the implementation that would serve it."""
+
     implementation: str
     batch: int
+    service: Service
+    pays: bool = True  # it is the smallest, or was shown to cost less than any smaller that pays
+
+
+@dataclass(frozen=True)
+class Policy:
+    offer: Offer
     least_cores: float  # with every batch full
     wait_ns: float = 0.0
-    outcome: Outcome | None = None  # None if the queue grows without end
+    outcome: Outcome | None = None  # None if it does not pay, or the queue may grow without end
 
     @property
     def p99(self) -> float:
@@ -37,6 +51,16 @@ class Policy:
     def busy_cores(self) -> float:
         return self.outcome.busy_cores if self.outcome else self.least_cores
 
+    def objection(self, demand: Demand) -> str:
+        """Say why it is not to be used; empty if it may be."""
+        if not self.offer.pays:
+            return "no gain shown"
+        if not self.outcome:
+            return "overloaded"
+        if self.p99 > HEADROOM * demand.latency_ns:
+            return "too slow" if self.p99 > demand.latency_ns else "too close"
+        return "too busy" if self.busy_cores > MOST_LOAD * demand.cores else ""
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -45,70 +69,60 @@ class Advice:
     cores: int | None  # those that `chosen` is for: more than were offered, if they do not suffice
 
 
-def advise(services: Mapping[str, Service], demand: Demand) -> Advice:
-    """`services` has the calls of each implementation."""
-    policies = _policies(services, demand)
-    if chosen := _choose(policies, demand.latency_ns, NEAR_LEAST):
+def advise(
+    offers: Sequence[Offer],
+    demand: Demand,
+    spells: Spells | None = None,
+    most_cores: int = MOST_CORES,
+) -> Advice:
+    def policies_for(asked: Demand, waits: Sequence[float] = _WAITS) -> list[Policy]:
+        return [_with_best_wait(offer, asked, spells, waits) for offer in offers]
+
+    def choice(asked: Demand, waits: Sequence[float] = _WAITS) -> Policy | None:
+        return _choose(policies_for(asked, waits), asked, NEAR_BEST)
+
+    policies = policies_for(demand)
+    if chosen := _choose(policies, demand, NEAR_BEST):
         return Advice(policies, chosen, demand.cores)
 
-    def choice(cores: int) -> Policy | None:
-        more = replace(demand, cores=cores)
-        return _choose(_policies(services, more), demand.latency_ns, NEAR_LEAST)
-
     # With a core for every request, none waits: if that fails, so does everything.
-    least_cores = min(policy.least_cores for policy in policies)
+    least_cores = min(policy.least_cores for policy in policies if policy.offer.pays)
     idle = replace(demand, rate_per_s=_IDLE_LOAD * demand.rate_per_s / least_cores, cores=1)
-    if not _choose(_policies(services, idle, _WAITS[:1]), demand.latency_ns, NEAR_LEAST):
+    if demand.cores >= most_cores or not choice(idle, _WAITS[:1]):
         return Advice(policies, None, None)
-    too_few = max(demand.cores, int(least_cores))
+    too_few = max(demand.cores, int(least_cores / MOST_LOAD))
     enough, step = too_few, 1
-    while not chosen and enough < MOST_CORES:
-        too_few, enough, step = enough, min(enough + step, MOST_CORES), 2 * step
-        chosen = choice(enough)
+    while not chosen and enough < most_cores:
+        too_few, enough, step = enough, min(enough + step, most_cores), 2 * step
+        chosen = choice(replace(demand, cores=enough))
     while chosen and enough - too_few > 1:
         middle = (too_few + enough) // 2
-        if found := choice(middle):
+        if found := choice(replace(demand, cores=middle)):
             chosen, enough = found, middle
         else:
             too_few = middle
     return Advice(policies, chosen, enough if chosen else None)
 
 
-def _policies(
-    services: Mapping[str, Service], demand: Demand, waits: Sequence[float] = _WAITS
-) -> list[Policy]:
-    """Give each batch size to the implementation that is fastest at it."""
-    policies = []
-    for batch in sorted({size for service in services.values() for size in service}):
-        least_cores, name = min(
-            (cores_at_least(service, batch, demand.rate_per_s), name)
-            for name, service in services.items()
-            if batch in service
-        )
-        policy = Policy(name, batch, least_cores)
-        if least_cores < demand.cores:
-            policy = _with_best_wait(policy, services[name], demand, waits)
-        policies.append(policy)
-    return policies
-
-
 def _with_best_wait(
-    policy: Policy, service: Service, demand: Demand, waits: Sequence[float]
+    offer: Offer, demand: Demand, spells: Spells | None, waits: Sequence[float]
 ) -> Policy:
+    policy = Policy(offer, cores_at_least(offer.service, offer.batch, demand.rate_per_s))
+    if not offer.pays or RESERVE * policy.least_cores >= demand.cores:
+        return policy
+    slower = {size: RESERVE * times for size, times in offer.service.items()}
     tried: list[Policy] = []
-    for wait_ns in (share * demand.latency_ns for share in (waits if policy.batch > 1 else [0])):
-        outcome = simulate(service, policy.batch, wait_ns, demand.rate_per_s, demand.cores)
+    for wait_ns in (share * demand.latency_ns for share in (waits if offer.batch > 1 else [0])):
+        found = simulate(slower, offer.batch, wait_ns, demand.rate_per_s, demand.cores, spells)
+        outcome = replace(found, busy_cores=found.busy_cores / RESERVE)
         tried.append(replace(policy, wait_ns=wait_ns, outcome=outcome))
-        if outcome.mean_batch > 0.999 * policy.batch:
+        if outcome.mean_batch > 0.999 * offer.batch:
             break  # no wait runs out any more
-    best = _choose(tried, demand.latency_ns, _NEAR_LEAST_WAIT)
-    return best or min(tried, key=lambda each: each.p99)
+    return _choose(tried, demand, _NEAR_LEAST_WAIT) or min(tried, key=lambda each: each.p99)
 
 
-def _choose(policies: Sequence[Policy], latency_ns: float, nearness: float) -> Policy | None:
-    """Return the first that meets the budget, with room if any does, at nearly the least CPU."""
-    for limit in (HEADROOM * latency_ns, latency_ns):
-        if fitting := [policy for policy in policies if policy.p99 <= limit]:
-            least = min(policy.busy_cores for policy in fitting)
-            return next(policy for policy in fitting if policy.busy_cores <= nearness * least)
-    return None
+def _choose(policies: Sequence[Policy], demand: Demand, nearness: float) -> Policy | None:
+    """Return the first that may be used, at nearly the least CPU."""
+    fitting = [policy for policy in policies if not policy.objection(demand)]
+    least = min((policy.busy_cores for policy in fitting), default=0)
+    return next((policy for policy in fitting if policy.busy_cores <= nearness * least), None)

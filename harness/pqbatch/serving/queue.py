@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Times = NDArray[np.float64]
+from pqbatch.serving.spells import Spells, Times
+
 # For each batch size that was measured, the times of its calls.
 Service = Mapping[int, Times]
 
@@ -43,15 +43,18 @@ def simulate(
     wait: float,
     rate_per_s: float,
     cores: int,
+    spells: Spells | None = None,
     requests: int = REQUESTS,
 ) -> Outcome:
     """A partial batch takes as long as the next size that was measured.
 
-    Every policy meets the same arrivals, so that chance does not decide between them.
+    Every policy meets the same arrivals, so that chance does not decide between them. They fall
+    in the slowest stretch of the spells, if they do not span them all.
     """
     requests = max(requests, min(_BATCHES_A_CORE * batch * cores, _MOST_REQUESTS))
     generator = np.random.default_rng(0)
     arrived = np.cumsum(generator.exponential(1e9 / rate_per_s, requests + batch))
+    arrived += spells.slowest_start(arrived[-1]) if spells else 0
     arrivals, draws = arrived.tolist(), generator.random(requests).tolist()
     sizes = sorted(service)
     calls = [service[size].tolist() for size in sizes]
@@ -63,8 +66,9 @@ def simulate(
         count = bisect_right(arrivals, start, first, first + batch) - first
         times = calls[bisect_left(sizes, count)]
         duration = times[int(draws[first] * len(times))]
-        heapq.heapreplace(free, start + duration)
-        ends.append(start + duration)
+        end = spells.finish(start, duration) if spells else start + duration
+        heapq.heapreplace(free, end)
+        ends.append(end)
         taken.append(count)
         busy += duration
         first += count

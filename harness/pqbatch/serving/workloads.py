@@ -4,21 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from pqbatch.catalog import match_names
 from pqbatch.descriptors import MESSAGE_BYTES
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.kinds import SAME_KEY
 from pqbatch.report.tables import series_name
+from pqbatch.results.choosing import choose, confidence_among, is_shown
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
-from pqbatch.results.reading import Run, records, samples_of
-from pqbatch.serving.queue import Times
+from pqbatch.results.pairing import Pairs
+from pqbatch.results.reading import Run, own_slices, records
+from pqbatch.results.summary import CaseKey
+from pqbatch.serving.policies import Offer
+from pqbatch.serving.spells import Spells, Times
+
+# No call is taken to be quicker than this share of the mean.
+_QUICKEST = 0.1
 
 
 @dataclass(frozen=True)
 class Workload:
     title: str
-    services: dict[str, dict[int, Times]]  # by implementation, with its knobs
+    offers: list[Offer]  # one for each batch size, in order
+    spells: Spells | None
+    more_budget: float  # see Choice
     has_single_calls: bool
     fewest_calls: int
     shares_a_key: bool
@@ -39,36 +49,69 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
         raise unknown_name("operation", name, rows["operation"])
     rows = rows[rows["operation"].isin(operations)] if operations else rows
 
-    slices = _slices(run)
-    found = []
+    slices, pairs = own_slices(run) if (run.folder / SAMPLES_FILE).exists() else {}, Pairs(run)
     # A shorter message is other work, and not a faster way to do the same.
     lengths = rows["knobs"].str.extract(rf"(?:^| )({MESSAGE_BYTES.name}=\d+)")[0].fillna("")
     tasks = rows.groupby([rows["primitive"], rows["operation"], lengths], sort=False)
-    for (primitive, operation, length), own in tasks:
-        if own.groupby("implementation")["batch"].nunique().max() < 2 and not patterns:
-            continue
-        services: dict[str, dict[int, Times]] = {}
-        calls_in_a_slice = set()
-        for row in records(own):
-            typical = np.array([row["ns_per_item"] * row["batch"]]), 0
-            times, calls = slices.get(tuple(row[name] for name in CASE_COLUMNS), typical)
-            services.setdefault(series_name(row), {})[row["batch"]] = times
-            calls_in_a_slice.add(calls)
-        fewest = min(len(times) for service in services.values() for times in service.values())
-        shares_a_key = str(operation).endswith(SAME_KEY)
-        title, is_single = f"{primitive} {operation} {length}".strip(), calls_in_a_slice == {1}
-        found.append(Workload(title, services, is_single, fewest, shares_a_key))
+    found = [
+        _workload(f"{primitive} {operation} {length}".strip(), own, slices, pairs)
+        for (primitive, operation, length), own in tasks
+        if patterns or own.groupby("implementation")["batch"].nunique().max() > 1
+    ]
     if not found:
         raise InputError(f"{run.folder} has only one batch size; run it with --batch 1,2,4,8,16")
     return found
 
 
-def _slices(run: Run) -> dict[object, tuple[Times, int]]:
-    """Return each case's time of a call in every slice, and the most calls in one."""
-    if not (run.folder / SAMPLES_FILE).exists():
-        return {}
-    samples = samples_of(run).query("ns > 0")
-    return {
-        case: ((rows["ns"] / rows["calls"]).to_numpy(float), int(rows["calls"].max()))
-        for case, rows in samples.groupby(list(CASE_COLUMNS))
-    }
+def _workload(
+    title: str, rows: pd.DataFrame, slices: dict[CaseKey, pd.DataFrame], pairs: Pairs
+) -> Workload:
+    cases = {tuple(row[name] for name in CASE_COLUMNS): row for row in records(rows)}
+    timed = {case: slices[case] for case in cases if case in slices and any(slices[case]["ns"] > 0)}
+    calls, spells = _calls_and_spells(timed) if timed else ({}, None)
+    services: dict[str, dict[int, Times]] = {}
+    by_size: dict[int, list[CaseKey]] = {}
+    for case, row in cases.items():
+        times = calls.get(case, np.array([row["ns_per_item"] * row["batch"]]))
+        services.setdefault(series_name(row), {})[row["batch"]] = times
+        by_size.setdefault(row["batch"], []).append(case)
+
+    # A run lists the plainest implementation first.
+    picks = [choose(by_size[size], pairs.speedup) for size in sorted(by_size)]
+    offers, confidence, best = [], confidence_among(len(picks)), picks[0].chosen
+    for case in (pick.chosen for pick in picks):
+        pays = case == best or is_shown(pairs.speedup(case, best, confidence))
+        best = case if pays else best
+        name = series_name(cases[case])
+        offers.append(Offer(name, cases[case]["batch"], services[name], pays))
+    sizes = choose([pick.chosen for pick in picks], pairs.speedup)
+    return Workload(
+        title,
+        offers,
+        spells,
+        max(each.more_budget for each in (sizes, *picks)),
+        has_single_calls=len(timed) == len(cases)
+        and all(set(each["calls"]) == {1} for each in timed.values()),
+        fewest_calls=min(len(times) for each in services.values() for times in each.values()),
+        shares_a_key=rows["operation"].iloc[0].endswith(SAME_KEY),
+    )
+
+
+def _calls_and_spells(timed: dict[CaseKey, pd.DataFrame]) -> tuple[dict[CaseKey, Times], Spells]:
+    """Split the slices' spread into what the cases of a round had in common, and each one's own."""
+    by_round = [each.set_index(["process", "round"]) for each in timed.values()]
+    ns, calls, lost = (
+        pd.concat([each[name] for each in by_round], axis="columns").sort_index().to_numpy(float)
+        for name in ("ns", "calls", "lost_ns")
+    )
+    call_ns = np.where(ns > 0, ns / calls, np.nan)
+    means = np.nanmean(call_ns, axis=0)
+    paces = pd.DataFrame(call_ns / means).median(axis="columns").fillna(1).to_numpy()
+    own = call_ns / paces[:, np.newaxis]
+    # A slice of n calls has 1/n of one call's variance.
+    own = 1 + (own / np.nanmean(own, axis=0) - 1) * np.sqrt(calls)
+    times = {}
+    for case, mean, shares in zip(timed, means, own.T, strict=True):
+        kept = shares[~np.isnan(shares)].clip(min=_QUICKEST)
+        times[case] = mean * kept / kept.mean()
+    return times, Spells(float(np.nanmean(ns, axis=0).sum()), paces, np.nansum(lost, axis=1))

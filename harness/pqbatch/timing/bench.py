@@ -1,9 +1,9 @@
 """One runner process, with rival cases loaded side by side."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,24 +11,31 @@ from pqbatch.comparison import difference
 from pqbatch.configurations import item_bytes
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
-from pqbatch.memory import LOOK_EVERY_S
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
 from pqbatch.timing.case import Case
 from pqbatch.timing.workload import Workload
 
+_Self = TypeVar("_Self", bound="Bench")
+
+
+class Calls(NamedTuple):
+    position: int  # in the workload, of the first
+    number: int
+
 
 @dataclass(frozen=True)
 class Slice:
     case: Case
-    calls: int
-    warm_up_calls: int = 0
+    timed: Calls
+    warm_up: Calls = Calls(0, 0)  # noqa: RUF009 - immutable
 
 
 @dataclass(frozen=True)
 class Sample:
-    calls: int
     totals: dict[str, int | None]  # by measure; None where it could not be measured
+    lost_ns: int  # in which the code was kept off its CPU; the totals are without it
+    is_spoiled: bool  # it was interrupted, for a time that could not be taken out
 
 
 class CaseUnavailableError(UnavailableError):
@@ -38,48 +45,56 @@ class CaseUnavailableError(UnavailableError):
 
 
 class Bench:
-    def __init__(self, launch: Launch, seed: int, workload_of: Callable[[Case], Workload]) -> None:
+    def __init__(self, launch: Launch, seed: int, cpus: Sequence[int] = ()) -> None:
+        """Plug-ins may use `cpus` besides those that the runner inherits, and waits on."""
         self._runner = Runner(launch)
         self._launch = launch
         self._seed = seed
-        self._workload_of = workload_of
         self.setups: dict[Case, str] = {}  # what the plug-in chose for each loaded case
-        self._indices: dict[Case, int] = {}
+        self._loaded: list[tuple[Case, Workload]] = []
+        self._indices: dict[Case, int] = {}  # of the latest loading
         self._batch_bytes = 0
-        self._runner_cpu = -1  # where it waits for the next round
         self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
+        if cpus:
+            self._ask_of_itself(["cpus", np.array(cpus, np.uint64).tobytes()])
 
-    def __enter__(self) -> "Bench":
+    def __enter__(self: _Self) -> _Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._runner.close()
 
-    def load(self, cases: Sequence[Case]) -> None:
-        # Largest first, so that one upload serves them all.
-        for case in sorted(cases, key=lambda case: -case.batch):
-            if case not in self._indices:
-                self._make_room(case.batch * item_bytes(case.operation, case.message_bytes))
-                upload = self._upload(self._workload_of(case), case.batch)
-                selection = case.configuration.selection(case.operation)
-                shares = np.array(case.shares(), np.uint64).tobytes()
-                self._indices[case] = len(self._indices)
-                with self._blaming():
-                    reply = self._runner.ask(["case", upload, *selection, case.batch, shares])
-                self.setups[case] = reply.text()
+    def clock_step_ns(self) -> int:
+        """Return the step of a clock that two readings can find unmoved, and else 0."""
+        return self._ask_of_itself(["clock-step"]).number()
 
-    def round(self, slices: Sequence[Slice], position: int, expected_s: float) -> list[Sample]:
-        """Time the slices in order. Each starts at the same `position` in its inputs."""
-        request: list[Word] = ["round", position]
+    def load(self, workloads: Mapping[Case, Workload]) -> None:
+        """From now on, each of these cases takes its inputs from its workload."""
+        # Largest first, so that one upload serves them all.
+        for case in sorted(workloads, key=lambda case: -case.batch):
+            if case in self._indices and self._loaded[self._indices[case]][1] is workloads[case]:
+                continue
+            self._make_room(case.batch * item_bytes(case.operation, case.message_bytes))
+            upload = self._upload(workloads[case], case.batch)
+            selection = case.configuration.selection(case.operation)
+            shares = np.array(case.shares(), np.uint64).tobytes()
+            self._indices[case] = len(self._loaded)
+            self._loaded.append((case, workloads[case]))
+            with self._blaming():
+                reply = self._runner.ask(["case", upload, *selection, case.batch, shares])
+            self.setups[case] = reply.text()
+
+    def round(self, slices: Sequence[Slice], expected_s: float) -> list[Sample]:
+        """Time the slices in order."""
+        request: list[Word] = ["round"]
         for each in slices:
-            request += [self._indices[each.case], each.calls, each.warm_up_calls]
-        with self._blaming(), self._on_runners_cpu(expected_s):
+            request += [self._indices[each.case], *each.warm_up, *each.timed]
+        with self._blaming():
             reply = self._runner.ask(request, expected_s)
-        samples = [
-            Sample(reply.number(), {name: int(reply.raw() or 0) or None for name in MEASURES})
-            for _ in slices
-        ]
-        self._runner_cpu = reply.number()
+        samples = []
+        for _ in slices:
+            totals = {name: int(reply.raw() or 0) or None for name in MEASURES}
+            samples.append(Sample(totals, int(reply.raw() or 0), bool(reply.raw())))
         return samples
 
     def start_counter(self) -> None:
@@ -92,8 +107,14 @@ class Bench:
         """Return the instructions of one call at each position in the case's inputs."""
         with self._blaming():
             request: list[Word] = ["count", self._indices[case], *positions]
-            reply = self._runner.ask(request, call_s * (1 + len(positions)))
+            reply = self._runner.ask(request, call_s * len(positions))
         return [reply.number() for _ in positions]
+
+    def _ask_of_itself(self, request: Sequence[Word]) -> Reply:
+        try:
+            return self._runner.ask(request)
+        except RunnerError as error:
+            raise InputError(f"the runner {error}") from None
 
     def _make_room(self, more_bytes: int) -> None:
         self._batch_bytes += more_bytes
@@ -114,30 +135,17 @@ class Bench:
         return len(self._uploads) - 1
 
     @contextmanager
-    def _on_runners_cpu(self, round_s: float) -> Iterator[None]:
-        """Keep that CPU awake between rounds: a virtual one that sleeps may wake on a busier core.
-
-        Not in a long round, where our looks at the runner's memory would interrupt it.
-        """
-        allowed = os.sched_getaffinity(0)
-        if self._runner_cpu in allowed and round_s < LOOK_EVERY_S:
-            os.sched_setaffinity(0, {self._runner_cpu})
-        try:
-            yield
-        finally:
-            os.sched_setaffinity(0, allowed)
-
-    @contextmanager
     def _blaming(self) -> Iterator[None]:
         try:
             yield
         except UnavailableError as reason:
-            raise CaseUnavailableError(self._running_case(), str(reason)) from None
+            raise CaseUnavailableError(self._running()[0], str(reason)) from None
         except RunnerError as error:
-            case = self._running_case()
+            case, workload = self._running()
             what, evidence = str(error), []
             if isinstance(error, RefusalError) and error.kind == "wrong":
-                what, evidence = "disagrees with the reference", self._evidence(case, error.reply)
+                what = "disagrees with the reference"
+                evidence = self._evidence(case, workload, error.reply)
             if rivals := {each.implementation for each in self._indices} - {case.implementation}:
                 names = ", ".join(sorted(rival.name for rival in rivals))
                 evidence.append(f"If it passes alone, suspect what shared its process: {names}.")
@@ -151,13 +159,12 @@ class Bench:
                 repeat=["run", *case.arguments(), *options],
             ) from None
 
-    def _running_case(self) -> Case:
-        return list(self._indices)[self._runner.announced_case()]
+    def _running(self) -> tuple[Case, Workload]:
+        return self._loaded[self._runner.announced_case()]
 
-    def _evidence(self, case: Case, report: Reply) -> list[str]:
+    def _evidence(self, case: Case, workload: Workload, report: Reply) -> list[str]:
         deck, deck_item, item, status = (report.number() for _ in range(4))
         got = Result(status, {made.name: report.raw() for made in case.operation.outputs})
-        workload = self._workload_of(case)
         example = workload.decks[deck][deck_item]
         workload.confirm(example, self._launch)
         return [f"item {item}, {found}" for found in difference(got, example.expected)]

@@ -1,29 +1,13 @@
-"""Counts of instructions in place of times: where they come from, and the rounds that take them."""
+"""Counts of instructions in place of times: where they come from."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.machine import Machine
-from pqbatch.primitives import Primitive
-from pqbatch.results.columns import CASE_COLUMNS, MEASURES
 from pqbatch.runner import Launch, Runner, RunnerError, Tool
-from pqbatch.timing.bench import Bench
-from pqbatch.timing.budget import Effort, Pace
 from pqbatch.timing.case import Case
-
-# Nothing here depends on a clock, so that one seed gives the same counts on any day.
-EFFORT = Effort(processes=1, rounds=4)
-ITEMS, COSTLY_ITEMS = 16, 3
-# Takes the rounds to other keys and to other items of each key (see TimedCase::seek).
-POSITIONS = tuple(5 * index for index in range(EFFORT.rounds))
-
-
-def items(primitive: Primitive) -> int:
-    return COSTLY_ITEMS if primitive.costly else ITEMS
 
 
 @dataclass(frozen=True)
@@ -72,18 +56,3 @@ def find_counter(catalog: Catalog) -> Counter:
                 "it takes valgrind, or a qemu-user that was built with plug-ins"
             ) from None
     return Counter(tool.value, launch, Machine.probe(launch).features)
-
-
-def count_process(bench: Bench, paces: Mapping[Case, Pace]) -> list[dict[str, Any]]:
-    """Return a row for each call, with all columns of samples.csv but group and process."""
-    bench.start_counter()  # first, so that it follows any thread that a plug-in starts
-    bench.load(list(paces))
-    rows = []
-    for order, (case, pace) in enumerate(paces.items()):
-        counts = bench.count(case, POSITIONS, pace.wall_ns / 1e9)
-        named = dict(zip(CASE_COLUMNS, case.key, strict=True)) | dict.fromkeys(MEASURES)
-        rows += [
-            {**named, "round": index, "order": order, "calls": 1, "instructions": count}
-            for index, count in enumerate(counts)
-        ]
-    return rows

@@ -24,10 +24,11 @@ class Plan:
     # Rivals, by "primitive operation". A case is timed with all that it is compared with, so the
     # cases that floors and predictions are made of may be in several groups.
     groups: dict[str, list[Case]] = field(default_factory=dict)
-    # The single-item case that a case's batching gain is against.
-    gain_baselines: dict[Case, Case] = field(default_factory=dict)
-    # The case that its speedup is against.
-    speedup_baselines: dict[Case, Case] = field(default_factory=dict)
+    # The ways to do one item that a case's batching gain is against: its declared baseline, and
+    # then itself. The faster one counts.
+    gain_baselines: dict[Case, tuple[Case, ...]] = field(default_factory=dict)
+    # Likewise for its speedup.
+    speedup_baselines: dict[Case, tuple[Case, ...]] = field(default_factory=dict)
     floors: dict[Case, dict[Case, float]] = field(default_factory=dict)
     predictions: dict[Case, dict[Case, float]] = field(default_factory=dict)
     notes: dict[Case, str] = field(default_factory=dict)
@@ -55,13 +56,15 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
     if request.baseline:
         _require_baseline(request.baseline, asked, catalog)
 
-    cases = list(asked)
-    known = set(cases)
-    for case in cases:  # grows, since a baseline has baselines of its own
-        for baseline in _link_baselines(plan, case, request.baseline, catalog):
-            if baseline not in known:
-                known.add(baseline)
-                cases.append(baseline)
+    # A baseline's own baselines are not timed for its sake: it gets the figures that come free.
+    needed = (each for case in asked for each in _link_baselines(plan, case, request, catalog))
+    cases = dict.fromkeys([*asked, *needed])
+    asked_for = set(asked)
+    for case in (case for case in cases if case not in asked_for):
+        _link_baselines(plan, case, request, catalog)
+        for links in (plan.gain_baselines, plan.speedup_baselines):
+            if not all(baseline in cases for baseline in links.get(case, ())):
+                del links[case]
 
     rank = {implementation: i for i, implementation in enumerate(catalog.select([]))}
     for case in cases:
@@ -72,7 +75,7 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
     for subject, group in plan.groups.items():
         group.sort(key=lambda c: (rank[c.implementation], c.key[-1], c.threads, c.batch))
         guests: dict[Case, float] = {}
-        for case in group:
+        for case in filter(asked_for.__contains__, group):
             plan.floors[case] = floor_terms(case, catalog)
             plan.predictions[case] = prediction_terms(case, catalog)
             guests |= plan.floors[case] | plan.predictions[case]
@@ -160,7 +163,7 @@ def _require_baseline(name: str, asked: list[Case], catalog: Catalog) -> None:
         raise unknown_name("baseline implementation", name, names, peers_hint(name, catalog.launch))
 
 
-def _link_baselines(plan: Plan, case: Case, chosen: str, catalog: Catalog) -> list[Case]:
+def _link_baselines(plan: Plan, case: Case, request: Request, catalog: Catalog) -> list[Case]:
     def rival(name: str, batch: int, threads: int) -> Case | None:
         other = catalog.sibling(case.implementation, name)
         if other is None or case.operation_name not in other.operations:
@@ -170,19 +173,21 @@ def _link_baselines(plan: Plan, case: Case, chosen: str, catalog: Catalog) -> li
         settings = dict(case.configuration.settings)
         return Case(other.configure(settings), case.operation_name, batch, threads)
 
-    single = rival(case.implementation.baseline, 1, 1)
-    knob, is_setting, value = chosen.partition("=")
-    against: Case | None
-    if not is_setting:
-        against = rival(chosen, case.batch, case.threads) if chosen else single
-    elif knob in case.implementation.knobs:
+    singles: tuple[Case, ...] = ()
+    if declared := rival(case.implementation.baseline, 1, 1):
+        singles = tuple(dict.fromkeys([declared, replace(case, batch=1, threads=1)]))
+        plan.gain_baselines[case] = singles
+    against = singles
+    knob, is_setting, value = request.baseline.partition("=")
+    if is_setting and knob in case.implementation.knobs:
         turned = dict(case.configuration.settings) | {knob: value}
-        against = replace(case, configuration=case.implementation.configure(turned))
-    else:
-        against = None
+        against = (replace(case, configuration=case.implementation.configure(turned)),)
+    elif is_setting:
+        against = ()
         plan.notes[case] = f"it has no knob {knob}"
-    if single:
-        plan.gain_baselines[case] = single
+    elif request.baseline:
+        named = rival(request.baseline, case.batch, case.threads)
+        against = (named,) if named else ()
     if against:
         plan.speedup_baselines[case] = against
-    return [baseline for baseline in (single, against) if baseline]
+    return [*singles, *against]

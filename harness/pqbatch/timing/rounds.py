@@ -1,32 +1,94 @@
 """The rounds of one process: every rival once per round, in seeded and changing order."""
 
 import random
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from pqbatch.results.columns import CASE_COLUMNS
-from pqbatch.timing.bench import Bench, Slice
-from pqbatch.timing.budget import Pace, round_seconds
+from pqbatch.timing import stalls
+from pqbatch.timing.bench import Bench, Calls, Sample, Slice
+from pqbatch.timing.budget import Pace, Schedule
 from pqbatch.timing.case import Case
+from pqbatch.timing.dealing import Dealer, private_decks
+from pqbatch.timing.recall import UnseenInputs
+
+
+class Turn(NamedTuple):
+    """What the rivals of one round have in common."""
+
+    position: int
+    warm_up_position: int
+    # Now and then, or code that is slow in every so many calls could keep step with the untimed.
+    warms_up_twice: bool
+
+    @staticmethod
+    def draw(chance: random.Random) -> "Turn":
+        return Turn(chance.getrandbits(32), chance.getrandbits(32), chance.random() < 1 / 4)
+
+
+class Shape(NamedTuple):
+    rounds: int
+    calls: int  # in a slice
+    warm_up_calls: int
+
+
+class Course:
+    """The slices of one case in one process, and their inputs."""
+
+    def __init__(
+        self, case: Case, pace: Pace, dealer: Dealer, shape: Shape, number: int, process: int
+    ) -> None:
+        """No other case of the process may have this `number`."""
+        self.case, self.shape = case, shape
+        self._unseen = None
+        if pace.unseen_calls:
+            calls = shape.rounds * (shape.calls + 2 * shape.warm_up_calls)
+            first_deck = private_decks(number, process * calls, 1).start
+            self._unseen = UnseenInputs(case, dealer, first_deck, calls)
+            self.workload = self._unseen.workload
+        else:
+            self.workload = dealer.for_process(case.operation, process, pace.items)
+
+    def next_slice(self, turn: Turn) -> Slice:
+        calls, warm_up_calls = self.shape.calls, self.shape.warm_up_calls << turn.warms_up_twice
+        if self._unseen:
+            return Slice(self.case, self._unseen.take(calls), self._unseen.take(warm_up_calls))
+        warm_up = Calls(turn.warm_up_position, warm_up_calls)
+        return Slice(self.case, Calls(turn.position, calls), warm_up)
+
+
+def deal_process(
+    schedule: Schedule[Case], dealers: Mapping[Case, Dealer], rounds: int, process: int
+) -> list[Course]:
+    courses = []
+    for number, (case, pace) in enumerate(schedule.paces.items()):
+        shape = Shape(rounds, schedule.calls[case], pace.warm_up_calls)
+        courses.append(Course(case, pace, dealers[case], shape, number, process))
+    return courses
 
 
 def time_process(
-    bench: Bench, paces: Mapping[Case, Pace], rounds: int, seed: str
+    bench: Bench, courses: Sequence[Course], rounds: int, round_s: float, seed: str
 ) -> list[dict[str, Any]]:
     """Return a row for each slice, with all columns of samples.csv but group and process."""
     shuffler = random.Random(seed)
-    cases = list(paces)
     # Loading order decides where each plug-in lies in memory, so it changes too.
-    shuffler.shuffle(cases)
-    bench.load(cases)
-    slices = [Slice(case, paces[case].calls, paces[case].warm_up_calls) for case in cases]
-    round_s = round_seconds(paces)
-    rows = []
+    order = shuffler.sample(list(courses), len(courses))
+    bench.load({course.case: course.workload for course in order})
+    taken: list[tuple[Course, int, int, Sample]] = []
     for round_index in range(rounds):
-        shuffler.shuffle(slices)
-        samples = bench.round(slices, shuffler.getrandbits(32), round_s)
-        for order, (each, sample) in enumerate(zip(slices, samples, strict=True)):
-            named = dict(zip(CASE_COLUMNS, each.case.key, strict=True))
-            place = {"round": round_index, "order": order, "calls": sample.calls}
-            rows.append({**named, **place, **sample.totals})
+        shuffler.shuffle(order)
+        turn = Turn.draw(shuffler)
+        samples = bench.round([course.next_slice(turn) for course in order], round_s)
+        taken += [(order[i], round_index, i, sample) for i, sample in enumerate(samples)]
+
+    # Long calls on several threads are never left alone, and then all their slices count.
+    has_clean = {course.case for course, _, _, sample in taken if not sample.is_spoiled}
+    rows = []
+    for course, round_index, place, sample in taken:
+        row = dict(zip(CASE_COLUMNS, course.case.key, strict=True))
+        row |= {"round": round_index, "order": place, "calls": course.shape.calls}
+        rows.append({**row, **sample.totals, "lost_ns": sample.lost_ns})
+        if sample.is_spoiled and course.case in has_clean:
+            stalls.drop(rows[-1])
     return rows

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 
 from pqbatch.catalog import Catalog
@@ -12,15 +13,17 @@ from pqbatch.progress import Stage, say, stage
 from pqbatch.results.columns import INSTRUCTIONS, TIME
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.journal import Journal
-from pqbatch.results.rows import group_rows
+from pqbatch.results.rows import group_rows, widest_margin
+from pqbatch.results.statistics import FEWEST_PROCESSES
 from pqbatch.results.summary import Row
-from pqbatch.timing import budget, counting
+from pqbatch.timing import budget, counting, dealing, stalls
 from pqbatch.timing.bench import Bench, CaseUnavailableError
-from pqbatch.timing.calibration import calibrate
+from pqbatch.timing.calibration import Calibrator
 from pqbatch.timing.case import Case
+from pqbatch.timing.counted_calls import Tallies, count_process
+from pqbatch.timing.placement import on_one_cpu
 from pqbatch.timing.plan import Plan
-from pqbatch.timing.rounds import time_process
-from pqbatch.timing.workload import Workload, Workloads
+from pqbatch.timing.rounds import deal_process, time_process
 
 _EMULATED = "checked under emulation, which yields no times"
 
@@ -38,16 +41,15 @@ class Session:
     ) -> None:
         """With a counter, instructions are counted; the clock then serves only the budget."""
         self._counter = counter
-        self._pace = budget.SingleCallPace if per_call else budget.Pace
-        self._efforts = budget.PER_CALL_EFFORTS if per_call else budget.EFFORTS
+        self._per_call = per_call or counter is not None
         self._plan = plan
         self._catalog = catalog
         self._folder = folder
         self._seed = seed
         self._budget_s = budget_s
-        self._journal = Journal(folder)
+        self._journal = Journal(folder, INSTRUCTIONS if counter else TIME)
         self._state = self._journal.state
-        self._workloads = Workloads(catalog.launch, seed)
+        self._dealers = dealing.Dealers(catalog.launch, seed)
         self._references: dict[Case, Configuration] = {}
         self._rows: dict[str, list[Row]] = {}
 
@@ -59,14 +61,17 @@ class Session:
             for group in pending:
                 progress.begin(group)
                 self._persevere(group, partial(self._calibrate, group))
-        self._skip_what_cannot_fit([g for g in pending if g not in self._state.efforts])
+        if not self._state.efforts:  # else it was decided before the run was interrupted
+            self._fit_the_budget()
         self._write_summary(*self._plan.groups)
         with stage("counting" if self._counter else "timing", len(pending)) as progress:
-            for index, group in enumerate(pending):
+            for group in pending:
                 progress.begin(group)
-                self._allot(group, pending[index:])
-                self._persevere(group, partial(self._time, group, progress))
+                self._persevere(group, partial(self._complete, group, progress))
                 self._write_summary(group)
+        if not self._counter:
+            self._refine()
+            self._write_summary(*self._plan.groups)
         return self._journal
 
     def _check(self) -> None:
@@ -111,8 +116,12 @@ class Session:
             and str(case) not in self._state.skipped
         ]
 
-    def _paces(self, group: str) -> dict[Case, budget.Pace]:
-        return {case: self._pace(*self._state.paces[str(case)]) for case in self._live(group)}
+    def _schedule(self, group: str) -> budget.Schedule[Case]:
+        paces = {case: budget.Pace(**self._state.paces[str(case)]) for case in self._live(group)}
+        return budget.Schedule(paces, self._per_call)
+
+    def _dealers_of(self, cases: list[Case]) -> dict[Case, dealing.Dealer]:
+        return {case: self._dealers.of(case, self._references[case]) for case in cases}
 
     def _persevere(self, group: str, work: Callable[[], None]) -> None:
         """Do the work, and start it again without any rival that turns out wrong or unavailable."""
@@ -140,67 +149,112 @@ class Session:
             self._journal.fail(fault.culprit, str(fault))
             self._write_summary(*self._plan.groups)
 
-    def _bench(self, group: str) -> Bench:
-        # Not by case, since calibration tries batch sizes that are not in the plan.
-        workloads: dict[tuple[Configuration, str], Workload] = {}
-        for case in self._live(group):
-            items = self._state.distinct_inputs.get(str(case), 0)
-            if self._counter:
-                items = counting.items(self._catalog.primitive(case.implementation.primitive))
-            workload = self._workloads.get(case, self._references[case], items)
-            workloads[case.configuration, case.operation_name] = workload
-            self._state.distinct_inputs[str(case)] = workload.distinct_items
-        return Bench(
-            self._counter.launch if self._counter else self._catalog.launch,
-            self._seed,
-            lambda case: workloads[case.configuration, case.operation_name],
-        )
-
     def _calibrate(self, group: str) -> None:
         if cases := [case for case in self._live(group) if str(case) not in self._state.paces]:
-            with self._bench(group) as bench:
-                self._state.paces |= {str(c): list(p) for c, p in calibrate(bench, cases).items()}
+            launch = self._counter.launch if self._counter else self._catalog.launch
+            most_items = 1 if self._counter else dealing.MOST_ITEMS
+            with on_one_cpu() as cpus, self._dealers, Bench(launch, self._seed, cpus) as bench:
+                calibrator = Calibrator(bench, most_items, tests_recall=not self._counter)
+                paces = calibrator.calibrate(self._dealers_of(cases))
+            self._state.paces |= {str(case): asdict(pace) for case, pace in paces.items()}
+            self._state.recalling += [str(case) for case in cases if paces[case].unseen_calls]
             self._journal.save()
 
-    def _skip_what_cannot_fit(self, groups: list[str]) -> None:
-        if self._state.efforts:
-            return  # decided before the run was interrupted
-        calibrated = {group: self._paces(group) for group in groups}
-        baselines = set(self._plan.gain_baselines.values())
-        dropped, needed_s = budget.cases_over_budget(calibrated, self._budget_s, baselines)
+    def _fit_the_budget(self) -> None:
+        schedules = list(map(self._schedule, self._plan.groups))
+        baselines = {case for cases in self._plan.gain_baselines.values() for case in cases}
+        dropped, needed_s = budget.cases_over_budget(schedules, self._budget_s, baselines)
         for case in dropped:
             self._state.skipped[str(case)] = (
                 f"does not fit in the budget of {self._budget_s:g}s; with it, this run needs "
                 f"about --budget {needed_s}s"
             )
+        kept = {group: self._schedule(group) for group in self._plan.groups}
+        for group, effort in budget.allot(kept, self._budget_s).items():
+            self._state.efforts[group] = list(effort)
+            first = 1 if self._counter else kept[group].first_processes(effort)
+            self._state.first_processes[group] = first
         self._journal.save()
 
-    def _allot(self, group: str, remaining: list[str]) -> None:
-        if self._counter:
-            self._state.efforts[group] = list(counting.EFFORT)
-        elif group not in self._state.efforts:
-            calibrated = {name: self._paces(name) for name in remaining}
-            efforts = budget.allot(calibrated, self._budget_s - self._state.spent_s, self._efforts)
-            self._state.efforts[group] = list(efforts[group])
+    def _complete(self, group: str, progress: Stage | None = None) -> None:
+        while not self._journal.is_complete(group):
+            (self._count if self._counter else self._time)(group)
+            if progress:
+                progress.reach(
+                    self._state.processes_done[group] / self._state.first_processes[group]
+                )
 
-    def _time(self, group: str, progress: Stage) -> None:
-        processes, rounds = self._state.efforts[group]
-        paces = self._paces(group)
-        for process in range(self._state.processes_done.get(group, 0), processes):
-            started = time.monotonic()
-            with self._bench(group) as bench:
-                if self._counter:
-                    rows = counting.count_process(bench, paces)
-                else:
-                    rows = time_process(bench, paces, rounds, f"{self._seed}/{group}/{process}")
-            self._state.setups |= {str(case): text for case, text in bench.setups.items() if text}
-            self._journal.add_process(group, rows, time.monotonic() - started)
-            progress.reach((process + 1) / processes)
+    def _refine(self) -> None:
+        """Give further processes to the groups that need them most, while the budget lasts."""
+
+        def extend(group: str) -> None:
+            self._time(group)
+            self._complete(group)  # it starts again if it has just lost a rival
+
+        standings = {g: self._standing(g) for g in self._plan.groups if self._live(g)}
+        with stage("refining", 1) as progress:
+            progress.begin("the least certain ratios")
+            while group := budget.most_in_need(standings, self._budget_s - self._state.spent_s):
+                self._persevere(group, partial(extend, group))
+                del standings[group]
+                if self._live(group):
+                    standings[group] = self._standing(group)
+                progress.reach(min(1, self._state.spent_s / self._budget_s))
+
+    def _standing(self, group: str) -> budget.Standing:
+        return budget.Standing(
+            self._state.processes_done[group],
+            self._state.efforts[group][0],
+            widest_margin(self._plan, group, self._journal.figures(group)),
+            self._state.process_s[group],
+        )
+
+    def _time(self, group: str) -> None:
+        schedule, (_, rounds) = self._schedule(group), self._state.efforts[group]
+        process, started = self._state.processes_done.get(group, 0), time.monotonic()
+        inputs: dict[str, int] = {}
+        free_s = 0.0
+
+        def once() -> list[Row]:
+            nonlocal free_s
+            dealing_since = time.monotonic()
+            courses = deal_process(schedule, self._dealers_of(self._live(group)), rounds, process)
+            if process < FEWEST_PROCESSES:  # see Schedule.seconds
+                free_s += time.monotonic() - dealing_since
+            inputs.update({str(each.case): each.workload.distinct_items for each in courses})
+            with Bench(self._catalog.launch, self._seed, cpus) as bench:
+                seed = f"{self._seed}/{group}/{process}"
+                rows = time_process(bench, courses, rounds, schedule.round_seconds, seed)
+            self._note_setups(bench)
+            return rows
+
+        with on_one_cpu() as cpus, self._dealers:
+            rows = once()
+            self._state.process_s[group] = time.monotonic() - started
+            stalls.drop_stalls(rows, once, process, self._state.repeats)
+        self._state.distinct_inputs[group] = inputs
+        self._journal.add_process(group, rows, time.monotonic() - started - free_s)
+
+    def _count(self, group: str) -> None:
+        assert self._counter
+        launch, started = self._counter.launch, time.monotonic()
+        with self._dealers, Bench(launch, self._seed) as bench:
+            opener, tallies = Tallies(bench, launch.tool), {}
+            for case, pace in self._schedule(group).paces.items():
+                is_costly = bool(self._catalog.primitive(case.implementation.primitive).costly)
+                dealer = self._dealers.of(case, self._references[case])
+                tallies[case] = opener.open(case, dealer, pace.wall_ns / 1e9, is_costly)
+            rows = count_process(tallies)
+        self._state.recalling += [str(c) for c, each in tallies.items() if each.recalls]
+        inputs = {str(case): each.items * len(each.counts) for case, each in tallies.items()}
+        self._note_setups(bench)
+        self._state.distinct_inputs[group] = inputs
+        self._journal.add_process(group, rows, time.monotonic() - started)
+
+    def _note_setups(self, bench: Bench) -> None:
+        self._state.setups |= {str(case): text for case, text in bench.setups.items() if text}
 
     def _write_summary(self, *changed_groups: str) -> None:
-        metric = INSTRUCTIONS if self._counter else TIME
         for group in changed_groups:
-            self._rows[group] = group_rows(
-                self._plan, group, self._journal, self._catalog.machine.cpu, metric
-            )
+            self._rows[group] = group_rows(self._plan, group, self._journal, self._catalog)
         self._folder.write_summary(row for rows in self._rows.values() for row in rows)

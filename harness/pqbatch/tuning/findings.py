@@ -1,19 +1,23 @@
 """A sweep and its fits, as tables."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from pqbatch.report.units import Unit, figure, time_unit_for
+from pqbatch.results.choosing import Choice, budget_to_try
 from pqbatch.results.statistics import Estimate
 from pqbatch.table import Table
 from pqbatch.tuning import models
 from pqbatch.tuning.sweeps import Setting, Sweep, spell, thread_count
 
 
-def sweep_tables(sweep: Sweep, batches: Sequence[int]) -> Iterator[Table]:
-    yield from (_settings_table(sweep, batch) for batch in batches)
+def sweep_tables(
+    sweep: Sweep, batches: Sequence[int], budget_s: float | None = None
+) -> Iterator[Table]:
+    yield from (_settings_table(sweep, batch, budget_s) for batch in batches)
     yield _staircase_table(sweep)
 
 
@@ -21,7 +25,14 @@ def _name(setting: Setting, varied: set[str]) -> str:
     return spell(pair for pair in setting if pair[0] in varied)
 
 
-def _settings_table(sweep: Sweep, batch: int) -> Table:
+def _advice(choice: Choice[Setting], varied: set[str], budget_s: float | None) -> str:
+    reason = "it was shown to be faster" if choice.better else "no other was shown to be faster"
+    if 0 < choice.more_budget < math.inf:
+        reason += f", and {budget_to_try(choice.more_budget, budget_s)} would tell"
+    return f"Use {_name(choice.chosen, varied)}: {reason}."
+
+
+def _settings_table(sweep: Sweep, batch: int, budget_s: float | None) -> Table:
     times, varied = sweep.batch_ns[batch], sweep.varied()
     unit = time_unit_for(min(times.values()))
     # A curve for each choice that is not a number. t = 0 leaves the choice to the plug-in.
@@ -31,6 +42,8 @@ def _settings_table(sweep: Sweep, batch: int) -> Table:
         curves[choices if thread_count(setting, varied) else "automatic"].append(setting)
 
     rows, notes = [], [f"Best measured: {_name(sweep.best(batch), varied)}."]
+    if batch in sweep.advice:
+        notes.insert(0, _advice(sweep.advice[batch], varied, budget_s))
     for choices, settings in curves.items():
         threads = [thread_count(setting, varied) for setting in settings]
         measured = [times[setting] / unit.scale for setting in settings]

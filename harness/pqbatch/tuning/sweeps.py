@@ -5,13 +5,14 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
+from pqbatch.results.choosing import Choice
 from pqbatch.results.columns import SUMMARY_FILE
 from pqbatch.results.reading import clock_of, read_summary
 
@@ -29,6 +30,7 @@ class Sweep:
     subject: str  # an implementation, or nothing for a plain CSV file
     operation: str
     batch_ns: dict[int, dict[Setting, float]]  # the whole batch's time, by batch and setting
+    advice: dict[int, Choice[Setting]] = field(default_factory=dict)  # where times were paired
 
     @property
     def title(self) -> str:
@@ -54,13 +56,17 @@ def thread_count(setting: Setting, varied: set[str]) -> int:
     return math.prod(int(value) for value in factors if value.isdecimal())
 
 
+def setting_of(knobs: str, threads: int) -> Setting:
+    named = [(name, value) for name, _, value in (word.partition("=") for word in knobs.split())]
+    return (*named, (CPU_THREADS, str(threads)))
+
+
 def from_summary(summary: pd.DataFrame) -> list[Sweep]:
     if (clock := clock_of(summary)) != "ns":
         raise InputError(f"that run counted {clock}, and tuning needs times")
     points = []
     for row in summary[summary["status"] == "ok"].to_dict("records"):
-        knobs = [(k, v) for k, _, v in (word.partition("=") for word in row["knobs"].split())]
-        setting = (*knobs, (CPU_THREADS, str(row["threads"])))
+        setting = setting_of(row["knobs"], row["threads"])
         subject = f"{row['primitive']}/{row['implementation']}"
         batch = row["batch"]
         points.append((subject, row["operation"], batch, setting, row["ns_per_item"] * batch))

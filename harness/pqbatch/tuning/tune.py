@@ -1,19 +1,23 @@
-"""Measures a sweep, and keeps the best settings."""
+"""Measures a sweep, and keeps the settings that were shown to be best."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.catalog import Catalog, natural_key
 from pqbatch.descriptors import MESSAGE_BYTES, Implementation
 from pqbatch.errors import InputError
 from pqbatch.machine import usable_cores
+from pqbatch.results.choosing import choose
+from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
+from pqbatch.results.statistics import Estimate
 from pqbatch.run import resumable, run
 from pqbatch.timing.request import Request
 from pqbatch.tuning import store
-from pqbatch.tuning.sweeps import CPU_THREADS, Sweep, from_summary
+from pqbatch.tuning.sweeps import CPU_THREADS, Setting, Sweep, from_summary, spell
 
 
 def tune(
@@ -43,6 +47,8 @@ def tune(
             }
         )
     ]
+    pairs = Pairs(result)
+    sweeps = [_advised(sweep, implementations[sweep.subject], pairs) for sweep in sweeps]
     if sweeps:
         device, folder = catalog.machine.device, str(result.folder.resolve())
         with resumable(result.folder, [*request.words("tune"), *catalog.launch.options()]):
@@ -69,11 +75,32 @@ def _job_knobs(implementation: Implementation) -> set[str]:
     return {knob.name for knob in knobs if knob.changes_output or knob is MESSAGE_BYTES}
 
 
+def _advised(sweep: Sweep, implementation: Implementation, pairs: Pairs) -> Sweep:
+    """The plainest setting has the fewest threads, and then the fewest knobs off their defaults."""
+    defaults = {name: knob.spell(knob.default) for name, knob in implementation.knobs.items()}
+
+    def plainness(setting: Setting) -> tuple[int, int, list[list[str]]]:
+        *knobs, (_, threads) = setting
+        turned = sum(defaults[name] != value for name, value in knobs)
+        return int(threads), turned, [natural_key(value) for _, value in knobs]
+
+    def speedup(batch: int, one: Setting, other: Setting, confidence: float) -> Estimate:
+        owner = implementation.primitive, implementation.name, sweep.operation, batch
+        case, baseline = ((*owner, int(each[-1][1]), spell(each[:-1])) for each in (one, other))
+        return pairs.speedup(case, baseline, confidence)
+
+    advice = {
+        batch: choose(sorted(times, key=plainness), partial(speedup, batch))
+        for batch, times in sweep.batch_ns.items()
+    }
+    return replace(sweep, advice=advice)
+
+
 def _best(
     sweep: Sweep, implementation: Implementation, device: str, folder: str
 ) -> Iterator[store.Tuned]:
     for batch, times in sweep.batch_ns.items():
-        best = sweep.best(batch)
+        best = sweep.advice[batch].chosen
         knobs = {name: value for name, value in best if name not in _job_knobs(implementation)}
         threads = int(knobs.pop(CPU_THREADS))
         ns_per_item = times[best] / batch

@@ -1,0 +1,75 @@
+"""Any two cases of a stored run that were timed in the same rounds, compared from their slices."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pqbatch.results import statistics
+from pqbatch.results.columns import CASE_COLUMNS, MEDIANS, SAMPLES_FILE
+from pqbatch.results.reading import Run, samples_of
+from pqbatch.results.statistics import Estimate, Rounds
+from pqbatch.results.summary import CaseKey
+
+_Slices = Rounds  # a row for each: its process, its round, the cost of a call, and its own
+
+
+class Pairs:
+    """The run must be of one machine."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def rounds(self, cases: Sequence[CaseKey]) -> list[Rounds] | None:
+        """Return each case's cost of a call by process and round, if they were timed together."""
+        choices = [self._slices.get(case, {}) for case in cases]
+        for group in (group for group in choices[0] if all(group in each for each in choices)):
+            slices = [each[group] for each in choices]
+            process, turn = (np.concatenate(slices)[:, axis] for axis in (0, 1))
+            processes, turns = np.unique(process), np.unique(turn)
+            grid = np.full((len(cases), len(processes), len(turns)), np.nan)
+            for costs, own in zip(grid, slices, strict=True):
+                places = processes.searchsorted(own[:, 0]), turns.searchsorted(own[:, 1])
+                costs[places] = own[:, 2]
+            is_paired = ~np.isnan(grid).any(axis=0)
+            if is_paired.any():
+                # Counted calls are paired by their inputs alone, and a case may have more of them.
+                grid = grid if self._run.is_counted else np.where(is_paired, grid, np.nan)
+                return list(grid[:, is_paired.any(axis=1)])
+        return None
+
+    def speedup(self, case: CaseKey, baseline: CaseKey, confidence: float) -> Estimate:
+        """Return how many times as fast an item of the case is, by the run's own method."""
+        rounds = self.rounds([case, baseline])
+        if not (rounds and self.is_ample(case) and self.is_ample(baseline)):
+            return statistics.NOTHING
+        own, other = (
+            costs / key[CASE_COLUMNS.index("batch")]
+            for costs, key in zip(rounds, (case, baseline), strict=True)
+        )
+        if self._run.method == MEDIANS:
+            return statistics.typical(other / own, confidence)
+        return statistics.paired_ratio(other, own, confidence)
+
+    def is_ample(self, case: CaseKey) -> bool:
+        """Say whether the case was timed for long enough to yield a ratio."""
+        timed = (each[each[:, 2] > 0] for each in self._slices.get(case, {}).values())
+        return any(
+            statistics.is_ample(len(set(each[:, 0])), len(each), float(np.median(each[:, 3])))
+            for each in timed
+            if len(each)
+        )
+
+    @cached_property
+    def _slices(self) -> dict[CaseKey, dict[str, _Slices]]:
+        found: dict[CaseKey, dict[str, _Slices]] = {}
+        if (self._run.folder / SAMPLES_FILE).exists():
+            samples = samples_of(self._run)
+            total = samples["instructions" if self._run.is_counted else "ns"]
+            cost = total.where(total > 0) / samples["calls"]
+            values = np.column_stack([samples["process"], samples["round"], cost, total])
+            indices: Any = samples.groupby([*CASE_COLUMNS, "group"]).indices
+            for (*case, group), rows in indices.items():
+                found.setdefault(tuple(case), {})[group] = values[rows]
+        return found
