@@ -29,7 +29,7 @@ from pqbatch.timing.request import Request
 ROOT = Path(__file__).parent.parent
 OPERATIONS = ("encaps", "decaps")
 BATCHES = (1, 2, 4, 8, 16)
-BUDGETS_US = {"idle": (200, 500, 2000), "loaded": (500, 20_000)}
+BUDGETS_US = {"idle": (500, 2000, 5000), "loaded": (500, 20_000)}
 SHARES = (0.3, 0.7, 1.0)  # of the highest rate
 RUN_S, SERVE_S, HALVINGS = 10, 2.0, 4
 

@@ -86,6 +86,11 @@ def test_requests_that_arrive_in_a_pause_wait_for_its_end():
     assert (outcome.p50, outcome.p99) == pytest.approx((1, 1800 * US), rel=0.02)
 
 
+def test_another_core_serves_while_one_is_paused():
+    spells = Spells(6000 * US, np.ones(1), np.array([500 * US]))
+    assert simulate(fixed(n1=1), 1, 0, 10_000, 2, spells).tail < 3 * US
+
+
 def test_a_slow_spell_builds_the_queue_that_a_fluid_would():
     # For 20 ms in every 200 the core serves half of what arrives, and the last request waits 10.
     spells = Spells(1000 * US, np.array([1.0] * 9 + [10.0]).repeat([10] * 9 + [1]), np.zeros(91))
@@ -102,7 +107,7 @@ LANES = [Offer("one", 1, fixed(n1=15)), *(Offer("wide", size, WIDE) for size in 
 def test_the_smallest_batch_that_saves_the_cpu_is_chosen_within_the_budget():
     advice = advise(LANES, Demand(500 * US, 40_000, 1))
     assert (advice.chosen.offer, advice.cores) == (LANES[2], 1)
-    assert 0 < advice.chosen.wait_ns < advice.chosen.p99 <= 450 * US
+    assert 0 < advice.chosen.wait_ns < advice.chosen.p99 <= 500 * US
     assert advice.chosen.busy_cores == pytest.approx(40_000 * 3e-6, rel=0.03)
 
 
@@ -115,8 +120,8 @@ def test_the_fewest_cores_that_meet_the_budget_are_found():
     advice = advise([Offer("one", 1, fixed(n1=10))], demand)
     assert advice.policies[0].outcome is None
     slower = fixed(n1=10 * RESERVE)
-    p99 = [simulate(slower, 1, 0, 550_000, advice.cores - n).p99 for n in (0, 1)]
-    assert p99[0] <= 0.9 * demand.latency_ns < p99[1]
+    p99 = [simulate(slower, 1, 0, 550_000, advice.cores - n).tail for n in (0, 1)]
+    assert p99[0] <= demand.latency_ns < p99[1]
 
 
 def test_no_budget_is_so_loose_that_cores_may_be_kept_nearly_full():

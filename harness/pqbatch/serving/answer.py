@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _CALLS_FOR_A_TAIL = 500
-_TAIL = 0.01
+_NOTABLE_PAUSES = 0.003
 
 
 def advice_chapter(run: Run, workloads: Sequence[Workload], demand: Demand) -> Chapter:
@@ -64,10 +64,11 @@ def answer(workload: Workload, advice: Advice, demand: Demand, run: Run) -> str:
         how = "Do not batch"
     elif not chosen.wait_ns:
         how = f"Batch up to {batch} of what is waiting, and never wait"
-    more = f"This rate needs more cores: {advice.cores}. " * (advice.cores > demand.cores)
+    more = f"This rate needs more cores: {advice.cores}{_pauses(workload)}. "
+    more *= advice.cores > demand.cores
     against = f" ({single.least_cores:.2f} unbatched)" * (single.offer.batch == 1 < batch)
     return (
-        f"{more}{how}, with {chosen.offer.implementation}: p99 {_time(chosen.p99)}, "
+        f"{more}{how}, with {chosen.offer.implementation}: p99 under {_time(chosen.p99)}, "
         f"{chosen.busy_cores:.2f} cores busy{against}.{doubt}"
     )
 
@@ -76,10 +77,17 @@ def _why_nothing_fits(workload: Workload, advice: Advice) -> str:
     least_cores = min(policy.least_cores for policy in advice.policies if policy.offer.pays)
     if least_cores >= MOST_LOAD * MOST_CORES:
         return f"This rate needs more cores: over {MOST_CORES:,}."
-    cause = "one call is too often slower than that"
-    if workload.spells and (paused := workload.spells.paused_share) > _TAIL / 2:
-        cause += f", on a machine that kept the run from its CPU for {paused:.1%} of the time"
-    return f"No number of cores meets this budget: {cause}."
+    return (
+        "No number of cores meets this budget: one call is too often slower than "
+        f"that{_pauses(workload)}."
+    )
+
+
+def _pauses(workload: Workload) -> str:
+    share = workload.spells.paused_share if workload.spells else 0
+    return f", on a machine that pauses a core for {share:.1%} of the time" * (
+        share > _NOTABLE_PAUSES
+    )
 
 
 def _warnings(workloads: Sequence[Workload]) -> Iterator[str]:
@@ -114,6 +122,7 @@ def _table(title: str, advice: Advice, demand: Demand) -> Table:
     headings = ["batch", "implementation", "mean batch", *times, "CPU", "budget"]
     notes = [
         f"Simulated from measured calls and spells, with {RESERVE - 1:.0%} added to each call.",
+        "The p99 allows for pauses three times as common as the run met.",
         f"CPU is the share of {_cores(demand.cores)}; at most {MOST_LOAD:.0%} is advised.",
     ]
     return Table(title, headings, "rlrrrrrl", list(map(row, advice.policies)), notes)
@@ -126,8 +135,8 @@ def _plot(title: str, advice: Advice, demand: Demand) -> Plot:
 
     def draw(canvas: Figure) -> None:
         latency, cpu = canvas.subplots(1, 2, sharex=True)
-        for name, look in (("p99", "-s"), ("p50", "--o")):
-            times = [getattr(outcome, name) / unit.scale for _, outcome in stable]
+        for name, field, look in (("p99", "tail", "-s"), ("p50", "p50", "--o")):
+            times = [getattr(outcome, field) / unit.scale for _, outcome in stable]
             latency.plot([size for size, _ in stable], times, look, color=styles.BLACK, label=name)
         latency.axhline(demand.latency_ns / unit.scale, color=styles.GREY, ls=":", label="budget")
         shares = [100 * policy.busy_cores / demand.cores for policy in advice.policies]

@@ -8,14 +8,13 @@ from pqbatch.serving.queue import Outcome, Service, cores_at_least, simulate
 from pqbatch.serving.spells import Spells
 
 MOST_CORES = 4096
-# These three are held to a real server by benchmarks/advise.py. A call takes longer there than in
+# These are held to a real server by benchmarks/advise.py. A call takes longer there than in
 # the lab, for its randomness and its cold caches, and the machine may be slower than in the run.
 RESERVE = 1.25
 MOST_LOAD = 0.7
-HEADROOM = 0.9  # of the budget, for what the model leaves out
 # Less than this is not worth a longer wait.
 _NEAR_LEAST_WAIT = 1.01
-_IDLE_LOAD = 1e-5
+_IDLE_LOAD, _IDLE_CORES = 1e-2, 8
 _WAITS = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)  # of the latency budget
 
 
@@ -45,7 +44,8 @@ class Policy:
 
     @property
     def p99(self) -> float:
-        return self.outcome.p99 if self.outcome else float("inf")
+        """What a real one should stay under, even if pauses come three times as often."""
+        return self.outcome.tail if self.outcome else float("inf")
 
     @property
     def busy_cores(self) -> float:
@@ -57,8 +57,8 @@ class Policy:
             return "no gain shown"
         if not self.outcome:
             return "overloaded"
-        if self.p99 > HEADROOM * demand.latency_ns:
-            return "too slow" if self.p99 > demand.latency_ns else "too close"
+        if self.p99 > demand.latency_ns:
+            return "too slow"
         return "too busy" if self.busy_cores > MOST_LOAD * demand.cores else ""
 
 
@@ -85,9 +85,11 @@ def advise(
     if chosen := _choose(policies, demand, NEAR_BEST):
         return Advice(policies, chosen, demand.cores)
 
-    # With a core for every request, none waits: if that fails, so does everything.
+    # With cores to spare, no request waits: if that fails, so does everything.
     least_cores = min(policy.least_cores for policy in policies if policy.offer.pays)
-    idle = replace(demand, rate_per_s=_IDLE_LOAD * demand.rate_per_s / least_cores, cores=1)
+    idle = replace(
+        demand, rate_per_s=_IDLE_LOAD * demand.rate_per_s / least_cores, cores=_IDLE_CORES
+    )
     if demand.cores >= most_cores or not choice(idle, _WAITS[:1]):
         return Advice(policies, None, None)
     too_few = max(demand.cores, int(least_cores / MOST_LOAD))

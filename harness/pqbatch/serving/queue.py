@@ -20,6 +20,8 @@ Service = Mapping[int, Times]
 REQUESTS = 100_000
 _BATCHES_A_CORE = 200
 _MOST_REQUESTS = 2_000_000
+# Cores share a slow spell, but each has pauses of its own: they meet the spells so far apart.
+_CORES_APART_NS, _PHASES = 20e6, 8
 _WARM_UP = 0.05  # of the requests, which find the queue emptier than it will be
 
 
@@ -28,6 +30,7 @@ class Outcome:
     mean: float
     p50: float
     p99: float
+    tail: float  # the latency that one request in 300 exceeds
     mean_batch: float
     busy_cores: float
 
@@ -59,21 +62,26 @@ def simulate(
     sizes = sorted(service)
     calls = [service[size].tolist() for size in sizes]
 
-    free = [0.0] * cores
+    free = [(0.0, core % _PHASES * _CORES_APART_NS) for core in range(cores)]
+    heapq.heapify(free)
     ends, taken, busy, first = [], [], 0.0, 0
     while first < requests:
-        start = max(free[0], min(arrivals[first + batch - 1], arrivals[first] + wait))
+        since, ahead = free[0]
+        start = max(since, min(arrivals[first + batch - 1], arrivals[first] + wait))
+        if spells and (back := spells.resume(start + ahead) - ahead) > start + 1:
+            heapq.heapreplace(free, (back, ahead))
+            continue
         count = bisect_right(arrivals, start, first, first + batch) - first
         times = calls[bisect_left(sizes, count)]
         duration = times[int(draws[first] * len(times))]
-        end = spells.finish(start, duration) if spells else start + duration
-        heapq.heapreplace(free, end)
+        end = spells.finish(start + ahead, duration) - ahead if spells else start + duration
+        heapq.heapreplace(free, (end, ahead))
         ends.append(end)
         taken.append(count)
         busy += duration
         first += count
 
     latencies = (np.repeat(ends, taken) - arrived[:first])[math.floor(_WARM_UP * first) :]
-    p50, p99 = np.percentile(latencies, [50, 99])
+    p50, p99, tail = map(float, np.quantile(latencies, [0.5, 0.99, 1 - 1 / 300]))
     load = rate_per_s * busy / first / 1e9
-    return Outcome(float(latencies.mean()), float(p50), float(p99), first / len(taken), load)
+    return Outcome(float(latencies.mean()), p50, p99, tail, first / len(taken), load)

@@ -34,6 +34,12 @@ class Spells:
         done = laps * self._work[-1] + np.interp(ends, self._wall_at, self._work_at)
         return float(self._wall_at[np.argmin(done - self._work_at)])
 
+    def resume(self, time_ns: float) -> float:
+        """Return that time, or the end of the pause that it falls in."""
+        place = time_ns % self._wall[-1]
+        after = bisect_right(self._wall, place)
+        return time_ns + self._wall[after] - place if after % 2 == 0 else time_ns
+
     def finish(self, start_ns: float, work_ns: float) -> float:
         """Return when work that begins then is done."""
         return _along(self._work, self._wall, _along(self._wall, self._work, start_ns) + work_ns)
