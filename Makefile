@@ -11,7 +11,7 @@ ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aa
                && echo arm)
 
 .PHONY: build install test test-full lint format wrap-crates notebooks
-.PHONY: bench harness-bench scaling-bench gate-bench
+.PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench
 .PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check pins clean
 
@@ -67,6 +67,11 @@ scaling-bench: build
 gate-bench: build
 	$(BIN)/python benchmarks/gate.py idle
 	$(BIN)/python benchmarks/gate.py loaded
+
+# Intervals and advice against known costs, and `advise` against a real server; see docs/figures.md.
+accuracy-bench advise-bench: build
+	$(BIN)/python benchmarks/$(@:-bench=).py idle
+	$(BIN)/python benchmarks/$(@:-bench=).py loaded
 
 # Every family of the two pinned crates, wrapped and checked; SETS=--all for every parameter set.
 wrap-crates: build

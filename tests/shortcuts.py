@@ -26,7 +26,7 @@ class Shortcuts:
         if self.few_inputs:
             from pqbatch.timing import budget, dealing
 
-            dealing.MOST_ITEMS = 33
+            dealing.MOST_ITEMS, dealing.USUAL_DEAL_S = 33, dealing.DEAL_S
             budget.PRECISE_ENOUGH = ((budget.PLANNED_PROCESSES, float("inf")),)
         if self.no_built_ins:
             paths.built_in_plugins = lambda target="": Path(__file__).with_name("absent")

@@ -38,7 +38,7 @@ def test_one_at_a_time_is_pollaczek_and_khinchine(calls):
 def test_the_percentiles_of_m_m_1():
     outcome = simulate({1: EXPONENTIAL}, 1, 0, 50_000, 1, None, MANY)
     latency = stats.expon(scale=1e9 / (100_000 - 50_000))
-    assert [outcome.p50, outcome.p99] == pytest.approx(latency.ppf([0.5, 0.99]), rel=0.03)
+    assert [outcome.p50, outcome.tail] == pytest.approx(latency.ppf([0.5, 1 - 1 / 300]), rel=0.03)
 
 
 def test_several_cores_are_erlang_c():
@@ -75,15 +75,15 @@ def test_taking_what_waits_is_baileys_bulk_queue():
 
 def test_a_partial_batch_costs_the_next_measured_size():
     outcome = simulate(fixed(n1=10, n8=50), 8, 0, 1, 1)
-    assert outcome.p99 == pytest.approx(10 * US)
+    assert outcome.tail == pytest.approx(10 * US)
     assert simulate(fixed(n8=50), 8, 0, 1, 1).p50 == pytest.approx(50 * US)
 
 
 def test_requests_that_arrive_in_a_pause_wait_for_its_end():
-    # The CPU is away for 2 ms in every 20, so one request in 100 has nine tenths of that before it.
+    # The CPU is away for 1 ms in every 10, so one request in 300 has 29/30 of that before it.
     spells = Spells(9000 * US, np.ones(1), np.array([1000 * US]))
     outcome = simulate(fixed(n1=0.001), 1, 0, 10_000, 1, spells)
-    assert (outcome.p50, outcome.p99) == pytest.approx((1, 1800 * US), rel=0.02)
+    assert (outcome.p50, outcome.tail) == pytest.approx((1, 967 * US), rel=0.02)
 
 
 def test_another_core_serves_while_one_is_paused():
@@ -96,8 +96,8 @@ def test_a_slow_spell_builds_the_queue_that_a_fluid_would():
     spells = Spells(1000 * US, np.array([1.0] * 9 + [10.0]).repeat([10] * 9 + [1]), np.zeros(91))
     work_us = 100 / 91
     outcome = simulate(fixed(n1=work_us), 1, 0, 200_000, 1, spells)
-    assert outcome.p99 > 50 * simulate(fixed(n1=work_us), 1, 0, 200_000, 1).p99
-    assert 5000 * US < outcome.p99 < 10_000 * US
+    assert outcome.tail > 50 * simulate(fixed(n1=work_us), 1, 0, 200_000, 1).tail
+    assert 5000 * US < outcome.tail < 10_000 * US
 
 
 WIDE = fixed(n1=20, n4=22, n8=24, n16=48)

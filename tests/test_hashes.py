@@ -5,6 +5,7 @@ import itertools
 import math
 import random
 
+import pandas as pd
 import pytest
 
 from pqbatch.execution import Executor
@@ -125,3 +126,13 @@ def test_the_pinned_digest_and_every_implementation_agree_with_the_model(request
 
 def test_check_passes(lab):
     assert " 0 failed" in lab("check", *MODELS).stdout
+
+
+def test_a_table_gives_one_permutation_and_the_csv_an_item(lab):
+    options = ("--batch", "1", "--budget", "1s", "--out", "out")
+    said = lab("run", "keccak-f1600/portable", *options).stdout
+    (row,) = pd.read_csv(lab.folder / "out/summary.csv").itertuples()
+    assert (row.block, row.blocks_per_item) == ("permutation", 256)
+    headings, cells = (line.split() for line in said.splitlines()[3:5])
+    scale = {"ns/permutation": 1, "µs/permutation": 1000}[headings[2]]
+    assert scale * float(cells[2]) == pytest.approx(row.ns_per_item / 256, rel=0.01)

@@ -1,5 +1,6 @@
 """Shards split a sweep without separating rivals, and merging loses and invents nothing."""
 
+import json
 import math
 import shutil
 
@@ -109,6 +110,15 @@ def test_pooled_counts_are_those_of_all_the_calls(tmp_path):
     )
     assert row["gain"] == pytest.approx(counts["one"].sum() / counts["four"].sum(), rel=1e-9)
     assert row["over_floor"] == pytest.approx(4 / row["gain"], rel=1e-9)
+
+
+def test_runs_with_one_seed_had_the_same_inputs_and_narrow_no_interval(tmp_path):
+    runs = [store(tmp_path / name, seed=1) for name in "ab"]
+    for run in runs:
+        (run / "environment.json").write_text(json.dumps(environment(run) | {"seed": 1}))
+    columns = ["gain", "gain_high", "distinct_inputs"]
+    merged = merge(runs, tmp_path / "all").summary[columns].to_numpy()
+    assert merged == pytest.approx(load_run(runs[0]).summary[columns].to_numpy())
 
 
 def test_rows_of_different_machines_stay_apart(tmp_path):

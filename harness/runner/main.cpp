@@ -101,6 +101,9 @@ class Server {
       announce(cases_.size());
       Workload& workload = workloads_.at(request.take_size());
       reply << cases_.emplace_back(request, workload).setup();
+    } else if (command == "unload") {
+      cases_.clear();
+      workloads_.clear();
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
     } else if (command == "counter") {

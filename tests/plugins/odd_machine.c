@@ -3,6 +3,7 @@
  *   -DTICKS_TRAP      reading the tick register raises a signal (x86-64)
  *   -DSTEP_NS=N       the clock moves in steps of N
  *   -DBACK_EVERY=N    every Nth reading, the clock falls back by an hour and stays there
+ *   -DSIMULATED       time passes only when it is read, or a plug-in calls simulate_time
  *   -DCOUNTER_ERROR=E perf_event_open fails with that errno
  */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
@@ -44,9 +45,26 @@ long syscall(long number, ...) {
   return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 #else
+#ifdef SIMULATED
+static int64_t running_ns;
+static int64_t away_ns;
+
+void simulate_time(int64_t running, int64_t away) {
+  running_ns += running;
+  away_ns += away;
+}
+#endif
+
 /* Asks the kernel, since the C library's own way reads the tick register. */
 int clock_gettime(clockid_t clock, struct timespec* now) {
   const int status = (int)syscall(SYS_clock_gettime, clock, now);
+#ifdef SIMULATED
+  if ((clock == CLOCK_MONOTONIC || clock == CLOCK_THREAD_CPUTIME_ID) && is_runner()) {
+    running_ns += 20;
+    const int64_t ns = running_ns + (clock == CLOCK_MONOTONIC ? away_ns : 0);
+    *now = (struct timespec){ns / 1000000000, ns % 1000000000};
+  }
+#endif
   if (status != 0 || clock != CLOCK_MONOTONIC || !is_runner()) {
     return status;
   }

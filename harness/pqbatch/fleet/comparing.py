@@ -93,11 +93,15 @@ def _differences(first: Run, second: Run, threshold: float) -> list[Difference]:
     compared = sum(a.get("status") == b.get("status") == "ok" for a, b in sides)
     # Bonferroni's rule: all the intervals hold together.
     confidence = 1 - (1 - statistics.CONFIDENCE) / max(compared, 1)
+    seed = first.environment.get("seed")
+    is_same_draw = first.is_counted and seed is not None and seed == second.environment.get("seed")
     differences = []
     for a, b in sides:
         ratio = statistics.NOTHING
         if a.get("status") == b.get("status") == "ok":
             ratio = _ratio(a, b, f"{clock_of(first.summary)}_per_item", confidence)
+            if is_same_draw and a["rounds"] == b["rounds"]:  # the same calls, so chance has no part
+                ratio = statistics.NOTHING._replace(value=ratio.value)
         differences.append(Difference(a, b, ratio, _verdict(a, b, ratio, threshold)))
     return differences
 

@@ -187,7 +187,8 @@ def _rows_by_case(parts: Sequence[Run]) -> list[list[Row]]:
             for other, its_row in earlier:
                 if reason := _why_not_pooled(other, its_row, part, row):
                     raise _refusal(other, part, f"both have {row['case']}, {reason}")
-            earlier.append((part, row))
+            seeds = {source.get("seed") for source in sources(part.environment)} - {None}
+            earlier.append((part, row | {"seeds": seeds}))
     return [[row for _, row in rows] for rows in cases.values()]
 
 
@@ -199,8 +200,10 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
     least = 1 if first.is_counted else 2
     if not all(row["processes"] >= least and row["rounds"] >= 1 for row in (ours, theirs)):
         return "but not the processes and rounds that pooling needs"
+    # Of two ways to do one item that are as fast, chance decides which a gain is against.
+    are_gains = all(row["baseline"] == row["gain_baseline"] for row in (ours, theirs))
     differences = {
-        "baselines": (_named_baseline(ours), _named_baseline(theirs)),
+        "baselines": ("", "") if are_gains else (ours["baseline"], theirs["baseline"]),
         "slices": (slice_kind(first), slice_kind(second)),
         "setups": (ours["setup"], theirs["setup"]),
         "frequency governors": (first.machine.get("governor"), second.machine.get("governor")),
@@ -209,12 +212,6 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
         if one and other and one != other:
             return f"with different {what}, {one} and {other}"
     return ""
-
-
-def _named_baseline(row: Row) -> str:
-    """Of two ways to do one item that are as fast, chance decides which a run has for its gain."""
-    is_gain = row["baseline"] == row["gain_baseline"]
-    return str((is_gain and row["single_item_baseline"]) or row["baseline"])
 
 
 def _implementation(row: Row) -> str:

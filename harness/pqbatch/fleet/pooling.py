@@ -23,7 +23,7 @@ def pool(rows: Sequence[Row]) -> Row:
     measured = [row for row in rows if row["status"] == "ok"]
     if len(measured) < 2:
         return (measured or rows)[0]
-    is_of_means = measured[0]["method"] == MEANS  # and then each process had inputs of its own
+    has_own_inputs = measured[0]["method"] == MEANS and not _share_a_seed(measured)
     remarks = (remark for row in measured for remark in row["detail"].split("; "))
     if not all(TOO_FEW in row["detail"] for row in measured):
         remarks = (remark for remark in remarks if remark != TOO_FEW)  # the others give the ratios
@@ -31,14 +31,20 @@ def pool(rows: Sequence[Row]) -> Row:
         "detail": "; ".join(filter(None, dict.fromkeys(remarks))),
         "processes": sum(row["processes"] for row in measured),
         "rounds": min(row["rounds"] for row in measured),
-        "distinct_inputs": (sum if is_of_means else min)(
+        "distinct_inputs": (sum if has_own_inputs else min)(
             row["distinct_inputs"] for row in measured
         ),
+        **estimate_columns("over_best", statistics.NOTHING),  # each run had a best of its own
         **{label: max(row[label] for row in measured) for label in BASELINES.values()},
     }
     for figures in (_ranges if pooled["method"] == FOUR_CALLS else _estimates)(measured):
         pooled |= figures
     return pooled
+
+
+def _share_a_seed(rows: Sequence[Row]) -> bool:
+    seeds = [seed for row in rows for seed in row["seeds"]]
+    return len(set(seeds)) < len(seeds)
 
 
 def _having(rows: Sequence[Row], name: str) -> list[Row]:
@@ -59,7 +65,12 @@ def _estimates(rows: Sequence[Row]) -> Iterator[Row]:
         some = _having(rows, name)
         weights = [row[denominator] if denominator else 1 for row in some]
         estimates, units = [estimate_of(row, name) for row in some], list(map(units_of, some))
-        return statistics.pooled(estimates, units, weights if is_of_means else None)
+        found = statistics.pooled(estimates, units, weights if is_of_means else None)
+        if is_of_means and _share_a_seed(some):
+            # They had the same inputs, so the part of the error that is the inputs' has not shrunk.
+            reach = 1 + max(found.margin, min(each.margin for each in estimates))
+            return Estimate(found.value, found.value / reach, found.value * reach)
+        return found
 
     for name in (*MEASURES, *(f"{model}_{clock}" for model in _MODELS)):
         if _having(rows, f"{name}_per_item"):

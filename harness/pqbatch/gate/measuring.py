@@ -91,9 +91,14 @@ class Measurer:
                 self._visit(group, self._launch, list, self._time)
             spent_s[index] += time.monotonic() - started
 
-    def count(self, counter: counting.Counter, is_costly: Callable[[Pair], bool]) -> None:
+    def count(
+        self, counter: counting.Counter, is_costly: Callable[[Pair], bool], budget_s: float
+    ) -> None:
         def openers(benches: list[Bench]) -> list[Tallies]:
-            return [Tallies(bench, counter.launch.tool) for bench in benches]
+            return [
+                Tallies(bench, counter.launch.tool, budget_s / len(self._pairs))
+                for bench in benches
+            ]
 
         with stage("counting", len(groups := self._grouped())) as progress:
             for group in groups:
@@ -175,6 +180,8 @@ class Measurer:
             with self._closing(pair, side):
                 case, dealer = pair.cases[side], self._dealer(pair, side)
                 courses[side] = Course(case, pace, dealer, shape, number, self._visits)
+                if pace.unseen_calls:
+                    benches[side].unload()
                 benches[side].load({case: courses[side].workload})
         slice_s = (shape.calls + shape.warm_up_calls) * pace.wall_ns / 1e9
         rounds: list[dict[int, Sample]] = [{} for _ in range(shape.rounds)]

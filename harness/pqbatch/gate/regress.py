@@ -97,7 +97,11 @@ def regress(question: Question) -> Answer:
     measurer = Measurer(pairs, launch, seed)
     measured = [pair for pair in pairs if pair.outcome is None]
     if counter:
-        measurer.count(counter, lambda p: bool(head.catalog.primitive(p.key.primitive).costly))
+        measurer.count(
+            counter,
+            lambda p: bool(head.catalog.primitive(p.key.primitive).costly),
+            question.budget_s,
+        )
     else:
         measurer.time(question.budget_s)
     wrong = {pair.key.owner for pair in measured if pair.outcome is Outcome.WRONG}

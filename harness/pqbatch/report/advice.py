@@ -48,8 +48,10 @@ def advise_rows(rows: Sequence[Mapping[str, Any]]) -> Advice:
     def speedup(size: int, other: int, confidence: float) -> Estimate:
         row = by_size[size]
         if has_gains and other == 1:
-            error = statistics.standard_error(estimate_of(row, "gain"), units_of(row))
-            return statistics.interval(row["gain"], error, units_of(row) - 1, confidence)
+            return _at(confidence, row, "gain")
+        if row["over_best"] == 1 and by_size[other]["over_best"] > 0:
+            return _at(confidence, by_size[other], "over_best")
+        # With no paired ratio of the two, the interval errs on the wide side.
         both = (by_size[other], row) if has_gains else (row, by_size[other])
         estimates = [estimate_of(each, "gain" if has_gains else cost) for each in both]
         return statistics.unpaired_ratio(estimates, list(map(units_of, both)), confidence)
@@ -66,6 +68,11 @@ def advise_rows(rows: Sequence[Mapping[str, Any]]) -> Advice:
         break_even=min(paying, default=None) if has_gains else None,
         more_budget=choice.more_budget,
     )
+
+
+def _at(confidence: float, row: Mapping[str, Any], ratio: str) -> Estimate:
+    error = statistics.standard_error(estimate_of(row, ratio), units_of(row))
+    return statistics.interval(row[ratio], error, units_of(row) - 1, confidence)
 
 
 def warnings(run: Run) -> Iterator[str]:

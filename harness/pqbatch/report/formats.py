@@ -63,11 +63,12 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
     names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
-    names += ["method", "block", "blocks_per_item"]
+    names += ["cannot_tell", "method", "block", "blocks_per_item"]
     rows = []
     for run in map(revised, runs):
         advised = {
             row["case"]: {f"{name}_batch": getattr(sizes, name) for name in _ADVISED}
+            | {"cannot_tell": int(bool(sizes.more_budget))}
             for topic in tables.topics(run, unit)
             for line in topic.lines
             for sizes in [advice.advise_rows(line)]

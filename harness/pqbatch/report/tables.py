@@ -128,12 +128,13 @@ def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Tabl
             doubts += [advice.more_budget] * bool(advice.more_budget)
             row = next((row for row in line if row["batch"] == advice.recommended), None)
             row = row or topic.cases.get(line[0]["gain_baseline"], line[0])
+            is_open = bool(advice.more_budget and advice.break_even)
             never = "none" if any(row["gain"] > 0 for row in line) else "unknown"
             rows.append(
                 [
                     topic.title,
                     series_name(line[0]),
-                    str(advice.recommended),
+                    f"{advice.recommended}{' or more' * is_open}",
                     cost_text(row["cost"], topic.unit, row),
                     f"{figure(row['latency'])} {topic.unit.symbol}",
                     str(advice.break_even or ("cannot tell" if advice.more_budget else never)),
@@ -159,7 +160,9 @@ def _doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) 
     remedy = ""
     if most and not is_counted:
         remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
-    return [f"Cannot tell: the run neither shows a gain nor rules one out{remedy}."] * bool(doubts)
+    return [
+        f"Cannot tell, or more: the run neither shows a further gain nor rules one out{remedy}."
+    ] * bool(doubts)
 
 
 def floor_table(all_topics: list[Topic]) -> Table:

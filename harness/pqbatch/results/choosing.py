@@ -24,8 +24,8 @@ Speedup = Callable[[_Option, _Option, float], Estimate]
 class Choice(Generic[_Option]):
     chosen: _Option
     better: list[_Option]  # all that were shown to beat the first option
-    # If none was, but one might: by how many times the budget must grow to tell. It is infinite
-    # where there is no interval.
+    # If another may be much better than the chosen one: by how many times the budget must grow to
+    # tell. It is infinite where there is no interval.
     more_budget: float = 0
 
 
@@ -45,9 +45,11 @@ def choose(options: Sequence[_Option], speedup: Speedup[_Option]) -> Choice[_Opt
     confidence = confidence_among(len(options))
     better = [option for option in others if is_shown(speedup(option, first, confidence))]
     for option in better:
-        rivals = (other for other in better if other is not option)
+        rivals = [other for other in better if other is not option]
         if not any(is_shown(speedup(other, option, confidence), NEAR_BEST) for other in rivals):
-            return Choice(option, better)
+            leads = (speedup(other, option, CONFIDENCE) for other in rivals)
+            unproven = [lead for lead in leads if lead.value > _GAIN_IN_DOUBT]
+            return Choice(option, better, max(map(_budget_to_tell, unproven), default=0))
     doubts = (_budget_to_tell(speedup(option, first, CONFIDENCE)) for option in others)
     return Choice(first, [], max(doubts, default=0))
 

@@ -85,6 +85,9 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "single_item_speedup": float,
     "single_item_speedup_low": float,
     "single_item_speedup_high": float,
+    "over_best": float,
+    "over_best_low": float,
+    "over_best_high": float,
     "block": str,
     "blocks_per_item": int,
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pqbatch.catalog import Catalog
 from pqbatch.results.columns import CASE_COLUMNS, MEANS, TOO_FEW
@@ -18,6 +19,10 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
     complete = journal.is_complete(group)
     samples = journal.figures(group) if complete else GroupSamples()
     state = journal.state
+    series: dict[Case, list[Case]] = {}
+    for case in plan.groups[group]:
+        series.setdefault(replace(case, batch=1), []).extend([case] * samples.has(case.key))
+    best = {name: _faster(sizes, samples) for name, sizes in series.items() if len(sizes) > 1}
     rows = []
     for case in (case for case in plan.groups[group] if plan.homes[case] == group):
         implementation = case.implementation
@@ -42,6 +47,8 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
             remarks = [*_remarks(plan, case, samples), *[RECALLS] * (str(case) in state.recalling)]
             row |= {"status": "ok", "detail": "; ".join(remarks)}
             row |= samples.costs(case.key) | _ratios(plan, case, samples)
+            if cheapest := best.get(replace(case, batch=1)):
+                row |= estimate_columns("over_best", samples.speedup(cheapest.key, case.key))
             row["proof"] = state.proofs[str(case)]
             row["setup"] = state.setups.get(str(case))
             row["distinct_inputs"] = state.distinct_inputs[group][str(case)] * row["processes"]
@@ -52,7 +59,8 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
 def widest_margin(plan: Plan, group: str, samples: GroupSamples) -> float:
     """Return how uncertain the group's least certain comparison is, as a fraction.
 
-    A case that has no baseline in the group is set against the group's first.
+    A case that has no baseline in the group is set against the group's first. Of a lone case,
+    it is the cost that counts.
     """
     cases = [case for case in plan.groups[group] if samples.has(case.key)]
     models = (terms for each in (plan.floors, plan.predictions) for terms in map(each.get, cases))
@@ -62,6 +70,8 @@ def widest_margin(plan: Plan, group: str, samples: GroupSamples) -> float:
         links = (each.get(case, ()) for each in (plan.speedup_baselines, plan.gain_baselines))
         baselines = {_faster(choices, samples) for choices in links} - {None}
         margins += [samples.speedup(case.key, b.key).margin for b in baselines or cases[:1] if b]
+    if len(cases) == 1:
+        margins = [samples.cost(cases[0].key).margin]
     return max(margins) if all(samples.is_ample(case.key) for case in cases) else math.inf
 
 

@@ -54,7 +54,11 @@ class GroupSamples:
         return self._mean(self._slices(case))
 
     def fastest(self, cases: Iterable[CaseKey]) -> CaseKey:
-        return min(cases, key=lambda case: self.cost(case).value)
+        """Judge by the rounds that each shares with the first, as a speedup over that does."""
+        first, *others = cases
+        return min(
+            [first, *others], key=lambda c: self._ratio(self._slices(c), self._slices(first))[0]
+        )
 
     def speedup(self, case: CaseKey, baseline: CaseKey) -> Estimate:
         if case != baseline and not (self.is_ample(case) and self.is_ample(baseline)):

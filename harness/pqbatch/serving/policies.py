@@ -44,7 +44,6 @@ class Policy:
 
     @property
     def p99(self) -> float:
-        """What a real one should stay under, even if pauses come three times as often."""
         return self.outcome.tail if self.outcome else float("inf")
 
     @property

@@ -18,6 +18,8 @@ from pqbatch.serving.spells import Spells, Times
 Service = Mapping[int, Times]
 
 REQUESTS = 100_000
+# Stands for a real p99, since pauses may come three times as often as a run met them.
+TAIL = 1 - 0.01 / 3
 _BATCHES_A_CORE = 200
 _MOST_REQUESTS = 2_000_000
 # Cores share a slow spell, but each has pauses of its own: they meet the spells so far apart.
@@ -29,8 +31,7 @@ _WARM_UP = 0.05  # of the requests, which find the queue emptier than it will be
 class Outcome:
     mean: float
     p50: float
-    p99: float
-    tail: float  # the latency that one request in 300 exceeds
+    tail: float
     mean_batch: float
     busy_cores: float
 
@@ -82,6 +83,6 @@ def simulate(
         first += count
 
     latencies = (np.repeat(ends, taken) - arrived[:first])[math.floor(_WARM_UP * first) :]
-    p50, p99, tail = map(float, np.quantile(latencies, [0.5, 0.99, 1 - 1 / 300]))
+    p50, tail = map(float, np.quantile(latencies, [0.5, TAIL]))
     load = rate_per_s * busy / first / 1e9
-    return Outcome(float(latencies.mean()), p50, p99, tail, first / len(taken), load)
+    return Outcome(float(latencies.mean()), p50, tail, first / len(taken), load)

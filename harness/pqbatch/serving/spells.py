@@ -11,20 +11,19 @@ from numpy.typing import NDArray
 
 Times = NDArray[np.float64]
 
-# The clock ran for about half of a run of single calls, since each follows an untimed one.
-_UNTIMED_STRETCH = 2
-
 
 class Spells:
     """Plays a run's rounds over and over. Work is measured in the time that it takes on average."""
 
     def __init__(self, round_ns: float, paces: Times, pauses_ns: Times) -> None:
         """A round's work took `paces` times as long as on average, and then the CPU was away."""
+        # The clock ran for about half of a run of single calls, since each follows an untimed one.
+        # So each round is played twice, and the second time has the pause of a distant one.
+        paces = paces.repeat(2)
+        pauses_ns = np.column_stack([pauses_ns, np.roll(pauses_ns, len(pauses_ns) // 2)]).ravel()
         work = np.column_stack([np.full(len(paces), round_ns), np.zeros(len(paces))])
         wall = np.column_stack([round_ns * paces / paces.mean(), pauses_ns])
-        self._work_at, self._wall_at = (
-            np.concatenate([[0], np.cumsum(_UNTIMED_STRETCH * steps)]) for steps in (work, wall)
-        )
+        self._work_at, self._wall_at = (np.append(0, np.cumsum(steps)) for steps in (work, wall))
         self._work, self._wall = self._work_at.tolist(), self._wall_at.tolist()
         self.paused_share = float(pauses_ns.sum() / wall.sum())
 

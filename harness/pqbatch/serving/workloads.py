@@ -1,5 +1,6 @@
 """The times of single calls in a stored run, for each operation that a server might batch."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -78,13 +79,23 @@ def _workload(
 
     # A run lists the plainest implementation first.
     picks = [choose(by_size[size], pairs.speedup) for size in sorted(by_size)]
-    offers, confidence, best = [], confidence_among(len(picks)), picks[0].chosen
-    for case in (pick.chosen for pick in picks):
-        pays = case == best or is_shown(pairs.speedup(case, best, confidence))
+    # Unpaired figures cannot choose, but a server should not be sized on the slowest of them.
+    served = [
+        min(rivals, key=lambda case: cases[case]["ns_per_item"])
+        if math.isinf(pick.more_budget)
+        else pick.chosen
+        for pick, (_, rivals) in zip(picks, sorted(by_size.items()), strict=True)
+    ]
+    offers, confidence, best = [], confidence_among(len(served)), served[0]
+    for case in served:
+        found = pairs.speedup(case, best, confidence)
+        if math.isnan(found.value):  # as for two sizes from runs that were merged
+            found = pairs.speedup(case, served[0], confidence)
+        pays = case == best or is_shown(found)
         best = case if pays else best
         name = series_name(cases[case])
         offers.append(Offer(name, cases[case]["batch"], services[name], pays))
-    sizes = choose([pick.chosen for pick in picks], pairs.speedup)
+    sizes = choose(served, pairs.speedup)
     return Workload(
         title,
         offers,

@@ -84,6 +84,13 @@ class Bench:
                 reply = self._runner.ask(["case", upload, *selection, case.batch, shares])
             self.setups[case] = reply.text()
 
+    def unload(self) -> None:
+        """Drop every case and its inputs. Each deck takes some of a process's few memory maps."""
+        if self._loaded:
+            with self._blaming():
+                self._runner.ask(["unload"])
+        self._loaded, self._indices, self._uploads = [], {}, []
+
     def round(self, slices: Sequence[Slice], expected_s: float) -> list[Sample]:
         """Time the slices in order."""
         request: list[Word] = ["round"]

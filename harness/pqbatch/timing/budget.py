@@ -69,7 +69,9 @@ class Schedule(Generic[_Case]):
 
     def __init__(self, paces: Mapping[_Case, Pace], per_call: bool = False) -> None:
         self.paces = paces
-        self._rounds = PER_CALL_ROUNDS if per_call else ROUNDS
+        # Inputs that must all be new are all in memory at once.
+        has_room = not any(pace.unseen_calls for pace in paces.values())
+        self._rounds = PER_CALL_ROUNDS if per_call and has_room else ROUNDS
         calls_ns = [pace.timed_ns for pace in paces.values()] or [0]
         beside_ns = max(statistics.median(calls_ns), statistics.fmean(calls_ns) / 4)
         slice_ns = 0 if per_call else min(max(beside_ns, SLICE_NS), _LONGEST_SLICE_NS)

@@ -1,6 +1,6 @@
 """The calls whose instructions are counted. Each has inputs of its own, so calls are independent.
 
-Nothing here depends on a clock, so that one seed gives the same counts on any day.
+Nothing here depends on a clock, so that one command and seed give the same counts on any day.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,11 +16,12 @@ from pqbatch.timing.bench import Bench
 from pqbatch.timing.case import Case
 from pqbatch.timing.dealing import Dealer, private_decks
 
-FEWEST_CALLS = 4
-# Calls are doubled until one of each pair is reached. The first is for code that looks steady, and
-# finds one slow input in 20 where calls are short; the second is for code that does not.
+_FEWEST_CALLS = 4
+# Code that looks steady gets so many calls, or instructions; where calls are short, that finds one
+# slow input in 20.
 _USUAL_CALLS, _USUAL_INSTRUCTIONS = 64, 50_000_000
-_MOST_CALLS, _MOST_INSTRUCTIONS = 1024, 2_000_000_000
+# Other code gets up to so many calls, or the instructions that its share of the budget stands for.
+_MOST_CALLS, _INSTRUCTIONS_A_SECOND = 2048, 50_000_000
 PRECISE_ENOUGH = 0.005
 _MOST_ITEMS = 256
 _LEAST_RECALL = 1.01
@@ -38,11 +39,13 @@ class Tally:
     call_s: float  # roughly
     items: int  # in a call's deck
     repeats: int
+    most_instructions: float
     number: int  # among the cases of its runner
     recalls: bool = False  # it is cheaper on inputs that it has seen
     counts: list[int] = field(default_factory=list)
 
     def count(self, decks: Sequence[int], order: Sequence[int]) -> list[int]:
+        self.bench.unload()
         self.bench.load({self.case: self.dealer.deal(self.case.operation, decks, self.items)})
         return self.bench.count(self.case, order, self.call_s)
 
@@ -50,7 +53,7 @@ class Tally:
         self.recalls, self.items, self.repeats = True, self.case.batch, 1
 
     def double(self) -> None:
-        first, calls = len(self.counts), max(len(self.counts), FEWEST_CALLS)
+        first, calls = len(self.counts), max(len(self.counts), _FEWEST_CALLS)
         decks = range(first, first + calls)
         decks = private_decks(self.number, first + 1, calls) if self.recalls else decks
         # An uncounted call takes what is done only once, such as filling a table.
@@ -63,22 +66,25 @@ class Tally:
         calls, instructions = len(self.counts), sum(self.counts)
         if calls < _USUAL_CALLS and instructions < _USUAL_INSTRUCTIONS:
             return True
-        return not is_precise and calls < _MOST_CALLS and instructions < _MOST_INSTRUCTIONS
+        return not is_precise and calls < _MOST_CALLS and instructions < self.most_instructions
 
 
 class Tallies:
     """Opens the cases of one runner."""
 
-    def __init__(self, bench: Bench, tool: Tool | None) -> None:
+    def __init__(self, bench: Bench, tool: Tool | None, case_budget_s: float) -> None:
         bench.start_counter()  # first, so that it follows any thread that a plug-in starts
         self._bench = bench
         self._repeats = _HARDWARE_REPEATS if tool is Tool.HARDWARE else 1
+        self._most = case_budget_s * _INSTRUCTIONS_A_SECOND
         self._opened = 0
         self._recalls: dict[object, bool] = {}
 
     def open(self, case: Case, dealer: Dealer, call_s: float, is_costly: bool) -> Tally:
         items = 1 if is_costly else min(case.batch, _MOST_ITEMS)
-        tally = Tally(self._bench, case, dealer, call_s, items, self._repeats, self._opened)
+        tally = Tally(
+            self._bench, case, dealer, call_s, items, self._repeats, self._most, self._opened
+        )
         subject = (case.configuration, case.operation_name) if is_costly else case
         if subject not in self._recalls:
             self._recalls[subject] = self._is_cheaper_again(tally)

@@ -25,6 +25,8 @@ _SHORT_SLICE_NS, _SHORT_SLICE_SAVING = 20_000, 2
 # Most trials this short meet no interrupt. The second is what making a trial's inputs may take.
 _TRIAL_NS, _TRIAL_DEAL_S = 100_000, 0.05
 _LARGEST_BATCH, _LONGEST_BATCH_NS = 16, 5_000_000
+# A coarse clock needs longer slices. Past so many times the usual, their inputs cannot be made.
+_COARSE_ALLOWANCE = 32
 # The lead in trials that decides each way. Long calls are steadier, and get by with less.
 _LEADS, _LEADS_IF_LONG, _MOST_TRIALS = (-3, 8), (-1, 3), 40
 
@@ -77,6 +79,8 @@ class RecallTest:
         return max(self._savings[case] for case in tested)
 
     def _test(self, case: Case, pace: Pace, dealer: Dealer, items: int) -> float:
+        if pace.least_calls > _COARSE_ALLOWANCE * unseen_calls(case, pace):
+            return 1
         affordable = int(_TRIAL_DEAL_S / (2 * case.batch * dealer.item_s))
         # No more than would be gone round, or a small cache could hold those and not these.
         circle = SHARED_KEYS if case.operation.shared_inputs else items // case.batch
@@ -97,6 +101,7 @@ class RecallTest:
         keys = SHARED_KEYS if case.operation.shared_inputs else 1
         inputs = UnseenInputs(case, dealer, keys + self._used_decks[plugin], warm_up_calls + calls)
         self._used_decks[plugin] += len(inputs.workload.decks)
+        self._bench.unload()
         self._bench.load({case: inputs.workload})
         warm_ups = [Slice(case, inputs.take(warm_up_calls))] if warm_up_calls else []
         timed = Slice(case, inputs.take(calls))

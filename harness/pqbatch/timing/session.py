@@ -212,34 +212,32 @@ class Session:
     def _time(self, group: str) -> None:
         schedule, (_, rounds) = self._schedule(group), self._state.efforts[group]
         process, started = self._state.processes_done.get(group, 0), time.monotonic()
-        inputs: dict[str, int] = {}
-        free_s = 0.0
+        dealers, seed = self._dealers_of(self._live(group)), f"{self._seed}/{group}/{process}"
 
         def once() -> list[Row]:
-            nonlocal free_s
-            dealing_since = time.monotonic()
-            courses = deal_process(schedule, self._dealers_of(self._live(group)), rounds, process)
-            if process < FEWEST_PROCESSES:  # see Schedule.seconds
-                free_s += time.monotonic() - dealing_since
-            inputs.update({str(each.case): each.workload.distinct_items for each in courses})
+            courses = deal_process(schedule, dealers, rounds, process)
             with Bench(self._catalog.launch, self._seed, cpus) as bench:
-                seed = f"{self._seed}/{group}/{process}"
                 rows = time_process(bench, courses, rounds, schedule.round_seconds, seed)
             self._note_setups(bench)
             return rows
 
         with on_one_cpu() as cpus, self._dealers:
+            dealt = deal_process(schedule, dealers, rounds, process)
+            # The first processes' inputs are not charged; see Schedule.seconds.
+            charged_from = time.monotonic() if process < FEWEST_PROCESSES else started
             rows = once()
             self._state.process_s[group] = time.monotonic() - started
             stalls.drop_stalls(rows, once, process, self._state.repeats)
-        self._state.distinct_inputs[group] = inputs
-        self._journal.add_process(group, rows, time.monotonic() - started - free_s)
+        inputs = {str(course.case): course.workload.distinct_items for course in dealt}
+        self._state.distinct_inputs.setdefault(group, {}).update(inputs)
+        self._journal.add_process(group, rows, time.monotonic() - charged_from)
 
     def _count(self, group: str) -> None:
         assert self._counter
         launch, started = self._counter.launch, time.monotonic()
         with self._dealers, Bench(launch, self._seed) as bench:
-            opener, tallies = Tallies(bench, launch.tool), {}
+            opener = Tallies(bench, launch.tool, self._budget_s / len(self._plan.homes))
+            tallies = {}
             for case, pace in self._schedule(group).paces.items():
                 is_costly = bool(self._catalog.primitive(case.implementation.primitive).costly)
                 dealer = self._dealers.of(case, self._references[case])

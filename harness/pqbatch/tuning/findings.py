@@ -26,9 +26,11 @@ def _name(setting: Setting, varied: set[str]) -> str:
 
 
 def _advice(choice: Choice[Setting], varied: set[str], budget_s: float | None) -> str:
+    if math.isinf(choice.more_budget):
+        return "Too few rounds to tell, so no setting was saved; raise --budget."
     reason = "it was shown to be faster" if choice.better else "no other was shown to be faster"
-    if 0 < choice.more_budget < math.inf:
-        reason += f", and {budget_to_try(choice.more_budget, budget_s)} would tell"
+    if choice.more_budget:
+        reason += f"; {budget_to_try(choice.more_budget, budget_s)} would tell if one is better"
     return f"Use {_name(choice.chosen, varied)}: {reason}."
 
 

@@ -1,5 +1,6 @@
 """Measures a sweep, and keeps the settings that were shown to be best."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -100,6 +101,8 @@ def _best(
     sweep: Sweep, implementation: Implementation, device: str, folder: str
 ) -> Iterator[store.Tuned]:
     for batch, times in sweep.batch_ns.items():
+        if math.isinf(sweep.advice[batch].more_budget):
+            continue  # no evidence must not replace an earlier entry
         best = sweep.advice[batch].chosen
         knobs = {name: value for name, value in best if name not in _job_knobs(implementation)}
         threads = int(knobs.pop(CPU_THREADS))
