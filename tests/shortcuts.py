@@ -10,7 +10,7 @@ from pqbatch import cli, paths
 @dataclass
 class Shortcuts:
     blank_pictures: bool = True  # our code still draws each plot, but matplotlib renders none
-    few_inputs: bool = True  # and no more processes than were planned
+    few_inputs: bool = True  # and simulated requests, and only the planned processes
     no_built_ins: bool = False
 
     def command(self):
@@ -24,10 +24,17 @@ class Shortcuts:
 
             Figure.savefig = ConstrainedLayoutEngine.execute = lambda *_, **__: None
         if self.few_inputs:
+            from pqbatch.serving import queue
             from pqbatch.timing import budget, dealing
 
+            queue.REQUESTS = 10_000
             dealing.MOST_ITEMS, dealing.USUAL_DEAL_S = 33, dealing.DEAL_S
             budget.PRECISE_ENOUGH = ((budget.PLANNED_PROCESSES, float("inf")),)
+        if "--per-call" not in arguments:
+            from pqbatch.timing import budget
+
+            # The least that yields ratios, however busy the machine is.
+            budget.allot = lambda groups, _: {n: g.ample_efforts[-1] for n, g in groups.items()}
         if self.no_built_ins:
             paths.built_in_plugins = lambda target="": Path(__file__).with_name("absent")
         sys.argv = ["pqbatch", *arguments]

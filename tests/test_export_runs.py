@@ -35,7 +35,7 @@ def slices(lab, implementation, operation, batch):
     rows = pd.read_csv(lab.folder / "run/samples.csv")
     case = ["toy", implementation, operation, batch]
     rows = rows[(rows[["primitive", "implementation", "operation", "batch"]] == case).all(axis=1)]
-    return rows.assign(per_call=rows.ns / rows.calls)
+    return rows.dropna(subset="ns").assign(per_call=rows.ns / rows.calls)
 
 
 def tables(text):
@@ -74,7 +74,7 @@ def test_each_process_is_a_repetition_of_whole_calls_and_failed_code_has_no_time
 def test_compare_py_finds_a_run_that_takes_twice_as_long(lab):
     shutil.copytree(lab.folder / "run", lab.folder / "slow")
     samples = pd.read_csv(lab.folder / "run/samples.csv", dtype=str)
-    samples.assign(ns=samples.ns.astype(int) * 2).to_csv(
+    samples.assign(ns=samples.ns.astype("Int64") * 2).to_csv(
         lab.folder / "slow/samples.csv", index=False
     )
     for name in ("run", "slow"):

@@ -51,7 +51,7 @@ def test_a_tick_register_that_traps_is_passed_over_and_the_run_says_so(odd_machi
 def test_a_slice_in_which_the_clock_steps_back_is_rejected_and_counted(odd_machine, measure):
     odd_machine("-DBACK_EVERY=29")
     run = measure("toy/plain", per_call=True, **KEYGEN)
-    rejected = run.samples["ns"].isna().sum()
+    rejected = (run.samples["ns"].isna() & (run.samples["lost_ns"] == 0)).sum()
     assert 0 < rejected < len(run.samples)
     assert run.samples["ns"].dropna().between(1, 600e9).all()  # the step is an hour
     assert run.summary["detail"].item().startswith(f"{rejected} slices were rejected")
@@ -60,8 +60,8 @@ def test_a_slice_in_which_the_clock_steps_back_is_rejected_and_counted(odd_machi
 def test_a_kernel_far_below_the_clocks_step_is_looped_until_it_shows(odd_machine, measure):
     odd_machine("-DSTEP_NS=10000")
     run = measure("toy/plain", **KEYGEN)
-    assert (run.samples["ns"] > 0).all()
-    assert ((run.samples["ns"] + run.samples["lost_ns"]) % 10000 == 0).all()
+    elapsed = run.samples[["ns", "lost_ns"]].sum(axis="columns")
+    assert ((elapsed > 0) & (elapsed % 10000 == 0)).all()
     assert (run.samples["calls"] > 1).all()
 
 

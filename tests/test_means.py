@@ -172,6 +172,7 @@ class TestCounts:
         found = []
         for seed in (1, 2):
             options = ["--batch", 1, "--metric", "instructions", "--seed", seed, "--out", seed]
+            options += ["--budget", "1s"]
             lab("run", "toycost/varied", "toycost/cached", "toycost/steady", "--op=map", *options)
             rows = pd.read_csv(lab.folder / f"{seed}/summary.csv").set_index("implementation")
             found.append(rows.loc["varied"].filter(regex="^instructions_per_item").to_numpy())

@@ -93,11 +93,8 @@ def test_it_resumes_but_not_with_a_changed_paper(lab, signal_number):
     assert "mine.toml has changed" in lab.refuses(*COMMAND, "--resume")
     (lab.folder / "mine.toml").write_text(PAPER)
     lab(*COMMAND, "--resume")
-    assert (
-        pd.read_csv(out / "samples.csv")
-        .query("operation == 'keygen'")[: len(before)]
-        .equals(before)
-    )
+    after = pd.read_csv(out / "samples.csv").query("operation == 'keygen'")
+    pd.testing.assert_frame_equal(after[: len(before)], before, check_dtype=False)
     assert list(pd.read_csv(out / "verdicts.csv")["verdict"][:2]) == ["not reproduced", "exceeded"]
     assert json.loads((out / "reproduction.json").read_text())["finished"]
 

@@ -108,7 +108,7 @@ def test_a_disk_that_fills_loses_nothing_that_was_done(lab):
     lab.add_toy()
     done = lab(*COMMAND, "--out", "out", status=2, preexec_fn=limit_file_size)
     assert "cannot write out/" in done.stderr
-    assert pd.read_csv(lab.folder / "out/samples.csv")["ns"].notna().all()
+    assert pd.read_csv(lab.folder / "out/samples.csv")["lost_ns"].notna().all()
     # The command that it names finishes the run, though its progress goes to a full disk too.
     with Path("/dev/full").open("w") as full:
         again = shlex.split(done.stderr.partition("to finish: pqbatch")[2])

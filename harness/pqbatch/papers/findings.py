@@ -179,7 +179,12 @@ def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Mea
         scale = call_ratio(exhibit.quantity, pair, 1, 1)
         above, below = (case, baseline) if exhibit.quantity == LATENCY else (baseline, case)
         statistic = _statistic(source, exhibit.statistic)
-        ratio = _ratio(scale * above, below, statistic)
+        if statistic == MEAN and source.run.method == MEDIANS:
+            # Its slices hold interruptions, whose weight a geometric mean over processes limits.
+            means = statistics.process_means(scale * above, below) / statistics.process_means(below)
+            ratio = statistics.typical(means[:, np.newaxis])
+        else:
+            ratio = _ratio(scale * above, below, statistic)
         first, second = (_ratio(each, each / each, statistic).value for each in rounds)
         if not math.isnan(ratio.value):
             return Measurement(pair, ratio, (first, second), source, len(case), pairs, statistic)

@@ -160,9 +160,9 @@ def _doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) 
     remedy = ""
     if most and not is_counted:
         remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
-    return [
-        f"Cannot tell, or more: the run neither shows a further gain nor rules one out{remedy}."
-    ] * bool(doubts)
+    return [f"In doubt: the run neither shows a further gain nor rules one out{remedy}."] * bool(
+        doubts
+    )
 
 
 def floor_table(all_topics: list[Topic]) -> Table:

@@ -48,14 +48,14 @@ def simulate(
     rate_per_s: float,
     cores: int,
     spells: Spells | None = None,
-    requests: int = REQUESTS,
+    requests: int = 0,
 ) -> Outcome:
     """A partial batch takes as long as the next size that was measured.
 
     Every policy meets the same arrivals, so that chance does not decide between them. They fall
     in the slowest stretch of the spells, if they do not span them all.
     """
-    requests = max(requests, min(_BATCHES_A_CORE * batch * cores, _MOST_REQUESTS))
+    requests = max(requests or REQUESTS, min(_BATCHES_A_CORE * batch * cores, _MOST_REQUESTS))
     generator = np.random.default_rng(0)
     arrived = np.cumsum(generator.exponential(1e9 / rate_per_s, requests + batch))
     arrived += spells.slowest_start(arrived[-1]) if spells else 0
