@@ -125,8 +125,8 @@ def test_the_fewest_cores_that_meet_the_budget_are_found():
 
 
 def test_no_budget_is_so_loose_that_cores_may_be_kept_nearly_full():
-    advice = advise([Offer("one", 1, fixed(n1=10))], Demand(1e6 * US, 750_000, 1))
-    assert advice.cores == math.ceil(7.5 / MOST_LOAD)
+    advice = advise([Offer("one", 1, fixed(n1=10))], Demand(1e6 * US, 730_000, 1))
+    assert advice.cores == math.ceil(7.3 / MOST_LOAD)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -156,7 +156,7 @@ def stored(lab):
     [
         ("500 µs", 20_000, "Batch up to 8 and wait at most"),
         ("0.1ms", 100, "Do not batch"),
-        ("500us", 600_000, "This rate needs more cores: 4."),
+        ("500us", 600_000, "This rate needs more cores: 5."),
         ("10us", 100, "No number of cores"),
     ],
 )

@@ -150,7 +150,7 @@ def test_a_run_prices_the_counts_by_operations_timed_with_the_same_knobs(lab):
     samples = pd.read_csv(lab.folder / "run/samples.csv")
     assert set(samples[samples["primitive"] == "fpops-p256"]["knobs"]) == {"inversion=fermat"}
     samples["cost"] = samples["ns"] / samples["calls"] / samples["batch"]
-    samples = samples[~samples["implementation"].str.startswith("single")]
+    samples = samples[samples["batch"] > 1]
     cost = samples.pivot(
         index=["process", "round"], columns=["primitive", "operation"], values="cost"
     )

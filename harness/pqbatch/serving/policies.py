@@ -8,10 +8,11 @@ from pqbatch.serving.queue import Outcome, Service, cores_at_least, simulate
 from pqbatch.serving.spells import Spells
 
 MOST_CORES = 4096
-# These are held to a real server by benchmarks/advise.py. A call takes longer there than in
-# the lab, for its randomness and its cold caches, and the machine may be slower than in the run.
+# These two are held to a real server by benchmarks/advise.py. A call takes longer there than in the
+# lab, for its randomness and its cold caches.
 RESERVE = 1.25
-MOST_LOAD = 0.7
+# A busy sibling thread slows a core up to 1.7 times, in spells that a run may never meet.
+MOST_LOAD = 0.5
 # Less than this is not worth a longer wait.
 _NEAR_LEAST_WAIT = 1.01
 _IDLE_LOAD, _IDLE_CORES = 1e-2, 8
