@@ -159,8 +159,9 @@ def test_a_run_prices_the_counts_by_operations_timed_with_the_same_knobs(lab):
     predicted = (predicted + others["invert-group"]) / 10
     both = pd.concat([cost["fp2inv-p256", "invert"], predicted], axis="columns").dropna()
     measured, expected = both.groupby("process").mean().sum()
-    summary = pd.read_csv(lab.folder / "run/summary.csv").set_index("implementation")
-    assert summary.loc["pb_inv-portable", "over_predicted"] == pytest.approx(measured / expected)
+    summary = pd.read_csv(lab.folder / "run/summary.csv").query("batch == 10")
+    (found,) = summary["over_predicted"]
+    assert found == pytest.approx(measured / expected)
 
 
 def test_quadratic_names_its_limit_and_the_others_go_on(lab):
