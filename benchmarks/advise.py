@@ -20,7 +20,7 @@ from pqbatch.errors import ExitStatus
 from pqbatch.machine import usable_cores
 from pqbatch.run import run
 from pqbatch.runner import Launch
-from pqbatch.serving.policies import MOST_LOAD, Demand, Policy, advise
+from pqbatch.serving.policies import Demand, Policy, advise, most_load
 from pqbatch.serving.queue import cores_at_least
 from pqbatch.serving.workloads import Workload, workloads
 from pqbatch.table import Table
@@ -29,7 +29,7 @@ from pqbatch.timing.request import Request
 ROOT = Path(__file__).parent.parent
 OPERATIONS = ("encaps", "decaps")
 BATCHES = (1, 2, 4, 8, 16)
-BUDGETS_US = {"idle": (500, 2000, 5000), "loaded": (500, 20_000)}
+BUDGETS_US = {"idle": (500, 2000, 5000), "loaded": (5000, 10_000, 20_000)}
 SHARES = (0.3, 0.7, 1.0)  # of the highest rate
 RUN_S, SERVE_S, HALVINGS = 10, 2.0, 4
 
@@ -64,8 +64,8 @@ def advised(workload: Workload, budget_ns: float) -> Iterator[tuple[float, float
             workload.offers, Demand(budget_ns, rate, 1), workload.spells, most_cores=1
         ).chosen
 
-    low = 0.0
-    high = 1.05 * MOST_LOAD / min(cores_at_least(o.service, o.batch, 1) for o in workload.offers)
+    item_s = min(cores_at_least(each.service, each.batch, 1) for each in workload.offers)
+    low, high = 0.0, 1.05 * most_load(workload.spells) / item_s
     for _ in range(HALVINGS):
         middle = (low + high) / 2
         low, high = (middle, high) if policy(middle) else (low, middle)
@@ -77,7 +77,7 @@ def advised(workload: Workload, budget_ns: float) -> Iterator[tuple[float, float
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("condition", choices=list(BUDGETS_US))
-    parser.add_argument("--turns", type=int, default=3)
+    parser.add_argument("--turns", type=int, default=2)
     options = parser.parse_args()
     catalog, rows, missed = Catalog.discover(Launch()), [], 0
     with tempfile.TemporaryDirectory() as scratch:

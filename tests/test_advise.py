@@ -86,6 +86,13 @@ def test_requests_that_arrive_in_a_pause_wait_for_its_end():
     assert (outcome.p50, outcome.tail) == pytest.approx((1, 967 * US), rel=0.02)
 
 
+def test_a_server_may_sit_out_two_turns_of_another_program():
+    # So the CPU is away for 8 ms in every 20, and one request in 300 has 119/120 of that before it.
+    spells = Spells(12_000 * US, np.ones(1), np.array([4000 * US]))
+    outcome = simulate(fixed(n1=0.001), 1, 0, 10_000, 1, spells)
+    assert (spells.paused_share, outcome.tail) == pytest.approx((0.25, 7933 * US), rel=0.01)
+
+
 def test_another_core_serves_while_one_is_paused():
     spells = Spells(6000 * US, np.ones(1), np.array([500 * US]))
     assert simulate(fixed(n1=1), 1, 0, 10_000, 2, spells).tail < 3 * US
@@ -127,6 +134,14 @@ def test_the_fewest_cores_that_meet_the_budget_are_found():
 def test_no_budget_is_so_loose_that_cores_may_be_kept_nearly_full():
     advice = advise([Offer("one", 1, fixed(n1=10))], Demand(1e6 * US, 730_000, 1))
     assert advice.cores == math.ceil(7.3 / MOST_LOAD)
+
+
+def test_a_core_that_is_shared_is_given_less():
+    # Away 1 ms for 3 of work, and in a server 3 for 3: calls may take half of what is left.
+    spells = Spells(3000 * US, np.ones(1), np.array([1000 * US]))
+    offers = [Offer("one", 1, fixed(n1=10))]
+    cores = [advise(offers, Demand(1e6 * US, rate, 1), spells).cores for rate in (24e3, 26e3)]
+    assert cores == [1, 2]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -12,7 +12,7 @@ from pqbatch.report.plots import Plot, dress, label
 from pqbatch.report.units import figure, time_unit_for
 from pqbatch.results.choosing import budget_to_try
 from pqbatch.results.reading import Run
-from pqbatch.serving.policies import MOST_CORES, MOST_LOAD, RESERVE, Advice, Demand, Policy, advise
+from pqbatch.serving.policies import MOST_CORES, RESERVE, Advice, Demand, Policy, advise
 from pqbatch.serving.workloads import Workload
 from pqbatch.table import Table
 
@@ -75,7 +75,7 @@ def answer(workload: Workload, advice: Advice, demand: Demand, run: Run) -> str:
 
 def _why_nothing_fits(workload: Workload, advice: Advice) -> str:
     least_cores = min(policy.least_cores for policy in advice.policies if policy.offer.pays)
-    if least_cores >= MOST_LOAD * MOST_CORES:
+    if least_cores >= advice.policies[0].most_load * MOST_CORES:
         return f"This rate needs more cores: over {MOST_CORES:,}."
     return (
         "No number of cores meets this budget: one call is too often slower than "
@@ -120,10 +120,11 @@ def _table(title: str, advice: Advice, demand: Demand) -> Table:
 
     times = [f"{name} ({unit.symbol})" for name in ("longest wait", "p50", "p99")]
     headings = ["batch", "implementation", "mean batch", *times, "CPU", "budget"]
+    most_load = advice.policies[0].most_load
     notes = [
         f"Simulated from measured calls and spells, with {RESERVE - 1:.0%} added to each call.",
         "The p99 allows for pauses three times as common as the run met.",
-        f"CPU is the share of {_cores(demand.cores)}; at most {MOST_LOAD:.0%} is advised.",
+        f"CPU is the share of {_cores(demand.cores)}; at most {most_load:.0%} is advised.",
     ]
     return Table(title, headings, "rlrrrrrl", list(map(row, advice.policies)), notes)
 

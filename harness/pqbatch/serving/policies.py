@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pqbatch.results.choosing import NEAR_BEST
-from pqbatch.serving.queue import Outcome, Service, cores_at_least, simulate
+from pqbatch.serving.queue import MORE_PAUSES, Outcome, Service, cores_at_least, simulate
 from pqbatch.serving.spells import Spells
 
 MOST_CORES = 4096
@@ -40,6 +40,7 @@ class Offer:
 class Policy:
     offer: Offer
     least_cores: float  # with every batch full
+    most_load: float  # that a core may be given
     wait_ns: float = 0.0
     outcome: Outcome | None = None  # None if it does not pay, or the queue may grow without end
 
@@ -59,7 +60,7 @@ class Policy:
             return "overloaded"
         if self.p99 > demand.latency_ns:
             return "too slow"
-        return "too busy" if self.busy_cores > MOST_LOAD * demand.cores else ""
+        return "too busy" if self.busy_cores > self.most_load * demand.cores else ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,12 @@ class Advice:
     policies: Sequence[Policy]  # one for each batch size
     chosen: Policy | None
     cores: int | None  # those that `chosen` is for: more than were offered, if they do not suffice
+
+
+def most_load(spells: Spells | None) -> float:
+    """Return the share of a core that calls may take: MOST_LOAD of what its pauses leave."""
+    paused = spells.paused_share if spells else 0
+    return MOST_LOAD * (1 - paused) / (1 - paused + MORE_PAUSES * paused)
 
 
 def advise(
@@ -92,7 +99,7 @@ def advise(
     )
     if demand.cores >= most_cores or not choice(idle, _WAITS[:1]):
         return Advice(policies, None, None)
-    too_few = max(demand.cores, int(least_cores / MOST_LOAD))
+    too_few = max(demand.cores, min(int(least_cores / most_load(spells)), most_cores))
     enough, step = too_few, 1
     while not chosen and enough < most_cores:
         too_few, enough, step = enough, min(enough + step, most_cores), 2 * step
@@ -109,8 +116,9 @@ def advise(
 def _with_best_wait(
     offer: Offer, demand: Demand, spells: Spells | None, waits: Sequence[float]
 ) -> Policy:
-    policy = Policy(offer, cores_at_least(offer.service, offer.batch, demand.rate_per_s))
-    if not offer.pays or RESERVE * policy.least_cores >= demand.cores:
+    least_cores = cores_at_least(offer.service, offer.batch, demand.rate_per_s)
+    policy = Policy(offer, least_cores, most_load(spells))
+    if not offer.pays or RESERVE * least_cores >= demand.cores:
         return policy
     slower = {size: RESERVE * times for size, times in offer.service.items()}
     tried: list[Policy] = []

@@ -18,8 +18,10 @@ from pqbatch.serving.spells import Spells, Times
 Service = Mapping[int, Times]
 
 REQUESTS = 100_000
-# Stands for a real p99, since pauses may come three times as often as a run met them.
-TAIL = 1 - 0.01 / 3
+# Pauses may come so many times as often as a run met them: the scheduler favours a short-lived
+# runner over a server that never sleeps.
+MORE_PAUSES = 3
+TAIL = 1 - 0.01 / MORE_PAUSES  # stands for a real p99
 _BATCHES_A_CORE = 200
 _MOST_REQUESTS = 2_000_000
 # Cores share a slow spell, but each has pauses of its own: they meet the spells so far apart.

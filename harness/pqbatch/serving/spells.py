@@ -11,12 +11,17 @@ from numpy.typing import NDArray
 
 Times = NDArray[np.float64]
 
+# A longer pause is another program's turn, and a server that never sleeps may have to sit out two.
+_TURN_NS, _TURNS = 1e6, 2
+
 
 class Spells:
     """Plays a run's rounds over and over. Work is measured in the time that it takes on average."""
 
     def __init__(self, round_ns: float, paces: Times, pauses_ns: Times) -> None:
         """A round's work took `paces` times as long as on average, and then the CPU was away."""
+        self.paused_share = float(pauses_ns.mean() / (round_ns + pauses_ns.mean()))
+        pauses_ns = np.where(pauses_ns > _TURN_NS, _TURNS * pauses_ns, pauses_ns)
         # The clock ran for about half of a run of single calls, since each follows an untimed one.
         # So each round is played twice, and the second time has the pause of a distant one.
         paces = paces.repeat(2)
@@ -25,7 +30,6 @@ class Spells:
         wall = np.column_stack([round_ns * paces / paces.mean(), pauses_ns])
         self._work_at, self._wall_at = (np.append(0, np.cumsum(steps)) for steps in (work, wall))
         self._work, self._wall = self._work_at.tolist(), self._wall_at.tolist()
-        self.paused_share = float(pauses_ns.sum() / wall.sum())
 
     def slowest_start(self, span_ns: float) -> float:
         """Return the time from which least work gets done in so long."""
