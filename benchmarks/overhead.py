@@ -1,6 +1,7 @@
-"""Measures the harness itself; status 3 if its figure and a bare loop's differ by over 2%.
+"""Sets the harness's time beside a bare loop's; status 3 if they are shown to differ by over 2%.
 
-The two cannot share a process, so they take turns, and each turn gives one ratio.
+The two cannot share a process, so they take turns. The harness runs as it does by default. The loop
+is held to one CPU, as by `taskset`, and is also timed without that, to show what it is worth here.
 """
 
 import subprocess
@@ -14,13 +15,14 @@ from pqbatch import paths
 from pqbatch.catalog import Catalog
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import ExitStatus
-from pqbatch.results.statistics import mean
+from pqbatch.results.statistics import ratio
 from pqbatch.run import run
 from pqbatch.runner import Launch
+from pqbatch.timing.placement import on_one_cpu
 from pqbatch.timing.request import Request
 
 PRIMITIVE, OPERATION = "saber", "decaps"
-TURNS, PROCESSES = 60, 5
+TURNS, PROCESSES = 100, 3
 TOLERANCE = 0.02
 
 
@@ -56,20 +58,24 @@ def main() -> int:
         (empty,) = catalog.add_plugin(plugin)
         call_ns = harness_ns(catalog, empty, "nothing", 1)
         loop = compile_c("bare_loop.c", Path(scratch) / "loop", "-ldl")
-        bare, ratios = [bare_ns(loop, kernel)], []
+        turns = []
         for _ in range(TURNS):
+            with on_one_cpu():
+                before = bare_ns(loop, kernel)
             reported = harness_ns(catalog, kernel, OPERATION, kernel.lanes)
-            bare.append(bare_ns(loop, kernel))
-            ratios.append(reported / np.mean(bare[-2:]))
-    ratio = mean(np.array(ratios))
-    agree = abs(ratio.value - 1) <= TOLERANCE
+            with on_one_cpu():
+                after = bare_ns(loop, kernel)
+            turns.append([(before + after) / 2, reported, bare_ns(loop, kernel)])
+    held, *others = np.array(turns).T
+    ours, roaming = (ratio(each, held) for each in others)
+    differs = ours.low > 1 + TOLERANCE or ours.high < 1 - TOLERANCE
     print(f"{catalog.machine.cpu}\nan empty plug-in: {call_ns:.1f} ns a call")
-    print(f"{kernel} {OPERATION}, batch {kernel.lanes}: {np.median(bare):.0f} ns in a bare loop")
-    print(
-        f"the harness reports {ratio.value:.3f} [{ratio.low:.3f}, {ratio.high:.3f}] times that "
-        f"(within {TOLERANCE:.0%}){'' if agree else ': MISSED'}"
-    )
-    return ExitStatus.FINE if agree else ExitStatus.SLOWER
+    print(f"{kernel} {OPERATION}, batch {kernel.lanes}: {held.mean():.0f} ns in a loop on one CPU")
+    for name, found in (("the loop on any CPU", roaming), ("the harness", ours)):
+        print(f"{name}: {found.value:.3f} [{found.low:.3f}, {found.high:.3f}] times that")
+    if differs:
+        print(f"within {TOLERANCE:.0%}: MISSED")
+    return ExitStatus.SLOWER if differs else ExitStatus.FINE
 
 
 if __name__ == "__main__":
