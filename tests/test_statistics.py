@@ -79,6 +79,13 @@ def test_what_is_kept_fits_the_budget_and_the_budget_named_fits_everything(times
             assert processes >= 5 and processes * rounds * max(1, slice_ms) >= 24
 
 
+def test_a_baseline_that_does_not_fit_takes_no_cheap_case_with_it():
+    costs = {"baseline": 2e8, "other baseline": 2.1e8, "cheap": 1e4}
+    groups = [budget.Schedule({name: budget.Pace(ns, ns)}) for name, ns in costs.items()]
+    dropped, _ = budget.cases_over_budget(groups, 1, ["baseline", "other baseline"])
+    assert dropped == ["other baseline"]
+
+
 def test_a_costly_group_is_cut_before_a_cheap_one_and_like_groups_alike():
     costs = {"cheap": 1e4, "costly": 1e9, "one": 1e8, "other": 1e8}
     groups = {name: budget.Schedule({name: budget.Pace(ns, ns)}) for name, ns in costs.items()}

@@ -32,7 +32,7 @@ def run_on_two_threads(targets: Sequence[Target]) -> Outcome:
         folder = Path(temporary)
         _link_native(folder / "native", targets)
         command = [sys.executable, "-c", _WITH_OTHER_RUNNER, folder / "native", "run", *names]
-        options = ["--threads=2", "--batch=3", "--seed=1", "--budget=3s", "--out", folder / "run"]
+        options = ["--threads=2", "--batch=3", "--seed=1", "--budget=20s", "--out", folder / "run"]
         passed, output = processes.run(
             [*command, *options],
             PQBATCH_PLUGINS=str(folder / "none"),

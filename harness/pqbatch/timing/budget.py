@@ -127,22 +127,21 @@ class Schedule(Generic[_Case]):
 def cases_over_budget(
     groups: Collection[Schedule[_Case]], budget_s: float, baselines: Collection[_Case] = ()
 ) -> tuple[list[_Case], int]:
-    """Return the costliest cases that must go for the rest to fit, and a budget for all ratios."""
+    """Return the cases that must go for the rest to fit, and a budget for all ratios."""
     costs: dict[_Case, float] = {}
     for group in groups:
         processes, rounds = group.efforts[-1]
         for case in group.calls:
             share_s = _PROCESS_START_S / len(group.calls) + rounds * group.slice_seconds(case)
             costs[case] = costs.get(case, 0) + processes * share_s
-    remaining_s = sum(costs.values())
     needed_s = sum(group.seconds(group.ample_efforts[-1]) for group in groups)
-    dropped = []
-    # A baseline goes last, unless it would not fit even alone.
-    for case in sorted(costs, key=lambda c: (c in baselines and costs[c] < budget_s, -costs[c])):
-        if remaining_s <= budget_s:
-            break
-        dropped.append(case)
-        remaining_s -= costs[case]
+    dropped, room_s = [], budget_s
+    # Baselines get their room first, and then the cheapest cases.
+    for case in sorted(costs, key=lambda case: (case not in baselines, costs[case])):
+        if costs[case] > room_s:
+            dropped.append(case)
+        else:
+            room_s -= costs[case]
     # With room for the next calibration to come out a little slower.
     return dropped, math.ceil(1.25 * needed_s)
 
