@@ -1,4 +1,4 @@
-"""Sets the harness's time beside a bare loop's; status 3 if they are shown to differ by over 2%.
+"""Sets the harness's time beside a bare loop's; status 3 if over 2% apart, and 4 if it cannot tell.
 
 The two cannot share a process, so they take turns. The harness runs as it does by default. The loop
 is held to one CPU, as by `taskset`, and is also timed without that, to show what it is worth here.
@@ -68,14 +68,15 @@ def main() -> int:
             turns.append([(before + after) / 2, reported, bare_ns(loop, kernel)])
     held, *others = np.array(turns).T
     ours, roaming = (ratio(each, held) for each in others)
-    differs = ours.low > 1 + TOLERANCE or ours.high < 1 - TOLERANCE
     print(f"{catalog.machine.cpu}\nan empty plug-in: {call_ns:.1f} ns a call")
     print(f"{kernel} {OPERATION}, batch {kernel.lanes}: {held.mean():.0f} ns in a loop on one CPU")
     for name, found in (("the loop on any CPU", roaming), ("the harness", ours)):
         print(f"{name}: {found.value:.3f} [{found.low:.3f}, {found.high:.3f}] times that")
-    if differs:
-        print(f"within {TOLERANCE:.0%}: MISSED")
-    return ExitStatus.SLOWER if differs else ExitStatus.FINE
+    if ours.low >= 1 - TOLERANCE and ours.high <= 1 + TOLERANCE:
+        return ExitStatus.FINE
+    differs = ours.low > 1 + TOLERANCE or ours.high < 1 - TOLERANCE
+    print(f"within {TOLERANCE:.0%}: {'MISSED' if differs else 'too noisy to tell'}")
+    return ExitStatus.SLOWER if differs else ExitStatus.INCONCLUSIVE
 
 
 if __name__ == "__main__":
