@@ -1,4 +1,5 @@
 // Streebog-256 and Streebog-512 (GOST R 34.11-2012, RFC 6986) of several messages of one length.
+// Constant time: no branch or address depends on the contents of a message.
 //
 // Messages and digests are little-endian, as in nettle: the reverse of how the standard prints
 // them.
@@ -9,10 +10,6 @@
 #include "batching/wipe.h"
 
 namespace pqbatch::streebog {
-
-// Whether no branch or address depends on the contents of a message.
-template <class Isa>
-constexpr bool kConstantTime = !std::is_same_v<Isa, Portable>;
 
 namespace detail {
 
@@ -31,8 +28,7 @@ PQBATCH_INLINE void add(Words& sum, const Words& addend) {
 template <class Isa, std::size_t Lanes>
 PQBATCH_NOINLINE void hash_group(const std::uint8_t* const* in, std::size_t length,
                                  std::uint8_t* const* out, std::size_t digest_bytes) {
-  using Chain = std::conditional_t<kConstantTime<Isa>, ShuffleChain<Isa, Lanes>, TableChain<Isa>>;
-  Chain chain;
+  Chain<Isa, Lanes> chain;
   chain.start(digest_bytes == kBlockBytes ? 1 : 0);
   Words blocks[Lanes];
   Words sums[Lanes] = {};
@@ -77,7 +73,7 @@ PQBATCH_NOINLINE void hash_group(const std::uint8_t* const* in, std::size_t leng
 template <class Isa, std::size_t Lanes>
 void hash(const LanePointers<const std::uint8_t, Lanes>& in, std::size_t length,
           const LanePointers<std::uint8_t, Lanes>& out, std::size_t digest_bytes) {
-  constexpr std::size_t kWidest = kConstantTime<Isa> ? Isa::kVectorBytes / 8 : 1;
+  constexpr std::size_t kWidest = Isa::kVectorBytes / 8;
   constexpr std::size_t kGroup = Lanes < kWidest ? Lanes : kWidest;
   static_assert(Lanes % kGroup == 0);
   for (std::size_t first = 0; first < Lanes; first += kGroup) {

@@ -4,83 +4,32 @@
 // says that h is still the initial value.
 #pragma once
 
-#include "batching/streebog_round.h"
+#include "batching/streebog_shuffled.h"
+#include "batching/streebog_sliced.h"
 
 namespace pqbatch::streebog {
 
-// One message, by table look-ups. Not constant time.
-template <class Isa>
-class TableChain {
- public:
-  PQBATCH_INLINE void start(std::size_t initial) {
-    initial_ = initial;
-    for (std::uint64_t& word : h_.word) {
-      word = kInitialWord[initial];
-    }
-  }
-
-  PQBATCH_NOINLINE void compress(const Words (&m)[1], std::uint64_t n, bool first) {
-    state_ = m[0];
-    if (first) {
-      for (std::size_t i = 0; i < kRounds; ++i) {
-        round(state_, kFirstKeys[initial_].key[i]);
-      }
-      key_ = kFirstKeys[initial_].key[kRounds];
-    } else {
-      key_ = {{n}};
-      round(key_, h_);
-      for (const Words& constant : kRoundConstants) {
-        round(state_, key_);
-        round(key_, constant);
-      }
-    }
-    for (std::size_t i = 0; i < kWords; ++i) {
-      h_.word[i] ^= state_.word[i] ^ key_.word[i] ^ m[0].word[i];
-    }
-  }
-
-  PQBATCH_INLINE void read(Words (&h)[1]) const { h[0] = h_; }
-
- private:
-  // x = LPS(x xor addend).
-  static PQBATCH_NOINLINE void round(Words& x, const Words& addend) {
-    Words sum{};
-    PQBATCH_UNROLL
-    for (std::size_t j = 0; j < kWords; ++j) {
-      add_lps_variable_time(sum, opaque(kSubstitutedLinear.at[j]), x.word[j] ^ addend.word[j]);
-      // Or the compiler reorders the 64 look-ups, and spills them.
-      PQBATCH_UNROLL
-      for (std::uint64_t& word : sum.word) {
-        __asm__ volatile("" : "+r"(word));
-      }
-    }
-    x = sum;
-  }
-
-  std::size_t initial_;
-  Words h_, key_, state_;
-};
-
-// Up to one message for each 8 bytes of a register, by byte shuffles. Constant time.
+// Up to one message for each 8 bytes of a register. Constant time.
 //
 // A round takes two independent LPS, of the key and of the state. So if there are too few messages
 // to fill the registers, each one's key (even bytes) is paired with its state (odd bytes).
 template <class Isa, std::size_t Lanes>
-class ShuffleChain {
+class Chain {
   static constexpr std::size_t kSlots = Isa::kVectorBytes / 8;  // words in a register
   static constexpr bool kPaired = Lanes < kSlots;
   static constexpr std::size_t kParts = 4 * Lanes <= kSlots ? 2 : 1;
   static_assert(Lanes <= kSlots);
 
-  using R = Round<Isa, kParts>;
+  using R = std::conditional_t<std::is_same_v<Isa, Portable>, SlicedRound<Isa>,
+                               ShuffledRound<Isa, kParts>>;
   using V = typename R::V;
   using State = typename R::State;
-  static constexpr std::size_t kRegisters = R::kRegisters;
+  static constexpr std::size_t kRegisters = kWords / kParts;
 
  public:
   PQBATCH_INLINE void start(std::size_t initial) {
     initial_ = initial;
-    static_assert(kInput.coordinates[1] == 1, "initial values are the same in both bases");
+    static_assert(R::encode_byte(1) == 1, "initial values are the same in both bases");
     for (V& words : h_) {
       words = V(Vector<std::uint64_t, kSlots>{} + kInitialWord[initial]);
     }
@@ -103,14 +52,14 @@ class ShuffleChain {
         counter[slot] = part_at(slot) == 0 ? n : 0;
       }
       std::memcpy(x_, h_, sizeof x_);
-      x_[0] ^= encode(V(counter));
+      x_[0] ^= R::encode(V(counter));
       rounds(kConstants.key_addends, kKeys, true);
       keys = keys_;
     }
 
     PQBATCH_UNROLL
     for (std::size_t r = 0; r < kRegisters; ++r) {
-      const V message = encode(load<V>(staged_.slot[r]));
+      const V message = R::encode(load<V>(staged_.slot[r]));
       h_[r] ^= message;
       x_[r] = kPaired ? (load<V>(keys->slot[r]) & 0x00FF) | message << 8 : message;
     }
@@ -124,7 +73,7 @@ class ShuffleChain {
   PQBATCH_INLINE void read(Words (&h)[Lanes]) {
     PQBATCH_NO_UNROLL
     for (std::size_t r = 0; r < kRegisters; ++r) {
-      store(staged_.slot[r], reorder(R::map(kFromNibbles, R::split(h_[r])), kSeparate));
+      store(staged_.slot[r], R::decode(h_[r]));
       PQBATCH_UNROLL
       for (std::size_t slot = 0; slot < kSlots; slot += kPaired ? 2 : 1) {
         h[lane_at(slot)].word[word_at<kParts>(r, part_at(slot))] = staged_.slot[r][slot];
@@ -158,7 +107,7 @@ class ShuffleChain {
       std::uint64_t (&slots)[kSlots] = image.slot[r];
       for (std::size_t i = 0; i < 8 * kParts; ++i) {
         const std::uint8_t byte = key.word[word_at<kParts>(r, i / 8)] >> i % 8 * 8;
-        const std::uint64_t pair = kInput.coordinates[byte] * (kPaired ? 0x0001 : 0x0101);
+        const std::uint64_t pair = R::encode_byte(byte) * (kPaired ? 0x0001 : 0x0101);
         slots[i / 4] |= pair << i % 4 * 16;
       }
       for (std::size_t slot = 2 * kParts; slot < kSlots; ++slot) {
@@ -180,19 +129,6 @@ class ShuffleChain {
   }
 
   static constexpr Constants kConstants = constants();
-  static constexpr std::uint8_t kAlternate[16] = {0, 8,  1, 9,  2, 10, 3, 11,
-                                                  4, 12, 5, 13, 6, 14, 7, 15};
-  static constexpr std::uint8_t kSeparate[16] = {0, 2, 4, 6, 8, 10, 12, 14,
-                                                 1, 3, 5, 7, 9, 11, 13, 15};
-
-  static PQBATCH_INLINE V reorder(V bytes, const std::uint8_t (&order)[16]) {
-    return Isa::select_bytes(bytes, R::template repeat<16>(order));
-  }
-
-  // From plain words to the form that Round works on.
-  static PQBATCH_INLINE V encode(V words) {
-    return R::map(kToNibbles, R::split(reorder(words, kAlternate)));
-  }
 
   // For each addend, x = LPS(x xor addend), and each paired state also takes its key.
   // With are_keys, keys_ gets x after every round.

@@ -1,4 +1,4 @@
-// The constants of Streebog (RFC 6986 section 6), and the look-up tables that follow from them.
+// The constants of Streebog (RFC 6986 section 6), and what follows from them when compiling.
 #pragma once
 
 #include <cstddef>
@@ -85,27 +85,6 @@ inline constexpr ByteTables kLinear = [] {
   return tables;
 }();
 
-// Entry [j][b] is l(pi(b) 2^(8j)).
-inline constexpr ByteTables kSubstitutedLinear = [] {
-  ByteTables tables{};
-  for (std::size_t j = 0; j < kWords; ++j) {
-    for (std::size_t byte = 0; byte < 256; ++byte) {
-      tables.at[j][byte] = kLinear.at[j][gost::kPi[byte]];
-    }
-  }
-  return tables;
-}();
-
-// Adds what word j of x gives to LPS(x), `table` being kSubstitutedLinear.at[j]. P transposes, so
-// byte i goes to word i.
-constexpr PQBATCH_INLINE void add_lps_variable_time(Words& sum, const std::uint64_t (&table)[256],
-                                                    std::uint64_t word) {
-  PQBATCH_UNROLL
-  for (std::size_t i = 0; i < kWords; ++i) {
-    sum.word[i] ^= table[word >> 8 * i & 0xFF];
-  }
-}
-
 // K[1] to K[13].
 struct RoundKeys {
   Words key[kRounds + 1];
@@ -117,7 +96,10 @@ constexpr PQBATCH_INLINE RoundKeys first_keys(std::uint64_t initial_word) {
     for (std::size_t j = 0; j < kWords; ++j) {
       const std::uint64_t word =
           i == 0 ? initial_word : keys.key[i - 1].word[j] ^ kRoundConstants[i - 1].word[j];
-      add_lps_variable_time(keys.key[i], kSubstitutedLinear.at[j], word);
+      // P transposes, so byte k of word j goes to word k.
+      for (std::size_t k = 0; k < kWords; ++k) {
+        keys.key[i].word[k] ^= kLinear.at[j][gost::kPi[word >> 8 * k & 0xFF]];
+      }
     }
   }
   return keys;

@@ -31,6 +31,7 @@ constexpr PQBATCH_INLINE Basis basis_of(const std::uint8_t (&vectors)[8]) {
   return basis;
 }
 
+constexpr unsigned kModulus = 0x11D;
 constexpr std::uint8_t kG = 0x98;
 // 1, g, g^2, g^3, and these times t: the low nibble is a and the high one b.
 inline constexpr Basis kInput = basis_of({0x01, kG, 0x4E, 0x0A, 0x02, 0x2D, 0x9C, 0x14});
@@ -58,7 +59,6 @@ constexpr PQBATCH_INLINE unsigned u_and_v(unsigned byte) {
 }
 
 inline constexpr SboxTables kSbox = [] {
-  constexpr unsigned kModulus = 0x11D;
   constexpr unsigned kT = 2;
   SboxTables tables{};
   std::uint8_t power[15] = {1};

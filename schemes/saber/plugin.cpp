@@ -8,8 +8,6 @@ namespace {
 using plugin::input;
 using plugin::output;
 
-constexpr bool kHasVectors = !std::is_null_pointer_v<decltype(SABER_CPU_FEATURES)>;
-
 constexpr const char* kTechniqueNames[] = {"best", "paper"};
 constexpr const char* kInterleaveNames[] = {"2", "4"};
 constexpr pqbatch_knob kKnobs[] = {
@@ -26,16 +24,14 @@ class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive, const char* name,
                                              std::uint32_t lanes) {
-    const std::uint32_t flags = kUsesTables ? 0 : std::uint32_t{PQBATCH_CLAIMS_CONSTANT_TIME};
-    const plugin::Traits traits = plugin::kem_traits(name, lanes, SABER_CPU_FEATURES, flags);
+    const plugin::Traits traits =
+        plugin::kem_traits(name, lanes, SABER_CPU_FEATURES, PQBATCH_CLAIMS_CONSTANT_TIME);
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
     return plugin::implementation(primitive, traits, kOperations, knobs);
   }
 
  private:
-  // Without byte shuffles, Streebog looks up its secrets in tables.
-  static constexpr bool kUsesTables = std::is_same_v<P, SaberGost> && !kHasVectors;
   static constexpr std::size_t kKnobCount = sizeof...(Variants) / 2;
 
   static const Kernels& kernels(const pqbatch_call& call) {

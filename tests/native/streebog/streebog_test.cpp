@@ -189,6 +189,7 @@ TEST_P(Streebog, SpareLanesRepeatAnItem) {
 
 const Case<StreebogSubject> kCases[] = {
     {"portable_x1", Needs::kNothing, &kStreebog<Portable, 1>},
+    {"portable_x2", Needs::kNothing, &kStreebog<Portable, 2>},
 #ifdef __x86_64__
     {"avx2_x1", Needs::kAvx2, &kAvx2Streebogs[0]},
     {"avx2_x2", Needs::kAvx2, &kAvx2Streebogs[1]},

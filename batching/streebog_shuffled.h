@@ -1,8 +1,7 @@
 // Streebog's round function LPS on byte shuffles, in constant time.
 //
-// Each 16 bytes of a register hold one word of two states, whose bytes alternate, in the basis of
-// streebog_nibbles.h. With one part, register j holds word j of all states. With two, 32 bytes hold
-// two words of the same two states, and four registers are enough.
+// The registers are laid out as in streebog_transpose.h, eight with one part and four with two.
+// Their bytes are in the basis of streebog_nibbles.h.
 #pragma once
 
 #ifdef __aarch64__
@@ -10,7 +9,7 @@
 #endif
 
 #include "batching/streebog_nibbles.h"
-#include "batching/vector.h"
+#include "batching/streebog_transpose.h"
 
 namespace pqbatch::streebog {
 
@@ -19,15 +18,8 @@ struct SwappedParts {
   static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) { return i ^ 2; }
 };
 
-// Of 32-bit lanes: the lower halves of both parts make the first part, and the upper the second.
-struct MergedParts {
-  static constexpr std::size_t source(std::size_t i, std::size_t /*lanes*/) {
-    return i / 8 * 8 + i % 8 / 2 + i % 2 * 4;
-  }
-};
-
 template <class Isa, std::size_t Parts>
-struct Round {
+struct ShuffledRound {
   using V = typename Isa::U16;
   using U8 = Register<std::uint8_t, Isa>;
   static constexpr std::size_t kRegisters = kWords / Parts;
@@ -107,42 +99,19 @@ struct Round {
     return {u, by_quotient(tables.v_of_quotient, look_up(tables.numerator_of_u, u), log_b)};
   }
 
-  template <class T>
-  static PQBATCH_INLINE void interleave(V& a, V& b) {
-    const V lower = shuffle<T, Interleaved<T, false>>(a, b);
-    b = shuffle<T, Interleaved<T, true>>(a, b);
-    a = lower;
-  }
+  static constexpr std::uint8_t kAlternate[16] = {0, 8,  1, 9,  2, 10, 3, 11,
+                                                  4, 12, 5, 13, 6, 14, 7, 15};
+  static constexpr std::uint8_t kSeparate[16] = {0, 2, 4, 6, 8, 10, 12, 14,
+                                                 1, 3, 5, 7, 9, 11, 13, 15};
 
-  // Transposes each state's 8 by 8 bytes.
-  static PQBATCH_INLINE void transpose_bytes(State& x) {
-    if constexpr (Parts == 1) {
-      PQBATCH_UNROLL
-      for (std::size_t stage = 0; stage < 3; ++stage) {
-        const std::size_t distance = 4 >> stage;
-        PQBATCH_UNROLL
-        for (std::size_t r = 0; r < kRegisters; ++r) {
-          if ((r & distance) == 0) {
-            interleave<std::uint16_t>(x[r], x[r + distance]);
-          }
-        }
-      }
-    } else {
-      interleave<std::uint16_t>(x[0], x[1]);
-      interleave<std::uint16_t>(x[2], x[3]);
-      V merged[4];
-      PQBATCH_UNROLL
-      for (std::size_t r = 0; r < 4; ++r) {
-        const V both = x[r % 2 * 2 + r / 2];
-        merged[r] = shuffle<std::uint32_t, MergedParts>(both, both);
-      }
-      interleave<std::uint64_t>(merged[0], merged[1]);
-      interleave<std::uint64_t>(merged[2], merged[3]);
-      PQBATCH_UNROLL
-      for (std::size_t r = 0; r < 4; ++r) {
-        x[r] = merged[r];
-      }
-    }
+  static constexpr std::uint8_t encode_byte(std::uint8_t byte) { return kInput.coordinates[byte]; }
+
+  // From plain words to the form that lps works on, and back.
+  static PQBATCH_INLINE V encode(V words) {
+    return map(kToNibbles, split(Isa::select_bytes(words, repeat<16>(kAlternate))));
+  }
+  static PQBATCH_INLINE V decode(V bytes) {
+    return Isa::select_bytes(map(kFromNibbles, split(bytes)), repeat<16>(kSeparate));
   }
 
   // x = LPS(x).
