@@ -1,15 +1,20 @@
 """The ACVP reader, on a toy scheme whose rules are data like any other's."""
 
+import itertools
 import json
 
 import pytest
 
 import toy_model
+from conftest import ROOT
 
 RULES = """
 acvp = [
   { fields = { pk = "ek", sk = "dk", ct = "c", ss = "k" } },
   { when = { function = "encapsulation" }, operation = "encaps", random = ["m"] },
+  { when = { function = "decapsulation" }, operation = "decaps" },
+  { when = { keyFormat = "seed" }, keys_from = ["d", "z"] },
+  { when = { function = "encapsulationKeyCheck" }, operation = "check-pk" },
 ]
 """
 
@@ -80,6 +85,61 @@ def test_cases_that_cannot_be_run_are_counted_and_named(lab, write):
     assert "3 (tcId 2, 4-5) not run: there is no expected result" in found
     assert "3 (tcId 6-8) not run: no operation serves" in found
     assert "4 (tcId 9-12) not run: they are for TOY-2" in found
+
+
+def test_a_key_given_as_its_seed_is_made_first(lab, write):
+    pk, seed = toy_model.mix(5 << 32 | 3, 1), word(5 << 32 | 3)
+    case = {"tcId": 1, "d": seed[:8], "z": seed[8:], "c": word(9 ^ pk)}
+    case["k"] = word(toy_model.mix(9, pk))
+    group = {**GROUP, "function": "decapsulation", "keyFormat": "seed"}
+    right = write("right.json", vector_set({**group, "tests": [case]}))
+    assert "1 case passed" in lab("kat", "check", "toy/wide", right).stdout
+    wrong = write("wrong.json", vector_set({**group, "tests": [{**case, "z": seed[:8]}]}))
+    assert "tcId 1, shared secret" in lab("kat", "check", "toy/wide", wrong, status=1).stderr
+
+
+def test_code_with_no_check_of_keys_is_not_failed_for_that(lab, write):
+    tests = [{"tcId": i, "ek": word(i), "testPassed": i < 3} for i in (1, 2, 3)]
+    group = {**GROUP, "function": "encapsulationKeyCheck", "tests": tests}
+    said = lab("kat", "check", "toy/wide", write("k.json", vector_set(group))).stdout
+    assert "2 cases passed; 1 (tcId 3) not run: this code has no check-pk, and its encaps" in said
+
+
+def test_the_rules_of_ml_dsa_run_what_plain_signing_code_can(lab):
+    lab.add("toy_others")
+    data = (ROOT / "schemes/mldsa/primitives.toml").read_text()
+    (lab.plugins / "sig.toml").write_text(data.replace("primitives.ml-dsa-44", "primitives.toysig"))
+    seed, pk = word(7), word(21)
+    signed = {"message": "", "context": "", "signature": word(toy_model.mix(21, 0))}
+    pure = {"signatureInterface": "external", "preHash": "pure", "deterministic": True}
+
+    def check(mode, *groups, status=0):
+        numbers = itertools.count(1)
+        groups = [
+            {"parameterSet": "ML-DSA-44", **group, "tests": [{"tcId": next(numbers), **case}]}
+            for group, case in groups
+        ]
+        (lab.folder / "a.json").write_text(json.dumps({"mode": mode, "testGroups": groups}))
+        return lab("kat", "check", "toysig/wide", "a.json", status=status).stdout
+
+    assert "1 case passed" in check("keyGen", ({}, {"seed": seed, "pk": pk, "sk": seed}))
+    said = check(
+        "sigGen",
+        (pure, {"sk": seed, **signed}),
+        ({**pure, "keyFormat": "seed"}, {"seed": seed, **signed}),
+        (pure, {"sk": seed, **signed, "context": "01"}),
+        ({"signatureInterface": "internal"}, {"sk": seed, **signed}),
+        ({"signatureInterface": "internal", "externalMu": True}, {"sk": seed, "mu": "00"}),
+        ({**pure, "deterministic": False}, {"sk": word(9), "rnd": "11" * 32, **signed}),
+    )
+    assert "2 cases passed" in said
+    for number, why in enumerate(
+        ["takes no context", "has no internal", "takes no external mu", "signs with no random"], 3
+    ):
+        assert f"(tcId {number}) not run: this code {why}" in said
+    forged = {"pk": word(22), **signed}
+    assert "1 case passed" in check("sigVer", (pure, {**forged, "testPassed": False}))
+    assert "failed" in check("sigVer", (pure, {**forged, "testPassed": True}), status=1)
 
 
 def test_a_prompt_alone_passes_nothing(lab, write):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import toy_model
 from pqbatch.errors import InputError
-from pqbatch.kat import rsp
+from pqbatch.kat import entries, rsp
 from pqbatch.kat.rsp import read_req, read_rsp
 from pqbatch.randomness import NistGenerator
 
@@ -28,6 +28,9 @@ AS_PEOPLE_HAVE_IT = {
     "comments": CLEAN.replace("\ncount", "\n# see https://example.org/?a=b\ncount"),
     "no final newline": CLEAN.rstrip(),
     "trailing comments": CLEAN.replace("\nsk", "  // the public key\nsk"),
+    "colons": CLEAN.replace(" = ", ": "),
+    "wrapped lines": re.sub(r"(seed = \w{40})", r"\1\n    ", CLEAN),
+    "titles between records": CLEAN.replace("\ncount", "\nThe next vector\n----\ncount"),
     "no counts": re.sub(r"count = \d+\n", "", CLEAN),
 }
 
@@ -74,7 +77,7 @@ def test_a_file_past_the_limits_is_refused(tmp_path):
     path.write_text("count = 0\n" * (rsp.MAX_RECORDS + 1))
     with pytest.raises(InputError, match="line 100001: past the limit of 100,000 records"):
         read_rsp(path)
-    os.truncate(path, rsp.MAX_BYTES + 1)
+    os.truncate(path, entries.MAX_BYTES + 1)
     with pytest.raises(InputError, match="larger than the limit of 1024 MB"):
         read_rsp(path)
 
@@ -132,7 +135,9 @@ def test_a_wrong_answer_is_placed_by_record_line_field_and_byte(lab):
         ("toy", CLEAN[:-5], "line 78: ss is not whole bytes"),
         ("toy", CLEAN[:-4], "line 78: ss has 7 bytes, and toy's has 8"),
         ("toy", CLEAN[: CLEAN.rindex("ct =")], "line 76: this record ends with no ct, ss"),
-        ("toy", CLEAN[: CLEAN.index("ct =")], "line 6: no ct"),
+        ("toy", CLEAN[: CLEAN.index("seed =")], "line 3: this record has no fields"),
+        ("toy", CLEAN.replace("ss = ", "ss ", 1), "line 8: expected NAME = VALUE"),
+        ("toy", CLEAN.replace("ct = ", "ct = Zg==", 1), "line 7: ct is not hexadecimal but 'Zg=="),
         ("toy", re.sub(r"(pk|sk|ct|ss) = .*", r"\1 =", CLEAN), "is it a .req file"),
         ("toy", CLEAN + "cou", "line 80: expected NAME = VALUE, not 'cou'; is the file cut short"),
         ("saber", CLEAN, "for another parameter set"),
@@ -175,22 +180,43 @@ def test_requests_are_written_answered_and_checked(lab):
     )
 
 
-def test_records_with_coins_or_no_seed_or_a_field_for_each_lane(lab):
+def test_a_mere_rival_cannot_make_code_wrong(lab):
+    lab.add_toy("split_draw", "swapped_lanes")
+    lab("kat", "generate", "toy/wide", "--count", "5", "--out", "toy.req")
+    data = lab.plugins / "toy.toml"
+    data.unlink()
+    done = lab("kat", "check", "toy/split_draw", "toy.req", status=4)
+    assert re.match("differs .* from toy/plain, and either may be wrong: record 0", done.stdout)
+    assert 'reference = "NAME" in the data of toy' in done.stdout
+    # Lanes that differ from the same code's single items need no witness.
+    assert "failed" in lab("kat", "check", "toy/swapped_lanes", "toy.req", status=1).stdout
+
+    named = 'format_version = 1\n[primitives.toy]\nkind = "kem"\nreference = "split_draw"\n'
+    data.write_text(named)
+    assert "failed" in lab("kat", "check", "toy/plain", "toy.req", status=1).stdout
+    data.write_text(f'{named}kat_sha256 = "{toy_model.KAT_SHA256}"')
+    said = lab("kat", "check", "toy/plain", "toy.req", status=2).stdout
+    assert re.match("skipped .* nothing gives the answers, since toy/split_draw disagrees", said)
+
+
+def test_a_request_says_which_fields_it_leaves_unused(lab):
+    lab.add_toy()
+    (lab.folder / "toy.req").write_text(f"count = 0\nseed = {'ab' * 48}\nctx = 00ff\npk =\n")
+    assert lab("kat", "check", "toy/wide", "toy.req").stdout.endswith("; not used: ctx\n")
+    assert "not used: ctx" in lab("kat", "generate", "toy", "--requests", "toy.req").stderr
+
+
+def test_a_field_for_each_lane_makes_a_record_of_each(lab):
     lab.add_toy()
     first, second = (dict(re.findall(r"(\w+) = (\w+)", text)) for text in toy_model.records(2))
-    generator = NistGenerator(bytes.fromhex(first["seed"]))
-    key, m = generator.draw(8).hex(), generator.draw(8).hex()
-    answers = "ek = {pk}\ndk = {sk}\nc = {ct}\nK = {ss}\n".format(**first)
-    (lab.folder / "coins").write_text(f"z = {key[8:]}\nd = {key[:8]}\nm = {m}\n{answers}")
-    assert lab("kat", "check", "toy/wide", "coins").stdout.endswith(" 1 record\n")
-
     lanes = "count = 0\nseed = {seed}\n".format(**first) + "".join(
         f"{name}{lane} = {record[name]}\n"
         for name in ("pk", "sk", "ct", "ss")
         for lane, record in enumerate([first, second])
     )
     (lab.folder / "lanes").write_text(lanes)
-    assert "2 records with no seed: decaps alone" in lab("kat", "check", "toy/wide", "lanes").stdout
+    said = lab("kat", "check", "toy/wide", "lanes").stdout
+    assert "2 records: decaps, a round trip with its keys; not used: seed" in said
     (lab.folder / "lanes").write_text(lanes.replace(second["ss"], first["ss"]))
     said = lab("kat", "check", "toy/wide", "lanes", status=1).stderr
     assert "record 0 (line 10), shared secret (ss) byte 0" in said
@@ -201,4 +227,4 @@ def test_a_set_with_the_same_keys_is_told_by_its_signature_or_its_digest(lab):
     said = lab.refuses("kat", "check", "slh-dsa-sha2-128s", "f.rsp")
     assert "line 10: sm has a signature of 17088 bytes, and slh-dsa-sha2-128s's has 7856" in said
     said = lab.refuses("kat", "check", "slh-dsa-shake-128f", "f.rsp")
-    assert "line 3: it is for another parameter set: slh-dsa-sha2-128f" in said
+    assert "line 4: it is for another parameter set: slh-dsa-sha2-128f" in said

@@ -31,6 +31,18 @@ class AcvpRule:
     fields: Mapping[str, str]  # ACVP's name for each of ours
     random: tuple[str, ...]  # ACVP's fields that are served, in order, as the randomness
     knobs: Mapping[str, str]
+    keys_from: tuple[str, ...]  # ACVP's fields that keygen makes the case's keys from
+
+
+@dataclass(frozen=True)
+class RecordRules:
+    """What is particular to a scheme in records of NAME = VALUE lines."""
+
+    # For each operation, the ways to give its randomness: each the names of its parts, in order.
+    coins: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
+    seed_key_bytes: int = 0  # a secret key of this length is keygen's randomness
+    rejection_byte: int | None = None  # of the secret key, read only by an implicit rejection
+    deterministic: Mapping[str, str] | None = None  # knobs that, with zero coins, sign so
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,7 @@ class Primitive:
     quick: QuickSuite | None = None
     costly: tuple[str, ...] = ()  # operations too slow to check at every edge size
     acvp: tuple[AcvpRule, ...] = ()
+    records: RecordRules = field(default_factory=RecordRules)
     # For each operation, the blocks that it cannot do without, by the primitive that times them.
     floor: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     # Of a primitive that floors are made of: the blocks in one item, and for implementations that
@@ -112,6 +125,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
         quick=_read_quick(table.table("quick"), batches) if "quick" in table.names() else None,
         costly=table.get_list("costly", str),
         acvp=tuple(map(_read_acvp_rule, table.tables("acvp"))),
+        records=_read_record_rules(table.table("records")),
         floor={operation: floors.table(operation).values_of(int) for operation in floors.names()},
         blocks_per_item=table.get("blocks_per_item", int, 1),
         block=table.get("block", str, "block"),
@@ -147,6 +161,26 @@ def _read_acvp_rule(table: Table) -> AcvpRule:
         fields=table.table("fields").values_of(str),
         random=table.get_list("random", str),
         knobs=table.table("knobs").values_of(str),
+        keys_from=table.get_list("keys_from", str),
+    )
+
+
+def _read_record_rules(table: Table) -> RecordRules:
+    table.allow_only(RecordRules.__dataclass_fields__)
+    coins, given = table.table("coins"), table.names()
+    coins.allow_only(["keygen", "encaps", "sign"])
+    return RecordRules(
+        coins={
+            operation: tuple(
+                tuple(way.split()) for way in coins.get_texts(operation) if way.split()
+            )
+            for operation in coins.names()
+        },
+        seed_key_bytes=table.get("seed_key_bytes", int, 0),
+        rejection_byte=table.get("rejection_byte", int) if "rejection_byte" in given else None,
+        deterministic=table.table("deterministic").values_of(str)
+        if "deterministic" in given
+        else None,
     )
 
 

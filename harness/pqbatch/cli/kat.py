@@ -23,8 +23,8 @@ from pqbatch.errors import (
 )
 from pqbatch.execution import Executor
 from pqbatch.kat import checks, digests, records
-from pqbatch.kat.acvp_file import looks_like_json
 from pqbatch.kat.digest_file import holds_digests
+from pqbatch.kat.foreign import looks_like_json
 from pqbatch.kat.rsp import has_answers, read_req
 from pqbatch.progress import say
 
@@ -87,6 +87,8 @@ def check_command(
                 status, remark = "ok", check(executor, configuration)
         except UnavailableError as reason:
             status, remark = "skipped", str(reason)
+        except checks.DisputeError as dispute:
+            status, remark = "differs", str(dispute)
         except FaultError as fault:
             name, *knobs = configuration.arguments()
             fault.repeat = ("kat", "check", name, *files, *knobs, *catalog.launch.options())
@@ -97,7 +99,10 @@ def check_command(
         statuses.append(status)
     if set(statuses) == {"skipped"}:
         raise InputError("nothing was checked, as every implementation was skipped")
-    return exit_status("failed" in statuses or catalog.load_faults)
+    is_wrong = "failed" in statuses or catalog.load_faults
+    return (
+        ExitStatus.INCONCLUSIVE if "differs" in statuses and not is_wrong else exit_status(is_wrong)
+    )
 
 
 def _choose_check(
@@ -158,9 +163,11 @@ def generate_command(
     configuration = _only_configuration(name, options.parse_knobs(knob), catalog)
     implementation = configuration.implementation
     if requests:
-        entries = read_req(requests)
+        entries, unused = read_req(requests)
         if reason := checks.why_unanswerable(requests, entries, implementation):
             raise InputError(reason)
+        if unused:
+            say(f"warning: only seeds and messages are answered; not used: {', '.join(unused)}")
         asked = [entry.record for entry in entries]
     else:
         asked = list(records.official_requests(implementation, count or records.OFFICIAL_COUNT))

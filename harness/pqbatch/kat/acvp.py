@@ -1,18 +1,24 @@
 """Runs ACVP cases on an implementation, by the rules in its scheme's data."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pqbatch.comparison import byte_difference
-from pqbatch.descriptors import Configuration, Operation
+from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import FaultError
-from pqbatch.execution import OK, REJECTED, Executor, Result, Values, status_name
-from pqbatch.kat.acvp_file import AcvpCase, CannotRunError, value_of
-from pqbatch.kat.lanes import in_every_lane
+from pqbatch.execution import Executor
+from pqbatch.kat.acvp_file import AcvpCase, value_of
+from pqbatch.kat.names import squash
+from pqbatch.kat.trials import (
+    Answer,
+    CannotRunError,
+    Step,
+    Trial,
+    is_key_check,
+    key_check,
+    operation_for,
+    run_in_every_lane,
+)
 from pqbatch.primitives import Primitive
-from pqbatch.randomness import Supply
 
 
 @dataclass
@@ -22,28 +28,7 @@ class Tally:
 
     def __str__(self) -> str:
         left = (f"{name_cases(cases)} not run: {why}" for why, cases in self.not_run.items())
-        return "; ".join([f"{self.passed} cases passed", *left])
-
-
-@dataclass(frozen=True)
-class _Job:
-    number: int
-    inputs: Values
-    randomness: bytes
-    status: int
-    outputs: Mapping[str, bytes]
-    output_sha256: Mapping[str, bytes]
-
-    def difference(self, got: Result) -> str:
-        if got.status != self.status:
-            return f"status: got {status_name(got.status)}, expected {status_name(self.status)}"
-        for name, expected in self.outputs.items():
-            if found := byte_difference(name, got.outputs[name], expected):
-                return found
-        for name, expected in self.output_sha256.items():
-            if (digest := hashlib.sha256(got.outputs[name]).digest()) != expected:
-                return f"SHA-256 of {name}: got {digest.hex()}, expected {expected.hex()}"
-        return ""
+        return "; ".join([f"{self.passed} case{'s' * (self.passed != 1)} passed", *left])
 
 
 def name_cases(cases: Sequence[AcvpCase]) -> str:
@@ -59,7 +44,8 @@ def name_cases(cases: Sequence[AcvpCase]) -> str:
 
 
 def is_for(primitive: Primitive, case: AcvpCase) -> bool:
-    return str(case.get("parameterSet")).lower() == primitive.aliases.get("acvp", "").lower()
+    ours = primitive.aliases.get("acvp", primitive.name)
+    return squash(str(case.get("parameterSet"))) == squash(ours)
 
 
 def check_cases(
@@ -69,66 +55,77 @@ def check_cases(
     cases: Iterable[AcvpCase],
 ) -> Tally:
     tally = Tally()
-    alike: dict[tuple[Configuration, Operation], list[_Job]] = defaultdict(list)
+    by_trial: dict[Trial, AcvpCase] = {}
     for case in cases:
         try:
-            setting, operation, job = _prepare(configuration, primitive, case)
-            alike[setting, operation].append(job)
+            by_trial[_prepare(configuration.implementation, primitive, case)] = case
         except CannotRunError as reason:
             tally.not_run.setdefault(str(reason), []).append(case)
 
-    for (setting, operation), jobs in alike.items():
-        for batch in in_every_lane(jobs, configuration.implementation, [operation]):
-            sources = [Supply(job.randomness) for job in batch]
-            results = executor.run(setting, operation, [job.inputs for job in batch], sources)
-            for job, result in zip(batch, results, strict=True):
-                if found := job.difference(result):
-                    what = f"{operation.name} disagrees with the known answers"
-                    culprit = str(configuration.implementation)
-                    raise FaultError(culprit, what, f"tcId {job.number}, {found}")
-        tally.passed += len(jobs)
+    excuses: dict[Trial, str] = {}
+    for outcome in run_in_every_lane(executor, configuration, list(by_trial)):
+        if found := outcome.mismatch:
+            what = f"{found.step.operation.name} disagrees with the known answers"
+            place = f"tcId {by_trial[outcome.trial]['tcId']}, {found.how}"
+            raise FaultError(str(configuration.implementation), what, place)
+        for _, excuse in outcome.excused:
+            excuses[outcome.trial] = excuse
+    for trial, excuse in excuses.items():
+        tally.not_run.setdefault(excuse, []).append(by_trial[trial])
+    tally.passed = len(by_trial) - len(excuses)
     return tally
 
 
-def _prepare(
-    configuration: Configuration, primitive: Primitive, case: AcvpCase
-) -> tuple[Configuration, Operation, _Job]:
-    implementation = configuration.implementation
+def _prepare(implementation: Implementation, primitive: Primitive, case: AcvpCase) -> Trial:
+    if not primitive.acvp:
+        raise CannotRunError(f"the data of {primitive.name} has no acvp rules")
     rules = [r for r in primitive.acvp if all(case.get(k) == v for k, v in r.when.items())]
     names = {ours: theirs for rule in rules for ours, theirs in rule.fields.items()}
     knobs = {name: value for rule in rules for name, value in rule.knobs.items()}
     wanted = next((rule.operation for rule in rules if rule.operation), None)
     if wanted is None:
         raise CannotRunError("no operation serves this kind of case")
-    if (
-        lacking := {wanted} - implementation.operations.keys()
-        or knobs.keys() - implementation.knobs
-    ):
-        raise CannotRunError(f"it has no {', '.join(sorted(lacking))}")
-    operation = implementation.operations[wanted]
 
-    inputs = {
-        each.name: value_of(case, names.get(each.name, each.name)) for each in operation.inputs
-    }
-    for each in operation.inputs:
-        if not each.variable and len(inputs[each.name]) != each.size:
+    steps: list[Step] = []
+    seed_names = [name for rule in rules for name in rule.keys_from]
+    # NIST's internal projection has the key as well, and its prompt has one or the other.
+    if seed_names and (seed_names[0] in case or names.get("sk", "sk") not in case):
+        seed = b"".join(value_of(case, name) for name in seed_names)
+        steps.append(Step(implementation.operations["keygen"], coins=seed))
+    made = {each.name for step in steps for each in step.operation.outputs}
+
+    excuse = ""
+    if is_key_check(wanted) and not made:
+        key = wanted.removeprefix("check-")
+        step, excuse = key_check(implementation, wanted, value_of(case, names.get(key, key)))
+    else:
+        context = value_of(case, "context") if case.get("context") else b""
+        operation = operation_for(implementation, wanted, context)
+        if lacking := knobs.keys() - implementation.knobs:
+            raise CannotRunError(f"this code has no knob {', '.join(sorted(lacking))}")
+        needed = [each.name for each in operation.inputs if each.name not in made]
+        inputs = {name: value_of(case, names.get(name, name)) for name in needed}
+        coins = b"".join(value_of(case, name) for rule in rules for name in rule.random)
+        step = Step(operation, inputs, _answers(operation, names, case), coins, knobs)
+
+    for each in step.operation.inputs:
+        if (
+            each.name in step.given
+            and not each.variable
+            and len(step.given[each.name]) != each.size
+        ):
             raise CannotRunError(f"{each.name} does not have {each.size} bytes")
-    outputs, digests = {}, {}
+    if not step.answers and not isinstance(case.get("testPassed"), bool):
+        raise CannotRunError("there is no expected result; give it with --expected")
+    return Trial([*steps, step], must_fail=case.get("testPassed") is False, excuse=excuse)
+
+
+def _answers(operation: Operation, names: Mapping[str, str], case: AcvpCase) -> dict[str, Answer]:
+    answers = {}
     for each in operation.outputs:
         theirs = names.get(each.name, each.name)
         if theirs in case:
-            outputs[each.name] = value_of(case, theirs)
+            answers[each.name] = Answer(value_of(case, theirs))
         elif f"{theirs}Sha256" in case:
-            digests[each.name] = value_of(case, f"{theirs}Sha256")
-    if not outputs and not digests and not isinstance(case.get("testPassed"), bool):
-        raise CannotRunError("there is no expected result; give it with --expected")
-
-    job = _Job(
-        number=int(case["tcId"]),
-        inputs=inputs,
-        randomness=b"".join(value_of(case, name) for rule in rules for name in rule.random),
-        status=REJECTED if case.get("testPassed") is False else OK,
-        outputs=outputs,
-        output_sha256=digests,
-    )
-    return implementation.configure(dict(configuration.settings) | knobs), operation, job
+            answers[each.name] = Answer(value_of(case, f"{theirs}Sha256"), ("SHA-256",))
+    return answers

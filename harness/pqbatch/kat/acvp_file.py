@@ -1,6 +1,5 @@
 """Reads NIST's ACVP JSON: a prompt with its expected results, or the two merged by tcId."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,38 +7,15 @@ from typing import Any
 
 from pqbatch import fileio
 from pqbatch.errors import InputError
+from pqbatch.kat import foreign
+from pqbatch.kat.prehash import pre_hash
+from pqbatch.kat.trials import CannotRunError
 
 # One test case, with the values of its group and of its file.
 AcvpCase = dict[str, Any]
 
 # NIST's largest files for these schemes are under 50 MB.
 MAX_BYTES = 512 << 20
-
-# hashAlg: hashlib's name, the digest's bytes, and the last arc of 2.16.840.1.101.3.4.2.
-_PRE_HASHES = {
-    "SHA2-256": ("sha256", 32, 1),
-    "SHA2-384": ("sha384", 48, 2),
-    "SHA2-512": ("sha512", 64, 3),
-    "SHA2-224": ("sha224", 28, 4),
-    "SHA2-512/224": ("sha512_224", 28, 5),
-    "SHA2-512/256": ("sha512_256", 32, 6),
-    "SHA3-224": ("sha3_224", 28, 7),
-    "SHA3-256": ("sha3_256", 32, 8),
-    "SHA3-384": ("sha3_384", 48, 9),
-    "SHA3-512": ("sha3_512", 64, 10),
-    "SHAKE-128": ("shake_128", 32, 11),
-    "SHAKE-256": ("shake_256", 64, 12),
-}
-_OID_PREFIX = bytes.fromhex("06096086480165030402")
-
-
-class CannotRunError(Exception):
-    """A case that is counted and named, and never passed. The message says why."""
-
-
-def looks_like_json(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(4096).lstrip().startswith(("{", "[{", "[\n", "[ "))
 
 
 def read_acvp(path: Path, expected: Path | None) -> list[AcvpCase]:
@@ -56,23 +32,42 @@ def read_acvp(path: Path, expected: Path | None) -> list[AcvpCase]:
                     )
             cases[number] |= answers[number]
     if not any("parameterSet" in case for case in cases.values()):
+        if all("result" in case for case in cases.values()):
+            raise foreign.other_json(path, "in Wycheproof's JSON format, not ACVP's")
         raise InputError(f"{path} names no parameterSet; give the prompt, and this as --expected")
     return list(cases.values())
 
 
 def _read_cases(path: Path) -> dict[int, AcvpCase]:
+    if not foreign.looks_like_json(path):
+        foreign.refuse_other_formats(path)
+        raise InputError(f"{path} is not JSON, and --expected is for ACVP's files alone")
     try:
         content = json.loads(fileio.read_text(path, MAX_BYTES))
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            what = f"JSON Lines, or JSON with more after its end at line {error.lineno}"
+            raise foreign.other_json(path, what) from None
+        is_at_end = "Unterminated" in error.msg or error.pos >= len(error.doc.rstrip()) - 5
+        hint = "; is it cut short?" * is_at_end
+        raise InputError(f"{path} is not valid JSON ({error}){hint}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON ({error}); is it cut short?") from None
+        raise InputError(f"{path} is not valid JSON ({error})") from None
+    if isinstance(content, dict) and content.keys() & {"numberOfTests", "generatorVersion"}:
+        raise foreign.other_json(path, "in Wycheproof's JSON format, not ACVP's")
     cases: dict[int, AcvpCase] = {}
     try:
-        # On the wire, a vector set follows an object that gives the protocol's version.
-        for case in _flatten(content[-1] if isinstance(content, list) else content):
+        # On the wire, vector sets follow an object that gives the protocol's version.
+        listed = content if isinstance(content, list) else [content]
+        sets = [each for each in listed if "acvVersion" not in each or "testGroups" in each]
+        if len(sets) > 1 and all("testGroups" in each for each in sets):
+            raise InputError(f"{path} holds {len(sets)} vector sets; give one to a file")
+        for case in _flatten(sets[0]):
             if cases.setdefault(int(case["tcId"]), case) is not case:
                 raise InputError(f"{path} has two cases with tcId {case['tcId']}")
     except (LookupError, TypeError, ValueError, OverflowError):
-        raise InputError(f"{path} is not ACVP: it needs testGroups of tests with a tcId") from None
+        what = "JSON, but it is not ACVP, which has testGroups of tests with a tcId"
+        raise foreign.other_json(path, what) from None
     if not cases:
         raise InputError(f"{path} holds no test cases")
     return cases
@@ -87,14 +82,8 @@ def _flatten(vector_set: dict[str, Any]) -> Iterator[AcvpCase]:
 def value_of(case: AcvpCase, name: str) -> bytes:
     """Return a field's bytes. `messageDigest` and `hashOid` are worked out from `hashAlg`."""
     if name in ("messageDigest", "hashOid"):
-        algorithm = str(case.get("hashAlg")).upper()
-        if algorithm not in _PRE_HASHES:
-            raise CannotRunError(f"the hashAlg {algorithm[:40]} is unknown")
-        function, length, arc = _PRE_HASHES[algorithm]
-        if name == "hashOid":
-            return _OID_PREFIX + bytes([arc])
-        hashed: Any = hashlib.new(function, value_of(case, "message"))
-        return bytes(hashed.digest() if hashed.digest_size else hashed.digest(length))
+        digest, oid = pre_hash(str(case.get("hashAlg")), value_of(case, "message"))
+        return oid if name == "hashOid" else digest
     if name not in case:
         raise CannotRunError(f"there is no {name}")
     try:

@@ -1,21 +1,28 @@
 """For each kind of file, the check that `kat check` makes of one configuration."""
 
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pqbatch import kinds
 from pqbatch.catalog import Catalog
 from pqbatch.descriptors import Configuration, Implementation
-from pqbatch.errors import InputError, UnavailableError
+from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Executor
 from pqbatch.kat import acvp, digests, files, records
 from pqbatch.kat.acvp_file import read_acvp
 from pqbatch.kat.digest_file import DigestFile, read_digests
+from pqbatch.kat.reading import Reading, UnfitError, read_for
 from pqbatch.kat.rsp import FileRecord, read_req, read_rsp
+from pqbatch.kat.sections import sort_records
 from pqbatch.table import one_line
 
 # Says what passed. Raises UnavailableError if the file is not for this one.
 Check = Callable[[Executor, Configuration], str]
+
+
+class DisputeError(Exception):
+    """Two implementations differ, and nothing says which is right."""
 
 
 def reference_of(configuration: Configuration, catalog: Catalog) -> Configuration:
@@ -56,49 +63,113 @@ def _other_owner(nistkat: str, implementation: Implementation, catalog: Catalog)
     return f"it is for another parameter set: {min(owners)}, not {implementation.primitive}"
 
 
+def _is_reference(configuration: Configuration, catalog: Catalog) -> bool:
+    implementation = configuration.implementation
+    return catalog.primitive(implementation.primitive).reference == implementation.name
+
+
+def _record_check(
+    executor: Executor, configuration: Configuration, catalog: Catalog, file_name: str = ""
+) -> files.RecordCheck:
+    rules = catalog.primitive(configuration.implementation.primitive).records
+    peer = reference_of(configuration, catalog)
+    is_reference = _is_reference(peer, catalog)
+    return files.RecordCheck(executor, configuration, rules, peer, is_reference, file_name)
+
+
+def _readings(
+    implementation: Implementation, catalog: Catalog, found: Sequence[FileRecord]
+) -> list[Reading]:
+    rules = catalog.primitive(implementation.primitive).records
+    return [read_for(implementation, rules, record) for record in found]
+
+
 def rsp_check(configurations: Sequence[Configuration], catalog: Catalog, file: Path) -> Check:
-    entries = read_rsp(file)
-    first_line, first_digest = min(entries[0].lines.values()), entries[0].record.sha256()
+    found = read_rsp(file)
+    known = {e.primitive: catalog.primitive(e.primitive) for e in catalog.implementations.values()}
+    chosen = {each.implementation.primitive for each in configurations}
+    parts = {name: sort_records(found, known[name], known.values()) for name in chosen}
 
     def why_unfit(implementation: Implementation) -> str:
-        if reason := files.why_unfit(implementation, entries):
+        own, others = parts[implementation.primitive]
+        if not own:
+            sets = one_line(files.spell_names(others))
+            return f"{file} has no record for {implementation.primitive}; it is for {sets}"
+        try:
+            readings = _readings(implementation, catalog, own)
+        except UnfitError as reason:
             return f"{file}, {reason}"
-        reason = _other_owner(first_digest, implementation, catalog)
-        return reason and f"{file}, line {first_line}: {reason}"
+        if not any(each.fields or each.digests for each in readings):
+            spellings = files.spell_names(entry.spelling for entry in own[0].entries)
+            return (
+                f"{file}, line {own[0].line}: none of {one_line(spellings)} is a field of a "
+                f"{implementation.kind.name}; is it for another kind of scheme, or a .req file?"
+            )
+        owner = _other_owner(own[0].record.sha256(), implementation, catalog)
+        return owner and f"{file}, line {own[0].first_line}: {owner}"
 
     def check(executor: Executor, configuration: Configuration) -> str:
-        reference = reference_of(configuration, catalog)
-        return files.check_records(executor, configuration, entries, reference)
+        own, others = parts[configuration.implementation.primitive]
+        readings = _readings(configuration.implementation, catalog, own)
+        tally = _record_check(executor, configuration, catalog, file.stem).run(readings)
+        if not tally.passed:
+            raise UnavailableError(str(tally))
+        left = f"; {files.count_records(len(others))} not run: for {files.spell_names(others)}"
+        return f"{tally}{left if others else ''}"
 
     return _where_it_fits(configurations, why_unfit, check)
 
 
 def why_unanswerable(file: Path, requests: Sequence[FileRecord], by: Implementation) -> str:
     """Say why the requests of a file are not for an implementation; empty if they are."""
-    first = requests[0]
-    if ("msg" in first.lines) == (by.kind is kinds.SIGNATURE):
+    has_message = "msg" in requests[0].record.values
+    if has_message == (by.kind is kinds.SIGNATURE):
         return ""
-    has = "a" if "msg" in first.lines else "no"
-    line = max(first.lines.values())
-    return f"{file}, line {line}: a request with {has} msg is not for a {by.kind.name}"
+    has = "a" if has_message else "no"
+    return f"{file}, line {requests[0].line}: a request with {has} msg is not for a {by.kind.name}"
 
 
 def req_check(configurations: Sequence[Configuration], catalog: Catalog, file: Path) -> Check:
     """A .req has no answers, so the reference gives them, one item at a time."""
-    requests = read_req(file)
-    answers: dict[Configuration, list[FileRecord]] = {}
+    requests, unused = read_req(file)
+
+    @functools.cache
+    def answers_of(judge: Configuration) -> list[FileRecord]:
+        with Executor(catalog.launch) as own:
+            require_first_record(own, judge, catalog)
+            made = [records.respond_together(own, judge, [e.record])[0] for e in requests]
+        return [request.answered(answer) for request, answer in zip(requests, made, strict=True)]
+
+    def hold_to(executor: Executor, configuration: Configuration, judge: Configuration) -> None:
+        try:
+            answers = answers_of(judge)
+        except FaultError as fault:
+            if judge.implementation is configuration.implementation:
+                raise
+            raise UnavailableError(f"nothing gives the answers, since {fault.headline}") from None
+        readings = _readings(configuration.implementation, catalog, answers)
+        _record_check(executor, configuration, catalog).run(readings)
 
     def check(executor: Executor, configuration: Configuration) -> str:
-        reference = reference_of(configuration, catalog)
-        if reference not in answers:
-            with Executor(catalog.launch) as own:
-                require_first_record(own, reference, catalog)
-                answers[reference] = [
-                    FileRecord(records.respond_together(own, reference, [e.record])[0], e.lines)
-                    for e in requests
-                ]
-        checked = files.check_records(executor, configuration, answers[reference], reference)
-        return f"{checked}, as {reference} answers them one at a time"
+        judge = reference_of(configuration, catalog)
+        is_itself = judge.implementation is configuration.implementation
+        try:
+            hold_to(executor, configuration, judge)
+        except FaultError as fault:
+            if is_itself or _is_reference(judge, catalog):
+                raise
+            # It is still wrong if it misses the known digest, or its lanes differ from each other.
+            executor.close()
+            hold_to(executor, configuration, configuration)
+            where = "".join(fault.evidence[:1])
+            raise DisputeError(
+                f"it differs from {judge}, and either may be wrong: {where}; "
+                f'reference = "NAME" in the data of {judge.implementation.primitive} names the one '
+                "to trust"
+            ) from None
+        left = f"; not used: {files.spell_names(unused)}" if unused else ""
+        by = "it" if is_itself else judge
+        return f"{files.count_records(len(requests))}, as {by} answers them one at a time{left}"
 
     return _where_it_fits(configurations, lambda by: why_unanswerable(file, requests, by), check)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from pqbatch import fileio
 from pqbatch.errors import InputError
 from pqbatch.kat import digests
+from pqbatch.kat.foreign import head_of
 
 # A META.yml has about 2 kB.
 MAX_BYTES = 1 << 20
@@ -38,14 +39,17 @@ class DigestFile:
 
 
 def holds_digests(path: Path) -> bool:
-    if path.is_dir() or path.suffix.lower() in (".yml", ".yaml") or _named_by(path.name):
+    if path.is_dir():
         return True
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = [line for line in map(_content, file.read(4096).split("\n")) if line]
+    lines = [line for line in map(_content, head_of(path).split("\n")) if line]
+    if path.stem.lower() == "meta" or _named_by(path.name):
+        return True
     named = [match[1] for line in lines if (match := _NAMED.fullmatch(line))]
     if "seed" in named or "count" in named:
         return False
-    return any(map(_named_by, named)) or (not named and any(map(_BARE.fullmatch, lines)))
+    bare = [match[1] for line in lines if (match := _BARE.fullmatch(line))]
+    is_one_digest = not named and len(bare) == 1 and len(bare[0]) <= 64
+    return is_one_digest or any(_named_by(name) or name in _LENGTHS for name in named)
 
 
 def read_digests(path: Path, name: str = "") -> DigestFile:

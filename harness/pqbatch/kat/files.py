@@ -1,132 +1,202 @@
-"""Holds an implementation to the records of a .rsp file."""
+"""Holds an implementation to the records of a .rsp file, and says what was and was not run."""
 
-from collections.abc import Sequence
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from pqbatch import kinds
-from pqbatch.comparison import compare_draws, describe_draws, difference
-from pqbatch.descriptors import Configuration, Implementation
-from pqbatch.errors import FaultError
-from pqbatch.execution import OK, Executor, Result
-from pqbatch.kat.lanes import in_every_lane
-from pqbatch.kat.records import Record, place_in, record_difference, respond_together, steps
-from pqbatch.kat.rsp import FileRecord
-from pqbatch.randomness import Supply
+from pqbatch.comparison import compare_draws, describe_draws
+from pqbatch.descriptors import Configuration
+from pqbatch.errors import FaultError, UnavailableError
+from pqbatch.execution import Executor
+from pqbatch.kat import names
+from pqbatch.kat.coins import measure_appetite
+from pqbatch.kat.entries import SECTION
+from pqbatch.kat.planning import ROUND_TRIP, Plan, plan_record
+from pqbatch.kat.reading import Reading, names_other_interface, read_for
+from pqbatch.kat.records import place_in
+from pqbatch.kat.trials import Mismatch, Outcome, run_in_every_lane, run_together
+from pqbatch.primitives import RecordRules
 
-_HEADLINE = "disagrees with the known answers"
-_HINT = "is it cut short, or for another parameter set?"
-
-
-def why_unfit(implementation: Implementation, records: Sequence[FileRecord]) -> str:
-    """Say where the records are not of this primitive's shape; empty if they are."""
-    fields = {f.name: f for step in steps(implementation) for f in step.inputs + step.outputs}
-    sizes = {name: None if each.variable else each.size for name, each in fields.items()}
-    if implementation.kind is kinds.SIGNATURE:
-        sizes = {"pk": sizes["pk"], "sk": sizes["sk"], "msg": None, "sm": None}
-    for entry in records:
-        values, last_line = entry.record.values, max(entry.lines.values())
-        for name, size in sizes.items():
-            if name not in values:
-                return (
-                    f"line {last_line}: no {name}; is it cut short, or for another kind of scheme?"
-                )
-            if size is not None and len(values[name]) != size:
-                return (
-                    f"line {entry.lines[name]}: {name} has {len(values[name])} bytes, and "
-                    f"{implementation.primitive}'s has {size}; {_HINT}"
-                )
-        if "sm" in sizes:
-            made = steps(implementation)[1].outputs[0]
-            length = len(values["sm"]) - len(values["msg"])
-            if length > made.size or (length < made.size and not made.variable):
-                return (
-                    f"line {entry.lines['sm']}: sm has a signature of {length} bytes, and "
-                    f"{implementation.primitive}'s has {made.size}; {_HINT}"
-                )
-        if not entry.record.is_repeatable and not _can_open(implementation, entry.record):
-            return f"line {last_line}: this record has no seed"
-    return ""
+_MOST_NAMES = 8
 
 
-def _can_open(implementation: Implementation, record: Record) -> bool:
-    if implementation.kind is kinds.SIGNATURE:
-        return record.values["sm"].endswith(record.values["msg"])
-    return implementation.kind is kinds.KEM
+def spell_names(spellings: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(spellings))
+    more = f" and {len(distinct) - _MOST_NAMES} more" if len(distinct) > _MOST_NAMES else ""
+    return ", ".join(distinct[:_MOST_NAMES]) + more
 
 
-def check_records(
-    executor: Executor,
-    configuration: Configuration,
-    records: Sequence[FileRecord],
-    reference: Configuration | None = None,
-) -> str:
-    """Return what was checked. The reference serves only to explain a mismatch."""
-    implementation = configuration.implementation
-    counted = f"{len(records)} record{'s' * (len(records) > 1)}"
-    if not all(entry.record.is_repeatable for entry in records):
-        return f"{counted} with no seed: {_open_records(executor, configuration, records)} alone"
-    for batch in [records[:1], *in_every_lane(records, implementation, steps(implementation))]:
-        made = respond_together(executor, configuration, [e.record.request() for e in batch])
-        for item, (entry, got) in enumerate(zip(batch, made, strict=True)):
-            if found := _difference(got, entry):
-                name, how = found
-                raise FaultError(
-                    str(implementation),
-                    _HEADLINE,
-                    _place(entry, name, how),
-                    *place_in(item, len(batch)),
-                    *_causes(executor, implementation, got, entry, name, reference),
-                )
-    return counted
+def count_records(count: int) -> str:
+    return f"{count} record{'s' * (count != 1)}"
 
 
-def _difference(got: Record, entry: FileRecord) -> tuple[str, str] | None:
-    known = {name: value for name, value in entry.record.values.items() if name in got.values}
-    return record_difference(got, Record(got.count, known))
+@dataclass
+class Tally:
+    passed: int = 0
+    rejected: int = 0
+    operations: Counter[str] = field(default_factory=Counter)
+    # By what was not run (empty for the whole record) and why: the records' numbers.
+    not_run: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
+    unused: list[str] = field(default_factory=list)
+
+    def add(self, plan: Plan, outcome: Outcome | None) -> None:
+        record, steps = plan.reading.source, plan.trial.steps
+        excused = outcome.excused if outcome else []
+        run = [step for step in steps if not any(step is other for other, _ in excused)]
+        if not any(step.answers or not step.operation.outputs or step.title for step in run):
+            run = run if plan.trial.must_fail or record.verdict else []
+        reasons = [*((step.operation.name, why) for step, why in excused), *plan.left_out.items()]
+        left_out = {(what if run else "", why): None for what, why in reasons}
+        if not run and not left_out:
+            left_out["", f"no operation can be checked with {_fields_of(plan.reading)} alone"] = (
+                None
+            )
+        for key in left_out:
+            self.not_run[key].append(record.count)
+        if run:
+            self.passed += 1
+            self.rejected += plan.trial.must_fail
+            self.operations.update(list(dict.fromkeys(s.title or s.operation.name for s in run)))
+            used = set(map(id, plan.used))
+            coins = {id(each.entry): len(each.data) for each in plan.reading.coins.values()}
+            self.unused += [
+                f"{e.spelling} of {coins[id(e)]} bytes" if id(e) in coins else e.spelling
+                for e in record.entries
+                if id(e) not in used and e.name not in (SECTION, *names.PARAMETER_SETS)
+            ]
+
+    def __str__(self) -> str:
+        parts = [self._what_passed()] if self.passed else []
+        for (what, why), counts in self.not_run.items():
+            which = f"record {counts[0]}"
+            if len(counts) > 1:
+                which = f"{count_records(len(counts))} (from record {counts[0]})"
+            parts.append(
+                f"{what} not run for {which}: {why}" if what else f"{which} not run: {why}"
+            )
+        return "; ".join(parts + [f"not used: {spell_names(self.unused)}"] * bool(self.unused))
+
+    def _what_passed(self) -> str:
+        shown = [
+            name if count == self.passed else f"{name} ({count})"
+            for name, count in sorted(self.operations.items(), key=lambda e: e[0] == ROUND_TRIP)
+        ]
+        alone = " alone" * (len(shown) == 1)
+        rejected = f", {self.rejected} rightly rejected" * bool(self.rejected)
+        return f"{count_records(self.passed)}{rejected}: {', '.join(shown)}{alone}"
 
 
-def _place(entry: FileRecord, name: str, how: str) -> str:
-    line = entry.lines.get(name) or max(entry.lines.values())
-    return f"record {entry.record.count} (line {line}), {how}"
+def _fields_of(reading: Reading) -> str:
+    entries = reading.source.entries
+    return spell_names(entry.spelling for entry in entries if entry.holds_data())
 
 
-def _causes(
-    executor: Executor,
-    implementation: Implementation,
-    got: Record,
-    entry: FileRecord,
-    name: str,
-    reference: Configuration | None,
-) -> list[str]:
-    if reference is None or reference.implementation is implementation:
-        return [f"Its requests for randomness were {describe_draws(got.draws.get(name, ()))}."]
-    executor.close()  # wrong code may have damaged its process
-    (right,) = respond_together(executor, reference, [entry.record.request()])
-    # A request too many or too few shows only in the next operation's output.
-    unlike = (each for each, draws in got.draws.items() if draws != right.draws.get(each, draws))
-    suspect = next(unlike, name)
-    causes = [compare_draws(got.draws.get(suspect, ()), right.draws.get(suspect, ()), suspect)]
-    if _difference(right, entry):
-        causes.append(
-            f"The reference {reference} disagrees with this record too; is the file damaged, or "
-            "for another version of the scheme?"
+@dataclass(frozen=True)
+class RecordCheck:
+    executor: Executor
+    configuration: Configuration
+    rules: RecordRules
+    peer: Configuration  # the reference or a rival, or itself; it only explains a mismatch
+    peer_is_reference: bool
+    file_name: str = ""
+
+    def run(self, readings: Sequence[Reading]) -> Tally:
+        """Raise UnavailableError for a mismatch that a field not understood could explain."""
+        plans = self._plan(self.configuration, readings)
+        by_trial = {plan.trial: plan for plan in plans if plan.trial.steps}
+        trials = list(by_trial)
+        outcomes = {}
+        alone = run_together(self.executor, self.configuration, trials[:1]) if trials else []
+        doubted = ""
+        for part in (alone, run_in_every_lane(self.executor, self.configuration, trials)):
+            for outcome in part:
+                if outcome.mismatch:
+                    plan = by_trial[outcome.trial]
+                    if not doubted or not self._doubts(plan):
+                        doubted = self._blame(plan, outcome, outcome.mismatch)
+                elif outcome.excused or outcome.trial not in outcomes:
+                    outcomes[outcome.trial] = outcome
+        if doubted:
+            raise UnavailableError(doubted)
+        tally = Tally()
+        for plan in plans:
+            tally.add(plan, outcomes.get(plan.trial))
+        return tally
+
+    def _plan(self, configuration: Configuration, readings: Sequence[Reading]) -> list[Plan]:
+        # Code that draws too little must not turn the file's coins into a field left unused.
+        standard = self.peer if self.peer_is_reference else configuration
+        appetite = functools.cache(functools.partial(measure_appetite, self.executor, standard))
+        implementation = configuration.implementation
+        return [plan_record(implementation, self.rules, each, appetite) for each in readings]
+
+    def _doubts(self, plan: Plan) -> list[str]:
+        doubts = [f"{e.spelling} (line {e.line})" for e in plan.doubts]
+        is_signature = self.configuration.implementation.kind is kinds.SIGNATURE
+        if is_signature and names_other_interface(self.file_name) and not plan.reading.settings:
+            doubts.append("the interface in the file's name")
+        return doubts
+
+    def _blame(self, plan: Plan, outcome: Outcome, mismatch: Mismatch) -> str:
+        """Raise the fault, or return why the mismatch is none."""
+        record, step = plan.reading.source, mismatch.step
+        answer = step.answers.get(mismatch.field)
+        place = f"record {record.count} (line {answer.line if answer else record.line})"
+        peers = self._peers_outcome(plan)
+        doubts = self._doubts(plan)
+        if doubts and (peers is None or peers.mismatch):
+            return (
+                f"cannot judge: {step.operation.name} disagrees with {place}, but "
+                f"{spell_names(doubts)} could be the cause, and {'are' if doubts[1:] else 'is'} "
+                "not understood"
+            )
+        how = mismatch.how
+        if step.title:
+            how = f"its pk and sk fail a round trip, {how}"
+        elif plan.trial.must_fail:
+            how = f"which must be rejected, {how}"
+        raise FaultError(
+            str(self.configuration.implementation),
+            f"{step.operation.name} disagrees with the known answers",
+            f"{place}, {how}",
+            *place_in(outcome.item, outcome.batch),
+            *self._causes(outcome, mismatch, peers),
         )
-    return causes
 
+    def _peers_outcome(self, plan: Plan) -> Outcome | None:
+        if self.peer.implementation is self.configuration.implementation:
+            return None
+        self.executor.close()  # wrong code may have damaged its process
+        try:
+            reading = read_for(self.peer.implementation, self.rules, plan.reading.source)
+            (theirs,) = self._plan(self.peer, [reading])
+            if theirs.left_out or not theirs.trial.steps:
+                return None
+            (outcome,) = run_together(self.executor, self.peer, [theirs.trial])
+        except (FaultError, UnavailableError):
+            return None  # a fault of the peer's own must not take this one's place
+        return outcome
 
-def _open_records(
-    executor: Executor, configuration: Configuration, records: Sequence[FileRecord]
-) -> str:
-    """Run the one operation that draws no randomness, and return its name."""
-    implementation = configuration.implementation
-    is_kem = implementation.kind is kinds.KEM
-    operation = implementation.operations["decaps" if is_kem else "verify"]
-    for batch in in_every_lane(records, implementation, [operation]):
-        items = [entry.record.values for entry in batch]
-        if not is_kem:
-            items = [{**each, "sig": each["sm"].removesuffix(each["msg"])} for each in items]
-        results = executor.run(configuration, operation, items, [Supply(b"") for _ in batch])
-        for entry, item, got in zip(batch, items, results, strict=True):
-            if found := difference(got, Result(OK, item, got.draws)):
-                place = _place(entry, "ss" if is_kem else "sm", found[0])
-                raise FaultError(str(implementation), f"{operation.name} {_HEADLINE}", place)
-    return operation.name
+    def _causes(self, outcome: Outcome, mismatch: Mismatch, peers: Outcome | None) -> list[str]:
+        causes = []
+        ours, theirs = outcome.draws, peers.draws if peers else {}
+        # A request too many or too few shows only in the next operation's output.
+        suspect = next((n for n in ours if ours[n] != theirs.get(n, ours[n])), mismatch.field)
+        if peers and self.peer_is_reference and (ours.get(suspect) or theirs.get(suspect)):
+            causes.append(compare_draws(ours.get(suspect, ()), theirs.get(suspect, ()), suspect))
+        elif ours.get(suspect):
+            causes.append(f"Its requests for randomness were {describe_draws(ours[suspect])}.")
+        if peers and peers.mismatch:
+            peer = f"The reference {self.peer}" if self.peer_is_reference else self.peer
+            causes.append(
+                f"{peer} disagrees with this record too; is the file damaged, or for another "
+                "version of the scheme?"
+            )
+        elif mismatch.step.operation.name == "verify" and not outcome.trial.must_fail and not peers:
+            causes.append(
+                "If the file signs with a context, a pre-hash or the internal interface, its "
+                "records must say so: ctx, hashAlg, or interface = internal."
+            )
+        return causes

@@ -11,13 +11,13 @@ from pqbatch.errors import FaultError
 from pqbatch.execution import OK, Executor, status_name
 from pqbatch.kat.lanes import batches
 from pqbatch.kat.transcript import Transcript
-from pqbatch.randomness import GENERATORS, SEED_BYTES, Supply
+from pqbatch.randomness import GENERATORS, SEED_BYTES
 
 OFFICIAL_COUNT = 100
 # Record i signs a message of this many bytes, times i + 1.
 _MESSAGE_STEP = 33
 # The line that gives a field's length, just before it.
-LENGTH_LINES = {"msg": "mlen", "sm": "smlen"}
+_LENGTH_LINES = {"msg": "mlen", "sm": "smlen"}
 
 
 @dataclass
@@ -25,21 +25,12 @@ class Record:
     count: int
     values: dict[str, bytes]  # in the order of a .rsp file, from the seed on
     draws: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by field, of its operation
-    coins: bytes = b""  # all its randomness, where a file gives that in place of a seed
-
-    @property
-    def is_repeatable(self) -> bool:
-        return bool(self.coins) or "seed" in self.values
-
-    def request(self) -> "Record":
-        asked = {name: value for name, value in self.values.items() if name in ("seed", "msg")}
-        return Record(self.count, asked, coins=self.coins)
 
     def text(self) -> str:
         lines = [f"count = {self.count}"]
         for name, value in self.values.items():
-            if name in LENGTH_LINES:
-                lines.append(f"{LENGTH_LINES[name]} = {len(value)}")
+            if name in _LENGTH_LINES:
+                lines.append(f"{_LENGTH_LINES[name]} = {len(value)}")
             lines.append(f"{name} = {value.hex().upper() or '00'}")
         return "".join(f"{line}\n" for line in lines)
 
@@ -94,8 +85,7 @@ def respond_together(
 ) -> list[Record]:
     implementation = configuration.implementation
     records = [Record(request.count, dict(request.values)) for request in requests]
-    seeded = GENERATORS[implementation.kat_generator]
-    generators = [Supply(r.coins) if r.coins else seeded(r.values["seed"]) for r in requests]
+    generators = [GENERATORS[implementation.kat_generator](r.values["seed"]) for r in requests]
     for operation in steps(implementation):
         for record, generator in zip(records, generators, strict=True):
             for given in operation.inputs:

@@ -1,169 +1,218 @@
-"""Reads NIST's .req and .rsp files, as people have them."""
+"""Reads .req and .rsp files, as NIST and other projects write them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from pqbatch import fileio
 from pqbatch.errors import InputError
-from pqbatch.kat.records import LENGTH_LINES, Record
+from pqbatch.kat import evp, names
+from pqbatch.kat.entries import Entry, read_entries
+from pqbatch.kat.grouping import Block, group
+from pqbatch.kat.records import Record
 from pqbatch.randomness import SEED_BYTES
 
-# The largest of NIST's files of 100 records reach 700 MB.
-MAX_BYTES = 1 << 30
 MAX_RECORDS = 100_000
-# A record of 16 lanes has 66.
+# A record of 16 lanes has 66, and one with every intermediate value about as many.
 _MAX_FIELDS = 256
-_NUMBERS = {"count", *LENGTH_LINES.values()}
-_ASKED = {"count", "seed", "mlen", "msg"}
-_LINE = re.compile(r"(\w+)\s*=(.*)")
-_OF_LANE = re.compile(r"(pk|sk|ct|ss)_?(\d{1,2})")
-# FIPS 203's names.
-_SYNONYMS = {"ek": "pk", "dk": "sk", "c": "ct", "k": "ss"}
+_OF_LANE = re.compile(r"(pk|sk|ct|ss)(\d{1,2})")
+_LENGTH = re.compile(r"(\w+?)len(gth)?")
+_NIST_NAMES = ("seed", "pk", "sk", "ct", "ss", "sm")
+_ANSWERS = ("pk", "sk", "ct", "ss", "sm", "sig")
 
 
 @dataclass
 class FileRecord:
-    record: Record
-    lines: dict[str, int] = field(default_factory=dict)  # where each field stands
+    count: int
+    entries: list[Entry]  # all but its count, its lengths and its verdict
+    verdict: bool | None = None  # whether it must be accepted, if it says
 
+    @cached_property
+    def record(self) -> Record:
+        """Return its bytes, under NIST's names where it has those fields."""
+        values: dict[str, bytes] = {}
+        for entry in self.entries:
+            if (value := entry.hex_bytes()) is not None:
+                values.setdefault(names.OF_ANY_KIND.get(entry.name, entry.spelling.lower()), value)
+        return Record(self.count, values)
 
-class _Entry(NamedTuple):
-    line: int
-    text: str
+    @property
+    def line(self) -> int:
+        """Return the line on which it ends."""
+        return max(entry.line for entry in self.entries)
 
+    @property
+    def first_line(self) -> int:
+        return min(entry.line for entry in self.entries)
 
-_Block = dict[str, _Entry]
+    def answered(self, answer: Record) -> "FileRecord":
+        """Return this request with the fields of its answer."""
+        fields = answer.values.items()
+        return FileRecord(
+            self.count, [Entry(n, names.squash(n), value.hex(), self.line) for n, value in fields]
+        )
 
 
 def read_rsp(path: Path) -> list[FileRecord]:
-    blocks = _whole_blocks(path)
-    return [
+    blocks = _blocks(path)
+    records = [
         _record(path, index, lane)
         for index, block in enumerate(blocks)
-        for lane in _split_lanes(_with_our_names(block))
+        for lane in _split_lanes(block)
     ]
+    for each in records:
+        _require_bytes(path, each, _NIST_NAMES)
+    if records[-1].verdict is not False:
+        _require_whole_end(path, blocks)
+    return records
 
 
-def read_req(path: Path) -> list[FileRecord]:
-    """Return the seeds and messages. Outputs are left out, whether or not the file has them."""
-    requests = []
-    for index, block in enumerate(_whole_blocks(path)):
-        asked = {name: entry for name, entry in block.items() if name in _ASKED}
-        if "seed" not in asked:
-            raise InputError(f"{path}, line {_last_line(block)}: this request has no seed")
-        requests.append(_record(path, index, asked))
-    return requests
+def read_req(path: Path) -> tuple[list[FileRecord], list[str]]:
+    """Return the seeds and messages, and the names of the other fields that hold something."""
+    requests: list[FileRecord] = []
+    unused: dict[str, None] = {}
+    blocks = _blocks(path)
+    for index, block in enumerate(blocks):
+        given = [e for e in block if names.OF_ANY_KIND.get(e.name) not in _ANSWERS]
+        given = [e for e in given if e.name != "smlen" and (e.text or e.name in ("seed", "msg"))]
+        if not any(entry.name == "seed" for entry in given):
+            raise InputError(f"{path}, line {block[-1].line}: this request has no seed")
+        whole = _record(path, index, given)
+        request = replace(whole, entries=[e for e in whole.entries if e.name in ("seed", "msg")])
+        unused |= dict.fromkeys(e.spelling for e in whole.entries if e not in request.entries)
+        _require_bytes(path, request, ("seed", "msg"))
+        if (length := len(request.record.values["seed"])) != SEED_BYTES:
+            line = next(entry.line for entry in given if entry.name == "seed")
+            raise InputError(
+                f"{path}, line {line}: the seed has {length} bytes, and NIST's generator takes "
+                f"{SEED_BYTES}"
+            )
+        if requests and request.record.values.keys() != requests[0].record.values.keys():
+            raise InputError(
+                f"{path}, line {request.line}: only some requests have a msg; is it cut short?"
+            )
+        requests.append(request)
+    _require_whole_end(path, blocks)
+    return requests, list(unused)
 
 
 def has_answers(path: Path) -> bool:
-    """Say whether the first record has a value in every field."""
-    return all(entry.text for entry in next(_blocks(path), {}).values())
-
-
-def _last_line(block: _Block) -> int:
-    return max(entry.line for entry in block.values())
-
-
-def _whole_blocks(path: Path) -> list[_Block]:
-    blocks = list(_blocks(path))
-    if not blocks:
-        raise InputError(f"{path} holds no known-answer records: no line is NAME = VALUE")
-    # What stands before the first count and never again, such as a key, is common to all.
-    first = blocks[0]
-    before = {n: e for n, e in first.items() if "count" in first and e.line < first["count"].line}
-    common = {name: e for name, e in before.items() if not any(name in b for b in blocks[1:])}
-    for block in blocks:
-        block.update(common)
-        if missing := [name for name in first if name not in block]:
-            raise InputError(
-                f"{path}, line {_last_line(block)}: this record ends with no "
-                f"{', '.join(missing)}; is the file cut short?"
-            )
-    return blocks
-
-
-def _blocks(path: Path) -> Iterator[_Block]:
-    """Split into records. Blank lines cannot be trusted, so a repeated name starts the next."""
-    block: _Block = {}
-    finished = 0
-    for number, whole_line in enumerate(fileio.read_text(path, MAX_BYTES).split("\n"), start=1):
-        line = whole_line.partition("#")[0].partition("//")[0].strip()
-        match = _LINE.fullmatch(line)
-        if not match:
-            if line and block and not line.startswith("["):
-                raise InputError(
-                    f"{path}, line {number}: expected NAME = VALUE, not {line[:40]!r}; is the file "
-                    "cut short, or a long line wrapped?"
-                )
-            continue  # a title, a comment or an empty line
-        name = match[1].lower()
-        if name in block:
-            yield block
-            block, finished = {}, finished + 1
-        block[name] = _Entry(number, "".join(match[2].split()))
-        if finished == MAX_RECORDS or len(block) > _MAX_FIELDS:
-            raise InputError(
-                f"{path}, line {number}: past the limit of {MAX_RECORDS:,} records of "
-                f"{_MAX_FIELDS} fields"
-            )
-    if block:
-        yield block
-
-
-def _with_our_names(block: _Block) -> _Block:
-    return (
-        {_SYNONYMS.get(name, name): each for name, each in block.items()}
-        if "ek" in block
-        else block
+    """Say whether the first record has a value for some output."""
+    first = _blocks(path)[0]
+    asked = [e for e in first if e.name not in ("seed", "msg")]
+    return any(e.holds_data() and names.OF_ANY_KIND.get(e.name) in _ANSWERS for e in asked) or (
+        len(asked) > 2 and all(entry.text for entry in first)  # the fields of another kind
     )
 
 
-def _split_lanes(block: _Block) -> list[_Block]:
-    """Make a record of each of pk0, pk1 ... They lose the seed: no standard shares one out."""
-    lanes: dict[str, _Block] = {}
-    for name, entry in block.items():
-        if match := _OF_LANE.fullmatch(name):
-            count = {"count": block["count"]} if "count" in block else {}
-            lanes.setdefault(match[2], count)[match[1]] = entry
-    return list(lanes.values()) if lanes and "pk" not in block else [block]
-
-
-def _record(path: Path, index: int, block: _Block) -> FileRecord:
-    numbers, values = {}, {}
-    for name, (line, written) in block.items():
-        place = f"{path}, line {line}"
-        # NIST writes an empty string as 00, and others as nothing.
-        is_empty = name in LENGTH_LINES and block.get(LENGTH_LINES[name], _Entry(0, "")).text == "0"
-        text = "" if is_empty else written
-        if not text and not is_empty:
-            raise InputError(f"{place}: {name} has no value; is it a .req file, or cut short?")
-        try:
-            if name in _NUMBERS:
-                numbers[name] = int(text)
-            else:
-                values[name] = bytes.fromhex(text.lower().removeprefix("0x"))
-        except ValueError:
-            wanted = "a number" if name in _NUMBERS else "whole bytes in hexadecimal"
-            raise InputError(f"{place}: {name} is not {wanted}; is the file cut short?") from None
-
-    lines = {name: entry.line for name, entry in block.items()}
-    for name, length_name in LENGTH_LINES.items():
-        if name in values and numbers.get(length_name, len(values[name])) != len(values[name]):
+def _blocks(path: Path) -> list[Block]:
+    entries = read_entries(path)
+    blocks: list[Block] = []
+    for block in evp.stanzas(entries) if evp.is_evp(entries) else group(path, entries):
+        if len(blocks) == MAX_RECORDS or len(block) > _MAX_FIELDS:
             raise InputError(
-                f"{path}, line {lines[name]}: {name} has {len(values[name])} bytes, but "
-                f"{length_name} is {numbers[length_name]}; is the file cut short?"
+                f"{path}, line {block[0].line}: past the limit of {MAX_RECORDS:,} records of "
+                f"{_MAX_FIELDS} fields"
             )
-    # FIPS 203's coins: d and z for the keys, then m.
-    coins = [values.get("d"), values.get("z"), values.get("m", values.get("msg"))]
-    record = Record(numbers.get("count", index), values)
-    if all(coins):
-        record.coins = b"".join(filter(None, coins))
-    elif "seed" in values and len(values["seed"]) != SEED_BYTES:
+        blocks.append(block)
+    if blocks and all(entry.name in names.COUNTERS for entry in blocks[-1]):
         raise InputError(
-            f"{path}, line {lines['seed']}: the seed has {len(values['seed'])} bytes, not "
-            f"{SEED_BYTES}; is the file cut short?"
+            f"{path}, line {blocks[-1][0].line}: this record has no fields; is the file cut short?"
         )
-    return FileRecord(record, lines)
+    # Text alone is a title.
+    blocks = [b for b in blocks if any(e.holds_data() or e.name in names.OF_ANY_KIND for e in b)]
+    if not blocks:
+        raise InputError(f"{path} holds no known-answer records: no line is NAME = HEXADECIMAL")
+    return blocks
+
+
+def _require_whole_end(path: Path, blocks: Sequence[Block]) -> None:
+    """Refuse a last record that stops early, where the others show what it should have."""
+    *earlier, last = ([e for e in block if e.line >= block[0].line] for block in blocks)
+    shapes = {tuple(entry.name for entry in block) for block in earlier}
+    is_nists = any(e.name == "seed" and len(e.hex_bytes() or b"") == SEED_BYTES for e in last)
+    if len(shapes) != 1 or (len(earlier) < 2 and not is_nists):
+        return
+    missing = earlier[0][len(last) :]
+    is_prefix = [entry.name for entry in last] == [e.name for e in earlier[0][: len(last)]]
+    if is_prefix and (is_nists or any(names.OF_ANY_KIND.get(e.name) in _ANSWERS for e in missing)):
+        lost = [e.spelling for e in missing if e.holds_data() or not e.text]
+        if lost and lost != ["ctx"]:
+            raise InputError(
+                f"{path}, line {last[-1].line}: this record ends with no {', '.join(lost)}; is the "
+                "file cut short?"
+            )
+
+
+def _split_lanes(block: Block) -> list[Block]:
+    """Make a record of each of pk0, pk1 ... They lose the seed: no standard shares one out."""
+    lanes: dict[str, Block] = {}
+    common: Block = []
+    for entry in block:
+        if match := _OF_LANE.fullmatch(entry.name):
+            lanes.setdefault(match[2], []).append(replace(entry, name=match[1]))
+        else:
+            common.append(
+                replace(entry, name="seed of all lanes") if entry.name == "seed" else entry
+            )
+    if not lanes or any(entry.name in ("ct", "ss") for entry in common):
+        return [block]
+    return [common + lane for lane in lanes.values()]
+
+
+def _record(path: Path, index: int, block: Block) -> FileRecord:
+    record = FileRecord(index, [])
+    lengths: dict[str, Entry] = {}
+    for entry in block:
+        length_of = _LENGTH.fullmatch(entry.name)
+        verdict = names.is_accepted(entry.name, entry.text)
+        if entry.name in names.COUNTERS:
+            record.count = _number(path, entry) if entry.unquoted.isdecimal() else index
+        elif length_of and length_of[1] in names.OF_ANY_KIND:
+            lengths[names.OF_ANY_KIND[length_of[1]]] = entry
+        elif names.is_verdict(entry.name) and verdict is not None:
+            record.verdict = verdict and record.verdict is not False
+        else:
+            record.entries.append(entry)
+
+    for place, entry in enumerate(record.entries):
+        if stated := lengths.pop(names.OF_ANY_KIND.get(entry.name, ""), None):
+            length, value = _number(path, stated), entry.hex_bytes()
+            if length == 0:  # NIST writes an empty string as 00
+                record.entries[place] = replace(entry, text="")
+            elif value and len(value) != length and record.verdict is not False:
+                raise InputError(
+                    f"{path}, line {entry.line}: {entry.spelling} has {len(value)} bytes, but "
+                    f"{stated.spelling} is {length}; is the file cut short?"
+                )
+    if "sm" in lengths:
+        raise InputError(
+            f"{path}, line {lengths['sm'].line}: no sm follows; is the file cut short?"
+        )
+    return record
+
+
+def _number(path: Path, entry: Entry) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", entry.unquoted):
+        problem = "is not a number" if entry.text else "has no value; is it a .req file"
+        raise InputError(f"{path}, line {entry.line}: {entry.spelling} {problem}, or cut short?")
+    return int(entry.unquoted)
+
+
+def _require_bytes(path: Path, record: FileRecord, wanted: Sequence[str]) -> None:
+    for entry in record.entries:
+        if entry.name in wanted and (problem := why_not_bytes(entry, record)):
+            raise InputError(f"{path}, {problem}")
+
+
+def why_not_bytes(entry: Entry, record: FileRecord) -> str:
+    is_free = names.OF_ANY_KIND.get(entry.name) in names.FREE_FORM
+    place = f"line {entry.line}: {entry.spelling}"
+    if not entry.text and not is_free and record.verdict is not False:
+        return f"{place} has no value; is it a .req file, or cut short?"
+    if entry.hex_bytes() is not None or (is_free and entry.is_quoted):
+        return ""
+    if re.fullmatch(r"(0[xX])?[0-9A-Fa-f\s]+", entry.text):
+        return f"{place} is not whole bytes in hexadecimal; is the file cut short?"
+    return f"{place} is not hexadecimal but {entry.text[:20]!r}"

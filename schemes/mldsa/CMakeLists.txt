@@ -1,0 +1,1 @@
+pqbatch_add_primitives(mldsa)
