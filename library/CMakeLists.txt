@@ -1,6 +1,7 @@
 # The C libraries. Only the target `library` builds them, and only that component installs them.
 include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
 include(CMakePackageConfigHelpers)
+include(StackDepths.cmake)
 
 if(PQBATCH_X86_64)
   set(tiers portable avx2 avx512)
@@ -53,7 +54,7 @@ function(pqbatch_add_library name scheme description)
   target_compile_definitions(library-${name} PRIVATE ${macro})
 
   list(TRANSFORM tiers REPLACE ".+" "${scheme}-\\0-kernels" OUTPUT_VARIABLE kernels)
-  set(objects library-${name} library-common ${ARGN} ${kernels})
+  set(objects library-${name} library-common ${ARGN} library-${scheme}-stack ${kernels})
   list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 
   set(headers include/pqbatch_${scheme})
@@ -86,6 +87,13 @@ pqbatch_add_library(mlkem mlkem "Batched ML-KEM key encapsulation")
 pqbatch_add_library(saber saber "Batched Saber key encapsulation" library-saber-common)
 pqbatch_add_library(saber_gost saber "Batched Saber key encapsulation with Streebog and Kuznyechik"
                     library-saber-common)
+
+list(TRANSFORM tiers REPLACE ".+" "mlkem-\\0-kernels" OUTPUT_VARIABLE kernels)
+pqbatch_add_stack_depths(mlkem KERNELS ${kernels} OTHERS library-common library-mlkem)
+# Keygen, encaps and decaps of rank 3 and of the GOST variant; see saber/operations.cpp.
+list(TRANSFORM tiers REPLACE ".+" "saber-\\0-kernels" OUTPUT_VARIABLE kernels)
+pqbatch_add_stack_depths(saber KERNELS ${kernels} OTHERS library-common library-saber-common
+                         SLOTS 5 6 7 15 16 17)
 
 install(EXPORT pqbatch NAMESPACE pqbatch:: FILE pqbatchTargets.cmake DESTINATION ${package}
         ${on_request})

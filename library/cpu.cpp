@@ -37,6 +37,14 @@ void clear_zmm() {
 
 constexpr void (*kClearRegisters[])() = {clear_xmm, clear_ymm, clear_zmm};
 
+// Those that a call need not preserve. The others hold the caller's values again.
+void clear_general_registers() {
+  __asm__ volatile(".irp r,eax,ecx,edx,esi,edi,r8d,r9d,r10d,r11d\n xor %%\\r, %%\\r\n .endr"
+                   :
+                   :
+                   : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc");
+}
+
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
 Tier widest_tier() {
@@ -80,6 +88,15 @@ void clear_neon() {
 
 constexpr void (*kClearRegisters[])() = {clear_neon, clear_neon};
 
+// Those that a call need not preserve. The others hold the caller's values again.
+void clear_general_registers() {
+  __asm__ volatile(".irp i,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18\n mov x\\i, #0\n .endr"
+                   :
+                   :
+                   : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11",
+                     "x12", "x13", "x14", "x15", "x16", "x17", "x18");
+}
+
 Tier widest_tier() {
   constexpr unsigned long kWanted = HWCAP_SHA3 | HWCAP_ATOMICS | HWCAP_ASIMDRDM | HWCAP_CRC32;
   return (getauxval(AT_HWCAP) & kWanted) == kWanted ? kNeonSha3 : kNeon;
@@ -102,6 +119,9 @@ Tier chosen_tier() {
   return tier;
 }
 
-void clear_registers() { kClearRegisters[chosen_tier()](); }
+void clear_registers() {
+  clear_general_registers();
+  kClearRegisters[chosen_tier()]();
+}
 
 }  // namespace pqbatch::library

@@ -13,7 +13,7 @@ enum Tier { kNeon, kNeonSha3, kTiers };
 // The widest.
 Tier chosen_tier();
 
-// Zeroes the vector registers that its code may have left secrets in.
+// Zeroes the registers that its code may have left secrets in, and that later code could spill.
 void clear_registers();
 
 }  // namespace pqbatch::library

@@ -3,30 +3,21 @@
 
 #include <cstddef>
 
-#include "batching/inline.h"
-#include "library/cpu.h"
-
 namespace pqbatch::library {
 
-// Touches each page from the top down. A stack that is too short then faults at its guard page,
-// which a kernel's large frames could step over.
-void probe_stack(std::size_t bytes);
+bool run_and_wipe(std::size_t job_bytes, bool (*call)(const void* job), const void* job);
 
-void wipe_stack(std::size_t bytes);
-
+// stack_depth.awk finds the jobs by this name.
 template <class Job>
-PQBATCH_NOINLINE bool run_in_own_frame(const Job& job) {
-  return job();
+bool call_job(const void* job) {
+  return (*static_cast<const Job*>(job))();
 }
 
-// Runs job(), then erases its frames and registers, with the compiler's spills.
+// Returns job(), after erasing its frames and registers, with the compiler's spills.
+// `job_bytes` is from stack_depths.h.
 template <class Job>
-bool run_and_wipe(std::size_t stack_kib, const Job& job) {
-  probe_stack(1024 * stack_kib);
-  const bool succeeded = run_in_own_frame(job);
-  clear_registers();
-  wipe_stack(1024 * stack_kib);
-  return succeeded;
+bool run_and_wipe(std::size_t job_bytes, const Job& job) {
+  return run_and_wipe(job_bytes, call_job<Job>, &job);
 }
 
 }  // namespace pqbatch::library

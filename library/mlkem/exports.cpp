@@ -7,6 +7,7 @@
 #include "library/coins.h"
 #include "library/mlkem/include/pqbatch_mlkem.h"
 #include "library/stack.h"
+#include "library/stack_depths.h"
 #include "schemes/mlkem/kernels.h"
 
 namespace pqbatch::library {
@@ -37,20 +38,17 @@ static_assert(mlkem::kGoodKey == 0 && mlkem::kBadKey == PQBATCH_MLKEM_BAD_KEY);
 struct MlKemCode {
   const char* name;
   const Kernels* kernels;
-  // To wipe: over a quarter more than an operation uses with gcc 12.
-  // tests/library/mlkem_behaviour.c looks for what is left.
-  std::size_t stack_kib;
 };
 
 const MlKemCode& code() {
   static constexpr MlKemCode kCodes[kTiers] = {
 #ifdef __x86_64__
-      {"portable", &mlkem::kPortable, 40},
-      {"avx2-x4", &mlkem::kAvx2X4, 48},
-      {"avx512-x8", &mlkem::kAvx512X8, 60},
+      {"portable", &mlkem::kPortable},
+      {"avx2-x4", &mlkem::kAvx2X4},
+      {"avx512-x8", &mlkem::kAvx512X8},
 #else
-      {"neon-x2", &mlkem::kNeonX2, 44},
-      {"neon-sha3-x2", &mlkem::kNeonSha3X2, 44},
+      {"neon-x2", &mlkem::kNeonX2},
+      {"neon-sha3-x2", &mlkem::kNeonSha3X2},
 #endif
   };
   return kCodes[chosen_tier()];
@@ -73,7 +71,7 @@ int result_of(const std::int32_t* status, std::size_t n) {
 // Calls job(kernels), for one that needs no randomness.
 template <class Job>
 void run(const Job& job) {
-  run_and_wipe(code().stack_kib, [&] {
+  run_and_wipe(mlkem::kJobStackBytes[chosen_tier()], [&] {
     job(*code().kernels);
     return true;
   });
@@ -82,7 +80,7 @@ void run(const Job& job) {
 // Calls job(first item, items, their randomness) for each chunk, and says whether all had theirs.
 template <std::size_t ItemBytes, class Job>
 bool run_with_coins(std::size_t n, const Job& job) {
-  return run_and_wipe(code().stack_kib,
+  return run_and_wipe(mlkem::kJobStackBytes[chosen_tier()],
                       [&] { return for_each_chunk<ItemBytes>(n, fill_from_system, job); });
 }
 

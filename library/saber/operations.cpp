@@ -4,6 +4,7 @@
 #include "library/saber/dispatch.h"
 #include "library/saber/include/pqbatch_saber.h"
 #include "library/stack.h"
+#include "library/stack_depths.h"
 
 namespace pqbatch::library {
 namespace {
@@ -43,9 +44,13 @@ bool with_coins(Variant variant, std::size_t count, const Job& job) {
   return for_each_chunk<ItemBytes>(count, generate, job);
 }
 
-std::size_t stack_kib(std::size_t count) {
-  return count <= 2 ? chosen_code().narrow_stack_kib : chosen_code().wide_stack_kib;
-}
+// library/CMakeLists.txt bounds the stack of the kernels that are called here, by their places.
+constexpr std::size_t kSlot = sizeof(void*);
+static_assert(offsetof(saber::Implementation, of_rank[1].keygen) == 5 * kSlot &&
+              offsetof(saber::Implementation, of_rank[1].decaps) == 7 * kSlot &&
+              offsetof(saber::Implementation, gost.keygen) == 15 * kSlot);
+
+std::size_t stack_bytes() { return saber::kJobStackBytes[chosen_tier()]; }
 
 }  // namespace
 
@@ -54,7 +59,7 @@ bool keygen(Variant variant, std::size_t count, std::uint8_t* pk, std::uint8_t* 
     kernels(variant).keygen(items, random, OutRows{pk, P::kPkBytes}.from(first),
                             OutRows{sk, P::kSkBytes}.from(first));
   };
-  if (run_and_wipe(stack_kib(count),
+  if (run_and_wipe(stack_bytes(),
                    [&] { return with_coins<kKeygenCoins>(variant, count, chunk); })) {
     return true;
   }
@@ -70,7 +75,7 @@ bool encaps(Variant variant, std::size_t count, std::uint8_t* ct, std::uint8_t* 
                             OutRows{ct, P::kCtBytes}.from(first),
                             OutRows{ss, kSsBytes}.from(first));
   };
-  if (run_and_wipe(stack_kib(count),
+  if (run_and_wipe(stack_bytes(),
                    [&] { return with_coins<kEncapsCoins>(variant, count, chunk); })) {
     return true;
   }
@@ -81,7 +86,7 @@ bool encaps(Variant variant, std::size_t count, std::uint8_t* ct, std::uint8_t* 
 
 void decaps(Variant variant, std::size_t count, std::uint8_t* ss, const std::uint8_t* ct,
             const std::uint8_t* sk) {
-  run_and_wipe(stack_kib(count), [&] {
+  run_and_wipe(stack_bytes(), [&] {
     kernels(variant).decaps(count, {sk, P::kSkBytes}, {ct, P::kCtBytes}, {ss, kSsBytes});
     return true;
   });

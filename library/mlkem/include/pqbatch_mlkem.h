@@ -19,7 +19,8 @@
 #define PQBATCH_MLKEM_SS_BYTES 32
 #define PQBATCH_MLKEM_SEED_BYTES 64
 
-#define PQBATCH_MLKEM_STACK_BYTES (64 * 1024)
+/* Enough for a whole thread, with 16 KiB for the caller's own frames and thread-local variables. */
+#define PQBATCH_MLKEM_STACK_BYTES (192 * 1024)
 
 /* Success is 0, as a result and as an item's status. */
 

@@ -14,7 +14,8 @@
 #define PQBATCH_SABER_CT_BYTES 1088
 #define PQBATCH_SABER_SS_BYTES 32
 
-#define PQBATCH_SABER_STACK_BYTES (112 * 1024)
+/* Enough for a whole thread, with 16 KiB for the caller's own frames and thread-local variables. */
+#define PQBATCH_SABER_STACK_BYTES (192 * 1024)
 
 /* Success is 0. */
 
