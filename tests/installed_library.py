@@ -41,10 +41,13 @@ class Installed:
         environment = {**os.environ, "PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
         return shlex.split(run(need("pkg-config"), *query, env=environment).stdout.decode())
 
-    def compile(self, source, library, *options, compiler="gcc"):
-        program = self.sources / f"{source}-{library}-{compiler}{''.join(options)}"
+    def compile(self, source, library, *options, compiler="gcc", archive=False):
+        """With `archive`, the static library goes into a program that is otherwise dynamic."""
+        program = self.sources / f"{source}-{library}-{compiler}{''.join(options)}-{archive}"
         if not program.exists():
             flags = self.flags("--cflags", "--libs", f"pqbatch_{library}")
+            if archive:
+                flags = ["-Wl,-Bstatic", *flags, "-Wl,-Bdynamic"]
             command = [self.tool(compiler), *STRICT, *options, self.sources / f"{source}.c"]
             run(*command, *flags, "-o", program)
         return program

@@ -1,6 +1,7 @@
 """C programs outside the checkout build against `make install`, and get what the models give."""
 
 import functools
+import itertools
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from builds import BUILD
 from conftest import ROOT
-from installed_library import CMAKE, HOST, Installed, run, system_bytes
+from installed_library import CMAKE, HOST, Installed, need, run, system_bytes
 from mlkem_model import MlKem, spoil
 from saber_model import Saber
 
@@ -23,6 +24,14 @@ CPUS = [
     ("aarch64", "cortex-a72", "neon-x2"),
     ("aarch64", "neoverse-n1", "neon-x2"),
     ("aarch64", "max", "neon-sha3-x2"),
+]
+# A processor for each kind of code.
+TIERS = [
+    (HOST, None),
+    ("x86_64", "Nehalem"),
+    ("x86_64", "Haswell"),
+    ("aarch64", "cortex-a72"),
+    ("aarch64", "max"),
 ]
 
 # The batches of transcript.c, and how many items share one request to the generator.
@@ -125,20 +134,107 @@ def test_mlkem_gives_the_models_bytes_and_a_status_for_each_item(install, machin
 
 
 @pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
-@pytest.mark.parametrize(
-    ("machine", "cpu"),
-    [
-        (HOST, None),
-        ("x86_64", "Nehalem"),
-        ("x86_64", "Haswell"),
-        ("aarch64", "cortex-a72"),
-        ("aarch64", "max"),
-    ],
-)
-def test_threads_fork_failures_and_wiping(install, machine, cpu, library):
+@pytest.mark.parametrize(("machine", "cpu"), TIERS)
+def test_threads_fork_and_failures(install, machine, cpu, library):
     installed = install(machine)
     source = "mlkem_behaviour" if library == "mlkem" else "behaviour"
     installed.start(installed.compile(source, library, "-pthread"), cpu)
+
+
+# Binding the program's own calls late would save its registers on the stack that is searched.
+STACK_OPTIONS = ("-pthread", "-Wl,-z,now")
+
+
+@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+@pytest.mark.parametrize(("machine", "cpu"), TIERS)
+def test_the_stated_stack_is_enough_and_keeps_no_secret(install, machine, cpu, library):
+    installed = install(machine)
+    installed.start(installed.compile("stack", library, *STACK_OPTIONS), cpu)
+
+
+@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+def test_binding_a_name_in_the_middle_of_a_call_leaves_no_secret(install, library):
+    installed = install(HOST)
+    installed.start(installed.compile("stack", library, "-pthread", "-Wl,-z,lazy", archive=True))
+
+
+def stack_depth(folder, compiler, *options, slots="", reports=True, status=0):
+    """What the build's own step makes of frames.cpp: its bound, or why there is none."""
+    report = "ci" if compiler == "g++" else "su"
+    flags = ["-std=c++17", "-fPIC", "-ffunction-sections", *options]
+    if reports:
+        flags += ["-fcallgraph-info=su" if report == "ci" else "-fstack-usage"]
+    for part in ("KERNELS", "JOBS"):
+        source = ROOT / "tests/library/frames.cpp"
+        run(need(compiler), *flags, f"-D{part}", "-c", source, "-o", folder / f"{part}.o")
+    settings = {"scheme": "saber", "slots": slots, "report": report, "readelf": need("readelf")}
+    settings |= {"kernels": folder / "KERNELS.o", "others": folder / "JOBS.o"}
+    settings |= {"output": folder / "depths.cpp"}
+    defines = [f"-D{name}={value}" for name, value in settings.items()]
+    done = run(CMAKE, *defines, "-P", ROOT / "library/write_stack_depths.cmake", status=status)
+    if status:
+        return " ".join(done.stderr.decode().split())
+    return int(re.search(r"= \{(\d+)\}", settings["output"].read_text())[1])
+
+
+@pytest.mark.parametrize(("compiler", "level"), [("g++", "-O2"), ("clang++", "-O0")])
+def test_the_bound_is_the_deepest_job_and_the_deepest_kernel_in_use(tmp_path, compiler, level):
+    for slots, arrays in (("0", 5000 + 20000 + 30000 + 10000), ("", 5000 + 100000)):
+        assert arrays <= stack_depth(tmp_path, compiler, level, slots=slots) < arrays + 3000
+
+
+@pytest.mark.parametrize(
+    ("compiler", "option", "reason"),
+    [
+        ("g++", "-DUNBOUNDED", "no bound for the frame of _Z5frame"),
+        ("clang++", "-DUNBOUNDED", "no bound for the frame of _Z5frame"),
+        ("g++", "-DRECURSIVE", "is recursive"),
+    ],
+)
+def test_a_stack_with_no_bound_stops_the_build(tmp_path, compiler, option, reason):
+    assert reason in stack_depth(tmp_path, compiler, option, status=1)
+
+
+def test_a_lost_report_stops_the_build(tmp_path):
+    assert "no report on" in stack_depth(tmp_path, "g++", reports=False, status=1)
+
+
+def build_alone(folder, machine, compiler, flags):
+    options = ["-DPQBATCH_LIBRARY_ONLY=ON", "-DCMAKE_BUILD_TYPE=None", f"-DCMAKE_CXX_FLAGS={flags}"]
+    if machine != HOST:
+        triple = f"{machine}-linux-gnu"
+        need(f"{triple}-g++")
+        options += ["-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_SYSTEM_PROCESSOR={machine}"]
+        options += [f"-DCMAKE_CXX_COMPILER_TARGET={triple}", f"-DCMAKE_C_COMPILER={triple}-gcc"]
+        compiler = f"{triple}-g++" if compiler == "g++" else compiler
+    run(CMAKE, "-S", ROOT, "-B", folder, f"-DCMAKE_CXX_COMPILER={need(compiler)}", *options)
+    run(CMAKE, "--build", folder, "--target", "library", "--parallel", "2")
+
+
+HARDENED = "-O2 -flto -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("machine", "compiler", "flags"),
+    [
+        *itertools.product(["x86_64", "aarch64"], ["g++", "clang++"], ["-O0", "-O2", "-O3", "-Os"]),
+        ("x86_64", "g++", HARDENED),
+    ],
+)
+def test_the_stack_is_wiped_whatever_compiled_the_library(
+    install, tmp_path, machine, compiler, flags
+):
+    usual = install(machine)
+    build_alone(tmp_path / "build", machine, compiler, flags)
+    run(CMAKE, "--install", tmp_path / "build", "--component", "library", "--prefix", tmp_path)
+    installed = Installed(machine, tmp_path, usual.sources)
+    options = [*STACK_OPTIONS, *(["-DUNOPTIMISED_LIBRARY"] if flags == "-O0" else [])]
+    for library in [*LIBRARIES, "mlkem"]:
+        # A program that is there already takes up this build's shared library.
+        program = installed.compile("stack", library, *options)
+        for cpu in (cpu for each, cpu in TIERS if each == machine):
+            installed.start(program, cpu)
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

@@ -131,19 +131,6 @@ static void a_pair_may_share_a_key_at_an_odd_address(void) {
   CHECK(memcmp(it->ss, it->received, 2 * sizeof *it->ss) == 0);
 }
 
-static int (*operation)(Items*, unsigned);
-static unsigned operation_items;
-
-static void call_operation(void) { CHECK(operation(items, operation_items) == 0); }
-
-static void the_stack_is_bounded_and_wiped(int (*function)(Items*, unsigned), unsigned n) {
-  operation = function;
-  operation_items = n;
-  run_on_painted_stack(call_operation, PQBATCH_SABER_STACK_BYTES);
-  CHECK(!is_left_on_stack(items->ss[n - 1]));
-  CHECK(!is_left_on_stack(items->sk[n - 1] + SABER_SECRETKEYBYTES - 8));
-}
-
 int main(void) {
   threads_agree_with_themselves_and_differ_from_each_other();
   a_forked_child_draws_other_bytes();
@@ -152,10 +139,5 @@ int main(void) {
   without_randomness_outputs_are_zero(MOST);
   bad_arguments_are_refused_and_nothing_is_written();
   a_pair_may_share_a_key_at_an_odd_address();
-  for (unsigned n = 1; n <= 9; ++n) {
-    the_stack_is_bounded_and_wiped(keygen, n);
-    the_stack_is_bounded_and_wiped(encaps, n);
-    the_stack_is_bounded_and_wiped(decaps, n);
-  }
   return 0;
 }

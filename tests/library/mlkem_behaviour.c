@@ -134,27 +134,11 @@ static void bad_arguments_are_refused_and_nothing_is_written(void) {
   CHECK(all_are(it, sizeof *it, 1));
 }
 
-static int operation;
-static size_t operation_items;
-
-static void call_operation(void) { CHECK(kOperations[operation](items, operation_items) == 0); }
-
-static void the_stack_is_bounded_and_wiped(size_t n) {
-  operation_items = n;
-  for (operation = 0; operation < kOperationCount; ++operation) {
-    run_on_painted_stack(call_operation, PQBATCH_MLKEM_STACK_BYTES);
-    CHECK(!is_left_on_stack(items->ss + (n - 1) * kSs));
-    CHECK(!is_left_on_stack(items->dk + n * kDk - 8));
-  }
-}
-
 int main(void) {
   threads_agree_with_themselves_and_differ_from_each_other();
   the_checks_name_the_bad_keys();
   without_randomness_outputs_are_zero(1);
   without_randomness_outputs_are_zero(kMost);
   bad_arguments_are_refused_and_nothing_is_written();
-  the_stack_is_bounded_and_wiped(1);
-  the_stack_is_bounded_and_wiped(9);
   return 0;
 }
