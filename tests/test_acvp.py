@@ -83,7 +83,7 @@ def test_cases_that_cannot_be_run_are_counted_and_named(lab, write):
     found = lab("kat", "check", "toy/plain", *files).stdout
     assert "2 cases passed" in found
     assert "3 (tcId 2, 4-5) not run: there is no expected result" in found
-    assert "3 (tcId 6-8) not run: no operation serves" in found
+    assert "3 (tcId 6-8) not run: no operation serves a case with function 'keyCheck'" in found
     assert "4 (tcId 9-12) not run: they are for TOY-2" in found
 
 
@@ -151,6 +151,7 @@ def test_a_prompt_alone_passes_nothing(lab, write):
     ("prompt", "expected", "phrase"),
     [
         (json.dumps(PROMPT)[:-30], EXPECTED, "is it cut short"),
+        (f"```json\n{json.dumps(PROMPT)}\n```", EXPECTED, "is not valid JSON (Expecting value"),
         ({"tests": []}, EXPECTED, "is not ACVP"),
         (vector_set(), EXPECTED, "holds no test cases"),
         (EXPECTED, EXPECTED, "names no parameterSet"),
@@ -158,7 +159,7 @@ def test_a_prompt_alone_passes_nothing(lab, write):
         (vector_set({**GROUP, "tests": PROMPTS[:1] * 2}), EXPECTED, "two cases with tcId 1"),
         (vector_set({**GROUP, "tests": [{**PROMPTS[0], "ek": "xy"}]}), EXPECTED, "tcId 1: ek"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unusable_file(lab, write, prompt, expected, phrase):
     files = [write("p.json", prompt), "--expected", write("e.json", expected)]

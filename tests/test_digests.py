@@ -91,7 +91,7 @@ def test_damage_gives_whole_digests_or_a_message(tmp_path_factory, at, inserted,
 @pytest.mark.parametrize(
     ("name", "text", "phrase"),
     [
-        ("checksumsmall", "", "line 1: it ends with no checksumsmall"),
+        ("checksumsmall", "# none", "line 1: it ends with no checksumsmall"),
         ("checksumbig", f"# saber2\n{SABER_BIG[:40]}", "line 2: checksumbig is not 64 hex"),
         ("META.yml", META.partition("nistkat")[0], "line 4: it ends with no nistkat-sha256"),
         ("META.yml", f"{META}checksumsmall: {SABER_BIG}", "line 8: another checksumsmall than in"),

@@ -131,7 +131,8 @@ def test_a_wrong_answer_is_placed_by_record_line_field_and_byte(lab):
 @pytest.mark.parametrize(
     ("pattern", "text", "phrase"),
     [
-        ("toy", "", "no known-answer records"),
+        ("toy", "", "file.rsp is empty"),
+        ("toy", "A title: and no more\n", "no known-answer records"),
         ("toy", CLEAN[:-5], "line 78: ss is not whole bytes"),
         ("toy", CLEAN[:-4], "line 78: ss has 7 bytes, and toy's has 8"),
         ("toy", CLEAN[: CLEAN.rindex("ct =")], "line 76: this record ends with no ct, ss"),

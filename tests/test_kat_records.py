@@ -14,6 +14,7 @@ from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.execution import Executor
 from pqbatch.kat import checks
 from pqbatch.kat.acvp_file import read_acvp
+from pqbatch.kat.records import official_requests, respond
 from pqbatch.kat.rsp import read_rsp
 from pqbatch.randomness import NistGenerator, Supply, derive
 
@@ -101,8 +102,10 @@ def test_what_a_record_allows_is_run_and_every_field_of_it_counts(check, layout)
         name, _, value = line.partition(" = ")
         if value and f"not used: {name}" not in LAYOUTS[layout]:
             wrong = f"{name} = {bytes(byte ^ 1 for byte in bytes.fromhex(value)).hex()}"
-            # A digest's function is a guess, so in such a record a mismatch is no verdict.
-            with pytest.raises(UnavailableError if "hash" in layout else FaultError):
+            # A digest's function is a guess, so a mismatch that shows in one is no verdict.
+            with pytest.raises(
+                UnavailableError if "hash" in layout and name != "SS" else FaultError
+            ):
                 check("\n".join([*lines[:index], wrong, *lines[index + 1 :]]))
 
 
@@ -156,10 +159,22 @@ def test_a_record_that_must_be_rejected_passes_only_if_it_is(check, layout):
         check(write(layout.replace("bad_", "")))
 
 
+@pytest.mark.parametrize("name", ["saber/portable", "sike-p434/portable"])
+def test_the_data_of_a_scheme_tells_its_implicit_rejection(catalog, check, name):
+    configuration = catalog.implementations[name].configure()
+    with Executor(catalog.launch) as executor:
+        requests = official_requests(configuration.implementation, 1)
+        values = next(respond(executor, configuration, requests)).values
+    values["altered"] = values["ct"][:-1] + bytes([values["ct"][-1] ^ 1])
+    assert "rightly rejected" in check(write("sk ct=altered valid=no", lambda _: values), name)
+    with pytest.raises(FaultError, match="must be rejected"):
+        check(write("sk ct valid=no", lambda _: values), name)
+
+
 def test_a_verdict_belongs_to_the_record_that_it_stands_in(check):
     for counts in (["", "", ""], ["count=0", "count=1", "count=2"]):
         layout = "{} dk c K | result=fail {} dk c=bad_c K | {} dk c K".format(*counts)
-        assert check(write(layout)).startswith("3 records, 1 rightly rejected: decaps")
+        assert check(write(layout)).startswith("3 records, 1 rightly rejected: decaps alone")
     with pytest.raises(InputError, match="put a blank line or a count between records"):
         check(write("ek m c K | d z ek dk | ek m c K").replace("\n\n", "\n"))
 
@@ -272,6 +287,24 @@ def test_code_that_takes_no_context_is_not_blamed_for_one(lab):
     said = lab("kat", "check", "toysig/wide", "ctx.rsp").stdout
     assert "keygen alone; sign, verify not run for 2 records" in said
     assert "this code takes no context; not used: msg, ctx, sm" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "kept", "alone"),
+    [("sidh-p434", ("sk_a", "pk_b", "ss"), "agree-a"), ("keccak-f1600", None, None)],
+)
+def test_other_kinds_run_from_a_seed_or_from_their_inputs(catalog, check, name, kept, alone):
+    configuration = catalog.implementations[f"{name}/portable"].configure()
+    with Executor(catalog.launch) as executor:
+        requests = official_requests(configuration.implementation, 1)
+        (record,) = respond(executor, configuration, requests)
+    assert "not used" not in check(record.text(), str(configuration))
+    record.values = {n: v for n, v in record.values.items() if n != "seed" and n in (kept or [n])}
+    assert check(record.text(), str(configuration)).endswith(f"{alone or ''} alone")
+    last = list(record.values)[-1]
+    record.values[last] = record.values[last][::-1]
+    with pytest.raises(FaultError):
+        check(record.text(), str(configuration))
 
 
 HEX = "0123456789abcdef" * 4

@@ -44,8 +44,7 @@ def name_cases(cases: Sequence[AcvpCase]) -> str:
 
 
 def is_for(primitive: Primitive, case: AcvpCase) -> bool:
-    ours = primitive.aliases.get("acvp", primitive.name)
-    return squash(str(case.get("parameterSet"))) == squash(ours)
+    return _is(case.get("parameterSet"), primitive.aliases.get("acvp", primitive.name))
 
 
 def check_cases(
@@ -76,19 +75,27 @@ def check_cases(
     return tally
 
 
+def _is(theirs: object, ours: object) -> bool:
+    return squash(str(theirs)) == squash(str(ours))
+
+
 def _prepare(implementation: Implementation, primitive: Primitive, case: AcvpCase) -> Trial:
     if not primitive.acvp:
         raise CannotRunError(f"the data of {primitive.name} has no acvp rules")
-    rules = [r for r in primitive.acvp if all(case.get(k) == v for k, v in r.when.items())]
+    rules = [r for r in primitive.acvp if all(_is(case.get(k), v) for k, v in r.when.items())]
     names = {ours: theirs for rule in rules for ours, theirs in rule.fields.items()}
     knobs = {name: value for rule in rules for name, value in rule.knobs.items()}
     wanted = next((rule.operation for rule in rules if rule.operation), None)
     if wanted is None:
-        raise CannotRunError("no operation serves this kind of case")
+        asked = dict.fromkeys(key for rule in primitive.acvp if rule.operation for key in rule.when)
+        stated = [f"{key} {str(case[key])[:40]!r}" for key in asked if case.get(key) is not None]
+        kind = ", ".join(stated) or f"no {' or '.join(asked)}"
+        raise CannotRunError(f"no operation serves a case with {kind}")
 
     steps: list[Step] = []
     seed_names = [name for rule in rules for name in rule.keys_from]
-    # NIST's internal projection has the key as well, and its prompt has one or the other.
+    if seed_names and seed_names[0] not in case and "seed" in case:
+        seed_names = ["seed"]  # the parts, joined
     if seed_names and (seed_names[0] in case or names.get("sk", "sk") not in case):
         seed = b"".join(value_of(case, name) for name in seed_names)
         steps.append(Step(implementation.operations["keygen"], coins=seed))

@@ -1,6 +1,7 @@
 """Reads NIST's ACVP JSON: a prompt with its expected results, or the two merged by tcId."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -48,8 +49,9 @@ def _read_cases(path: Path) -> dict[int, AcvpCase]:
         if error.msg == "Extra data":
             what = f"JSON Lines, or JSON with more after its end at line {error.lineno}"
             raise foreign.other_json(path, what) from None
-        is_at_end = "Unterminated" in error.msg or error.pos >= len(error.doc.rstrip()) - 5
-        hint = "; is it cut short?" * is_at_end
+        # A file that ends inside a string, or in a word such as `tru`, is blamed at its start.
+        is_at_end = "Unterminated" in error.msg or re.fullmatch(r"\w*\s*", error.doc[error.pos :])
+        hint = "; is it cut short?" if is_at_end else ""
         raise InputError(f"{path} is not valid JSON ({error}){hint}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error})") from None

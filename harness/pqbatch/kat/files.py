@@ -45,8 +45,11 @@ class Tally:
         record, steps = plan.reading.source, plan.trial.steps
         excused = outcome.excused if outcome else []
         run = [step for step in steps if not any(step is other for other, _ in excused)]
-        if not any(step.answers or not step.operation.outputs or step.title for step in run):
-            run = run if plan.trial.must_fail or record.verdict else []
+        checks = (step.answers or step.title or not step.operation.outputs for step in run)
+        if outcome and outcome.refuser:
+            run = [outcome.refuser]
+        elif not any(checks) and not record.verdict:
+            run = []
         reasons = [*((step.operation.name, why) for step, why in excused), *plan.left_out.items()]
         left_out = {(what if run else "", why): None for what, why in reasons}
         if not run and not left_out:
@@ -114,7 +117,7 @@ class RecordCheck:
             for outcome in part:
                 if outcome.mismatch:
                     plan = by_trial[outcome.trial]
-                    if not doubted or not self._doubts(plan):
+                    if not doubted or not self._doubts(plan, outcome.mismatch):
                         doubted = self._blame(plan, outcome, outcome.mismatch)
                 elif outcome.excused or outcome.trial not in outcomes:
                     outcomes[outcome.trial] = outcome
@@ -132,8 +135,11 @@ class RecordCheck:
         implementation = configuration.implementation
         return [plan_record(implementation, self.rules, each, appetite) for each in readings]
 
-    def _doubts(self, plan: Plan) -> list[str]:
+    def _doubts(self, plan: Plan, mismatch: Mismatch) -> list[str]:
         doubts = [f"{e.spelling} (line {e.line})" for e in plan.doubts]
+        answer = mismatch.step.answers.get(mismatch.field)
+        if answer and answer.hashes:
+            doubts.append(f"the hash function that shortened {mismatch.field}")
         is_signature = self.configuration.implementation.kind is kinds.SIGNATURE
         if is_signature and names_other_interface(self.file_name) and not plan.reading.settings:
             doubts.append("the interface in the file's name")
@@ -145,7 +151,7 @@ class RecordCheck:
         answer = step.answers.get(mismatch.field)
         place = f"record {record.count} (line {answer.line if answer else record.line})"
         peers = self._peers_outcome(plan)
-        doubts = self._doubts(plan)
+        doubts = self._doubts(plan, mismatch)
         if doubts and (peers is None or peers.mismatch):
             return (
                 f"cannot judge: {step.operation.name} disagrees with {place}, but "
@@ -194,7 +200,9 @@ class RecordCheck:
                 f"{peer} disagrees with this record too; is the file damaged, or for another "
                 "version of the scheme?"
             )
-        elif mismatch.step.operation.name == "verify" and not outcome.trial.must_fail and not peers:
+        elif mismatch.step.operation.name == "verify" and not (
+            peers or outcome.trial.must_fail or mismatch.step.title
+        ):
             causes.append(
                 "If the file signs with a context, a pre-hash or the internal interface, its "
                 "records must say so: ctx, hashAlg, or interface = internal."

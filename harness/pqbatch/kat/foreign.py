@@ -22,7 +22,8 @@ _BINARY = {
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with `git lfs pull`",
     rb"(?s).*?[\x00-\x08\x0e-\x19]": f"binary data; {_GIVE}",
 }
-_JSON = r"\s*(\{|\[\s*[{\]\"]|\[\s*\[\s*[{\[\"\d]|\[\s*\Z)"
+# A comment or a Markdown fence above it makes JSON invalid, but no other format.
+_JSON = r"(\s*(```|//|#|/\*).*\n){0,20}\s*(\{|\[\s*[{\]\"]|\[\s*\[\s*[{\[\"\d]|\[\s*\Z)"
 # These have lines that would pass for fields.
 _STRUCTURED = {
     _JSON: "JSON, where records of NAME = VALUE lines are needed",
@@ -49,6 +50,8 @@ def head_of(path: Path) -> str:
         head = file.read(_HEAD_BYTES)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return head.decode("utf-16", errors="replace")
+    if not head.strip() and len(head) < _HEAD_BYTES:
+        raise InputError(f"{path} is empty")
     for pattern, what in _BINARY.items():
         if re.match(pattern, head):
             raise InputError(f"{path} is {what}")

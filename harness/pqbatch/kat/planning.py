@@ -94,7 +94,6 @@ class _Planner:
                 answers[name] = Answer(value.data, line=value.entry.line)
             elif value := self._reading.digests.get(name):
                 answers[name] = Answer(value.data, ANY_HASH, value.entry.line)
-                self.doubts.append(value.entry)  # its hash function is a guess
             self.used += [value.entry] if value else []
         return answers
 

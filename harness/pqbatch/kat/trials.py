@@ -86,6 +86,7 @@ class Outcome:
     item: int
     batch: int
     mismatch: Mismatch | None = None
+    refuser: Step | None = None  # of a trial that must fail
     excused: list[tuple[Step, str]] = field(default_factory=list)
     draws: dict[str, tuple[int, ...]] = field(default_factory=dict)  # by output
 
@@ -173,7 +174,9 @@ class _Run:
             # Wrapped code has one way to fail. Verification errs only on a context past its limit.
             may_err = bool(step.operation.outputs) or len(inputs.get("context", b"")) > _MAX_CONTEXT
             is_refusal = result.status == REJECTED or (result.status == _ERROR and may_err)
-            if not (outcome.trial.must_fail and is_refusal):
+            if outcome.trial.must_fail and is_refusal:
+                outcome.refuser = step
+            else:
                 wanted = status_name(REJECTED if outcome.trial.must_fail else OK)
                 how = f"status: got {status_name(result.status)}, expected {wanted}"
                 outcome.mismatch = Mismatch(step, "", how)
@@ -199,7 +202,9 @@ class _Run:
             self.outcome.excused.append((step, excuse))
             return
         self.is_over = True
-        if not self.outcome.trial.must_fail:
+        if self.outcome.trial.must_fail:
+            self.outcome.refuser = step
+        else:
             self.outcome.mismatch = mismatch
 
     def finish(self) -> Outcome:
