@@ -1,5 +1,6 @@
 """tune: its fits on made-up times, and its table on a real sweep."""
 
+import csv
 import json
 import os
 import re
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pqbatch.tuning import models
+from pqbatch.errors import InputError
+from pqbatch.tuning import models, sweeps
 
 THREADS = [2**k for k in range(3, 12)]
 # Key generation of 65,536 items on an RTX 4090, from the notes of jiahaoxiang2000/sphincs-plus.
@@ -98,6 +100,49 @@ def test_the_whole_published_table_gives_the_same_answer(lab, vectors):
 def test_a_table_that_cannot_be_fitted(lab, text, phrase):
     (lab.folder / "times.csv").write_text(text)
     assert phrase in lab.refuses("tune", "--from", "times.csv")
+
+
+def times_read(folder, separator, cells):
+    rows = [["batch", "threads", "keygen_us"], *(["64", t, c] for t, c in enumerate(cells, 1))]
+    with (folder / "times.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    (sweep,) = sweeps.from_file(folder / "times.csv")
+    return [ns / 1000 for ns in sweep.batch_ns[64].values()]
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "mark"),
+    [
+        (",", "3,600 1,850 930", "comma"),
+        (",", "3,601 1,851", "comma"),
+        (",", "3.600 1.851 930", "point"),
+        (";", "3,601 1,851 930", "comma"),
+        (";", "3.601 1.851", "point"),
+        ("\t", "3.601 1.851 930", "point"),
+        ("\t", "3,601 1,851", "comma"),
+    ],
+)
+def test_a_mark_that_may_group_thousands_is_named(tmp_path, separator, cells, mark):
+    with pytest.raises(InputError, match=f"line 2: keygen_us is '3.60.', and its {mark} may"):
+        times_read(tmp_path, separator, cells.split())
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (",", "3.600 1.850"),
+        (",", "3.601 1.851 1"),
+        (",", "3,600 1,85 1"),
+        (";", "3,600 1,850"),
+        (";", "3.600 0.930 1"),
+        ("\t", "3.600 1.850"),
+    ],
+)
+def test_three_decimal_places_are_read_where_the_file_shows_what_they_are(
+    tmp_path, separator, cells
+):
+    expected = [float(cell.replace(",", ".")) for cell in cells.split()]
+    assert times_read(tmp_path, separator, cells.split()) == pytest.approx(expected)
 
 
 def test_the_advised_setting_is_saved_by_batch_range_and_used(lab):

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
 _NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NUMBER = re.compile(r"\+?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"\+?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Header(NamedTuple):
@@ -58,16 +58,20 @@ class CsvFile:
     path: Path
     columns: list[str]  # in lower case, with _ for spaces and punctuation
     rows: dict[int, dict[str, str]]  # those that are not empty, by line number
+    separator: str = ","
 
     @staticmethod
-    def read(path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str) -> "CsvFile":
-        """`wanted` says in words what `is_header` looks for."""
+    def read(
+        path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str, last_needed: str = ""
+    ) -> "CsvFile":
+        """`wanted` says in words what `is_header` looks for. A row must reach the column
+        `last_needed`, which by default is the last."""
         lines, header = read_lines(path, is_header, wanted)
         try:
-            rows = _rows(path, lines, header.line - 1, header.separator, header.columns)
+            rows = _rows(path, lines, header, last_needed)
         except csv.Error as error:
             raise InputError(f"{path} is not CSV: {error}") from None
-        return CsvFile(path, header.columns, rows)
+        return CsvFile(path, header.columns, rows, header.separator)
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -78,19 +82,40 @@ class CsvFile:
                 raise InputError(f"{self.path} must have one column {name}, not {count}")
 
     def require_one_decimal_mark(self, names: Collection[str]) -> None:
-        """With both marks in use, one of them groups thousands, and 1.234 could mean either."""
-        examples = {
-            mark: f"{cell!r} on line {line}"
-            for line, cells in self.rows.items()
-            for name, cell in cells.items()
-            for mark in ".,"
-            if name in names and mark in cell
-        }
+        """Refuse these columns of numbers if a point or comma in them may group thousands."""
+        examples: dict[str, str] = {}
+        has_plain_fraction = False
+        for line, _, cell in self._cells(names):
+            for mark in (mark for mark in ".," if mark in cell):
+                examples[mark] = f"{cell!r} on line {line}"
+                has_plain_fraction = has_plain_fraction or not _GROUPED.fullmatch(cell)
         if len(examples) > 1:
             raise InputError(
                 f"{self.path} has numbers with a point ({examples['.']}) and with a comma "
                 f"({examples[',']}); save it with no thousands separators"
             )
+        if examples and not has_plain_fraction:
+            self._require_no_thousands(names, *examples)
+
+    def _require_no_thousands(self, names: Collection[str], mark: str) -> None:
+        """Every number with the mark is like 2,400. It is taken for a fraction only with the mark
+        that goes with the separator, and in a column that has three decimal places throughout."""
+        is_usual_mark = mark == ("," if self.separator == ";" else ".")
+        with_whole_numbers = {name for _, name, cell in self._cells(names) if cell.isdecimal()}
+        for line, name, cell in self._cells(names):
+            # Programs print 2.401 beside 640, but those that drop zeros never print 2.400.
+            is_shortest_form = self.separator == "," and not cell.endswith("0")
+            is_uneven = name in with_whole_numbers and not is_shortest_form
+            if mark in cell and (is_uneven or not is_usual_mark):
+                raise InputError(
+                    f"{self.place(line)}: {name} is {cell!r}, and its "
+                    f"{'comma' if mark == ',' else 'point'} may group thousands; write "
+                    f"{cell.replace(mark, '')}, or {cell}0 if it is a fraction"
+                )
+
+    def _cells(self, names: Collection[str]) -> Iterator[tuple[int, str, str]]:
+        for line, cells in self.rows.items():
+            yield from ((line, name, cell) for name, cell in cells.items() if name in names)
 
     def number(self, line: int, name: str) -> float:
         """Return NaN for a cell or column with no value."""
@@ -123,17 +148,19 @@ def _column_names(cells: Iterable[str]) -> list[str]:
 
 
 def _rows(
-    path: Path, lines: list[str], start: int, separator: str, header: list[str]
+    path: Path, lines: list[str], header: Header, last_needed: str
 ) -> dict[int, dict[str, str]]:
-    reader = _reader((f"{line}\n" for line in lines[start + 1 :]), separator)
-    named = max(index for index, name in enumerate(header) if name) + 1
+    names = header.columns
+    reader = _reader((f"{line}\n" for line in lines[header.line :]), header.separator)
+    named = max(index for index, name in enumerate(names) if name) + 1
+    needed = names.index(last_needed) + 1 if last_needed else named
     rows = {}
     for cells in reader:
-        line = start + 1 + reader.line_num
+        line = header.line + reader.line_num
         if "".join(cells).strip() and not (
-            _column_names(cells[:1]) == header[:1] and _column_names(cells) == header
+            _column_names(cells[:1]) == names[:1] and _column_names(cells) == names
         ):
-            if len(cells) < named or "".join(cells[len(header) :]).strip():
+            if len(cells) < needed or "".join(cells[len(names) :]).strip():
                 raise InputError(f"{path}, line {line}: {len(cells)} cells under {named} headings")
-            rows[line] = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
+            rows[line] = {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
     return rows

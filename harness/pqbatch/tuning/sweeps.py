@@ -83,7 +83,7 @@ def from_file(path: Path) -> list[Sweep]:
     series = _series(file.columns)
     used = {"batch", *series, *(name for settings in series.values() for name in settings)}
     file.require_single(used, required=["batch"])
-    file.require_one_decimal_mark(used)
+    file.require_one_decimal_mark(series)
     points = []
     for column, settings in series.items():
         operation, _, unit = column.rpartition("_")
