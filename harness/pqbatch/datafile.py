@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from pqbatch import fileio
 from pqbatch.errors import InputError, unknown_name
@@ -29,9 +29,14 @@ def read_json(path: Path, format_version: int) -> dict[str, Any]:
 def _of_version(content: object, path: Path, version: int) -> dict[str, Any]:
     if not isinstance(content, dict) or "format_version" not in content:
         raise InputError(f"{path} has no format_version; this pqbatch reads {version}")
-    if (found := content["format_version"]) != version:
+    if (found := content["format_version"]) != version or isinstance(found, bool):
         raise InputError(f"{path} has format_version {found!r}, and this pqbatch reads {version}")
     return content
+
+
+def _is_a(value: object, kind: type[_Value]) -> TypeGuard[_Value]:
+    """Python counts true and false as integers, and the files' formats do not."""
+    return isinstance(value, kind) and not (kind is int and isinstance(value, bool))
 
 
 class Table:
@@ -61,13 +66,13 @@ class Table:
         value = self._values.get(key, default)
         if value is None:
             raise InputError(f"{self.place}: {key} is missing")
-        if not isinstance(value, kind):
+        if not _is_a(value, kind):
             raise InputError(f"{self.place}: {key} must be of type {kind.__name__}")
         return value
 
     def get_list(self, key: str, kind: type[_Value]) -> tuple[_Value, ...]:
         values = tuple(self.get(key, list, []))
-        if not all(isinstance(value, kind) for value in values):
+        if not all(_is_a(value, kind) for value in values):
             raise InputError(f"{self.place}: {key} must be a list of {kind.__name__}")
         return values
 
