@@ -1,12 +1,14 @@
 """The gate's answer for programs: its own JSON, JUnit, github-action-benchmark and Bencher."""
 
 import json
+import os
+import re
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from pqbatch import __version__, fileio
-from pqbatch.errors import ExitStatus
+from pqbatch.errors import ExitStatus, InputError
 from pqbatch.gate import summary
 from pqbatch.gate.regress import Answer
 from pqbatch.gate.sequential import Outcome
@@ -16,17 +18,47 @@ from pqbatch.results.columns import CASE_COLUMNS, MEANS, TIME
 from pqbatch.table import one_line
 
 FORMAT_VERSION = 1
-NAMES = ("summary.md", "regress.json", "junit.xml", "github-benchmark.json", "bencher.json")
+# What only our file of each name begins with, in every released version. The last two are empty
+# where no case was measured.
+_BEGINNINGS = {
+    "summary.md": r"## pqbatch regress\. ",
+    "regress.json": r'\{\n "format_version": \d+,\n "pqbatch_version": ',
+    "junit.xml": r'<testsuites>\n  <testsuite name="pqbatch regress ',
+    "github-benchmark.json": r'\[\]\n\Z|\[\n \{\n  "name": ".* \(\w+, \w+\)",\n.*/item",',
+    "bencher.json": r'\{\}\n\Z|\{\n ".*": \{\n  "(\w+)": \{\n.*\n  \},\n  "\1-over-base": ',
+}
+_BEGINNING_BYTES = 4096
+NAMES = tuple(_BEGINNINGS)
 
 
 def prepare(folder: Path) -> None:
     """Fail before the work if it must, and leave no earlier answer to be taken for this one."""
+    _require_only_ours(folder)
     fileio.replace_file(folder / NAMES[0], "")
     for name in NAMES:
         (folder / name).unlink(missing_ok=True)
 
 
+def _require_only_ours(folder: Path) -> None:
+    for path in (folder / name for name in NAMES):
+        if os.path.lexists(path) and not _is_ours(path):
+            raise InputError(
+                f"{path} is not from an earlier `regress`, and would be replaced; choose another "
+                "--out, or move it"
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        beginning = file.read(_BEGINNING_BYTES).decode(errors="replace")
+    # A kill within `prepare` leaves an empty one.
+    return not beginning or bool(re.match(_BEGINNINGS[path.name], beginning))
+
+
 def write(answer: Answer, folder: Path) -> None:
+    _require_only_ours(folder)  # another step of the job may have written there meanwhile
     contents = [
         summary.markdown(answer),
         _json(_record(answer)),
