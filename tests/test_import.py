@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import re
 import statistics
 import tracemalloc
 from fractions import Fraction
@@ -79,7 +80,44 @@ def entry(name, time, unit="ns", **more):
 
 
 GBENCH = gbench(entry("toy/avx2/enc/batch:4/real_time", 8, "us", CYCLES=400), entry("b_mean", 2))
+GBENCH_CSV = """2026-01-02T03:04:05+00:00
+Running ./bench
+name,iterations,real_time,cpu_time,time_unit,label,error_occurred,error_message,"CYCLES"
+"toy/enc/batch:4",900,8.5,1,us,"a, b",,,400
+"toy/enc/batch:4",900,7.5,1,us,"a, b",,,400
+"toy/enc/batch:4_mean",2,8,1,us,,,,400
+"toy/enc/batch:4_stddev",2,0.7,1,us,,,,0
+"ntt_mean",3,12,1,ns,,,,
+"ntt_median",3,11,1,ns,,,,
+"ntt_stddev",3,2,1,ns,,,,
+"ntt_min",3,10,1,ns,,,,
+"ntt_inverse",5000,1.5e+06,1,ns,,,,
+"ntt_BigO",,0.9,1,N,,,,
+"rolling_mean",5000,7,1,ns,,,,
+"bad",,,,,,true,"KAT, mismatch"
+"absent",,,,,,false,"no AVX2"
+"""
+PQM4_MARKDOWN = """# Speed Evaluation
+## Signature Schemes
+| scheme | implementation | sign [cycles] |
+| ------ | -------------- | ------------- |
+| toy (100 executions) | m4f | AVG: 2,000 <br /> MIN: 1,500 <br /> MAX: 9,000 |
+# Memory Evaluation
+| Scheme | Implementation | Sign [bytes] |
+| --- | --- | --- |
+| toy | m4f | 512 |
+| huge | ref | 99,999 |
+# Hashing Evaluation
+| Scheme | Implementation | Sign [%] |
+| --- | --- | --- |
+| toy | m4f | 61.5% |
+# Size Evaluation
+| Scheme | Implementation | .text [bytes] | .data [bytes] | .bss [bytes] |
+| --- | --- | --- | --- | --- |
+| toy | m4f | 4,096 | 0 | 8 |
+"""
 FILES = {"gbench": GBENCH, "supercop": SUPERCOP, "pqm4": PQM4, "liboqs": LIBOQS, "ci": HISTORY}
+OTHER_FORMS = {"gbench-csv": GBENCH_CSV, "pqm4-md": PQM4_MARKDOWN}
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +238,29 @@ def test_gbench_names_errors_and_gaps(rows):
     holds(found[5], status="skipped", ns_per_item=None)
 
 
+def test_gbenchs_csv_has_repetitions_aggregates_and_errors(rows):
+    toy, ntt, inverse, rolling, bad, absent = rows(GBENCH_CSV)
+    holds(toy, case="toy/imported encaps batch=4 threads=1", ns_per_item=2000, cycles_per_item=100)
+    holds(toy, observations=2, detail="a, b", date="2026-01-02T03:04:05+00:00")
+    holds(ntt, primitive="ntt", ns_per_item=11, least=10, observations=3)
+    holds(inverse, primitive="ntt_inverse", ns_per_item=1.5e6)
+    holds(rolling, primitive="rolling_mean", ns_per_item=7)
+    holds(bad, status="failed", detail="KAT, mismatch")
+    holds(absent, status="skipped", detail="no AVX2")
+
+
+def test_a_file_of_another_format_than_was_named_is_not_blamed(rows):
+    for text, named, actual in [(PQM4, "gbench", "pqm4"), (GBENCH_CSV, "supercop", "gbench")]:
+        with pytest.raises(InputError, match=f"has the format {actual}, and not {named}"):
+            rows(text, named)
+
+
+def test_pqm4s_markdown_gives_what_its_csv_does(rows):
+    assert rows(PQM4_MARKDOWN) == rows(PQM4)
+    exported = "| Scheme | Implementation | Sign [us] (mean) |\n|-|-|-:|\n| a\\_b | c | 2.400 |\n"
+    holds(rows(exported)[0], primitive="a_b", ns_per_item=2400)
+
+
 def test_pqm4s_four_tables_meet_in_one_row(rows):
     toy, huge = rows(PQM4)
     holds(toy, case="toy/m4f sign batch=1 threads=1", cycles_per_item=2000, least=1500, most=9000)
@@ -239,7 +300,7 @@ def test_a_table_that_went_through_a_spreadsheet_reads_the_same(rows, separator,
             assert row | {"source_name": ""} == clean | {"source_name": ""}
 
 
-@given(st.integers(1, 10**10), st.integers(1, 10**10))
+@given(st.integers(1, 10**8), st.integers(1, 10**8))
 def test_liboqs_counts_keep_their_clock(rows, ns, count):
     text = LIBOQS.replace("8.250", f"{ns / 1000:.3f}").replace("21000", str(count))
     (row,) = rows(text)
@@ -248,6 +309,28 @@ def test_liboqs_counts_keep_their_clock(rows, ns, count):
     arm = text.replace("x86_64", "aarch64")
     holds(rows(arm)[0], ticks_per_item=None, cycles_per_item=count)
     holds(rows(arm.replace("CPU cycles", "High-prec time (ns)"))[0], ns_per_item=count)
+
+
+def liboqs_with(*figures):
+    """Each is the calls, the mean and deviation in seconds, and the true count."""
+    rows = [
+        f"op{index} | {calls} | 9.0 | {mean * 1e6:.3f} | {stdev * 1e6:.3f} | {count % 2**32} | 0\n"
+        for index, (calls, mean, stdev, count) in enumerate(figures)
+    ]
+    return re.sub("keypair.*\n", "".join(rows), LIBOQS)
+
+
+def test_liboqs_counts_that_outlasted_32_bits_are_left_out(rows):
+    quick, slow = (3000, 0.001, 1e-5, 2_500_000), (3, 1.2, 0.01, 3_000_000_000)
+    too_slow, uneven = (1, 2.5, 0, 6_250_000_000), (4, 0.9, 0.7, 2_250_000_000)
+    text = liboqs_with(quick, slow, too_slow, uneven, (2, 1.5, 0, 3_750_000_000))
+    found = rows(text)
+    assert [row.get("ticks_per_item") for row in found] == [quick[3], slow[3], None, None, None]
+    holds(found[2], status="ok", ns_per_item=2.5e9)
+    # With no quick operation beside it, nothing tells the counter's rate.
+    holds(rows(liboqs_with(slow))[0], ticks_per_item=None)
+    holds(rows(text.replace("x86_64", "armv7l"))[2], cycles_per_item=None)
+    assert all(row["cycles_per_item"] for row in rows(text.replace("x86_64", "aarch64")))
 
 
 def test_a_history_is_put_in_order_and_shown_as_one(run_of):
@@ -301,6 +384,13 @@ def test_two_hosts_are_never_taken_for_one(rows):
         ("", "is empty"),
         ("some notes\n", "--from names its format"),
         (GBENCH[:-9], "cut short"),
+        (GBENCH + "done", r"Extra data[^;]*$"),
+        ("warning\n" + GBENCH, "other output before it"),
+        ("Benchmark  Time  CPU  Iterations\na  1 ns  1 ns  9\n", "console.*--benchmark_out"),
+        (GBENCH_CSV[: GBENCH_CSV.index(",1,us")], "line 4: 3 cells"),
+        (PQM4_MARKDOWN[: PQM4_MARKDOWN.index(",999")], "line 10: .* cut short"),
+        (PQM4_MARKDOWN.replace("MIN", "LOW"), "line 5: .* not like"),
+        (PQM4.replace("[cycles]", "[us]").replace("2000", '"2,000"'), "line 4: .* comma"),
         (gbench(), "holds no Google Benchmark results"),
         (gbench(entry("a", 1, "min")), "time_unit is 'min'"),
         (gbench(entry("a", "fast")), "real_time is 'fast'"),
@@ -322,10 +412,10 @@ def test_a_bad_file_is_refused_with_the_cause(run_of, tmp_path, text, phrase):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", FILES | OTHER_FORMS)
 @given(st.data())
 def test_any_damage_is_refused_or_gives_a_summary_that_reads_back(rows, name, data):
-    text = FILES[name]
+    text = (FILES | OTHER_FORMS)[name]
     start = data.draw(st.integers(0, len(text)))
     filler = st.text('0123456789+-.,:|/="{}[]e \n\0') | st.sampled_from(
         ["9" * 400, "null", "1e999"]

@@ -1,21 +1,25 @@
-"""Google Benchmark's JSON."""
+"""Google Benchmark's JSON and CSV."""
 
 import json
 import math
 import re
 import statistics
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from pqbatch import fileio
 from pqbatch.datafile import Table
 from pqbatch.errors import InputError
+from pqbatch.importing import gbench_csv
 from pqbatch.importing.source import MAX_FIGURE, MAX_TEXT_BYTES, Source, operation_name
 from pqbatch.results.columns import UNKNOWN_MACHINE
 from pqbatch.results.summary import Row
 
 Entry = dict[str, Any]
 
+_JSON_KEY = re.compile(r'"(context|benchmarks)"')
+_CONSOLE_HEADER = re.compile(r"\bBenchmark +Time +CPU +Iterations\b")
 _NS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 _COUNTERS = {"CYCLES": "cycles_per_item", "INSTRUCTIONS": "instructions_per_item"}
 _AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)", re.DOTALL)
@@ -33,16 +37,15 @@ _FACTS = {
 }
 
 
+def is_its_line(line: str) -> bool:
+    return bool(
+        _JSON_KEY.search(line) or gbench_csv.is_header(line) or _CONSOLE_HEADER.search(line)
+    )
+
+
 def read(source: Source) -> None:
     path = source.path
-    try:
-        content = json.loads(fileio.read_text(path, MAX_TEXT_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid JSON: {error}; a benchmark that was stopped leaves it cut short"
-        ) from None
-    if not isinstance(content, dict) or "benchmarks" not in content:
-        raise InputError(f"{path} is JSON, but not Google Benchmark's: it has no benchmarks")
+    content = _content(path)
     top = Table(content, str(path))
     context = top.get("context", dict, {})
     source.facts |= {label: str(context[key]) for label, key in _FACTS.items() if key in context}
@@ -60,6 +63,28 @@ def read(source: Source) -> None:
             case["knobs"] += f" variant={count}"
         figures = _figures(entries, case["batch"], f"{path}, benchmark {name!r}")
         source.add(source_name=name, **case, **figures, **host)
+
+
+def _content(path: Path) -> dict[str, Any]:
+    text = fileio.read_text(path, MAX_TEXT_BYTES)
+    if not text.lstrip().startswith("{"):
+        if any(map(gbench_csv.is_header, text.split("\n"))):
+            return gbench_csv.as_json(path, text)
+        what = "neither Google Benchmark's JSON nor its CSV"
+        if _CONSOLE_HEADER.search(text):
+            what = "Google Benchmark's table for the console, whose times are rounded"
+        elif _JSON_KEY.search(text):
+            what = "not an object of JSON, or has other output before it"
+        raise InputError(f"{path} is {what}; import the file that --benchmark_out=FILE writes")
+    try:
+        content: dict[str, Any] = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        is_unclosed = text.count("{") > text.count("}")
+        cause = "; a benchmark that was stopped leaves it cut short" * is_unclosed
+        raise InputError(f"{path} is not valid JSON: {error}{cause}") from None
+    if "benchmarks" not in content:
+        raise InputError(f"{path} is JSON, but not Google Benchmark's: it has no benchmarks")
+    return content
 
 
 def _by_benchmark(top: Table) -> dict[str, list[Entry]]:

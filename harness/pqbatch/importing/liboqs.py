@@ -1,5 +1,6 @@
 """What liboqs's speed programs print, and the history of its CI as a table."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -23,11 +24,20 @@ _CELLS = 7
 _NUMBER = re.compile(r"[0-9]{1,18}(\.[0-9]+)?")
 _X86 = re.compile(r"x86|amd64|i.86", re.IGNORECASE)
 _NS_PER_US = 1000
+# Elsewhere liboqs reads only the low 32 bits of the counter, and a call that outlasts them loses a
+# multiple of 2^32 counts.
+_WIDE_COUNTER = re.compile(r"aarch64|arm64|i.86|.*windows", re.IGNORECASE)
+_COUNTER_PERIOD = 1 << 32
+_MOST_GHZ = 6.5
+# Counts over time understate a counter's rate by the cost of reading the time of day, which is
+# under this share of a call of this length.
+_RATE_MARGIN, _RATE_CALL_NS = 1.1, 10_000
 
 
 def read_speed(source: Source) -> None:
     facts: dict[str, str] = {}
     started = algorithm = counter = ""
+    rows: list[tuple[str, Row]] = []  # with their platforms
     lines = fileio.read_text(source.path, MAX_TEXT_BYTES).split("\n")
     for number, line in enumerate(map(str.strip, lines), start=1):
         label, _, value = line.partition(":")
@@ -50,19 +60,48 @@ def read_speed(source: Source) -> None:
             if not algorithm:
                 raise InputError(f"{place}: no row above {cells[0]!r} names its algorithm")
             platform = facts.get("Target platform", "")
-            source.add(
-                platform.partition("-")[0],
-                primitive=algorithm,
-                implementation="liboqs",
-                operation=operation_name(cells[0]),
-                machine=f"{UNKNOWN_MACHINE} ({platform})" if platform else UNKNOWN_MACHINE,
-                build=facts.get("Compiler", ""),
-                source_name=f"{algorithm} {cells[0]}",
-                date=started,
-                revision=facts.get("OQS version", "").partition(" ")[0],
-                **figures,
-            )
+            case = {
+                "primitive": algorithm,
+                "implementation": "liboqs",
+                "operation": operation_name(cells[0]),
+                "machine": f"{UNKNOWN_MACHINE} ({platform})" if platform else UNKNOWN_MACHINE,
+                "build": facts.get("Compiler", ""),
+                "source_name": f"{algorithm} {cells[0]}",
+                "date": started,
+                "revision": facts.get("OQS version", "").partition(" ")[0],
+            }
+            rows.append((platform, case | figures))
+    for column in ("ticks_per_item", "cycles_per_item"):
+        narrow = [r for platform, r in rows if column in r and not _WIDE_COUNTER.match(platform)]
+        _drop_overflowed(source, narrow, column)
+    for platform, row in rows:
+        source.add(platform.partition("-")[0], **row)
     source.facts |= facts
+
+
+def _drop_overflowed(source: Source, rows: Sequence[Row], column: str) -> None:
+    """Leave out the counts of a 32-bit counter wherever one call may have outlasted it."""
+    rates_ghz = [
+        row[column] / row["ns_per_item"]
+        for row in rows
+        if row["ns_per_item"] >= _RATE_CALL_NS and not _may_overflow(row, _MOST_GHZ)
+    ]
+    most_ghz = _RATE_MARGIN * max(rates_ghz, default=0) or _MOST_GHZ
+    for row in (row for row in rows if _may_overflow(row, most_ghz)):
+        del row[column]
+        row["detail"] = "its count is left out, since a call may have outlasted liboqs's counter"
+        source.note(
+            "liboqs reads 32 bits of the counter here, so the slowest operations have a time and "
+            "no count."
+        )
+
+
+def _may_overflow(row: Row, ghz: float) -> bool:
+    calls = row["observations"]
+    # No one of n values is over sqrt(n - 1) deviations above their mean (Samuelson's inequality).
+    # For two calls liboqs prints a deviation of 0.
+    excess_ns = row["ns_per_item"] if calls == 2 else row["stdev"] * math.sqrt(max(calls - 1, 0))
+    return bool((row["ns_per_item"] + excess_ns) * ghz >= _COUNTER_PERIOD)
 
 
 def _counter(source: Source, heading: str, facts: dict[str, str]) -> str:
@@ -119,4 +158,7 @@ def read_history(source: Source) -> None:
             revision=cells["commit"].lower(),
             statistic="mean",
         )
-    source.note("The file names neither machine nor counter: either may change between commits.")
+    source.note(
+        "The file names neither machine nor counter: either may change between commits. On x86-64 "
+        "liboqs undercounts a call of over 2^32 cycles, and without times that cannot be seen."
+    )

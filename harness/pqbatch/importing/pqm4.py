@@ -1,4 +1,4 @@
-"""pqm4's benchmarks.csv: tables of speed, stack, hashing and size, one under another."""
+"""pqm4's benchmarks.csv and .md: tables of speed, stack, hashing and size, one under another."""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pqbatch import fileio
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError, unknown_name
+from pqbatch.importing import pqm4_markdown
 from pqbatch.importing.source import MAX_ROWS, MAX_TEXT_BYTES, Source, operation_name
 from pqbatch.report.units import UNITS, Unit
 from pqbatch.results.columns import CLOCKS
@@ -39,6 +40,7 @@ def read(source: Source) -> None:
     operations: dict[tuple[str, str, str], Row] = {}
     sizes: dict[tuple[str, str], Row] = {}
     for table in tables:
+        table.require_one_decimal_mark(set(filter(_OPERATION.fullmatch, table.columns)))
         for line, cells in table.rows.items():
             scheme, executions = _scheme(cells["scheme"])
             code = (scheme, cells["implementation"].lower())
@@ -106,6 +108,11 @@ def _put(row: Row, column: str, table: CsvFile, line: int, name: str, scale: flo
             row[column] = table.count(line, name, least=0)
 
 
+def _csv_rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    return ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+
+
 def _tables(source: Source) -> Iterator[CsvFile]:
     path = source.path
     text = fileio.read_text(path, MAX_TEXT_BYTES)
@@ -115,22 +122,23 @@ def _tables(source: Source) -> Iterator[CsvFile]:
     if not (header := next(filter(is_header, lines), None)):
         raise InputError(f"{path} has no header with the columns Scheme and Implementation")
     separator = _SEPARATOR.findall(header)[0]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    rows = _csv_rows(lines, separator)
+    if pqm4_markdown.is_markdown(lines):
+        rows, separator = pqm4_markdown.as_csv_rows(path, lines), ","
     table = None
     try:
-        for cells in ([cell.strip() for cell in row] for row in reader):
+        for line, cells in rows:
             names = ["_".join(re.findall(r"[a-z0-9%]+", cell.lower())) for cell in cells]
             if {"scheme", "implementation"} <= set(names):
                 yield from filter(None, [table])
-                table = CsvFile(path, names, {})
+                table = CsvFile(path, names, {}, separator)
             elif table and any(cells) and not any(map(_TITLE.search, cells)):
                 named = max(index for index, name in enumerate(table.columns) if name) + 1
                 if len(cells) < named or any(cells[named:]):
                     raise InputError(
-                        f"{table.place(reader.line_num)}: {sum(map(bool, cells))} cells under "
-                        f"{named} headings"
+                        f"{table.place(line)}: {sum(map(bool, cells))} cells under {named} headings"
                     )
-                table.rows[reader.line_num] = dict(zip(table.columns, cells, strict=False))
+                table.rows[line] = dict(zip(table.columns, cells, strict=False))
     except csv.Error as error:
         raise InputError(f"{path} is not CSV: {error}") from None
     yield from filter(None, [table])

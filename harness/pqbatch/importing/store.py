@@ -31,9 +31,7 @@ def _is_history_header(line: str) -> bool:
 
 FORMATS = {
     "supercop": Format("SUPERCOP", supercop.read, supercop.RECORD.match),
-    "gbench": Format(
-        "Google Benchmark", gbench.read, re.compile(r'.*"(context|benchmarks)"').match
-    ),
+    "gbench": Format("Google Benchmark", gbench.read, gbench.is_its_line),
     "pqm4": Format("pqm4", pqm4.read, pqm4.is_header),
     "liboqs": Format("liboqs", liboqs.read_speed, liboqs.HEADER.search),
     "liboqs-history": Format("liboqs", liboqs.read_history, _is_history_header),
@@ -71,29 +69,43 @@ def read_source(source: Source, format_name: str = "") -> str:
     chosen = FORMATS[format_name] if format_name else _detect(path)
     if path.suffix.lower() == ".gz" and chosen.read is not supercop.read:
         raise InputError(f"{path} is compressed; unpack it first")
-    chosen.read(source)
-    if not source.rows:
-        which = " that --only matches" if source.patterns else ""
-        raise InputError(
-            " ".join([f"{path} holds no {chosen.tool} results{which}.", *source.notes])
-        )
+    try:
+        chosen.read(source)
+        if not source.rows:
+            which = " that --only matches" if source.patterns else ""
+            raise InputError(
+                " ".join([f"{path} holds no {chosen.tool} results{which}.", *source.notes])
+            )
+    except InputError:
+        if (seeming := _formats_in(_head(path))) and format_name not in ("", *seeming):
+            raise InputError(
+                f"{path} has the format {seeming[0]}, and not {format_name}; leave out --from"
+            ) from None
+        raise
     return chosen.tool
 
 
-def _detect(path: Path) -> Format:
+def _head(path: Path) -> str:
     with supercop.open_text(path) as file:
-        head = file.read(_HEAD_CHARACTERS)
-    for line in head.split("\n"):
-        for each in FORMATS.values():
-            if each.is_its_line(line):
-                return each
+        return file.read(_HEAD_CHARACTERS)
+
+
+def _formats_in(text: str) -> list[str]:
+    lines = text.split("\n")
+    return [name for line in lines for name, each in FORMATS.items() if each.is_its_line(line)]
+
+
+def _detect(path: Path) -> Format:
+    head = _head(path)
+    if seeming := _formats_in(head):
+        return FORMATS[seeming[0]]
     if not head.strip():
         raise InputError(f"{path} is empty")
     if "\0" in head:
         raise InputError(f"{path} is not UTF-8 text; unpack it, or save it as UTF-8")
     raise InputError(
-        f"{path} does not begin as Google Benchmark's JSON, SUPERCOP's data, pqm4's benchmarks.csv "
-        "or liboqs's speed output does; --from names its format"
+        f"{path} does not begin as Google Benchmark's JSON or CSV, SUPERCOP's data, pqm4's "
+        "benchmarks.csv or .md, or liboqs's speed output does; --from names its format"
     )
 
 
