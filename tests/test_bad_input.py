@@ -75,7 +75,7 @@ def test_two_plugins_with_one_name(lab):
     ("text", "phrase"),
     [
         ("format_version = 2", "this pqbatch reads 1"),
-        ("format_version = true", "has format_version True"),
+        ("format_version = true", "format_version must be the number 1"),
         ('format_version = 1\n[primitives.x]\nkind = "kem"\nbatches = [true]', "list of int"),
         ('format_version = 1\n[primitives.x]\nkind = "map"\nblocks_per_item = true', "type int"),
         ("format_version = ", "not valid TOML"),

@@ -280,6 +280,11 @@ def test_pqm4s_implementation_may_carry_its_settings(rows, cell, case):
     assert rows(PQM4.replace("m4f", cell))[0]["case"] == case
 
 
+def test_a_column_that_pqm4_does_not_have_is_not_dropped_in_silence(run_of):
+    notes = run_of(PQM4.replace("Sign [bytes]", "Sing [bytes]")).environment["imported"]["notes"]
+    assert notes == ["pqm4 has no column sing_bytes, so it was not imported."]
+
+
 def test_pqm4s_speeds_are_in_one_known_unit(rows):
     with pytest.raises(InputError, match="unknown unit of speed 'kcycles'"):
         rows(PQM4.replace("[cycles]", "[kcycles]"))

@@ -29,7 +29,9 @@ def read_json(path: Path, format_version: int) -> dict[str, Any]:
 def _of_version(content: object, path: Path, version: int) -> dict[str, Any]:
     if not isinstance(content, dict) or "format_version" not in content:
         raise InputError(f"{path} has no format_version; this pqbatch reads {version}")
-    if (found := content["format_version"]) != version or isinstance(found, bool):
+    if isinstance(found := content["format_version"], bool | str):
+        raise InputError(f"{path}: format_version must be the number {version}, with no quotes")
+    if found != version:
         raise InputError(f"{path} has format_version {found!r}, and this pqbatch reads {version}")
     return content
 

@@ -14,7 +14,7 @@ _FIGURES = {"real_time": "real_time", "cycles": "CYCLES", "instructions": "INSTR
 # The lines above the header, by the keys of the JSON's context.
 _CONTEXT = {
     "date": r"(\d{4}-\d\d-\d\d[T ][\d:+-]+)",
-    "executable": r"Running (.*[^\s,;])",
+    "executable": r'Running (.*[^\s,;"])',
     "num_cpus": r"Run on \((\d+) X ",
     "mhz_per_cpu": r"Run on \(\d+ X ([\d.]+) MHz",
     "cpu_scaling_enabled": r"\W*WARNING\W* (CPU scaling is enabled)",
@@ -41,7 +41,7 @@ def as_json(path: Path, text: str) -> dict[str, Any]:
     context = {
         key: found[1]
         for key, pattern in _CONTEXT.items()
-        if (found := re.search(f"^{pattern}", text[:_CONTEXT_CHARACTERS], re.MULTILINE))
+        if (found := re.search(f'^"?{pattern}', text[:_CONTEXT_CHARACTERS], re.MULTILINE))
     }
     # An aggregate is NAME_STATISTIC, and gives its number of repetitions as its iterations.
     listed = {(cells["name"], cells["iterations"]) for cells in file.rows.values()}

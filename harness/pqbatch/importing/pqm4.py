@@ -23,6 +23,7 @@ _METRICS = {clock: metric for metric, clock in CLOCKS.items()}
 _SETTING = re.compile(r"[a-z0-9._-]+=\S+")
 _AXIS = re.compile(r"(batch|threads)=([1-9][0-9]{0,17})")
 _OF_THE_CODE = ("text_bytes", "data_bytes", "bss_bytes")
+_OTHER_COLUMNS = ("scheme", "implementation", "total_bytes")
 _SCHEME = re.compile(r"(.*?)(?:\(([0-9]{1,9}) executions?\))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -52,6 +53,8 @@ def read(source: Source) -> None:
                     scale = 1 if match[2] in _OF_AN_OPERATION else unit.scale
                     _put(row, of_an_operation[match[2]], table, line, name, scale)
                     row |= {"observations": executions} if executions else {}
+                elif name and name not in _OTHER_COLUMNS:
+                    source.note(f"pqm4 has no column {name}, so it was not imported.")
     for (scheme, implementation, operation), row in operations.items():
         source.add(
             "arm" if unit.name == "cycles" else "",  # pqm4 itself has no other unit
