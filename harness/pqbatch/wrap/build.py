@@ -10,7 +10,7 @@ from pqbatch.catalog import Catalog
 from pqbatch.constant_time.recipe import GENERATED, BuildRecipe, Unit, digests, recipe_path
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.execution import Executor
-from pqbatch.wrap import glue
+from pqbatch.wrap import glue, own_generators
 from pqbatch.wrap.compiler import BuildError, plugin_link_flags
 from pqbatch.wrap.diagnostics import first_error
 from pqbatch.wrap.folder import CXX_SUFFIXES, SOURCE_SUFFIXES, inclusions, read_source
@@ -38,7 +38,10 @@ class Linker:
         self._named_generator = recipe.functions.get(RANDOM)
         roots = [function.symbol for function in interface.functions.values()]
         self._objects, outside = shop.gather(roots, self._is_generator)
-        self._generators = _lanes_of([each for each in outside if self._is_generator(each)])
+        generators = [each for each in outside if self._is_generator(each)]
+        generators += own_generators.weaken_global(shop, self._objects, self._is_generator)
+        generators = generators or own_generators.weaken_any(shop, self._objects, self._is_so_named)
+        self._generators = _lanes_of(sorted(set(generators)))
         self._libraries = [
             flag for flag, own in _LIBRARIES.items() if any(re.fullmatch(own, s) for s in outside)
         ]
@@ -57,6 +60,9 @@ class Linker:
         # With a prefix it may be a function of the scheme, unless a generator's file has it.
         definers = self._shop.definers.get(symbol, [])
         return all(_GENERATOR_FILES.search(each.source.name) for each in definers)
+
+    def _is_so_named(self, name: str) -> bool:
+        return bool(_GENERATOR.fullmatch(name)) or name == self._named_generator
 
     def notes(self) -> list[str]:
         """Return what was guessed or chosen, for the user to confirm."""

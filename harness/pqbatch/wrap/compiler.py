@@ -11,6 +11,7 @@ from pqbatch import paths
 from pqbatch.errors import InputError
 from pqbatch.toolchain import ToolError, run_tool
 from pqbatch.wrap.diagnostics import explain
+from pqbatch.wrap.folder import CXX_SUFFIXES
 
 # gcc's and clang's -m name for a feature, where that is not its name in /proc/cpuinfo.
 _FLAG_NAMES = {
@@ -54,6 +55,18 @@ def flags_for(features: Sequence[str], architecture: str) -> list[str]:
         return ["-march=armv8.2-a+sha3"] * ("sha3" in features)
     implied = _WITH_AVX2 if "avx2" in features else ()
     return [f"-m{_flag_name(feature)}" for feature in dict.fromkeys([*features, *implied])]
+
+
+def native_flags(target: str, own_flags: Sequence[str]) -> list[str]:
+    """Return what builds for this very CPU, unless the user has named another."""
+    chooses_cpu = any(flag.startswith(("-march=", "-mcpu=")) for flag in own_flags)
+    return ["-march=native"] * (not (target or chooses_cpu))
+
+
+def flags_of_language(flags: Sequence[str], source: Path) -> list[str]:
+    """One set of flags serves both C and C++, but a standard belongs to one of them."""
+    is_cxx = source.suffix in CXX_SUFFIXES
+    return [flag for flag in flags if not flag.startswith("-std=") or ("++" in flag) == is_cxx]
 
 
 def plugin_link_flags(output: Path) -> list[str]:

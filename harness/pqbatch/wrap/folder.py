@@ -16,6 +16,10 @@ SOURCE_SUFFIXES = (".c", ".S", ".s", *CXX_SUFFIXES)
 MAX_FILES = 2000
 MAX_FILE_BYTES = 128 << 20
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
+# A comment, or a literal, within which none begins.
+_COMMENT = re.compile(
+    r"""/\*.*?\*/|//(?:\\\n|[^\n])*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.S
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,10 @@ def read_source(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
+def without_comments(path: Path) -> str:
+    return _COMMENT.sub(lambda found: found[1] or " ", read_source(path))
+
+
 def files_in(folder: Path, suffixes: Sequence[str] = SOURCE_SUFFIXES) -> list[Path]:
     """Return links as they are, since a linked source includes the headers beside the link."""
     found = (file for file in folder.iterdir() if file.suffix in suffixes)
@@ -92,18 +100,24 @@ def named_sources(folder: Path, patterns: Sequence[str]) -> list[Path]:
 
 
 def inclusions(files: Iterable[Path], folder: Path) -> dict[str, Path | None]:
-    """Return all that the files may include, at any depth, with its place if it is their own."""
+    """Return all that the files may include, at any depth and under any condition, with its place
+    if it is their own."""
     found: dict[str, Path | None] = {}
     pending, seen = list(files), set()
     while pending:
         file = pending.pop()
-        for name in _INCLUDE.findall(read_source(file)):
+        for name in _named_in(file):
             own = next((d / name for d in (file.parent, folder) if (d / name).is_file()), None)
             found[name] = found.get(name) or own
             if own and own.resolve() not in seen:
                 seen.add(own.resolve())
                 pending.append(own)
     return found
+
+
+def _named_in(file: Path) -> list[str]:
+    # Tables of megabytes include nothing, and would be slow to clear of comments.
+    return _INCLUDE.findall(without_comments(file)) if "include" in read_source(file) else []
 
 
 def fingerprint(sources: Sequence[Path], folder: Path) -> str:

@@ -1,14 +1,16 @@
 """Works out which of the field's layouts a folder has, and reads it."""
 
 import os
+import platform
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.wrap import nist, pqclean, supercop
+from pqbatch.wrap.compiler import Compiler, native_flags
 from pqbatch.wrap.folder import (
     SUPPORT,
     Folder,
@@ -17,15 +19,19 @@ from pqbatch.wrap.folder import (
     fingerprint,
     inclusions,
     named_sources,
-    read_source,
+    without_comments,
 )
+from pqbatch.wrap.preprocessor import Preprocessor
 from pqbatch.wrap.recipe import Recipe
 
 _CORTEX_M = re.compile(r"^\s*\.(thumb|syntax\s+unified|cpu\s+cortex-m)", re.MULTILINE)
 _SUGGESTIONS = 4
 
 
-def read_layout(directory: Path, architecture: str, recipe: Recipe) -> Folder:
+def read_layout(
+    directory: Path, architecture: str, recipe: Recipe, flags: Sequence[str] = ()
+) -> Folder:
+    """`flags` are the user's, whose macros may choose what the sources include."""
     # Links are kept: a linked folder belongs to the scheme that it is reached through.
     path = Path(os.path.abspath(directory))  # noqa: PTH100
     if not path.is_dir():
@@ -37,27 +43,31 @@ def read_layout(directory: Path, architecture: str, recipe: Recipe) -> Folder:
         ]
         advice = f"try {' or '.join(found)}" if found else "--header names another header"
         raise InputError(f"{directory} is not an implementation: it has no api.h; {advice}")
-    layout = recipe.layout or _detect(path)
+    target = "" if architecture == platform.machine() else architecture
+    flags = ["-O3", *native_flags(target, flags), *flags]
+    preprocessor = Preprocessor(Compiler(target, recipe.compiler), flags, path)
+    layout = recipe.layout or _detect(path, preprocessor)
     if layout not in _READERS:
         raise unknown_name("layout", layout, _READERS)
     if recipe.subroutines and layout != "supercop":
         raise InputError(f"--subroutine is for SUPERCOP's folders, and this one is {layout}'s")
-    folder = _READERS[layout](path, architecture, recipe)
+    folder = _READERS[layout](path, architecture, recipe, preprocessor)
     parts = [*folder.parts, Part(files_in(SUPPORT))]
     return replace(folder, parts=parts, api_headers=recipe.headers or folder.api_headers)
 
 
-def _detect(path: Path) -> str:
-    api = read_source(path / "api.h") if os.path.lexists(path / "api.h") else ""
-    if (path.resolve().parent / "META.yml").is_file() or re.search(r"define\s+PQCLEAN_", api):
+def _detect(path: Path, preprocessor: Preprocessor) -> str:
+    if (path.resolve().parent / "META.yml").is_file() or pqclean.has_its_names(path, preprocessor):
         return "pqclean"
     if _pqm4_root(path):
         return "pqm4"
-    return "supercop" if supercop.is_supercop(path) else "nist"
+    return "supercop" if supercop.is_supercop(path, preprocessor) else "nist"
 
 
-def _read_pqclean(path: Path, architecture: str, recipe: Recipe) -> Folder:
-    found = pqclean.read_folder(path, architecture)
+def _read_pqclean(
+    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
+) -> Folder:
+    found = pqclean.read_folder(path, architecture, preprocessor)
     includes = [found.path, found.common]
     own = named_sources(found.path, recipe.sources) or found.sources()
     return Folder(
@@ -96,13 +106,15 @@ def _pqm4_root(path: Path) -> Path | None:
     return next((root for root in roots if (root / "common/fips202.h").is_file()), None)
 
 
-def _read_pqm4(path: Path, architecture: str, recipe: Recipe) -> Folder:
+def _read_pqm4(path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor) -> Folder:
     root = _pqm4_root(path)
     if root is None:
         raise InputError(f"mupq's common folder is not above {path}; keep the tree whole")
     own = named_sources(path, recipe.sources) or files_in(path)
     name = f"{path.parent.name}/{path.name}"
-    if any(_CORTEX_M.search(read_source(file)) for file in own if file.suffix in (".s", ".S")):
+    assembly = [without_comments(file) for file in own if file.suffix == ".s"]
+    assembly += [preprocessor.code(file) for file in own if file.suffix == ".S"]
+    if any(map(_CORTEX_M.search, assembly)):
         raise UnavailableError(
             f"{name} has assembly for Cortex-M, and not for {architecture}; "
             "pqm4's portable folders are named ref, opt, opt-ct and clean"
@@ -123,7 +135,7 @@ def _read_pqm4(path: Path, architecture: str, recipe: Recipe) -> Folder:
     )
 
 
-_READERS: dict[str, Callable[[Path, str, Recipe], Folder]] = {
+_READERS: dict[str, Callable[[Path, str, Recipe, Preprocessor], Folder]] = {
     "pqclean": _read_pqclean,
     "pqm4": _read_pqm4,
     "supercop": supercop.read_folder,

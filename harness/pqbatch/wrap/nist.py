@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from pqbatch.errors import InputError
 from pqbatch.kat.rsp import read_rsp
 from pqbatch.randomness import GENERATORS, SEED_BYTES
 from pqbatch.wrap.folder import (
+    SOURCE_SUFFIXES,
     Folder,
     Part,
     files_in,
@@ -18,6 +20,7 @@ from pqbatch.wrap.folder import (
     read_source,
     require_few,
 )
+from pqbatch.wrap.preprocessor import Preprocessor
 from pqbatch.wrap.recipe import Recipe
 
 _NOT_THE_SCHEME = re.compile(r"\..*|.*tests?|(kat|bench|speed|example|doc|build).*", re.IGNORECASE)
@@ -28,7 +31,9 @@ _MOST_LEVELS = 4
 _FIELD_ORDERS = {True: ("seed", "pk", "sk", "ct", "ss"), False: ("seed", "msg", "pk", "sk", "sm")}
 
 
-def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
+def read_folder(
+    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
+) -> Folder:
     if recipe.sources:
         sources = named_sources(path, recipe.sources)
         includes = [*dict.fromkeys([path, *(file.parent for file in sources)])]
@@ -37,7 +42,7 @@ def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
         own = [file for file in sources if file not in generators]
         parts = [Part(own, includes), Part(generators, includes, spare=True)]
     else:
-        parts = _guess_parts(path)
+        parts = _guess_parts(path, preprocessor)
     sources = [file for part in parts for file in part.sources]
     return Folder(
         layout="nist",
@@ -46,14 +51,14 @@ def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
         provenance=f"NIST-style {path.parent.name}/{path.name}, {fingerprint(sources, path)}",
         scheme="",
         variety="",
-        api_headers=recipe.headers or _api_headers(path),
+        api_headers=recipe.headers or _api_headers(path, parts[0], preprocessor),
         # Submissions define variables in headers, as compilers before gcc 10 allowed.
         flags=["-fcommon"],
         is_for_this_cpu=True,
     )
 
 
-def _guess_parts(path: Path) -> list[Part]:
+def _guess_parts(path: Path, preprocessor: Preprocessor) -> list[Part]:
     """Return the folder's own sources, and then those of its subfolders."""
     folders, sources = [], []
     for parent, names, _ in os.walk(path):
@@ -61,22 +66,24 @@ def _guess_parts(path: Path) -> list[Part]:
         folders.append(Path(parent))
         sources += files_in(Path(parent))
         require_few(sources, path)
-    included = {file.resolve() for file in inclusions(sources, path).values() if file}
-    sources = [file for file in sources if file.resolve() not in included]
     includes = [path, *(folder for folder in folders[1:] if files_in(folder, [".h", ".hpp"]))]
+    # A source that another includes is not compiled on its own.
+    mentioned = inclusions(sources, path).items()
+    named = {name: f.resolve() for name, f in mentioned if f and f.suffix in SOURCE_SUFFIXES}
+    included = {named[name] for name in preprocessor.included(named, Part(sources, includes))}
+    sources = [file for file in sources if file.resolve() not in included]
     tiers = [s for s in sources if s.parent == path], [s for s in sources if s.parent != path]
     return [Part(tier, includes, spare=True, guessed=True) for tier in tiers]
 
 
-def _api_headers(path: Path) -> list[str]:
+def _api_headers(path: Path, part: Part, preprocessor: Preprocessor) -> list[str]:
     """Return api.h, and the headers that have the sizes or the functions' names if it does not."""
     api = path / "api.h"
-    reached = [api, *filter(None, inclusions([api], path).values())]
-    headers = ["api.h"]
-    for wanted in (_SIZES, _NAMES):
-        if not any(wanted.search(read_source(file)) for file in reached):
-            others = [h.name for h in files_in(path, [".h"]) if wanted.search(read_source(h))]
-            headers += others[:1]
+    code, headers = preprocessor.code(api, part), ["api.h"]
+    for wanted in (each for each in (_SIZES, _NAMES) if not each.search(code)):
+        likely = (file for file in files_in(path, [".h"]) if wanted.search(read_source(file)))
+        others = (f.name for f in likely if wanted.search(preprocessor.code(f, part, after=api)))
+        headers += islice(others, 1)
     return list(dict.fromkeys(headers))
 
 

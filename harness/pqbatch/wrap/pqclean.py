@@ -1,6 +1,7 @@
 """Reads a PQClean implementation folder: crypto_*/SCHEME/IMPLEMENTATION, beside common/."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ import yaml
 
 from pqbatch import fileio
 from pqbatch.errors import InputError, UnavailableError
+from pqbatch.wrap.folder import read_source
+from pqbatch.wrap.preprocessor import Preprocessor
 
 _MAX_BYTES = 1 << 20
 _SOURCE_SUFFIXES = (".c", ".S", ".s")
@@ -50,7 +53,18 @@ class PQCleanFolder:
         return f"{name}, version {self.version}, files {digest.hexdigest()[:16]}"
 
 
-def read_folder(folder: Path, architecture: str) -> PQCleanFolder:
+def has_its_names(folder: Path, preprocessor: Preprocessor) -> bool:
+    api = folder / "api.h"
+    if not os.path.lexists(api) or "PQCLEAN_" not in read_source(api):
+        return False
+    return any(prefix.startswith("PQCLEAN_") for prefix in _prefixes(api, preprocessor))
+
+
+def _prefixes(api: Path, preprocessor: Preprocessor) -> list[str]:
+    return re.findall(r"#\s*define\s+(\w*)CRYPTO_PUBLICKEYBYTES\b", preprocessor.code(api))
+
+
+def read_folder(folder: Path, architecture: str, preprocessor: Preprocessor) -> PQCleanFolder:
     path = folder.resolve()
     if not (path / "api.h").is_file():
         inner = sorted(str(folder / api.parent.name) for api in path.glob("*/api.h"))
@@ -64,14 +78,12 @@ def read_folder(folder: Path, architecture: str) -> PQCleanFolder:
     if common is None:
         raise InputError(f"PQClean's common folder is not at {candidates[-1]}; keep the tree whole")
 
-    api = (path / "api.h").read_text(errors="replace")
-    prefix = re.search(r"#\s*define\s+(\w*)CRYPTO_PUBLICKEYBYTES\b", api)
-    if prefix is None:
+    if not (prefixes := _prefixes(path / "api.h", preprocessor)):
         raise InputError(f"{path / 'api.h'} does not define CRYPTO_PUBLICKEYBYTES")
     try:
         # BaseLoader keeps every value as text, a digest of decimal digits too.
         meta = yaml.load(fileio.read_text(meta_path, _MAX_BYTES), yaml.BaseLoader)
-        return _interpret(path, common, prefix[1], meta, architecture)
+        return _interpret(path, common, prefixes[0], meta, architecture)
     except yaml.YAMLError as error:
         raise InputError(f"{meta_path} is not YAML: {' '.join(str(error).split())}") from None
     except KeyError as error:

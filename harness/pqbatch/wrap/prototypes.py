@@ -73,11 +73,24 @@ def find_prototype(name: str, text: str) -> Prototype | None:
     return max(_prototypes(name, text), key=lambda each: bool(each.body), default=None)
 
 
+def is_used(name: str, text: str) -> bool:
+    """Say whether preprocessed code calls a function or takes its address."""
+    code = re.sub(r'"(?:\\.|[^"\\\n])*"', '""', text)
+    mentions = re.finditer(rf"\b{re.escape(name)}\b", code)
+    return any(not _type_before(code, found.start()) for found in mentions)
+
+
+def _type_before(text: str, position: int) -> str:
+    """Return the words that declare the name at a position; none for a call or a longer name."""
+    before = re.split(r"[;{}()=,]", text[max(position - 200, 0) : position])[-1]
+    is_type = re.search(r"\w\s+$", before) and not re.search(r"\b(return|else|do)\b", before)
+    return before if is_type else ""
+
+
 def _prototypes(name: str, text: str) -> Iterator[Prototype]:
     for found in re.finditer(rf"{re.escape(name)}\s*\(", text):
-        before = re.split(r"[;{}()=,]", text[max(found.start() - 200, 0) : found.start()])[-1]
-        if not re.search(r"\w\s+$", before) or re.search(r"\b(return|else|do)\b", before):
-            continue  # a call, or a longer name
+        if not (before := _type_before(text, found.start())):
+            continue
         end = _closing(text, found.end() - 1, "()")
         opening = re.compile(r"\s*(noexcept\s*)?\{").match(text, end)
         body = text[opening.end() - 1 : _closing(text, opening.end() - 1, "{}")] if opening else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pqbatch.errors import InputError, UnavailableError
@@ -16,6 +16,7 @@ from pqbatch.wrap.folder import (
     named_sources,
     read_source,
 )
+from pqbatch.wrap.preprocessor import Preprocessor
 from pqbatch.wrap.recipe import Recipe
 
 _ABIS = {"x86_64": "amd64", "aarch64": "aarch64"}
@@ -98,23 +99,31 @@ class _Implementation:
 
     def _renames(self, prefix: str) -> list[str]:
         macros = [f"_{name}" for name in _API_MACRO.findall(read_source(self.path / "api.h"))]
-        suffixes = dict.fromkeys([*_FUNCTIONS[self.kind], *macros])
-        lines = [f"#define {prefix}{suffix} {self.namespace}{suffix}" for suffix in suffixes]
-        lines += [f'#define {prefix}_VERSION "-"'] * ("_VERSION" not in suffixes)
+        lines = [f"#define {prefix}{end} {self.namespace}{end}" for end in _FUNCTIONS[self.kind]]
+        for end in dict.fromkeys(macros):  # api.h may only mention it
+            own = self.namespace + end
+            lines += [f"#ifdef {own}", f"#define {prefix}{end} {own}", "#endif"]
+        lines += [f"#ifndef {prefix}_VERSION", f'#define {prefix}_VERSION "-"', "#endif"]
         return [*lines, f'#define {prefix}_IMPLEMENTATION "{self.namespace}"']
 
 
-def is_supercop(path: Path) -> bool:
+def is_supercop(path: Path, preprocessor: Preprocessor) -> bool:
     kind_folder = _kind_folder(path)
-    if kind_folder and (_primitive_folder(path, kind_folder) / "checksumsmall").exists():
+    has_checksum = (_primitive_folder(path, kind_folder) / "checksumsmall").exists()
+    if kind_folder and has_checksum:
         return True
-    return bool(_generated_kind(path))
+    # Code for several frameworks is built as SUPERCOP's where SUPERCOP's own files are with it.
+    has_its_files = has_checksum or any(path.glob("goal-const*"))
+    return bool(_generated_kind(path, preprocessor, ["SUPERCOP"] * has_its_files))
 
 
-def _generated_kind(path: Path) -> str:
+def _generated_kind(path: Path, preprocessor: Preprocessor, defines: Sequence[str]) -> str:
     """Return the kind whose header the sources include, though the folder does not have it."""
-    included = inclusions(files_in(path), path)
-    return next((kind for kind in _SCHEME_KINDS if included.get(f"{kind}.h", path) is None), "")
+    sources = files_in(path)
+    absent = {name for name, own in inclusions(sources, path).items() if not own}
+    wanted = absent & {f"{kind}.h" for kind in _SCHEME_KINDS}
+    included = preprocessor.included(wanted, Part(sources, defines=defines))
+    return min(included, default="").removesuffix(".h")
 
 
 def _kind_folder(path: Path) -> Path | None:
@@ -125,9 +134,11 @@ def _primitive_folder(path: Path, kind_folder: Path | None) -> Path:
     return kind_folder / path.relative_to(kind_folder).parts[0] if kind_folder else path.parent
 
 
-def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
+def read_folder(
+    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
+) -> Folder:
     kind_folder = _kind_folder(path)
-    kind = kind_folder.name if kind_folder else _generated_kind(path)
+    kind = kind_folder.name if kind_folder else _generated_kind(path, preprocessor, ["SUPERCOP"])
     if not kind:
         raise InputError(f"{path} includes neither crypto_kem.h nor crypto_sign.h")
     primitive, tree = _primitive_folder(path, kind_folder), kind_folder and kind_folder.parent
@@ -138,7 +149,7 @@ def read_folder(path: Path, architecture: str, recipe: Recipe) -> Folder:
             f"{main} is for {', '.join(main.abis())}, and not for {architecture}{hint}"
         )
     own = named_sources(path, recipe.sources) or files_in(path)
-    calls = _Subroutines(main, tree, _ABIS[architecture], recipe.subroutines)
+    calls = _Subroutines(main, tree, _ABIS[architecture], recipe.subroutines, preprocessor)
     calls.add(main, own)
     for unused in set(recipe.subroutines) - set(calls.names):
         raise InputError(
@@ -174,27 +185,47 @@ def _read_checksum(primitive: Path) -> str:
     return text
 
 
+def _is_provided(header: str) -> bool:
+    return bool(_SUBROUTINE_HEADER.fullmatch(header)) or supercop_support.is_of_a_library(header)
+
+
 class _Subroutines:
     """Gathers what an implementation's headers ask for: from the tree, or else our stand-ins."""
 
     def __init__(
-        self, main: _Implementation, tree: Path | None, abi: str, chosen: Sequence[str]
+        self,
+        main: _Implementation,
+        tree: Path | None,
+        abi: str,
+        chosen: Sequence[str],
+        preprocessor: Preprocessor,
     ) -> None:
         self.parts: list[Part] = []
         self.headers: dict[str, str] = {}
         self.names: list[str] = []
         self._tree, self._abi, self._chosen = tree, abi, chosen
+        self._preprocessor = preprocessor
         # Portable code gets portable subroutines.
         self._is_vector = any(word in main.name for word in _VECTOR_CODE)
 
     def add(self, caller: _Implementation, sources: Sequence[Path]) -> None:
-        self.parts.append(caller.part(sources, self._tree))
+        self.parts.append(part := caller.part(sources, self._tree))
         self.headers |= caller.public_header()
         # A header that nothing includes may be there to ask for a library.
-        included = inclusions([*sources, *files_in(caller.path, [".h"])], caller.path)
-        for header in sorted(name for name, own in included.items() if not own):
-            if header not in self.headers:
-                self._provide(header)
+        files = [*sources, *files_in(caller.path, [".h"])]
+        mentioned = inclusions(files, caller.path)
+        roots = [file for file in files if file in sources or file not in mentioned.values()]
+        absent = {name for name, own in mentioned.items() if not own and _is_provided(name)}
+        preprocessor = self._preprocessor.of_folder(caller.path)
+        # The macros of one header may decide whether another is included.
+        while included := preprocessor.included(
+            absent - self.headers.keys(),
+            replace(part, sources=roots, headers={**self.headers, **part.headers}),
+        ):
+            absent -= included
+            for header in sorted(included):
+                if header not in self.headers:
+                    self._provide(header)
 
     def _provide(self, header: str) -> None:
         named = _SUBROUTINE_HEADER.fullmatch(header)

@@ -34,6 +34,10 @@ class Support:
     parts: Sequence[Part] = ()
 
 
+def is_of_a_library(header: str) -> bool:
+    return bool(_INTEGERS.fullmatch(header)) or header.startswith(f"{_KECCAK}/")
+
+
 def of_tree(header: str, tree: Path, with_avx2: bool) -> Support | None:
     if _INTEGERS.fullmatch(header) and (tree / "cryptoint" / header).is_file():
         blockers = sorted(tree.glob("cryptoint/*[0-9]_optblocker.c"))

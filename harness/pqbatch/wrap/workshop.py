@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from pqbatch.errors import InputError
 from pqbatch.machine import usable_cores
 from pqbatch.runner import Launch
-from pqbatch.wrap.compiler import BuildError, Compiler, flags_for
-from pqbatch.wrap.folder import CXX_SUFFIXES, SUPPORT, Folder, Part, read_source
+from pqbatch.wrap.compiler import BuildError, Compiler, flags_for, flags_of_language, native_flags
+from pqbatch.wrap.folder import SUPPORT, Folder, Part, without_comments
+from pqbatch.wrap.preprocessor import Preprocessor, write_headers
 
 _MAIN = re.compile(r"\bmain\s*\(")
 
@@ -43,19 +44,16 @@ class Workshop:
         self.folder = folder
         self.compiler = compiler
         self.scratch = scratch
-        chooses_cpu = any(flag.startswith(("-march=", "-mcpu=")) for flag in extra)
-        native = ["-march=native"] * (folder.is_for_this_cpu and not (launch.target or chooses_cpu))
+        native = native_flags(launch.target, extra) * folder.is_for_this_cpu
         declared = flags_for(folder.declared_features, launch.architecture)
         self.flags = ["-O3", *declared, *native, *folder.flags, *extra]
         self.failures: dict[Path, BuildError] = {}  # of spare sources
+        self._failed_code: dict[Path, str] = {}
+        self._own_flags: dict[Path, Sequence[str]] = {}
         self._preprocessed: dict[Path, str] = {}
-        places = {"shared": folder.headers} | {
-            f"{i}": p.headers for i, p in enumerate(folder.parts)
-        }
-        for place, headers in places.items():
-            for name, text in headers.items():
-                (scratch / place / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / place / name).write_text(f"{text}\n", encoding="utf-8")
+        write_headers(scratch / "shared", folder.headers)
+        for index, part in enumerate(folder.parts):
+            write_headers(scratch / f"{index}", part.headers)
 
     def command(self, source: Path, part: int = 0) -> list[str | Path]:
         own: Part = self.folder.parts[part]
@@ -63,9 +61,7 @@ class Workshop:
         ours = [self.scratch / "shared", SUPPORT]
         early = own.includes[:1] if self.folder.layout == "supercop" else own.includes
         folders = [self.scratch / f"{part}", *early, *ours, *own.includes[len(early) :]]
-        # One set of flags serves both languages, but a standard belongs to one of them.
-        is_cxx = source.suffix in CXX_SUFFIXES
-        flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) == is_cxx]
+        flags = [*self._own_flags.get(source, ()), *flags_of_language(self.flags, source)]
         defines = [f"-D{each}" for each in own.defines]
         # Hidden symbols are called directly, as in a static build, and not through the PLT.
         code = ["-fPIC", "-fvisibility=hidden"]
@@ -100,9 +96,26 @@ class Workshop:
         except BuildError as error:
             if not self.folder.parts[part].spare:
                 raise
-            if source.exists() and not _MAIN.search(read_source(source)):
-                self.failures[source] = error
+            if source.exists():
+                self._record_failure(source, self.folder.parts[part], error)
             return None
+        return self._with_symbols(source, part, path)
+
+    def _record_failure(self, source: Path, part: Part, error: BuildError) -> None:
+        """That of a program is of no interest."""
+        part = replace(part, headers={**self.folder.headers, **part.headers})
+        code = Preprocessor(self.compiler, self.flags, self.folder.path).code(source, part)
+        if not (_MAIN.search(code) and _MAIN.search(without_comments(source))):
+            self.failures[source], self._failed_code[source] = error, code
+
+    def compile_again(self, compiled: Compiled, flags: Sequence[str]) -> Compiled:
+        """Replace an object by one with more flags, which its source keeps from then on."""
+        self._own_flags[compiled.source] = flags
+        command = self.command(compiled.source, compiled.part)
+        self.compiler.run([*command, "-c", "-o", compiled.path])
+        return self._with_symbols(compiled.source, compiled.part, compiled.path)
+
+    def _with_symbols(self, source: Path, part: int, path: Path) -> Compiled:
         symbols = {name: kind for name, kind, *_ in self.compiler.symbols(path)}
         defined = {name: kind for name, kind in symbols.items() if kind not in "Uvw"}
         needed = tuple(name for name, kind in symbols.items() if kind == "U")
@@ -148,7 +161,8 @@ class Workshop:
         """Raise the error of a source that was left out and might have had one of the names."""
         for name in names:
             for source, error in self.failures.items():
-                if re.search(rf"\b{re.escape(name)}\b", read_source(source)):
+                texts = without_comments(source), self._failed_code[source]
+                if all(re.search(rf"\b{re.escape(name)}\b", text) for text in texts):
                     raise error
 
     def relative(self, source: Path) -> str:
