@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import wrap_toys
-from conftest import ROOT
+from conftest import ROOT, full
 from pqbatch.constant_time import llvm_ir
 
 pytestmark = pytest.mark.skipif(
@@ -93,6 +93,51 @@ def test_an_allowance_excuses_its_function_alone(lab):
     assert "--allow nowhere excused nothing" in done.stderr
 
 
+# `expand` ends by jumping to `sample`, which is DEPTH calls above what `decide` does with a secret.
+HELPERS = """#define APART __attribute__((noinline))
+static volatile unsigned sink, three = 3;
+APART void decide(const byte* secret) { DECISION; }
+#define RELAY(name, next) APART void name(const byte* secret) { next(secret); sink = __LINE__; }
+RELAY(above1, decide)
+RELAY(above2, above1)
+RELAY(above3, above2)
+RELAY(above4, above3)
+RELAY(sample, DEPTH)
+EXPAND void expand(const byte* secret) { sink = 7; sample(secret); }
+static const byte public[1];
+"""
+BRANCH, DIVISION = "if (*secret & 1) sink = 1", "sink = *secret / three"
+INLINED = "static inline __attribute__((always_inline))"
+
+
+@pytest.mark.parametrize(
+    ("tool", "decision", "depth", "expand", "harmless"),
+    [
+        ("valgrind", BRANCH, "decide", "APART", "sample(public)"),
+        ("msan", BRANCH, "above4", "APART", "sample(public)"),
+        full("valgrind", BRANCH, "above4", "APART", ""),
+        full("valgrind", BRANCH, "above1", INLINED, "sample(public)"),
+        full("valgrind", DIVISION, "above1", "APART", ""),
+        full("msan", BRANCH, "decide", INLINED, ""),
+    ],
+    ids=["near", "msan", "far", "inlined", "division", "msan inlined"],
+)
+def test_an_allowance_covers_what_its_function_calls_and_no_other_caller(
+    lab, add, tool, decision, depth, expand, harmless
+):
+    macros = f"#define DECISION {decision}\n#define DEPTH {depth}\n#define EXPAND {expand}\n"
+    through_a_table = "static void (*volatile table[])(const byte*) = {sample}; table[0](sk + 1)"
+    leaky = "sample(sk + 1)" if harmless else through_a_table
+    for name, also in {"only": harmless, "shared": leaky}.items():
+        code = wrap_toys.KEM.replace("unseal(", f"expand(sk); {also}; unseal(")
+        folder = wrap_toys.loose(lab, macros + HELPERS + code, name=name)
+        add(folder, f"{name}/{name}", ["-Os", "-march=x86-64"], claims_constant_time=True)
+    options = ["--follow-with", tool, "--batch", 1, "--op", "decaps", "--allow", "expand=public"]
+    rows = follow(lab, "only", "shared", *options, status=1)
+    assert re.match("ok .*allowed: expand", rows["only"])
+    assert re.match("failed .* in decide", rows["shared"])
+
+
 @pytest.mark.parametrize("tool", TOOLS)
 def test_wrapped_code_is_followed(lab, add, tool):
     branch = "static volatile int seen; if (sk[3] & 4) seen = 1; unseal("
@@ -108,20 +153,32 @@ def test_wrapped_code_is_followed(lab, add, tool):
     assert leak == ("decaps", f"kem.c:{files['kem.c'].count(chr(10))}")
 
     (folder / "core.h").write_text("")
-    (row,) = follow(lab, "theirs", "--follow-with", tool).values()
+    (row,) = follow(lab, "theirs", "--follow-with", tool, status=4).values()
     assert re.match("skipped .*core.h has changed", row)
 
 
 def test_what_cannot_be_followed_is_skipped_with_the_reason(lab):
     recipe = add_leaks(lab)
     recipe.write_text('{"format_version": 1, "units": [{"source": "a.c"}]}')
-    assert "unknown key" in follow(lab, "leaky/declassified")["declassified"]
+    assert "unknown key" in follow(lab, "leaky/declassified", status=4)["declassified"]
     recipe.write_text(
         '{"format_version": 1, "compiler": ["false"], "units": [{"sources": ["toy_leaks.so"]}]}'
     )
-    assert "false ended with status 1" in follow(lab, "leaky/declassified")["declassified"]
+    assert (
+        "false ended with status 1" in follow(lab, "leaky/declassified", status=4)["declassified"]
+    )
     recipe.unlink()
-    assert re.match("skipped .* there is no", follow(lab, "leaky/declassified")["declassified"])
+    rows = follow(lab, "leaky/declassified", "leaky/sound", "--batch", 1, status=4)
+    assert re.match("skipped .* there is no", rows["declassified"])
+    assert rows["sound"].startswith("ok")
+
+
+def test_code_for_another_cpu_is_inconclusive_only_if_nothing_else_was_shown(lab, catalog):
+    lacking = next(name for name, has in catalog.machine.features.items() if not has)
+    add_leaks(lab)
+    lab.add("toy_kem", "-DONLY=sound", f'-DFEATURES="{lacking}"')
+    assert set(follow(lab, "toy", status=4).values()) == {f"skipped this CPU lacks {lacking}"}
+    assert follow(lab, "toy", "leaky/unclaimed", "--batch", 1)["unclaimed"].startswith("vartime")
 
 
 def test_an_empty_secret_message_is_spoiled_too(lab):
@@ -135,7 +192,7 @@ def test_a_tool_that_sees_nothing_is_not_believed(lab):
     blind.write_text('#!/bin/sh\nwhile [ "${1#--}" != "$1" ]; do shift; done\nexec "$@"\n')
     blind.chmod(0o755)
     lab.environment["PATH"] = f"{lab.folder}:{lab.environment['PATH']}"
-    assert follow(lab, "leaky/branch") == {
+    assert follow(lab, "leaky/branch", status=4) == {
         "branch": "skipped valgrind did not report a planted leak"
     }
 
@@ -150,6 +207,11 @@ def test_a_tool_that_sees_nothing_is_not_believed(lab):
 def test_what_memory_sanitizer_would_lose_is_named(instruction, gap):
     (found,) = llvm_ir.rewrite(f"  {instruction}\n").gaps
     assert gap in found
+
+
+def test_only_assembly_that_may_be_code_is_a_gap():
+    assert not llvm_ir.rewrite('module asm ".weak randombytes"\n').gaps
+    assert llvm_ir.rewrite('module asm ".weak f; f: ret"\n').gaps
 
 
 def test_declassifying_leaves_no_trace_in_a_normal_build():

@@ -17,7 +17,7 @@ from pqbatch.constant_time.audit import (
     why_not_followable,
 )
 from pqbatch.descriptors import Configuration
-from pqbatch.errors import UnavailableError, command_line, exit_status, unknown_name
+from pqbatch.errors import ExitStatus, UnavailableError, command_line, unknown_name
 from pqbatch.machine import usable_cores
 from pqbatch.progress import say, stage
 from pqbatch.table import one_line
@@ -43,6 +43,7 @@ def check_constant_time(
 
     counts: Counter[str] = Counter()
     allowed: dict[str, str] = {}
+    unshown = 0  # skipped, though this machine could have shown them
     with ThreadPool(usable_cores()) as pool:
         _build_ahead(pool, builders, catalog, configurations, scope)
         with stage("following", len(by_primitive)) as progress:
@@ -53,6 +54,9 @@ def check_constant_time(
                     _print_finding(finding, width)
                     counts[finding.status] += 1
                     allowed |= finding.allowed
+                    if finding.status == "skipped":
+                        implementation = finding.configuration.implementation
+                        unshown += not why_not_followable(implementation, catalog)
     for glob, reason in allowed.items():
         print(one_line(f"allowed {glob}: {reason}"))
     for glob in scope.allowances.keys() - allowed.keys():
@@ -61,7 +65,13 @@ def check_constant_time(
         f"{counts['ok']} ok, {counts['vartime']} variable time, {counts['failed']} failed, "
         f"{counts['skipped']} skipped (seed {scope.seed})"
     )
-    return exit_status(counts["failed"] or catalog.load_faults)
+    if counts["failed"] or catalog.load_faults:
+        return ExitStatus.WRONG
+    if unshown or not (counts["ok"] or counts["vartime"]):
+        which = f"{unshown} of the rows that this CPU can run" if unshown else "any row"
+        say(f"inconclusive: nothing was shown of {which}")
+        return ExitStatus.INCONCLUSIVE
+    return ExitStatus.FINE
 
 
 def _build_ahead(

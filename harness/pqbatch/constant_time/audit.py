@@ -1,7 +1,7 @@
 """Judges one configuration: picks the tool, follows each operation, and weighs what is found."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +10,7 @@ from pqbatch.check import Checker
 from pqbatch.comparison import difference
 from pqbatch.constant_time.batches import Batches, default_sizes
 from pqbatch.constant_time.divisions import Division, DivisionWatcher
+from pqbatch.constant_time.excuses import excusing_globs
 from pqbatch.constant_time.follower import Follower, is_secret
 from pqbatch.constant_time.leaks import Allowances, Leak
 from pqbatch.constant_time.msan import MemorySanitizer
@@ -23,6 +24,7 @@ from pqbatch.oracle import Example
 
 VALGRIND, MSAN = TOOLS = ("valgrind", "msan")
 _VARIABLE_TIME_CHOICE = "-vartime"
+_SubjectChoice = Callable[[Implementation], tuple[Implementation, Sequence[str]]]
 
 
 @dataclass(frozen=True)
@@ -100,19 +102,33 @@ class Auditor(ExitStack):
         self._catalog, self._scope = catalog, scope
         launch, seed = catalog.launch, scope.seed
         self._checker = self.enter_context(Checker(catalog, seed))
+        self._valgrind = Valgrind(launch, seed, builders.plain)
+        msan = MemorySanitizer(launch, seed, builders.sanitizing, bool(scope.allowances))
         self._followers = {
-            VALGRIND: self.enter_context(Valgrind(launch, seed, builders.plain)),
-            MSAN: self.enter_context(MemorySanitizer(launch, seed, builders.sanitizing)),
+            VALGRIND: self.enter_context(self._valgrind),
+            MSAN: self.enter_context(msan),
         }
         self._watcher = DivisionWatcher(launch, seed)
         self.callback(self._watcher.close)
 
     def audit(self, configuration: Configuration) -> Finding:
+        implementation = configuration.implementation
+        tool = self._scope.tool_for(implementation)
+        finding = self._find(configuration, self._followers[tool].subject)
+        followed_as_timed = tool == VALGRIND and not implementation.declassifies
+        if finding.leaks and self._scope.allowances and followed_as_timed:
+            # An allowed function that was inlined has a name only with debugging information.
+            again = self._find(configuration, self._valgrind.rebuilt)
+            if again.allowed and not (again.doubt or again.fault):
+                return again
+        return finding
+
+    def _find(self, configuration: Configuration, choose_subject: _SubjectChoice) -> Finding:
         options = [*self._scope.options(), *self._catalog.launch.options()]
         repeat = ("check", "--constant-time", *configuration.arguments(), *options)
         finding = Finding(configuration, repeat)
         try:
-            self._audit(finding)
+            self._audit(finding, choose_subject)
         except UnavailableError as reason:
             finding.doubt = str(reason)
         except FaultError as fault:
@@ -120,20 +136,20 @@ class Auditor(ExitStack):
             finding.fault = fault
         return finding
 
-    def _audit(self, finding: Finding) -> None:
+    def _audit(self, finding: Finding, choose_subject: _SubjectChoice) -> None:
         configuration = finding.configuration
         implementation = configuration.implementation
         if reason := why_not_followable(implementation, self._catalog):
             raise UnavailableError(reason)
         follower = self._followers[self._scope.tool_for(implementation)]
-        subject, gaps = follower.subject(implementation)
+        subject, gaps = choose_subject(implementation)
         finding.tool = follower.name
         finding.doubt = f"{follower.name} cannot follow {gaps[0]}" if gaps else ""
         allowances = self._scope.allowances
         for operation in implementation.operations.values():
             for leak in self._leaks(finding, follower, subject, operation):
-                if glob := leak.allowed_by(allowances):
-                    finding.allowed[glob] = allowances[glob]
+                if globs := excusing_globs(leak, allowances):
+                    finding.allowed |= {glob: allowances[glob] for glob in sorted(globs)}
                 else:
                     finding.leaks.setdefault(leak, operation.name)
         if not finding.operations:

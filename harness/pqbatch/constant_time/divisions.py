@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pqbatch.constant_time.leaks import Leak, frames_at
+from pqbatch.constant_time.leaks import Leak, Place, frames_at
 from pqbatch.descriptors import Configuration, Operation
 from pqbatch.execution import Executor, Values
 from pqbatch.randomness import Generator
@@ -75,6 +75,7 @@ class DivisionWatcher(Executor):
             Leak(
                 "secret division" if each.operand_bytes else "division of unseen operands",
                 frames_at(plugin, each.address),
+                common_places=(Place(plugin, each.address),),
             )
             for each in ran
             if len(seen[each]) > 1 or not each.operand_bytes

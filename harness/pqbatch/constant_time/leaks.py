@@ -1,10 +1,10 @@
 """What a secret was seen to decide, and where."""
 
-import fnmatch
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pqbatch.errors import InputError
 from pqbatch.profile.symbols import bare_name
@@ -32,14 +32,22 @@ class Frame:
         return f"{self.function} ({self.line})" if self.line else self.function
 
 
+class Place(NamedTuple):
+    file: Path
+    address: int
+
+
 @dataclass(frozen=True)
 class Leak:
     what: str
     # From the instruction outwards: the library function that has it, if any; then the plug-in's,
-    # and those that it is inlined in. Tools report an instruction once, whoever else calls it, so
-    # only these can excuse it.
+    # and those that it is inlined in.
     owners: tuple[Frame, ...]
     callers: tuple[Frame, ...] = ()
+    # Otherwise the tool reports only the first of the stacks that have `common_places`, which are
+    # the plug-in's, from the instruction outwards. A call is given by its last byte.
+    is_of_one_stack: bool = False
+    common_places: tuple[Place, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -48,11 +56,6 @@ class Leak:
     def __str__(self) -> str:
         outer = [*self.owners, *self.callers][1:_SHOWN_FRAMES]
         return ", from ".join([self.headline, *map(str, outer)])
-
-    def allowed_by(self, allowances: Allowances) -> str:
-        """Return the first glob that names one of its functions, with or without the namespace."""
-        names = [n for f in self.owners for n in (f.function, f.function.rpartition("::")[2])]
-        return next((glob for glob in allowances if fnmatch.filter(names, glob)), "")
 
 
 def parse_allowances(texts: Sequence[str] | None) -> dict[str, str]:

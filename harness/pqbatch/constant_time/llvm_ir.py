@@ -17,6 +17,8 @@ _NAME = r'%(?:[-\w.$]+|"[^"]*")'
 _NUMBERS = r"(?:<\d+ x \w+>|i\d+|half|float|double)"
 _INTEGERS = r"(?:<\d+ x i\d+>|i\d+)"
 _ATTRIBUTES = r"(?:(?:noundef|nonnull|signext|zeroext|align \d+|dereferenceable\(\d+\)) )*"
+# It makes no code. <iostream> has one, and so does wrapped code whose generator was replaced.
+_SYMBOL_DIRECTIVE = re.compile(r'module asm "\.(?:globl|weak|hidden) \w+"')
 _DEFINITION = re.compile(rf"  (?:({_NAME}) = )?(.*)")
 _CARRYING = re.compile(rf"(?:add|sub|mul|[su]div|[su]rem)(?: nuw| nsw| exact)* ({_INTEGERS}) ")
 _LANE_COMPARISON = re.compile(r"icmp (?:samesign )?[su][lg][te] (<(\d+) x i\d+>) (.*)")
@@ -94,7 +96,7 @@ class _Writer:
     def take(self, line: str) -> None:
         if line.startswith("attributes #") and '"target-cpu"' in line:
             line = line.replace("{", "{ sanitize_memory", 1)
-        elif line.startswith("module asm") and ".globl _ZSt21ios_base_library_initv" not in line:
+        elif line.startswith("module asm") and not _SYMBOL_DIRECTIVE.fullmatch(line):
             self.gaps.append("assembly outside any function")
         elif (parts := _DEFINITION.fullmatch(line)) and self._replace(parts[1], parts[2]):
             return

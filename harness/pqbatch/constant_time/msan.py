@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pqbatch.constant_time.follower import Follower, ToolLaunch
-from pqbatch.constant_time.leaks import Frame, Leak, frames_at
+from pqbatch.constant_time.leaks import Frame, Leak, Place, frames_at
 from pqbatch.constant_time.msan_build import SanitizingBuilder
 from pqbatch.descriptors import Implementation
 from pqbatch.runner import Launch
@@ -16,7 +16,6 @@ from pqbatch.runner import Launch
 # Nothing but secrets is to be marked.
 _OPTIONS = "halt_on_error=0:symbolize=0:poison_in_malloc=0:poison_in_free=0:poison_in_dtor=0"
 _FRAME = re.compile(r"^ +#\d+ 0x\w+ +\((.+)\+0x(\w+)\)", re.MULTILINE)
-_MOST_CALLERS = 2
 
 
 class MemorySanitizer(Follower):
@@ -24,10 +23,14 @@ class MemorySanitizer(Follower):
     planted_function = "pqbatch_planted_choice"
     serves_one_call = True
 
-    def __init__(self, launch: Launch, seed: int, builder: SanitizingBuilder) -> None:
+    def __init__(
+        self, launch: Launch, seed: int, builder: SanitizingBuilder, every_stack: bool
+    ) -> None:
+        """With `every_stack`, a place is reported once for each chain of calls that reaches it."""
         super().__init__(seed)
         self._timeout_s = launch.timeout_s
         self._builder = builder
+        self._every_stack = every_stack
 
     def subject(self, implementation: Implementation) -> tuple[Implementation, Sequence[str]]:
         return self._twin(implementation, self._builder, self._launch(self._logs / "log"))
@@ -36,23 +39,27 @@ class MemorySanitizer(Follower):
         return ToolLaunch(
             timeout_s=self._timeout_s,
             words=(*_fixed_addresses(), str(self._builder.runner())),
-            variables=(("MSAN_OPTIONS", f'{_OPTIONS}:log_path="{log}"'),),
+            variables=(
+                ("MSAN_OPTIONS", f'{_OPTIONS}:log_path="{log}"'),
+                ("PQBATCH_EVERY_STACK", "1" if self._every_stack else ""),  # see msan_reports.c
+            ),
         )
 
     def _read_leaks(self, log: str, plugin: Path) -> list[Leak]:
         reports = log.split("WARNING: MemorySanitizer: use-of-uninitialized-value")[1:]
         stacks = dict.fromkeys(tuple(_FRAME.findall(report)) for report in reports)
-        return [_leak([(Path(file), int(at, 16)) for file, at in each], plugin) for each in stacks]
+        places = ([Place(Path(file), int(at, 16)) for file, at in each] for each in stacks)
+        return [_leak(each, plugin, self._every_stack) for each in places]
 
 
-def _leak(stack: Sequence[tuple[Path, int]], plugin: Path) -> Leak:
-    own = [frames_at(*place) for place in stack if place[0] == plugin]
+def _leak(stack: Sequence[Place], plugin: Path, is_of_one_stack: bool) -> Leak:
+    own = [frames_at(*place) for place in stack if place.file == plugin]
     # What the runtime checks for the C library, such as memcmp, has no frame of ours on top.
-    library = [frames_at(*place)[0] for place in stack[:1] if place[0] != plugin]
+    library = [frames_at(*place)[0] for place in stack[:1] if place.file != plugin]
     library = [Frame(re.sub(r"^_+interceptor_", "", each.function)) for each in library]
     owners = (*library, *(own[0] if own else ())) or (Frame("unknown code"),)
-    callers = tuple(frame for frames in own[1 : 1 + _MOST_CALLERS] for frame in frames)
-    return Leak("secret branch, choice or address", owners, callers)
+    callers = tuple(frame for frames in own[1:] for frame in frames)
+    return Leak("secret branch, choice or address", owners, callers, is_of_one_stack)
 
 
 @functools.cache

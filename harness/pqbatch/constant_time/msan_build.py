@@ -15,9 +15,10 @@ from pqbatch.errors import UnavailableError
 
 _HERE = Path(__file__).parent
 _INSTALL = "sudo apt-get install clang libclang-rt-dev"
-# No vectorising, which would turn a scalar branch into a blend.
+# No vectorising, which would turn a scalar branch into a blend. Every caller keeps its frame.
 _TO_IR = (
     *("-O1", "-fno-vectorize", "-fno-slp-vectorize", "-fno-lto"),
+    *("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"),
     *("-U_FORTIFY_SOURCE", "-DPQBATCH_NO_ASSEMBLY"),
 )
 # Optimising would undo llvm_ir's work. Nothing but secrets is to be marked.

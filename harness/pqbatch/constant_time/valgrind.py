@@ -1,13 +1,15 @@
 """Follows secrets with valgrind, in the very file that is timed, unless it declassifies."""
 
+import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
 from pqbatch.constant_time.follower import Follower, ToolLaunch
-from pqbatch.constant_time.leaks import Frame, Leak
+from pqbatch.constant_time.leaks import Frame, Leak, Place
 from pqbatch.constant_time.rebuild import Builder
 from pqbatch.descriptors import Implementation
 from pqbatch.errors import UnavailableError
@@ -31,6 +33,7 @@ _KINDS = {
     "UninitValue": "secret address",
     "SyscallParam": "secret system call",
 }
+_COMPARED_FRAMES = 4  # it reports one of the errors whose stacks agree so far
 
 
 def features_beyond_valgrind(implementation: Implementation) -> list[str]:
@@ -51,8 +54,11 @@ class Valgrind(Follower):
         if not shutil.which("valgrind"):
             raise UnavailableError("valgrind is not installed (sudo apt-get install valgrind)")
         if implementation.declassifies:
-            return self._twin(implementation, self._builder, self._native)
+            return self.rebuilt(implementation)
         return implementation, ()
+
+    def rebuilt(self, implementation: Implementation) -> tuple[Implementation, Sequence[str]]:
+        return self._twin(implementation, self._builder, self._native)
 
     def _launch(self, log: Path) -> Launch:
         to_log = f"--xml-file={str(log).replace('%', '%%')}"
@@ -62,8 +68,9 @@ class Valgrind(Follower):
     def _read_leaks(self, log: str, plugin: Path) -> list[Leak]:
         # The document is unfinished while the runner lives.
         errors = map(ElementTree.fromstring, re.findall(r"<error>.*?</error>", log, re.DOTALL))
+        base = _load_address(log, plugin)
         return [
-            _leak(what, error.findall("stack[1]/frame"), plugin)
+            _leak(what, error.findall("stack[1]/frame"), plugin, base)
             for error in errors
             if (what := _KINDS.get(error.findtext("kind", "")))
         ]
@@ -74,7 +81,33 @@ class Valgrind(Follower):
         return ""
 
 
-def _leak(what: str, stack: Sequence[ElementTree.Element], plugin: Path) -> Leak:
+def _load_address(log: str, plugin: Path) -> int | None:
+    """Return None once the process has gone."""
+    with suppress(OSError):
+        for process in re.findall(r"<pid>(\d+)</pid>", log)[:1]:
+            for line in os.fsdecode(Path(f"/proc/{process}/maps").read_bytes()).splitlines():
+                if line.endswith(f" {plugin.resolve()}"):
+                    return int(line.partition("-")[0], 16)
+    return None
+
+
+def _common_places(
+    stack: Sequence[ElementTree.Element], plugin: Path, base: int
+) -> tuple[Place, ...]:
+    # Inlined functions repeat an address, and so does recursion, which also repeats the function.
+    compared: list[ElementTree.Element] = []
+    for frame in stack:
+        is_inlined = compared and frame.findtext("ip") == compared[-1].findtext("ip")
+        if not is_inlined or frame.findtext("fn") == compared[-1].findtext("fn"):
+            compared.append(frame)
+    return tuple(
+        Place(plugin, int(frame.findtext("ip", ""), 16) - base)
+        for frame in compared[:_COMPARED_FRAMES]
+        if frame.findtext("obj") == str(plugin.resolve())
+    )
+
+
+def _leak(what: str, stack: Sequence[ElementTree.Element], plugin: Path, base: int | None) -> Leak:
     frames = [
         Frame.of(*(each.findtext(key, "") for key in ("fn", "file", "line")))
         if each.findtext("fn")
@@ -90,4 +123,6 @@ def _leak(what: str, stack: Sequence[ElementTree.Element], plugin: Path) -> Leak
     while end < len(stack) and addresses[end] == addresses[own[0]]:
         end += 1
     library = frames[: min(own[0], 1)]
-    return Leak(what, (*library, *frames[own[0] : end]), tuple(frames[end : own[-1] + 1]))
+    owners, callers = (*library, *frames[own[0] : end]), tuple(frames[end : own[-1] + 1])
+    places = () if base is None else _common_places(stack, plugin, base)
+    return Leak(what, owners, callers, common_places=places)

@@ -62,25 +62,32 @@ def _weaken(
     """`names` has the plain name of each symbol."""
     if not (definitions := dict(_called_definitions(shop, compiled, names, needed))):
         return []
-    prelude, flags = "", []
+    header = shop.scratch / f"weak-{compiled.path.stem}.h"
+    # Link-time optimisation would bind the calls after all.
+    prelude, flags = "", ["-include", str(header), "-fno-lto"]
     for symbol, prototype in definitions.items():
         if symbol in compiled.defined:
             prelude += f"#pragma weak {symbol}\n"
         else:
             prelude += _STATIC.format(result=prototype.result, name=symbol)
-            # From C23 on, () declares a function with no parameters.
-            flags = ["-std=gnu17"] * (compiled.source.suffix not in CXX_SUFFIXES)
-    header = shop.scratch / f"weak-{compiled.path.stem}.h"
+            flags += _standard_before_c23(shop, compiled)
     header.write_text(prelude, encoding="utf-8")
     kinds = {}
     with suppress(BuildError):
-        kinds = shop.compile_again(compiled, [*flags, "-include", str(header)]).defined
+        kinds = shop.compile_again(compiled, flags).defined
     for symbol in (symbol for symbol in definitions if kinds.get(symbol) != "W"):
         raise InputError(
             f"{shop.relative(compiled.source)} has a {plain_name(symbol)} of its own, which this "
             "compiler does not let ours replace; move it to a file of its own, such as rng.c"
         )
     return list(definitions)
+
+
+def _standard_before_c23(shop: Workshop, compiled: Compiled) -> list[str]:
+    """From C23 on, () declares a function with no parameters."""
+    names_a_standard = any(flag.startswith("-std=") for flag in shop.flags)
+    is_c = compiled.source.suffix not in CXX_SUFFIXES
+    return ["-std=gnu17"] * (is_c and not names_a_standard)
 
 
 def _called_definitions(

@@ -61,7 +61,7 @@ class Workshop:
         ours = [self.scratch / "shared", SUPPORT]
         early = own.includes[:1] if self.folder.layout == "supercop" else own.includes
         folders = [self.scratch / f"{part}", *early, *ours, *own.includes[len(early) :]]
-        flags = [*self._own_flags.get(source, ()), *flags_of_language(self.flags, source)]
+        flags = [*flags_of_language(self.flags, source), *self._own_flags.get(source, ())]
         defines = [f"-D{each}" for each in own.defines]
         # Hidden symbols are called directly, as in a static build, and not through the PLT.
         code = ["-fPIC", "-fvisibility=hidden"]
