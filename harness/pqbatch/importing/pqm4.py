@@ -41,7 +41,8 @@ def read(source: Source) -> None:
     operations: dict[tuple[str, str, str], Row] = {}
     sizes: dict[tuple[str, str], Row] = {}
     for table in tables:
-        table.require_one_decimal_mark(set(filter(_OPERATION.fullmatch, table.columns)))
+        figures = filter(_OPERATION.fullmatch, table.columns)
+        table.require_one_decimal_mark({n for n in figures if unit.scale > 1 or n.endswith("%")})
         for line, cells in table.rows.items():
             scheme, executions = _scheme(cells["scheme"])
             code = (scheme, cells["implementation"].lower())
