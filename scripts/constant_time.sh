@@ -9,6 +9,7 @@ if [ "$(uname -m)" != x86_64 ]; then
   exit
 fi
 
+# It fails if it shows nothing, so each line has some code that needs neither AVX-512 nor SHA-NI.
 follow() { .venv/bin/pqbatch check --constant-time "$@"; }
 
 # `[aps]*` is avx2, avx512, portable and shani, and not CUDA.
@@ -21,9 +22,8 @@ if [ "${1:-}" != --all ]; then
 fi
 
 follow 'ml-kem-*' '*saber*' 'keccak-f1600/[aps]*' 'sha*-block/[aps]*'
-follow 'fp*/*portable' --knob inversion=divsteps,fermat --batch 3
-follow 'fp*/*mulx' --knob inversion=divsteps,fermat --batch 3
-follow 'fp*/*ifma' --knob inversion=divsteps,fermat --batch 9
+follow 'fp*/*'{portable,mulx} --knob inversion=divsteps,fermat --batch 3
+follow 'fp*/*ifma' 'fp*-p434/*portable' --knob inversion=divsteps,fermat --batch 9
 follow 'si*-p*' yoo-p434 --knob batch_inversions=1 --batch 1
 follow yoo-p751 --knob batch_inversions=1 --op keygen --batch 1
 follow 'slh-dsa-sha2-128f/[aps]*' --batch 2 --knob hedged=1

@@ -178,7 +178,9 @@ def test_code_for_another_cpu_is_inconclusive_only_if_nothing_else_was_shown(lab
     add_leaks(lab)
     lab.add("toy_kem", "-DONLY=sound", f'-DFEATURES="{lacking}"')
     assert set(follow(lab, "toy", status=4).values()) == {f"skipped this CPU lacks {lacking}"}
-    assert follow(lab, "toy", "leaky/unclaimed", "--batch", 1)["unclaimed"].startswith("vartime")
+    lab.add("toy_others")
+    rows = follow(lab, "toy", "toysig/plain", "leaky/unclaimed", "--op", "apply", "--batch", 1)
+    assert [rows[name].split()[0] for name in ("unclaimed", "plain")] == ["vartime", "skipped"]
 
 
 def test_an_empty_secret_message_is_spoiled_too(lab):

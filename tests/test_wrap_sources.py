@@ -20,7 +20,7 @@ def layout_of(folder, *flags, **recipe):
     return read_layout(folder, platform.machine(), Recipe(**recipe), flags)
 
 
-@pytest.mark.parametrize("idle", IDLE, ids=["condition", "comment"])
+@pytest.mark.parametrize("idle", [IDLE[0], full(IDLE[1])], ids=["condition", "comment"])
 def test_lines_that_the_compiler_drops_decide_nothing(lab, add, idle):
     dropped = [
         '#include "crypto_kem.h"',

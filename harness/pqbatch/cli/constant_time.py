@@ -43,7 +43,7 @@ def check_constant_time(
 
     counts: Counter[str] = Counter()
     allowed: dict[str, str] = {}
-    unshown = 0  # skipped, though this machine could have shown them
+    unshown = 0
     with ThreadPool(usable_cores()) as pool:
         _build_ahead(pool, builders, catalog, configurations, scope)
         with stage("following", len(by_primitive)) as progress:
@@ -54,9 +54,7 @@ def check_constant_time(
                     _print_finding(finding, width)
                     counts[finding.status] += 1
                     allowed |= finding.allowed
-                    if finding.status == "skipped":
-                        implementation = finding.configuration.implementation
-                        unshown += not why_not_followable(implementation, catalog)
+                    unshown += _is_unshown(finding, catalog, scope)
     for glob, reason in allowed.items():
         print(one_line(f"allowed {glob}: {reason}"))
     for glob in scope.allowances.keys() - allowed.keys():
@@ -72,6 +70,14 @@ def check_constant_time(
         say(f"inconclusive: nothing was shown of {which}")
         return ExitStatus.INCONCLUSIVE
     return ExitStatus.FINE
+
+
+def _is_unshown(finding: Finding, catalog: Catalog, scope: Scope) -> bool:
+    """Say whether it was skipped, though it runs here and has an operation that was asked for."""
+    implementation = finding.configuration.implementation
+    is_asked = not scope.operations or bool(implementation.operations.keys() & scope.operations)
+    runs_here = not why_not_followable(implementation, catalog)
+    return finding.status == "skipped" and is_asked and runs_here
 
 
 def _build_ahead(
