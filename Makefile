@@ -11,7 +11,7 @@ ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aa
                && echo arm)
 
 .PHONY: build install test test-full lint format wrap-crates notebooks
-.PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench
+.PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
 .PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check pins clean
 
@@ -72,6 +72,10 @@ gate-bench: build
 accuracy-bench advise-bench: build
 	$(BIN)/python benchmarks/$(@:-bench=).py idle
 	$(BIN)/python benchmarks/$(@:-bench=).py loaded
+
+# Which planted bugs the check catches, over 10 seeds; SAMPLE=--quick is what CI runs.
+check-bench: build
+	$(BIN)/python benchmarks/check.py $(SAMPLE)
 
 # Every family of the two pinned crates, wrapped and checked; SETS=--all for every parameter set.
 wrap-crates: build

@@ -11,7 +11,7 @@ from hypothesis import settings
 
 import forks
 import toy_model
-from shortcuts import Shortcuts
+from shortcuts import Shortcuts, leave_no_time_for_checking
 
 ROOT = Path(__file__).parent.parent
 TIMEOUT_S = 3000
@@ -21,6 +21,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Or each command would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# What a test finds must not depend on the clock. `make check-bench` has the default check.
+leave_no_time_for_checking()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pqbatch import cli, paths
+from pqbatch.check import allowance
+
+
+def leave_no_time_for_checking():
+    allowance.SPOILING_S = allowance.WHOLE_SPOILING_S = allowance.REST_S = 0
 
 
 @dataclass
@@ -12,6 +17,7 @@ class Shortcuts:
     blank_pictures: bool = True  # our code still draws each plot, but matplotlib renders none
     few_inputs: bool = True  # and simulated requests, and only the planned processes
     no_built_ins: bool = False
+    least_check: bool = True  # none of the parts that share a time, unless --thorough asks for all
 
     def command(self):
         """Return what stands for `pqbatch` on a command line."""
@@ -35,6 +41,8 @@ class Shortcuts:
 
             # The least that yields ratios, however busy the machine is.
             budget.allot = lambda groups, _: {n: g.ample_efforts[-1] for n, g in groups.items()}
+        if self.least_check:
+            leave_no_time_for_checking()
         if self.no_built_ins:
             paths.built_in_plugins = lambda target="": Path(__file__).with_name("absent")
         sys.argv = ["pqbatch", *arguments]
@@ -42,4 +50,4 @@ class Shortcuts:
 
 
 if __name__ == "__main__":
-    Shortcuts(*map(int, sys.argv[1:4])).run(sys.argv[4:])
+    Shortcuts(*map(int, sys.argv[1:5])).run(sys.argv[5:])

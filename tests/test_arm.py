@@ -168,7 +168,7 @@ def test_pqcleans_arm_code_wraps_and_agrees_with_our_reference(lab):
     assert done.stdout.split() == [
         "ok",
         "lightsaber/pqclean-aarch64",
-        "kat+roundtrip+reference:portable",
+        "kat+roundtrip+reference:portable+spoiled:0%",
     ]
     (entry,) = json.loads(lab("list", "*/pqclean-*", "--json", *TARGET).stdout)
     assert (entry["flags"], entry["cpu_features"]) == ("-O3", ["asimd"])

@@ -49,7 +49,9 @@ def test_bad_usage(lab, command):
 
 def test_a_file_that_is_no_plugin(lab):
     (lab.plugins / "notes.so").write_text("not a library, though long enough to be one " * 9)
-    assert "notes.so is not a usable plug-in: invalid ELF header" in lab.refuses("list")
+    done = lab("list", status=1)
+    assert "notes.so is not a usable plug-in: invalid ELF header" in done.stderr
+    assert "saber/portable" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -62,13 +64,13 @@ def test_a_file_that_is_no_plugin(lab):
 )
 def test_a_plugin_that_breaks_the_abi(lab, flags, phrase):
     lab.add("toy_kem", *flags)
-    assert phrase in lab.refuses("run", "saber")
+    assert phrase in lab.refuses("run", "toy_kem" if "sound" not in flags[0] else "toy")
 
 
 def test_two_plugins_with_one_name(lab):
     lab.add_toy()
     lab.add("toy_kem", name="twin")
-    assert "toy/plain is already in" in lab.refuses("list")
+    assert "toy/plain is already in" in lab("list", "toy", status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,8 @@ def explanation(stderr):
 
 def test_sound_code_passes_with_each_knob_value_even_if_it_prints(lab):
     lab.add_toy("chatty")
-    lines = [line.split() for line in lab("check", "toy").stdout.splitlines()[:-1]]
+    printed = lab("check", "toy").stdout.replace("+spoiled:0%", "")
+    lines = [line.split() for line in printed.splitlines()[:-1]]
     assert ["ok", "toy/plain", "kat+roundtrip+self"] in lines
     assert ["ok", "toy/chatty", "kat+roundtrip+reference:plain"] in lines
     assert ["ok", "toy/wide", "style=fancy", "kat+roundtrip+reference:plain"] in lines
@@ -114,9 +115,21 @@ def test_descriptors_of_older_and_newer_headers_are_read(lab):
     assert "1 ok" in lab("check", "toypair").stdout
 
 
-def test_a_plugin_that_crashes_on_loading_costs_only_itself(lab):
+def test_a_broken_plugin_fails_only_the_commands_that_name_it(lab):
     lab.add_toy()
-    lab.add("toy_abi", "-DCRASH_ON_LOAD")
-    done = lab("check", "toy/wide", status=1)
-    assert "toy_abi.so crashed" in done.stderr
-    assert "2 ok, 0 failed" in done.stdout
+    lab.add("toy_abi", "-DCRASH_ON_LOAD", name="toy+crashing")
+    (lab.plugins / "other+stale.so").write_text("not a library, though long enough to be one " * 9)
+    done = lab("run", "toy/wide", "--op", "keygen", "--batch", "1")
+    assert "warning: " in done.stderr
+    assert "toy+crashing.so crashed" in done.stderr
+    assert "other+stale.so is not a usable plug-in" in done.stderr
+    assert "4 ok, 0 failed" in lab("check", "toy", status=1).stdout
+    assert "other+stale.so is not a usable plug-in" in lab.refuses("run", "other")
+
+
+def test_broken_data_stops_only_the_plugins_that_may_need_it(lab):
+    lab.add_toy()
+    lab.add("toy_sealed")
+    (lab.plugins / "mine.toml").write_text("format_version = 1\n[primitives.sealed]\nkind = kem\n")
+    assert "mine.toml is not valid TOML" in lab("check", "toy/plain").stderr
+    assert "mine.toml is not valid TOML" in lab.refuses("check", "sealed")

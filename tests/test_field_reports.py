@@ -10,7 +10,7 @@ import quick_runs
 from made_up_runs import make_run
 from pqbatch import analysis
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker
+from pqbatch.check.checker import Checker
 from pqbatch.runner import Launch
 
 measure = quick_runs.measure

@@ -64,7 +64,8 @@ def test_the_declared_baseline_is_timed_unasked_and_named_in_full(toy_run):
     assert cases == [("plain", 1), ("wide", 1), ("wide", 3), ("wide", 8)]
     faster = rows.query("batch == 1").sort_values("ns_per_item")["implementation"].iloc[0]
     assert set(rows["baseline"][1:]) == {f"toy/{faster} decaps batch=1 threads=1"}
-    assert list(rows["proof"]) == ["kat+roundtrip+self", *["kat+roundtrip+reference:plain"] * 3]
+    judges = ["self", *["reference:plain"] * 3]
+    assert list(rows["proof"]) == [f"kat+roundtrip+{judge}+spoiled:0%" for judge in judges]
 
 
 def test_the_speedup_and_its_interval_follow_from_the_samples(toy_run):

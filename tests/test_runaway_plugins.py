@@ -7,7 +7,7 @@ import pytest
 import quick_runs
 from pqbatch import memory
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker
+from pqbatch.check.checker import Checker
 from pqbatch.errors import InputError
 from pqbatch.runner import Launch
 from pqbatch.timing import budget

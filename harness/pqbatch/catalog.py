@@ -3,7 +3,9 @@
 import fnmatch
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pqbatch import paths, randomness
 from pqbatch.descriptors import Implementation, read_plugin
@@ -14,14 +16,37 @@ from pqbatch.primitives import Primitive, read_primitives
 from pqbatch.runner import Launch, RefusalError, Runner, RunnerError
 
 
+@dataclass(frozen=True)
+class Broken:
+    """A plug-in or a file of data that is left out."""
+
+    path: Path
+    reason: str  # a sentence that names the file
+    names: Sequence[str]  # what it holds, as far as that is known
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class _UnusableError(InputError):
+    def __init__(self, reason: str, names: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.names = names
+
+
 class Catalog:
     def __init__(self, launch: Launch) -> None:
         """Start with nothing in it; see `discover`."""
         self.launch = launch
         self.machine = Machine.probe(launch)
         self.implementations: dict[str, Implementation] = {}
-        self.load_faults: list[FaultError] = []  # plug-ins that died before naming any row
+        self.broken: list[Broken] = []
+        self.load_faults: list[Broken] = []  # those of them that were asked for
+        self._lender: Catalog | None = None
+        self._borrows = False
         self._primitives: dict[str, Primitive] = {}
+        # Built-in data with no code of its own, for which a user may name a reference.
+        self._open_to_users: set[str] = set()
         self._shapes: dict[tuple[str, str], tuple[Implementation, Shape]] = {}
 
     @staticmethod
@@ -29,7 +54,10 @@ class Catalog:
         """Return the schemes' data, with no plug-in loaded."""
         catalog = Catalog(launch)
         for path in _files("*.toml", launch.target):
-            catalog._add_primitives(path)
+            try:
+                catalog._add_primitives(path)
+            except InputError as error:
+                catalog._leave_out(path, error)
         return catalog
 
     @staticmethod
@@ -47,35 +75,50 @@ class Catalog:
             catalog._add_primitives(path)
         for path in sorted(paths.built_in_plugins(launch.target).glob("*.toml")):
             for primitive in read_primitives(path):
-                catalog._primitives.setdefault(primitive.name, primitive)
+                own = catalog._primitives.setdefault(primitive.name, primitive)
+                if not primitive.reference and own.kind is primitive.kind:
+                    catalog._primitives[own.name] = own.over(primitive)
+                elif not own.crafted and own.kat_sha256 == primitive.kat_sha256:
+                    # So that both of the gate's sides meet the same cases, however old one is.
+                    catalog._primitives[own.name] = replace(own, crafted=primitive.crafted)
         catalog._add_plugins(file for each in folders for file in _plugins_in(each, launch.target))
+        catalog._borrows = True
         return catalog
 
-    def borrow_references(self) -> None:
-        """Add the built-in implementation of each reference that is named and missing."""
-        primitives = {each.primitive for each in self.implementations.values()}
-        named = {f"{p}/{name}" for p in primitives if (name := self.primitive(p).reference)}
-        if missing := named - self.implementations.keys():
-            built_in = Catalog.of_folders(self.launch, [paths.built_in_plugins(self.launch.target)])
-            for name in sorted(missing & built_in.implementations.keys()):
-                try:
-                    self._admit(built_in.implementations[name])
-                except ValueError as error:
-                    raise InputError(f"the built-in {name} cannot judge: {error}") from None
+    def reference_of(self, primitive: Primitive) -> Implementation | None:
+        """Return the reference that it names. Folders that lack theirs get the built-in one."""
+        name = f"{primitive.name}/{primitive.reference}"
+        if self._borrows and primitive.reference and name not in self.implementations:
+            built_in = [paths.built_in_plugins(self.launch.target)]
+            self._lender = self._lender or Catalog.of_folders(self.launch, built_in)
+            try:
+                self._admit([each for each in [self._lender.implementations.get(name)] if each])
+            except ValueError as error:
+                raise InputError(f"the built-in {name} cannot judge: {error}") from None
+        return self.implementations.get(name)
+
+    def answer_for(self, patterns: Sequence[str]) -> None:
+        """Note the broken files that the patterns name. Refuse one that leaves nothing to do."""
+        for glob in map(as_glob, patterns):
+            for broken in (each for each in self.broken if fnmatch.filter(each.names, glob)):
+                if broken.path.suffix == ".toml" or not fnmatch.filter(self.implementations, glob):
+                    raise InputError(broken.reason)
+                self.load_faults += [broken] * (broken not in self.load_faults)
 
     def add_plugin(self, path: Path) -> list[Implementation]:
         with Runner(self.launch) as runner:
             return self._describe(path, runner)
 
     def _describe(self, path: Path, runner: Runner) -> list[Implementation]:
+        found: list[Implementation] = []
         try:
             found = read_plugin(path, runner.ask(["describe", str(path)]))
-            for implementation in found:
-                self._admit(implementation)
+            self._require_data(found)
+            self._admit(found)
         except RefusalError as refusal:
             raise _unusable(path, refusal.reply.text().removeprefix(f"{path}: ")) from None
         except ValueError as error:
-            raise _unusable(path, str(error)) from None
+            raise _unusable(path, str(error), found) from None
         except RunnerError as error:
             raise FaultError(
                 str(path), f"{error} while being loaded", repeat=["list", *self.launch.options()]
@@ -88,14 +131,40 @@ class Catalog:
         with Runner(self.launch) as shared:
             for path in files:
                 try:
-                    if path.parent == built_in and not self.load_faults:
+                    if path.parent == built_in and not self.broken:
                         self._describe(path, shared)
                     else:
                         self.add_plugin(path)
-                except FaultError as fault:
-                    self.load_faults.append(fault)
+                except (FaultError, _UnusableError) as error:
+                    self._leave_out(path, error)
 
-    def _admit(self, implementation: Implementation) -> None:
+    def _leave_out(self, path: Path, error: Exception) -> None:
+        # As `wrap` and `new` name their files.
+        primitive, _, implementation = path.stem.lower().partition("+")
+        names = error.names if isinstance(error, _UnusableError) else ()
+        self.broken.append(Broken(path, str(error), names or [f"{primitive}/{implementation}"]))
+
+    def _require_data(self, found: Sequence[Implementation]) -> None:
+        """Without the data that a broken file may have held, a plug-in would get a weaker check."""
+        unread = [each for each in self.broken if each.path.suffix == ".toml"]
+        if unread and any(each.primitive not in self._primitives for each in found):
+            reason = f"{unread[0]}; {found[0].plugin.path.name} may need that data"
+            raise _UnusableError(reason, list(map(str, found)))
+
+    def _admit(self, found: Sequence[Implementation]) -> None:
+        """Add all of a plug-in's implementations, or none."""
+        tables: list[dict[Any, Any]] = [self.implementations, self._primitives, self._shapes]
+        sizes = list(map(len, tables))
+        try:
+            for implementation in found:
+                self._admit_one(implementation)
+        except ValueError:
+            for table, size in zip(tables, sizes, strict=True):
+                while len(table) > size:
+                    table.popitem()
+            raise
+
+    def _admit_one(self, implementation: Implementation) -> None:
         if earlier := self.implementations.get(str(implementation)):
             raise ValueError(f"{implementation} is already in {earlier.plugin.path}")
         known_features = self.machine.features.keys() | self.machine.foreign_features
@@ -116,13 +185,22 @@ class Catalog:
         self.implementations[str(implementation)] = implementation
 
     def _add_primitives(self, path: Path) -> None:
-        for primitive in read_primitives(path):
-            if primitive.name in self._primitives:
-                raise InputError(f"{path} describes {primitive.name}, which is already described")
-            self._primitives[primitive.name] = primitive
+        found = {primitive.name: primitive for primitive in read_primitives(path)}
+        for name in sorted(found.keys() & self._primitives.keys()):
+            if name not in self._open_to_users:
+                raise InputError(f"{path} describes {name}, which is already described")
+            if found[name].kind is self._primitives[name].kind:
+                found[name] = found[name].over(self._primitives[name])
+        self._primitives |= found
+        self._open_to_users -= found.keys()
+        if path.parent == paths.built_in_plugins(self.launch.target):
+            self._open_to_users |= {name for name, each in found.items() if not each.reference}
 
     def primitive(self, name: str) -> Primitive:
         return self._primitives[name]
+
+    def primitives(self) -> list[Primitive]:
+        return list(self._primitives.values())
 
     def kat_sha256(self, implementation: Implementation) -> str:
         """Return the known digest of its record 0: the scheme's, else its own, else nothing."""
@@ -207,5 +285,6 @@ def _plainness(implementation: Implementation) -> tuple[bool, int, str]:
     return bool(implementation.cpu_features), implementation.lanes, implementation.name
 
 
-def _unusable(path: Path, reason: str) -> InputError:
-    return InputError(f"{path} is not a usable plug-in: {reason}; rebuild or remove it")
+def _unusable(path: Path, reason: str, found: Sequence[Implementation] = ()) -> InputError:
+    message = f"{path} is not a usable plug-in: {reason}; rebuild or remove it"
+    return _UnusableError(message, list(map(str, found)))

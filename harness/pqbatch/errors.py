@@ -43,6 +43,7 @@ class FaultError(Exception):
         self, culprit: str, what: str, *evidence: str, repeat: Iterable[object] = ()
     ) -> None:
         self.culprit = culprit
+        self.what = what
         self.headline = f"{culprit} {what}"
         self.evidence = evidence
         self.repeat = tuple(repeat)
@@ -52,6 +53,20 @@ class FaultError(Exception):
         reproduce = f"To reproduce: {command_line(self.repeat)}" if self.repeat else ""
         lines = [f"error: {self.headline}", *self.evidence, consequence, reproduce]
         return "\n  ".join(line for line in lines if line)
+
+
+class DisagreementError(FaultError):
+    """Its result differs from another implementation's, which may be the wrong one."""
+
+    def __init__(
+        self, culprit: str, what: str, *evidence: str, judge: str, repeat: Iterable[object] = ()
+    ) -> None:
+        super().__init__(culprit, what, *evidence, repeat=repeat)
+        self.judge = judge
+
+
+class DisputeError(FaultError):
+    """Two implementations disagree, and nothing says which of them is right."""
 
 
 def exit_status(faults: object) -> ExitStatus:

@@ -1,8 +1,11 @@
 """Untimed calls of a plug-in, on poisoned outputs and between guard bytes."""
 
+import threading
 import time
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 
@@ -15,9 +18,8 @@ from pqbatch.runner import Draw, Launch, Reply, Runner, RunnerError, Word
 
 Values = Mapping[str, bytes]  # one item's fields, by name
 
-OK = 0
-REJECTED = 1
-_STATUS_NAMES = {OK: "OK", REJECTED: "REJECTED", 2: "ERROR", -1: "unset"}
+OK, REJECTED, ERROR = range(3)
+_STATUS_NAMES = {OK: "OK", REJECTED: "REJECTED", ERROR: "ERROR", -1: "unset"}
 _UNSET_STATUS = -1
 _UNSET_LENGTH = (1 << 64) - 1
 # Odd, so that items meet every alignment.
@@ -25,6 +27,29 @@ _GUARD_BYTES = 67
 _MAX_DRAW_BYTES = 64 << 20
 
 _known_to_print: set[str] = set()
+
+
+class _Delegated(threading.local):
+    seconds = 0.0
+
+
+_delegated = _Delegated()
+
+
+def work_s() -> float:
+    """Return the processor time of this thread, with that of the calls it has had runners make."""
+    return time.thread_time() + _delegated.seconds
+
+
+class Calling(Enum):
+    """How items are handed over; see runner/execute.h."""
+
+    TOGETHER = "execute"
+    SINGLY = "execute-each"
+    # A series of calls of one size, on one state.
+    FIRST = "execute-first"
+    IN_PLACE = "execute-in-place"
+    MOVED = "execute-moved"
 
 
 @dataclass(frozen=True)
@@ -79,6 +104,8 @@ class _Column:
         return [bytes(self.image), _GUARD_BYTES, stride, self.room, self.lengths.tobytes()]
 
     def require_intact(self, image: bytes, writable_rows: int) -> None:
+        if self.image == image:
+            return
         changed = np.frombuffer(image, np.uint8) != np.frombuffer(self.image, np.uint8)
         changed.reshape(-1, self.pitch)[:writable_rows, _GUARD_BYTES:] = False
         if not changed.any():
@@ -127,7 +154,10 @@ class Executor:
         self._launch = launch
         self._runner: Runner | None = None
         self._seed = seed
+        # By operation.
         self._seconds_per_item: dict[str, float] = {}
+        self._cpu_s: defaultdict[str, float] = defaultdict(float)
+        self._items: Counter[str] = Counter()
 
     def __enter__(self) -> "Executor":
         return self
@@ -140,22 +170,27 @@ class Executor:
             self._runner.close()
         self._runner = None
 
+    def another(self) -> "Executor":
+        return Executor(self._launch, self._seed)
+
+    def item_s(self, operation: Operation) -> float:
+        """Return the mean processor time of the operation's items so far."""
+        name = kinds.plain_name(operation.name)
+        return self._cpu_s[name] / max(1, self._items[name])
+
     def run(
         self,
         configuration: Configuration,
         operation: Operation,
         items: Sequence[Values],
         sources: Sequence[Generator | int],
-        singly: bool = False,
+        calling: Calling = Calling.TOGETHER,
     ) -> list[Result]:
-        """Make one call. An item's source is a generator, or a seed for the timing stream.
-
-        `singly` makes a call for each item instead, and needs seeds.
-        """
+        """Run the items. An item's source is a generator, or a seed for the timing stream."""
         culprit = str(configuration.implementation)
-        at_size = f"at batch size {1 if singly else len(items)}"
+        at_size = f"at batch size {1 if calling is Calling.SINGLY else len(items)}"
         try:
-            return self._run(configuration, operation, items, sources, singly)
+            return self._run(configuration, operation, items, sources, calling)
         except RunnerError as error:
             self.close()
             raise FaultError(culprit, f"{operation.name} {error} {at_size}") from None
@@ -173,7 +208,7 @@ class Executor:
         operation: Operation,
         items: Sequence[Values],
         sources: Sequence[Generator | int],
-        singly: bool,
+        calling: Calling,
     ) -> list[Result]:
         count, spare_rows = len(items), configuration.implementation.lanes
         # From the seed and size alone, so that a failure's command repeats it byte for byte.
@@ -186,14 +221,14 @@ class Executor:
         draws: list[list[int]] = [[] for _ in items]
 
         def draw(item: int, length: int) -> bytes:
-            source = sources[item] if item < count else 0
+            source = sources[item]
             if isinstance(source, int) or length > _MAX_DRAW_BYTES:
                 raise _BreachError(f"item {item} of {count} asked for {length} random bytes")
             draws[item].append(length)
             return source.draw(length)
 
         request = [
-            "execute-each" if singly else "execute",
+            calling.value,
             *configuration.selection(operation),
             count,
             np.full(count + spare_rows, _UNSET_STATUS, np.int32).tobytes(),
@@ -232,9 +267,13 @@ class Executor:
         self._runner = self._runner or Runner(self._launch, hears_stdout=True)
         self._runner.make_room(sum(len(word) for word in request if isinstance(word, bytes)))
         name = kinds.plain_name(operation.name)
-        started = time.monotonic()
+        started, cpu_before_s = time.monotonic(), self._runner.cpu_s()
         slowest_s = self._seconds_per_item.get(name, operation.expected_item_s)
         reply = self._runner.ask(request, count * slowest_s, draw)
         # The slowest so far, since a spoiled item may be refused at once.
         self._seconds_per_item[name] = max(slowest_s, (time.monotonic() - started) / count)
+        cpu_s = self._runner.cpu_s() - cpu_before_s
+        _delegated.seconds += cpu_s
+        self._cpu_s[name] += cpu_s
+        self._items[name] += count
         return reply

@@ -34,6 +34,8 @@ class Kind:
     agreed: str = ""
     # For each operation, the inputs that the check spoils in each lane in turn.
     spoiled: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Those of them in which any change has one right outcome, so that every byte can be altered.
+    swept: tuple[str, ...] = ()
 
     def require_shapes(self, shapes: Mapping[str, Shape]) -> None:
         if not shapes:
@@ -57,6 +59,7 @@ KEM = Kind(
     },
     agreed="ss",
     spoiled={"decaps": ("ct",)},
+    swept=("ct",),
 )
 SIGNATURE = Kind(
     "signature",
@@ -66,6 +69,7 @@ SIGNATURE = Kind(
         "verify": Shape(("pk", "msg", "sig"), ()),
     },
     spoiled={"verify": ("sig", "msg", "pk")},
+    swept=("sig", "msg", "pk"),
 )
 KEY_AGREEMENT = Kind(
     "key-agreement",
@@ -87,6 +91,10 @@ BY_NAME = {kind.name: kind for kind in BY_NUMBER.values()}
 def plain_name(operation: str) -> str:
     """Return the operation that does the same with a key per item."""
     return operation.removesuffix(SAME_KEY)
+
+
+def is_public_key(name: str) -> bool:
+    return name.startswith("pk")
 
 
 def field_title(name: str) -> str:

@@ -1,18 +1,18 @@
 """Seeded inputs for any operation, with the results of the reference, one item at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pqbatch import kinds
 from pqbatch.comparison import byte_difference
 from pqbatch.descriptors import Configuration, Field, Operation
 from pqbatch.errors import FaultError
-from pqbatch.execution import OK, Executor, Result, Values, status_name
+from pqbatch.execution import ERROR, OK, Calling, Executor, Result, Values, status_name
 from pqbatch.randomness import SEED_BYTES, Generator, NistGenerator, derive, derive_number
 
 # Lengths of the first items' variable inputs when checking; later items get seeded ones.
 _EDGE_LENGTHS = (33, 0, 255, 1, 64, 136)
-LONGEST_CHECKED_MESSAGE = 255
+LONGEST_USUAL_MESSAGE = 255
 # The first items show how slow the reference is, and so how long to wait for the next.
 _FIRST_ITEMS, _MOST_ITEMS_AT_ONCE = 4, 512
 
@@ -22,6 +22,12 @@ class Example:
     inputs: Values
     entropy: bytes
     expected: Result
+    oddity: object = None  # what makes it no honest item, for a fault's message
+    is_entropy_raw: bool = False  # it is the randomness itself, and no seed
+
+
+class BeyondLimitsError(Exception):
+    """The reference takes no message so long."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class _Identity:
     item: int
     key_owner: int  # the item whose shared fields, and all made with them, this one uses
     shared: frozenset[str]
+    message_bytes: int | None = None  # where it is not left to the item's number
 
 
 class Oracle:
@@ -38,8 +45,10 @@ class Oracle:
         reference: Configuration,
         seed: int,
         message_bytes: int | None = None,
+        generator: Callable[[bytes], Generator] = NistGenerator,
     ) -> None:
         """`message_bytes` is given for timing, whose items draw from the runner's cheap stream."""
+        self._generator = generator
         self.reference = reference
         self._executor = executor
         self._seed = seed
@@ -59,6 +68,21 @@ class Oracle:
         identities = [_Identity(item, key, shared) if shared else _own(item) for item, key in items]
         return self._all(self._plain(operation), identities)
 
+    def with_messages(self, operation: Operation, lengths: Iterable[int]) -> list[Example]:
+        """Return honest items with messages of those lengths, all under the keys of item 0."""
+        keys = frozenset(("pk", "sk"))
+        return self._all(self._plain(operation), [_Identity(n, 0, keys, n) for n in lengths])
+
+    def item_s(self, operation: Operation, with_inputs: bool = False) -> float:
+        """Return what an item has taken on average, perhaps with the making of its inputs."""
+        plain = self._plain(operation)
+        makers = {self._producer(each.name, plain) for each in plain.inputs if with_inputs}
+        return sum(self._executor.item_s(each) for each in {plain, *makers} if each)
+
+    def rest(self) -> None:
+        """Stop the reference's process, until it is next needed."""
+        self._executor.close()
+
     def forget(self) -> None:
         self._examples.clear()
 
@@ -68,11 +92,16 @@ class Oracle:
 
     def answer(self, operation: Operation, inputs: Values, entropy: bytes) -> Result:
         """Return the reference's result for any inputs."""
-        plain = self._plain(operation)
-        return self._executor.run(self.reference, plain, [inputs], [self.source(entropy)])[0]
+        return self.answers(operation, [inputs], [entropy])[0]
+
+    def answers(
+        self, operation: Operation, items: Sequence[Values], entropies: Sequence[bytes]
+    ) -> list[Result]:
+        plain, sources = self._plain(operation), list(map(self.source, entropies))
+        return self._executor.run(self.reference, plain, items, sources, Calling.SINGLY)
 
     def source(self, entropy: bytes) -> Generator | int:
-        return NistGenerator(entropy) if self._message_bytes is None else stream_seed(entropy)
+        return self._generator(entropy) if self._message_bytes is None else stream_seed(entropy)
 
     def _plain(self, operation: Operation) -> Operation:
         return self._operations[kinds.plain_name(operation.name)]
@@ -101,11 +130,7 @@ class Oracle:
             for identity in identities
         ]
         entropies = [derive(SEED_BYTES, self._seed, operation.name, i.item) for i in identities]
-        if self._message_bytes is None:
-            results = [self.answer(operation, *each) for each in zip(items, entropies, strict=True)]
-        else:
-            seeds = list(map(stream_seed, entropies))
-            results = self._executor.run(self.reference, operation, items, seeds, singly=True)
+        results = self.answers(operation, items, entropies)
         for identity, made in zip(identities, map(Example, items, entropies, results), strict=True):
             self._require_round_trip(operation, identity, made.expected)
             self._examples[operation.name, identity] = made
@@ -114,7 +139,9 @@ class Oracle:
         if producer := self._producer(given.name, consumer):
             return self._example(producer, identity).expected.outputs[given.name]
         item = identity.key_owner if given.name in identity.shared else identity.item
-        return derive(self._length(given, item), self._seed, given.name, item)
+        chosen = identity.message_bytes if given.name == "msg" and given.variable else None
+        length = self._length(given, item) if chosen is None else chosen
+        return derive(length, self._seed, given.name, item)
 
     def _producer(self, name: str, consumer: Operation) -> Operation | None:
         """Return the earlier operation that outputs a field; for verify-X, sign-X before sign."""
@@ -136,13 +163,13 @@ class Oracle:
             return self._message_bytes
         if item < len(_EDGE_LENGTHS):
             return _EDGE_LENGTHS[item]
-        return 2 + derive_number(
-            LONGEST_CHECKED_MESSAGE - 1, self._seed, "length", given.name, item
-        )
+        return 2 + derive_number(LONGEST_USUAL_MESSAGE - 1, self._seed, "length", given.name, item)
 
     def _require_round_trip(self, operation: Operation, identity: _Identity, got: Result) -> None:
         agreed = self.reference.implementation.kind.agreed
         found = ""
+        if got.status == ERROR and (identity.message_bytes or 0) > LONGEST_USUAL_MESSAGE:
+            raise BeyondLimitsError
         if got.status != OK:
             found = f"status: got {status_name(got.status)}, expected OK"
         elif agreed in got.outputs and (other_party := self._producer(agreed, operation)):
@@ -152,12 +179,17 @@ class Oracle:
             raise FaultError(
                 str(self.reference.implementation),
                 f"{operation.name} fails the round trip on honest inputs",
-                f"item {identity.item}, {found}",
+                f"{_describe(identity)}, {found}",
             )
 
 
 def stream_seed(entropy: bytes) -> int:
     return int.from_bytes(entropy[:8], "little")
+
+
+def _describe(identity: _Identity) -> str:
+    length = identity.message_bytes
+    return f"item {identity.item}" if length is None else f"a message of {length} bytes"
 
 
 def _own(item: int) -> _Identity:

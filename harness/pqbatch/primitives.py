@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pqbatch import kinds
+from pqbatch.crafted_cases import CraftedCase, Numbers, read_crafted, read_harmless
 from pqbatch.datafile import Table
 from pqbatch.errors import InputError, unknown_name
 
 FORMAT_VERSION = 1
 _DEFAULT_BATCHES = (1, 2, 4, 8, 16, 64)
+_FIPS_203_COINS = {"keygen": (("d", "z"),), "encaps": (("m",), ("msg",))}
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ class Primitive:
     costly: tuple[str, ...] = ()  # operations too slow to check at every edge size
     acvp: tuple[AcvpRule, ...] = ()
     records: RecordRules = field(default_factory=RecordRules)
+    crafted: tuple[CraftedCase, ...] = ()
+    # By field, the bits whose change leaves the decrypted message alone; see `read_harmless`.
+    harmless: Mapping[str, tuple[tuple[Numbers, int], ...]] = field(default_factory=dict)
+    malleable: tuple[str, ...] = ()  # inputs in which a change may go unnoticed
     # For each operation, the blocks that it cannot do without, by the primitive that times them.
     floor: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     # Of a primitive that floors are made of: the blocks in one item, and for implementations that
@@ -85,6 +91,17 @@ class Primitive:
         """Return the cells of summary.csv that say what an item is, if it is several blocks."""
         cells = {"block": self.block, "blocks_per_item": self.blocks_per_item}
         return cells if self.blocks_per_item > 1 else {}
+
+    @property
+    def record_rules(self) -> RecordRules:
+        """A KEM that does not name its coins has FIPS 203's names for them."""
+        is_unsaid = self.kind is kinds.KEM and not self.records.coins
+        return replace(self.records, coins=_FIPS_203_COINS) if is_unsaid else self.records
+
+    def over(self, other: "Primitive") -> "Primitive":
+        """Return it with the other's values where it has the defaults."""
+        unsaid = vars(Primitive(self.name, self.kind))
+        return replace(other, **{k: v for k, v in vars(self).items() if v != unsaid[k]})
 
     def is_costly(self, operation: str) -> bool:
         return operation.partition("-")[0] in self.costly or operation in self.costly
@@ -126,6 +143,9 @@ def _read_primitive(name: str, table: Table) -> Primitive:
         costly=table.get_list("costly", str),
         acvp=tuple(map(_read_acvp_rule, table.tables("acvp"))),
         records=_read_record_rules(table.table("records")),
+        crafted=tuple(map(read_crafted, table.tables("crafted"))),
+        harmless=read_harmless(table.table("harmless")),
+        malleable=table.get_texts("malleable"),
         floor={operation: floors.table(operation).values_of(int) for operation in floors.names()},
         blocks_per_item=table.get("blocks_per_item", int, 1),
         block=table.get("block", str, "block"),

@@ -20,9 +20,12 @@ class NistGenerator:
 
     def __init__(self, seed: bytes) -> None:
         self._key, self._counter = bytes(32), 0
-        self._rekey(bytes(a ^ b for a, b in zip(self._stream(SEED_BYTES), seed, strict=True)))
+        self._seed = seed  # taken in at the first request, since most items make none
 
     def draw(self, length: int) -> bytes:
+        if seed := self._seed:
+            self._seed = b""
+            self._rekey(bytes(a ^ b for a, b in zip(self._stream(SEED_BYTES), seed, strict=True)))
         # The key changes after every request, from the blocks that follow those handed out.
         padded = -(-length // 16) * 16
         stream = self._stream(padded + SEED_BYTES)

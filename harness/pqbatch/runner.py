@@ -1,5 +1,6 @@
 """One runner process, and the messages to and from it (see runner/channel.h)."""
 
+import ctypes
 import fcntl
 import os
 import platform
@@ -22,6 +23,7 @@ Word = bytes | str | int
 Draw = Callable[[int, int], bytes]  # randomness for an item, of a length
 
 DEFAULT_TIMEOUT_S = 20.0
+_LIBC = ctypes.CDLL(None)
 _LENGTH = struct.Struct("=Q")
 _CHUNK_BYTES = 1 << 20
 _KEPT_OUTPUT_BYTES = 2048
@@ -204,6 +206,13 @@ class Runner:
         """Raise the limit on its memory for batches that it is to hold at one time."""
         wanted = min(self._allowance + _BATCH_COPIES * batch_bytes, memory.memory_bytes())
         self._memory.limit = max(self._memory.limit, wanted)
+
+    def cpu_s(self) -> float:
+        """Return the processor time that it has used."""
+        clock = ctypes.c_int()
+        if _LIBC.clock_getcpuclockid(self._process.pid, ctypes.byref(clock)) != 0:
+            return 0
+        return time.clock_gettime(clock.value)
 
     def last_printed(self) -> str:
         """Return the last line that it has printed, if any."""

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "channel.h"
@@ -26,6 +27,12 @@ struct LaidOutCall {
     std::vector<std::size_t> lengths;
   };
 
+  // Has the call start one item later.
+  void advance();
+
+  // Moves each column into an earlier call's memory for it, where that has the same size.
+  void move_into(std::vector<ColumnMemory>& earlier);
+
   Selection selection;
   std::vector<std::int32_t> statuses;
   std::vector<ColumnMemory> memory;
@@ -33,15 +40,35 @@ struct LaidOutCall {
   pqbatch_call call{};
 
  private:
-  const Channel* python_;
+  static void draw(void* source, std::size_t item, std::uint8_t* out, std::size_t length);
+
+  const Channel& python_;
   std::vector<SeededStream> streams_;
-  SeededSource seeded_;
+  std::size_t first_item_ = 0;
 };
 
 // Request: a LaidOutCall. Reply: its report.
 void execute(const Channel& channel, Message& request, Message& reply);
 
-// The same, but each item gets a call of its own. The items must have seeds.
+// The same, but each item gets a call of its own.
 void execute_each(const Channel& channel, Message& request, Message& reply);
+
+// Calls of one operation and size on one state, which show what it keeps from call to call.
+class Series {
+ public:
+  enum class Step : std::uint8_t {
+    kFirst,
+    kInPlace,  // at the addresses of the call before
+    kMoved,    // at others, while those of the call before are inaccessible
+  };
+
+  // As the function `execute`.
+  void execute(Step step, const Channel& channel, Message& request, Message& reply);
+
+ private:
+  std::optional<Selection> selection_;
+  std::optional<Instance> instance_;
+  std::vector<LaidOutCall::ColumnMemory> memory_;
+};
 
 }  // namespace pqbatch::runner

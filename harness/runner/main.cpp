@@ -86,6 +86,12 @@ class Server {
       std::fflush(stdout);  // so that Python can warn of a plug-in that prints
     } else if (command == "execute-each") {
       execute_each(*python, request, reply);
+    } else if (command == "execute-first") {
+      series_.execute(Series::Step::kFirst, *python, request, reply);
+    } else if (command == "execute-in-place") {
+      series_.execute(Series::Step::kInPlace, *python, request, reply);
+    } else if (command == "execute-moved") {
+      series_.execute(Series::Step::kMoved, *python, request, reply);
     } else if (command == "follow") {
       follow(*python, request, reply);
     } else if (command == "watch-divisions") {
@@ -144,6 +150,7 @@ class Server {
 
   int notice_;
   Clocks clocks_;
+  Series series_;
   std::optional<InstructionCounter> counter_;
   std::deque<Workload> workloads_;
   std::deque<TimedCase> cases_;

@@ -123,8 +123,9 @@ void TimedCase::verify(std::size_t call) const {
       return workload_.outputs[field].data() + row * deck.expected[field].capacity;
     };
 
-    bool right = workload_.statuses[row] == PQBATCH_OK;
-    for (std::size_t field = 0; right && field < deck.expected.size(); ++field) {
+    bool right = workload_.statuses[row] == deck.statuses[item];
+    const std::size_t outputs = deck.statuses[item] == PQBATCH_OK ? deck.expected.size() : 0;
+    for (std::size_t field = 0; right && field < outputs; ++field) {
       const Rows& expected = deck.expected[field];
       const std::size_t size = length(expected.lengths, item, field);
       right = length(workload_.output_lengths[field], row, field) == size &&

@@ -33,7 +33,8 @@ pqbatch_column Rows::from(std::size_t first) {
           lengths.empty() ? nullptr : lengths.data() + first};
 }
 
-Deck::Deck(Message& request, std::size_t max_batch) : seeds(request.take_array<std::uint64_t>()) {
+Deck::Deck(Message& request, std::size_t max_batch)
+    : seeds(request.take_array<std::uint64_t>()), statuses(request.take_array<std::int32_t>()) {
   const std::size_t input_count = request.take_size();
   const std::size_t output_count = request.take_size();
   for (std::size_t i = 0; i < input_count; ++i) {

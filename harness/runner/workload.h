@@ -29,12 +29,13 @@ struct Rows {
 // Distinct items in a circle: a call may start at any of them and take up to `max_batch`. A deck
 // has one value of each shared field, so keys rotate by changing deck.
 struct Deck {
-  // Reads: seeds, the numbers of inputs and outputs, and the Rows of each.
+  // Reads: seeds, statuses, the numbers of inputs and outputs, and the Rows of each.
   Deck(Message& request, std::size_t max_batch);
 
   [[nodiscard]] std::size_t size() const { return seeds.size(); }
 
-  std::vector<std::uint64_t> seeds;  // of each item's randomness
+  std::vector<std::uint64_t> seeds;    // of each item's randomness
+  std::vector<std::int32_t> statuses;  // all PQBATCH_OK where it is timed
   std::vector<Rows> inputs;
   std::vector<Rows> expected;
 };

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from pqbatch.check import Checker, Verdict, knob_sweep
+from pqbatch.check.checker import Checker, knob_sweep
+from pqbatch.check.examination import Depth
+from pqbatch.check.verdict import Verdict
 from pqbatch.cli import options
 from pqbatch.cli.constant_time import check_constant_time
 from pqbatch.cli.verdicts import print_verdict
@@ -17,7 +19,7 @@ from pqbatch.constant_time.leaks import parse_allowances
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, exit_status
 from pqbatch.machine import usable_cores
-from pqbatch.oracle import LONGEST_CHECKED_MESSAGE
+from pqbatch.oracle import LONGEST_USUAL_MESSAGE
 from pqbatch.progress import stage
 from pqbatch.randomness import fresh_seed
 
@@ -30,6 +32,12 @@ def check_command(
     batch: options.Batches = None,
     knob: options.Knobs = None,
     seed: options.Seed = None,
+    thorough: Annotated[
+        bool,
+        typer.Option(
+            "--thorough", help="Try every spoiled input in every lane, however long it takes."
+        ),
+    ] = False,
     constant_time: Annotated[
         bool,
         typer.Option(
@@ -59,10 +67,11 @@ def check_command(
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Correctness alone: known answers, then batches against the reference.
+    """Correctness alone: known answers, batches against the reference, and spoiled inputs.
 
     By default the batch sizes are 1, W-1, W, W+1 and 2W+1 for W lanes, and each knob is turned
-    through its values.
+    through its values. Spoiled inputs, large batches and messages of every length then get a few
+    seconds; `spoiled:N%` says how far that went.
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
     seed = fresh_seed() if seed is None else seed
@@ -70,19 +79,21 @@ def check_command(
     scope = Scope(seed, sizes, options.parse_list("--op", op), tool, parse_allowances(allow))
     if (op or allow or tool) and not constant_time:
         raise InputError("--op, --allow and --follow-with need --constant-time")
+    if thorough and constant_time:
+        raise InputError("--thorough is for correctness; leave it out with --constant-time")
     launch = options.launch(target, emulator, timeout)
     if constant_time and launch.emulator:
         raise InputError(
             "--constant-time follows this machine's code; leave out --target and --emulator"
         )
-    catalog = options.open_catalog(target, emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout, patterns or options.EVERYTHING)
     implementations = catalog.select(patterns or [])
     configurations = configure_all(implementations, knobs)
     if not knobs:
         configurations = [turned for each in implementations for turned in knob_sweep(each)]
     for each in implementations if sizes else ():
         needs = {
-            name: item_bytes(op, LONGEST_CHECKED_MESSAGE) for name, op in each.operations.items()
+            name: item_bytes(op, LONGEST_USUAL_MESSAGE) for name, op in each.operations.items()
         }
         require_memory(sizes[-1], _COPIES * max(needs.values()), f"checking {each.primitive}")
     if constant_time:
@@ -94,12 +105,10 @@ def check_command(
     ]
 
     def check_together(group: list[Configuration]) -> dict[Configuration, Verdict]:
-        with Checker(catalog, seed, sizes) as checker:
-            asked = {configuration: checker.check(configuration) for configuration in group}
-        # A reference that was not asked for is shown only if it stands in the way.
-        return {
-            each: v for each, v in checker.verdicts.items() if v.fault and each not in asked
-        } | asked
+        with Checker(catalog, seed, Depth(sizes, thorough)) as checker:
+            for configuration in group:
+                checker.check(configuration)
+        return checker.verdicts
 
     counts: Counter[str] = Counter()
     # Nothing is timed, so primitives can share the machine.

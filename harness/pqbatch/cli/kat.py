@@ -68,7 +68,7 @@ def check_command(
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Hold implementations to every record of a file, in batches that fill their lanes."""
-    catalog = options.open_catalog(target, emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout, [pattern])
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
     form = _parse_format(format_name)
     if expected:
@@ -159,7 +159,7 @@ def generate_command(
         raise InputError(f"--count and --requests do not apply to {form}")
     if count and requests:
         raise InputError("give either --count or --requests")
-    catalog = options.open_catalog(target, emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout, [name])
     configuration = _only_configuration(name, options.parse_knobs(knob), catalog)
     implementation = configuration.implementation
     if requests:

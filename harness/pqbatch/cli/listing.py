@@ -21,7 +21,7 @@ def list_command(
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """What is there, and whether it can run here."""
-    catalog = options.open_catalog(target, emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout, patterns or options.EVERYTHING)
     implementations = catalog.select(patterns or [])
     if as_json:
         print(json.dumps([_describe(each, catalog) for each in implementations], indent=2))

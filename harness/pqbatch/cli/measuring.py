@@ -97,7 +97,7 @@ def run_command(
             f"{target} is emulated here, and emulated time is no measurement; add --metric "
             "instructions"
         )
-    catalog = options.open_catalog(target, emulator, timeout)
+    catalog = options.open_catalog(target, emulator, timeout, request.patterns)
     from pqbatch.fleet.sweep import run_on_slurm
     from pqbatch.report.formats import render
     from pqbatch.run import run

@@ -15,6 +15,7 @@ from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
 
 DEFAULT_BUDGET = f"{DEFAULT_BUDGET_S:g}s"
 DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
+EVERYTHING = ("*",)
 
 Patterns = Annotated[
     list[str] | None,
@@ -109,6 +110,8 @@ def parse_list(option: str, texts: Sequence[str] | None) -> tuple[str, ...]:
 def parse_counts(option: str, texts: Sequence[str] | None) -> tuple[int, ...]:
     words = parse_list(option, texts)
     for word in words:
+        if re.fullmatch(r"0\d\d", word):
+            raise InputError(f"{option} takes a list like 1,4,1024, with no comma inside a number")
         if not re.fullmatch(r"0*[1-9][0-9]{0,99}", word):
             raise InputError(
                 f"{option} takes whole numbers of at least 1, like 1,4,8, not {word!r}"
@@ -148,8 +151,11 @@ def launch(target: str, emulator: str, timeout: str) -> Launch:
     return Launch.on(target.strip().lower(), emulator.strip(), parse_seconds("--timeout", timeout))
 
 
-def open_catalog(target: str, emulator: str, timeout: str) -> Catalog:
+def open_catalog(target: str, emulator: str, timeout: str, patterns: Sequence[str] = ()) -> Catalog:
+    """A broken plug-in is left out. That fails the command only if a pattern names it."""
     catalog = Catalog.discover(launch(target, emulator, timeout))
-    for fault in catalog.load_faults:
-        say(fault.explain("It is left out."))
+    catalog.answer_for(patterns)
+    for broken in catalog.broken:
+        is_named = broken in catalog.load_faults
+        say(f"{'error' if is_named else 'warning'}: {broken}\n  It is left out.")
     return catalog

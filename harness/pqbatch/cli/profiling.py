@@ -39,7 +39,7 @@ def profile_command(
     fileio.require_new(out)
     format_name = options.parse_choice("format", format_name, tables.FORMATS)
     named, sizes = options.parse_list("--op", op), options.parse_counts("--batch", batch)
-    catalog = options.open_catalog(target, "", timeout)
+    catalog = options.open_catalog(target, "", timeout, patterns)
     cases = [
         Case(configuration, name, size)
         for configuration in configure_all(catalog.select(patterns), options.parse_knobs(knob))

@@ -40,7 +40,7 @@ def tune_command(
         return ExitStatus.FINE
     if not patterns:
         raise InputError("name what to tune, or give --from CSV")
-    catalog = options.open_catalog("", "", timeout)
+    catalog = options.open_catalog("", "", timeout, request.patterns)
     from pqbatch.report import advice
     from pqbatch.report.tables import untimed_table
     from pqbatch.tuning import findings, store

@@ -1,6 +1,6 @@
 """The line that a checking command prints for each implementation."""
 
-from pqbatch.check import Verdict
+from pqbatch.check.verdict import Verdict
 from pqbatch.descriptors import Configuration
 from pqbatch.progress import say
 from pqbatch.table import one_line

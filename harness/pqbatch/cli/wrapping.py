@@ -172,11 +172,15 @@ def _add(
         if wrapped.verdict.status == "skipped":
             raise UnavailableError(f"the sanitizers saw nothing, since {wrapped.verdict.detail}")
         return exit_status(wrapped.verdict.fault)
-    unchecked = ", unchecked: it is checked wherever it can run" * (wrapped.verdict.status != "ok")
-    say(f"Saved as {wrapped.path}{unchecked}" if wrapped.path else "No plug-in was added.")
+    remarks = {
+        "skipped": ", unchecked: it is checked wherever it can run",
+        "failed": ". Neither gets a time until one is mended, unwrapped or named as the reference.",
+    }
+    remark = remarks.get(wrapped.verdict.status, "")
+    say(f"Saved as {wrapped.path}{remark}" if wrapped.path else "No plug-in was added.")
     if wrapped.verdict.fault and not launch.target:
         say("--sanitize may show the cause.")
-    return exit_status(wrapped.path is None)
+    return exit_status(wrapped.path is None or wrapped.verdict.fault)
 
 
 def _sanitize(
@@ -255,7 +259,7 @@ def peers_command(
                     print_status("skipped", str(peer), width, str(reason))
                     continue
                 print_verdict(wrapped.implementation.configure(), wrapped.verdict, width)
-                saved.append(wrapped.path)
+                saved.append(None if wrapped.verdict.fault else wrapped.path)
     if not saved:
         raise InputError("no peer could be added")
     return exit_status(None in saved)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker
+from pqbatch.check.checker import Checker
 from pqbatch.comparison import difference
 from pqbatch.constant_time.batches import Batches, default_sizes
 from pqbatch.constant_time.divisions import Division, DivisionWatcher

@@ -28,7 +28,7 @@ _DESCRIPTION: tuple[str, ...] = (
     "shares_work",
     "cpu_features",
 )
-_DESCRIPTION += ("method", "block", "blocks_per_item")
+_DESCRIPTION += ("method", "block", "blocks_per_item", "omitted_checks")
 
 
 def merge(folders: Sequence[Path], out: Path) -> Run:

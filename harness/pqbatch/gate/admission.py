@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from pqbatch.check import Checker, Verdict, reference_failed
+from pqbatch.check.checker import Checker
+from pqbatch.check.examination import Depth
+from pqbatch.check.verdict import Verdict, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.gate.sequential import Outcome
 from pqbatch.gate.sides import Side
 from pqbatch.gate.suite import Pair
 from pqbatch.progress import stage
+from pqbatch.results.columns import spell_checks
 from pqbatch.timing.case import Case
 
 Obstacle = Callable[[Case], str]  # why a correct case cannot be measured here; empty if it can
@@ -24,6 +27,8 @@ def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, see
         before = of_base[pair.base.configuration] if pair.base else None
         if fault := _fault(pair.head, of_head):
             pair.close(Outcome.WRONG, fault)
+        elif before and (lost := _lost_checks(pair, before, now)):
+            pair.close(Outcome.WRONG, lost)
         elif pair.base is None or before is None:
             if base.troubles:
                 pair.close(Outcome.INCONCLUSIVE, "BASE did not build or load in full")
@@ -39,13 +44,16 @@ def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, see
             elif head_reason:
                 pair.lose(f"only BASE can be measured here: {head_reason}")
             else:
+                pair.verdicts = (before, now)
+                if omitted := now.omitted_checks(pair.head.operation_name):
+                    pair.notes.append(f"it leaves out {spell_checks(' '.join(omitted))}")
                 _choose_references(pair, (base, head), (before, now))
 
 
 def _check(side: Side, cases: Iterable[Case | None], seed: int) -> dict[Configuration, Verdict]:
     configurations = list(dict.fromkeys(case.configuration for case in cases if case))
     with (
-        Checker(side.catalog, seed, timed_only=True) as checker,
+        Checker(side.catalog, seed, Depth(timed_only=True)) as checker,
         stage(f"checking {side.origin.role}", len(configurations)) as progress,
     ):
         for configuration in configurations:
@@ -60,6 +68,20 @@ def _fault(case: Case, verdicts: Mapping[Configuration, Verdict]) -> str:
     faults = (verdict.fault for verdict in verdicts.values() if verdict.fault)
     judges = (fault for fault in faults if reference_failed(fault.culprit) in own.detail)
     return str(own.fault or next(judges, ""))
+
+
+def _lost_checks(pair: Pair, before: Verdict, now: Verdict) -> str:
+    """Say which input checks BASE makes and HEAD does not, in any operation: they cost time."""
+    if now.status != "ok" or any(waiver.changed_output for waiver in pair.waivers):
+        return ""
+    lost = [
+        f"{operation} no longer makes {spell_checks(name)}"
+        for operation, checks in before.input_checks.items()
+        for name, is_made in checks.items()
+        if is_made and operation in now.references
+        if not now.input_checks.get(operation, {}).get(name)
+    ]
+    return "; ".join(lost)
 
 
 def _choose_references(pair: Pair, sides: Sequence[Side], verdicts: Sequence[Verdict]) -> None:

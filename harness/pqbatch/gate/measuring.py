@@ -22,7 +22,7 @@ from pqbatch.gate.suite import Pair
 from pqbatch.progress import say, stage
 from pqbatch.results import statistics
 from pqbatch.runner import Launch
-from pqbatch.timing import counted_calls, counting
+from pqbatch.timing import counted_calls, counting, rehearsal
 from pqbatch.timing.bench import Bench, Sample
 from pqbatch.timing.budget import Pace
 from pqbatch.timing.calibration import Calibrator
@@ -72,6 +72,7 @@ class Measurer:
             for group in groups:
                 progress.begin(group[0].key.primitive)
                 self._visit(group, self._launch, _calibrators, self._calibrate)
+                self._rehearse_all(group)
         groups = self._grouped()
         spent_s = [0.0] * len(groups)
         reported = 0
@@ -103,7 +104,9 @@ class Measurer:
         with stage("counting", len(groups := self._grouped())) as progress:
             for group in groups:
                 progress.begin(group[0].key.primitive)
-                self._visit(group, counter.launch, openers, partial(self._count, is_costly))
+                self._rehearse_all(group)
+                still_open = [pair for pair in group if pair.outcome is None]
+                self._visit(still_open, counter.launch, openers, partial(self._count, is_costly))
 
     def _grouped(self) -> list[list[Pair]]:
         groups: dict[object, list[Pair]] = {}
@@ -169,6 +172,20 @@ class Measurer:
         )
         if self._paces[pair].unseen_calls:
             pair.notes.append("it is faster on inputs that it has seen, and was given none twice")
+
+    def _rehearse_all(self, group: Sequence[Pair]) -> None:
+        open_ = (pair for pair in group if pair.outcome is None)
+        needy = [p for p in open_ if rehearsal.is_needed(p.cases[_HEAD], p.verdicts[_HEAD])]
+        self._visit(needy, self._launch, list, self._rehearse)
+
+    def _rehearse(self, pair: Pair, benches: list[Bench]) -> None:
+        for side, case in enumerate(pair.cases):
+            call_s = case.operation.expected_item_s * case.batch
+            if pair in self._paces:
+                call_s = self._paces[pair].wall_ns / 1e9
+            with self._closing(pair, side):
+                dealer, verdict = self._dealer(pair, side), pair.verdicts[side]
+                rehearsal.rehearse(benches[side], case, dealer, verdict, call_s, self._seed)
 
     def _time(self, pair: Pair, benches: list[Bench]) -> None:
         pace, number = self._paces[pair], self._pairs.index(pair)

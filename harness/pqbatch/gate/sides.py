@@ -111,9 +111,8 @@ def open_side(
             except BuildError as error:
                 troubles.append(f"{origin.role} {error}")
     side = Side(origin, Catalog.of_folders(launch, folders), troubles=troubles)
-    side.troubles += [f"in {origin.role}, {fault}" for fault in side.catalog.load_faults]
+    side.troubles += [f"in {origin.role}, {fault}" for fault in side.catalog.broken]
     side.implementations = {str(each): each for each in side.catalog.select([])}
-    side.catalog.borrow_references()
     data = [
         p for folder in folders for file in folder.glob("*.toml") for p in read_primitives(file)
     ]

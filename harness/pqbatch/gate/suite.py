@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pqbatch.catalog import natural_key
+from pqbatch.check.verdict import Verdict
 from pqbatch.configurations import item_bytes, require_memory
 from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import InputError, unknown_name
@@ -35,6 +36,7 @@ class Pair:
     notes: list[str] = field(default_factory=list)
     # Whose outputs BASE and HEAD are held to while they are measured.
     references: tuple[Configuration, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
     observations: list[Observation] = field(default_factory=list)  # one for each process
     ratio: Ratio | None = None
 

@@ -71,7 +71,7 @@ def _is_reference(configuration: Configuration, catalog: Catalog) -> bool:
 def _record_check(
     executor: Executor, configuration: Configuration, catalog: Catalog, file_name: str = ""
 ) -> files.RecordCheck:
-    rules = catalog.primitive(configuration.implementation.primitive).records
+    rules = catalog.primitive(configuration.implementation.primitive).record_rules
     peer = reference_of(configuration, catalog)
     is_reference = _is_reference(peer, catalog)
     return files.RecordCheck(executor, configuration, rules, peer, is_reference, file_name)
@@ -80,7 +80,7 @@ def _record_check(
 def _readings(
     implementation: Implementation, catalog: Catalog, found: Sequence[FileRecord]
 ) -> list[Reading]:
-    rules = catalog.primitive(implementation.primitive).records
+    rules = catalog.primitive(implementation.primitive).record_rules
     return [read_for(implementation, rules, record) for record in found]
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from pqbatch import kinds, paths
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker
+from pqbatch.check.checker import Checker
+from pqbatch.check.examination import Depth
 from pqbatch.datafile import Table
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError, UnavailableError
@@ -84,7 +85,10 @@ class _Probes(Bench):
 def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
     dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
-    with Checker(catalog, seed, timed_only=True) as checker, stage("profiling", len(cases)) as bar:
+    with (
+        Checker(catalog, seed, Depth(timed_only=True)) as checker,
+        stage("profiling", len(cases)) as bar,
+    ):
         for case in cases:
             bar.begin(str(case))
             try:

@@ -63,7 +63,7 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     names = ["run", "machine", *CASE_COLUMNS, "status", "detail", *costs, f"{unit.name}_per_batch"]
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
     names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
-    names += ["cannot_tell", "method", "block", "blocks_per_item"]
+    names += ["cannot_tell", "method", "block", "blocks_per_item", "omitted_checks"]
     rows = []
     for run in map(revised, runs):
         advised = {

@@ -77,7 +77,9 @@ def topics(run: Run, unit: Unit | None) -> list[Topic]:
 
 def series_name(row: Row) -> str:
     threads = f"({row['threads']} threads)" if row["threads"] > 1 else ""
-    return " ".join(filter(None, [row["implementation"], row["knobs"], threads]))
+    # Code that leaves out a check does less, so no table may show its time without saying so.
+    omitted = " ".join(f"(no {name} check)" for name in row.get("omitted_checks", "").split())
+    return " ".join(filter(None, [row["implementation"], row["knobs"], threads, omitted]))
 
 
 def timing_table(topic: Topic) -> Table:

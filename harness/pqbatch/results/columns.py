@@ -90,6 +90,7 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "over_best_high": float,
     "block": str,
     "blocks_per_item": int,
+    "omitted_checks": str,
 }
 # What an imported run has besides. `least` to `stq3` are for one item, in the metric's unit.
 IMPORTED_COLUMNS: dict[str, type] = {
@@ -122,6 +123,11 @@ def case_label(
     return (
         f"{primitive}/{implementation} {operation} batch={batch} threads={threads} {knobs}".strip()
     )
+
+
+def spell_checks(omitted_checks: str) -> str:
+    names = omitted_checks.split()
+    return f"the standard's {' and '.join(names)} check{'s' * (len(names) > 1)} of its inputs"
 
 
 def inert(text: str) -> str:

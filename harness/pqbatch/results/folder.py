@@ -24,6 +24,7 @@ _FILES = (
     columns.SUMMARY_FILE,
     columns.REPORT_FILE,
     columns.SWEEP_FILE,
+    CHECKPOINT_FILE,
 )
 _TEXT_SAMPLE_COLUMNS = {"primitive", "implementation", "operation", "knobs", "group"}
 

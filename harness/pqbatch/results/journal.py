@@ -17,6 +17,7 @@ class Checkpoint:
     failed: dict[str, str] = field(default_factory=dict)  # reasons, by implementation
     skipped: dict[str, str] = field(default_factory=dict)  # reasons, by case
     proofs: dict[str, str] = field(default_factory=dict)  # by case
+    omitted_checks: dict[str, str] = field(default_factory=dict)  # by case
     paces: dict[str, dict[str, Any]] = field(default_factory=dict)  # by case, from calibration
     recalling: list[str] = field(default_factory=list)  # cases that get no input twice
     repeats: dict[str, int] = field(default_factory=dict)  # by case; see timing/stalls.py

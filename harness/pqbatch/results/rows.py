@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pqbatch.catalog import Catalog
-from pqbatch.results.columns import CASE_COLUMNS, MEANS, TOO_FEW
+from pqbatch.results.columns import CASE_COLUMNS, MEANS, TOO_FEW, spell_checks
 from pqbatch.results.journal import Journal
 from pqbatch.results.summary import GroupSamples, Row, estimate_columns
 from pqbatch.timing.case import Case
@@ -45,6 +45,9 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
             row["proof"] = state.proofs.get(str(case))
         else:
             remarks = [*_remarks(plan, case, samples), *[RECALLS] * (str(case) in state.recalling)]
+            if omitted := state.omitted_checks.get(str(case), ""):
+                remarks.insert(0, f"it leaves out {spell_checks(omitted)}")
+            row["omitted_checks"] = omitted
             row |= {"status": "ok", "detail": "; ".join(remarks)}
             row |= samples.costs(case.key) | _ratios(plan, case, samples)
             if cheapest := best.get(replace(case, batch=1)):

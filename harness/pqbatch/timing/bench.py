@@ -9,7 +9,7 @@ import numpy as np
 
 from pqbatch.comparison import difference
 from pqbatch.configurations import item_bytes
-from pqbatch.errors import FaultError, InputError, UnavailableError
+from pqbatch.errors import DisagreementError, FaultError, InputError, UnavailableError
 from pqbatch.execution import Result
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
 from pqbatch.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
@@ -149,29 +149,39 @@ class Bench:
             raise CaseUnavailableError(self._running()[0], str(reason)) from None
         except RunnerError as error:
             case, workload = self._running()
-            what, evidence = str(error), []
+            what, evidence, is_steady = str(error), list[str](), False
             if isinstance(error, RefusalError) and error.kind == "wrong":
                 what = "disagrees with the reference"
-                evidence = self._evidence(case, workload, error.reply)
+                evidence, is_steady = self._evidence(case, workload, error.reply)
             if rivals := {each.implementation for each in self._indices} - {case.implementation}:
                 names = ", ".join(sorted(rival.name for rival in rivals))
                 evidence.append(f"If it passes alone, suspect what shared its process: {names}.")
             counted = ["--metric", INSTRUCTIONS] if self._launch.tool else []
             options = [*counted, "--seed", self._seed, *self._launch.options()]
-            doing = "counted" if counted else "timed"
-            raise FaultError(
+            doing = f"while being {'counted' if counted else 'timed'}"
+            if any(example.oddity for example in workload.decks[0]):
+                doing = "among spoiled items"
+            threads = f" on {case.threads} threads" * (case.threads > 1)
+            fault = (
                 str(case.implementation),
-                f"{case.operation_name} {what} while being {doing} at batch size {case.batch}",
+                f"{case.operation_name} {what} {doing} at batch size {case.batch}{threads}",
                 *evidence,
-                repeat=["run", *case.arguments(), *options],
-            ) from None
+            )
+            repeat = ["run", *case.arguments(), *options]
+            if is_steady:
+                judge = str(workload.reference.implementation)
+                raise DisagreementError(*fault, judge=judge, repeat=repeat) from None
+            raise FaultError(*fault, repeat=repeat) from None
 
     def _running(self) -> tuple[Case, Workload]:
         return self._loaded[self._runner.announced_case()]
 
-    def _evidence(self, case: Case, workload: Workload, report: Reply) -> list[str]:
+    def _evidence(self, case: Case, workload: Workload, report: Reply) -> tuple[list[str], bool]:
+        """Return what is wrong, and whether the code gives that same result for the item alone."""
         deck, deck_item, item, status = (report.number() for _ in range(4))
         got = Result(status, {made.name: report.raw() for made in case.operation.outputs})
         example = workload.decks[deck][deck_item]
         workload.confirm(example, self._launch)
-        return [f"item {item}, {found}" for found in difference(got, example.expected)]
+        evidence = [f"item {item}, {found}" for found in difference(got, example.expected)]
+        evidence += [f"That item had {example.oddity}."] * bool(example.oddity)
+        return evidence, workload.gives_alone(case, example, got, self._launch)

@@ -36,7 +36,7 @@ class Dealer:
     """The inputs of one operation, with one reference's answers."""
 
     def __init__(self, oracle: Oracle, executor: Executor, case: Case) -> None:
-        self._oracle = oracle
+        self.oracle = oracle
         self._executor = executor
         self._operation = case.operation
         self._item_bytes = item_bytes(case.operation, case.message_bytes)
@@ -47,7 +47,7 @@ class Dealer:
         """Return the items for one process: enough for a batch, if the reference is that quick."""
         for items in () if self.item_s else _TRIED_ITEMS:
             started = time.monotonic()
-            self._oracle.examples(self._operation, ((item, 0) for item in range(items)))
+            self.oracle.examples(self._operation, ((item, 0) for item in range(items)))
             self.item_s = (time.monotonic() - started) / items
             if 8 * items * self.item_s > DEAL_S:
                 break
@@ -67,17 +67,17 @@ class Dealer:
         layout = (firsts, items, operation.inputs, operation.outputs)
         if layout not in self._dealt:
             wanted = ((first + item, first) for first in firsts for item in range(items))
-            made = self._oracle.examples(self._operation, wanted)
+            made = self.oracle.examples(self._operation, wanted)
             cut = [made[start : start + items] for start in range(0, len(made), items)]
             laid_out = replace(self._operation, inputs=operation.inputs, outputs=operation.outputs)
-            self._dealt[layout] = Workload(laid_out, self._oracle.reference, cut)
+            self._dealt[layout] = Workload(laid_out, self.oracle.reference, cut)
         return self._dealt[layout]
 
     def rest(self, keeps_items: bool) -> None:
         self._executor.close()
         self._dealt.clear()
         if not keeps_items:
-            self._oracle.forget()
+            self.oracle.forget()
 
 
 class Dealers:

@@ -6,7 +6,10 @@ from dataclasses import asdict
 from functools import partial
 
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker, reference_failed
+from pqbatch.check import disputes
+from pqbatch.check.checker import Checker
+from pqbatch.check.examination import Depth
+from pqbatch.check.verdict import Verdict, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError
 from pqbatch.progress import Stage, say, stage
@@ -16,7 +19,7 @@ from pqbatch.results.journal import Journal
 from pqbatch.results.rows import group_rows, widest_margin
 from pqbatch.results.statistics import FEWEST_PROCESSES
 from pqbatch.results.summary import Row
-from pqbatch.timing import budget, counting, dealing, stalls
+from pqbatch.timing import budget, counting, dealing, rehearsal, stalls
 from pqbatch.timing.bench import Bench, CaseUnavailableError
 from pqbatch.timing.calibration import Calibrator
 from pqbatch.timing.case import Case
@@ -51,6 +54,7 @@ class Session:
         self._state = self._journal.state
         self._dealers = dealing.Dealers(catalog.launch, seed)
         self._references: dict[Case, Configuration] = {}
+        self._verdicts: dict[Configuration, Verdict] = {}
         self._rows: dict[str, list[Row]] = {}
 
     def run(self) -> Journal:
@@ -64,6 +68,11 @@ class Session:
         if not self._state.efforts:  # else it was decided before the run was interrupted
             self._fit_the_budget()
         self._write_summary(*self._plan.groups)
+        spoilable = [group for group in pending if self._to_rehearse(group)]
+        with stage("spoiling", len(spoilable)) as progress:
+            for group in spoilable:
+                progress.begin(group)
+                self._persevere(group, partial(self._rehearse, group))
         with stage("counting" if self._counter else "timing", len(pending)) as progress:
             for group in pending:
                 progress.begin(group)
@@ -81,7 +90,7 @@ class Session:
             if str(configuration.implementation) not in self._state.failed
         ]
         with (
-            Checker(self._catalog, self._seed, timed_only=True) as checker,
+            Checker(self._catalog, self._seed, Depth(timed_only=True)) as checker,
             stage("checking", len(configurations)) as progress,
         ):
             for configuration in configurations:
@@ -89,11 +98,14 @@ class Session:
                 checker.check(configuration)
                 for fault in filter(None, (each.fault for each in checker.verdicts.values())):
                     self._fail(fault)
+        self._verdicts = checker.verdicts
         for case in self._plan.cases():
-            verdict = checker.verdicts.get(case.configuration)
+            verdict = self._verdicts.get(case.configuration)
             if verdict and verdict.status == "ok":
                 proof = verdict.proof(case.implementation, case.operation_name)
                 self._state.proofs.setdefault(str(case), proof)
+                if omitted := verdict.omitted_checks(case.operation_name):
+                    self._state.omitted_checks[str(case)] = " ".join(omitted)
                 self._references[case] = verdict.references[case.operation_name]
                 reason = self._obstacle(case)
             else:
@@ -129,10 +141,12 @@ class Session:
             try:
                 work()
             except FaultError as fault:
-                self._fail(fault)
-                for case in self._live(group):
-                    if str(self._references[case].implementation) == fault.culprit:
-                        self._state.skipped[str(case)] = reference_failed(fault.culprit)
+                is_dispute = disputes.is_dispute(fault, self._catalog)
+                for each in disputes.both_faults(fault, self._catalog) if is_dispute else [fault]:
+                    self._fail(each)
+                    for case in self._live(group):
+                        if str(self._references[case].implementation) == each.culprit:
+                            self._state.skipped[str(case)] = reference_failed(each.culprit)
             except CaseUnavailableError as reason:
                 for case in self._live(group):
                     lost = reason.case
@@ -159,6 +173,19 @@ class Session:
             self._state.paces |= {str(case): asdict(pace) for case, pace in paces.items()}
             self._state.recalling += [str(case) for case in cases if paces[case].unseen_calls]
             self._journal.save()
+
+    def _to_rehearse(self, group: str) -> list[Case]:
+        cases = self._live(group)
+        return [
+            case for case in cases if rehearsal.is_needed(case, self._verdicts[case.configuration])
+        ]
+
+    def _rehearse(self, group: str) -> None:
+        paces = self._schedule(group).paces
+        with self._dealers, Bench(self._catalog.launch, self._seed) as bench:
+            for case, dealer in self._dealers_of(self._to_rehearse(group)).items():
+                verdict, call_s = self._verdicts[case.configuration], paces[case].wall_ns / 1e9
+                rehearsal.rehearse(bench, case, dealer, verdict, call_s, self._seed)
 
     def _fit_the_budget(self) -> None:
         schedules = list(map(self._schedule, self._plan.groups))

@@ -1,6 +1,7 @@
 """Inputs that a case is timed on, with the reference's outputs for each."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +10,10 @@ import numpy as np
 from pqbatch.comparison import difference
 from pqbatch.descriptors import Configuration, Field, Operation
 from pqbatch.errors import FaultError
-from pqbatch.execution import Executor, capacity
+from pqbatch.execution import OK, Executor, Result, capacity
 from pqbatch.oracle import Example, Oracle, stream_seed
 from pqbatch.runner import Launch, Word
+from pqbatch.timing.case import Case
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,8 @@ class Workload:
 
     def confirm(self, example: Example, launch: Launch) -> None:
         """Ask the reference again, before a rival is blamed for differing from its answer."""
+        if example.expected.status != OK:
+            return  # the scheme's data may require that of a reference which leaves out the check
         with Executor(launch) as executor:
             oracle = Oracle(executor, self.reference, seed=0, message_bytes=0)
             again = oracle.answer(self.operation, example.inputs, example.entropy)
@@ -37,16 +41,26 @@ class Workload:
             what = f"{self.operation.name} gave two results for one input"
             raise FaultError(str(self.reference.implementation), what, found[0])
 
+    def gives_alone(self, case: Case, example: Example, result: Result, launch: Launch) -> bool:
+        """Say whether the case's code has that result for the item in a fresh process too."""
+        with Executor(launch) as executor, suppress(FaultError):
+            oracle = Oracle(executor, case.configuration, seed=0, message_bytes=0)
+            again = oracle.answer(case.operation, example.inputs, example.entropy)
+            return not difference(again, result)
+        return False
+
 
 def _deck_words(operation: Operation, deck: Sequence[Example]) -> list[Word]:
     seeds = np.array([stream_seed(example.entropy) for example in deck], np.uint64)
-    words: list[Word] = [seeds.tobytes(), len(operation.inputs), len(operation.outputs)]
+    statuses = np.array([example.expected.status for example in deck], np.int32)
+    words: list[Word] = [seeds.tobytes(), statuses.tobytes()]
+    words += [len(operation.inputs), len(operation.outputs)]
     inputs = [example.inputs for example in deck]
     for given in operation.inputs:
         values = [item[given.name] for item in inputs]
         words += _rows_words(given, values, max(map(len, values)))
     for made in operation.outputs:
-        values = [example.expected.outputs[made.name] for example in deck]
+        values = [example.expected.outputs.get(made.name, b"") for example in deck]
         words += _rows_words(made, values, capacity(made, inputs))
     return words
 

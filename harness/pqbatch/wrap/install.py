@@ -1,17 +1,20 @@
 """Builds outside code, checks it, and only then adds it to the user's plug-ins."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.catalog import Catalog
-from pqbatch.check import Checker, Verdict
+from pqbatch.check.checker import Checker
+from pqbatch.check.known_answer import recognise
+from pqbatch.check.verdict import Verdict
 from pqbatch.checksum import PublishedChecksum
 from pqbatch.constant_time.recipe import recipe_path
 from pqbatch.descriptors import NAME, Implementation
-from pqbatch.errors import FaultError, InputError, UnavailableError
+from pqbatch.errors import DisputeError, FaultError, InputError, UnavailableError
 from pqbatch.kat.digests import Bundle
 from pqbatch.runner import Launch
 from pqbatch.wrap import naming, nist
@@ -27,6 +30,7 @@ from pqbatch.wrap.recipe import NO_KAT, Recipe
 from pqbatch.wrap.workshop import Workshop
 
 _SEED = 1
+_UNNAMED = "being-wrapped"
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,21 @@ def wrap(
     recipe = recipe or Recipe()
     if recipe.baseline and not NAME.fullmatch(recipe.baseline):
         raise InputError(f"--baseline takes an implementation alone, not {recipe.baseline!r}")
-    folder = read_layout(directory, launch.architecture, recipe)
+    folder = read_layout(directory, launch.architecture, recipe, flags)
     compiler = Compiler(launch.target, recipe.compiler)
     with tempfile.TemporaryDirectory(prefix="pqbatch-wrap-") as scratch:
         shop = Workshop(folder, compiler, flags, launch, Path(scratch))
         api = read_api(shop, recipe)
+        notes = [f"Read as {folder.provenance}"]
+        is_named = bool(name.partition("/")[0])
         name = naming.full_name(folder, api.title, name, recipe.lanes, launch)
+        if not is_named and (known := _known_scheme(shop, api, recipe, name, launch)):
+            notes.append(
+                f"It calls itself {name.partition('/')[0]}, and gives {known}'s known answer."
+            )
+            name = f"{known}/{name.partition('/')[2]}"
         name = naming.with_suffix(name, suffix)
         primitive, _, implementation = name.partition("/")
-        notes = [f"Read as {folder.provenance}"]
 
         rivals: list[str] = []
 
@@ -90,6 +100,24 @@ def wrap(
     if fault and "disagrees with" in fault.headline and rivals:
         notes.append(f"If it is another version of {primitive}, {_advice(name)}.")
     return replace(wrapped, notes=notes)
+
+
+def _known_scheme(shop: Workshop, api: Api, recipe: Recipe, name: str, launch: Launch) -> str:
+    """Return the primitive that the code really is, if its own name for it is none of ours."""
+    described = {each.name: each for each in Catalog.schemes_only(launch).primitives()}
+    if (own := described.get(name.partition("/")[0])) and own.reference:
+        return ""
+    catalog, interface = Catalog.discover(launch), find_interface(shop, api, recipe)
+    references = filter(None, map(catalog.reference_of, described.values()))
+    if all(_other_size(interface, each) for each in references):
+        return ""
+    strings = dict.fromkeys(["BASELINE", "KAT_SHA256", "SOURCE"], "")
+    strings |= {"PRIMITIVE": _UNNAMED, "NAME": _UNNAMED, "KAT_GENERATOR": "nist"}
+    with _scratch_beside(naming.plugin_path(name, launch.target)) as built, suppress(FaultError):
+        Linker(shop, interface, recipe).build(strings, catalog, built)
+        known = recognise(catalog.add_plugin(built)[0], catalog)
+        return known.name if known and known is not own else ""
+    return ""  # the check will meet that fault again, under the code's own name
 
 
 def _published_digest(
@@ -134,20 +162,25 @@ def _require_same_digest(published: str, name: str, catalog: Catalog) -> None:
             )
 
 
+def _other_size(interface: Interface, rival: Implementation) -> tuple[str, int] | None:
+    """Return a field whose size is not the rival's, and that size: 0 if it has no such field."""
+    made = (field for each in rival.operations.values() for field in each.outputs)
+    theirs = {field.name: field.size for field in made if not field.variable}
+    unlike = (f for f, size in interface.sizes.items() if f != "sig" and size != theirs.get(f))
+    return next(((field, theirs.get(field, 0)) for field in unlike), None)
+
+
 def _require_same_sizes(interface: Interface, name: str, catalog: Catalog) -> None:
     for rival in catalog.of_primitive(name.partition("/")[0])[:1]:
-        made = (field for each in rival.operations.values() for field in each.outputs)
-        theirs = {field.name: field.size for field in made if not field.variable}
-        for field, size in interface.sizes.items():
-            if field != "sig" and size != theirs.get(field):
-                wanted = theirs.get(field, 0)
-                whole = size * interface.items_in_sizes
-                fits = wanted and whole % wanted == 0
-                advice = f"or give --lanes {whole // wanted}" if fits else _advice(name)
-                raise InputError(
-                    f"its {field} has {size} bytes and {rival}'s has {wanted or 'none'}, so it is "
-                    f"another scheme or version; {advice}"
-                )
+        if found := _other_size(interface, rival):
+            field, wanted = found
+            whole = interface.sizes[field] * interface.items_in_sizes
+            fits = wanted and whole % wanted == 0
+            advice = f"or give --lanes {whole // wanted}" if fits else _advice(name)
+            raise InputError(
+                f"its {field} has {interface.sizes[field]} bytes and {rival}'s has "
+                f"{wanted or 'none'}, so it is another scheme or version; {advice}"
+            )
 
 
 def wrap_library(peer: Peer, launch: Launch) -> Wrapped:
@@ -165,39 +198,39 @@ def install(
     name: str, launch: Launch, build: Callable[[Catalog, Path], None], keep: bool = True
 ) -> Wrapped:
     destination = naming.plugin_path(name, launch.target)
-    paths.require_writable(destination.parent)
     catalog = Catalog.discover(launch, leave_out=destination)
     if taken := catalog.implementations.get(name):
         raise InputError(f"{name} is already in {taken.plugin.path}; choose another --name")
 
-    # Beside the destination, since the system's temporary folder may forbid running code.
-    with tempfile.TemporaryDirectory(prefix=".wrap-", dir=destination.parent) as scratch:
-        built = Path(scratch, destination.name)
+    with _scratch_beside(destination) as built:
         build(catalog, built)
         (implementation,) = catalog.add_plugin(built)
-        verdict, is_sound = _judge(implementation, catalog)
-        if verdict.fault:
-            verdict.fault.repeat = ()  # there is no plug-in to check again
-        if is_sound and keep:
+        verdict, is_kept = _judge(implementation, catalog)
+        if is_kept and keep:
             recipe_path(destination).unlink(missing_ok=True)
             built.replace(destination)
             if recipe_path(built).exists():
                 recipe_path(built).replace(recipe_path(destination))
-    return Wrapped(implementation, verdict, destination if is_sound and keep else None)
+    return Wrapped(implementation, verdict, destination if is_kept and keep else None)
+
+
+@contextmanager
+def _scratch_beside(destination: Path) -> Iterator[Path]:
+    """Yield a place to build it in. The system's temporary folder may forbid running code."""
+    paths.require_writable(destination.parent)
+    with tempfile.TemporaryDirectory(prefix=".wrap-", dir=destination.parent) as scratch:
+        yield Path(scratch, destination.name)
 
 
 def _judge(newcomer: Implementation, catalog: Catalog) -> tuple[Verdict, bool]:
-    """Return its verdict, and whether neither it nor its reference is at fault."""
+    """Return its verdict, and whether to keep it.
+
+    Code in a dispute is kept, since the one that came first has no better claim to be timed.
+    """
     with Checker(catalog, _SEED) as checker:
-        verdict = checker.check(newcomer.configure())
-        if verdict.status != "ok":
-            return verdict, not any(each.fault for each in checker.verdicts.values())
-        # As the plainest it becomes the reference, and must then agree with what was there.
-        if verdict.references[next(iter(newcomer.operations))].implementation is newcomer:
-            rivals = [e for e in catalog.of_primitive(newcomer.primitive) if e is not newcomer]
-            for rival in rivals[:1]:
-                fault = checker.check(rival.configure()).fault
-                if fault and str(newcomer) in fault.headline:
-                    fault = FaultError(str(newcomer), f"disagrees with {rival}", str(fault))
-                    return Verdict("failed", str(fault), fault), False
-    return verdict, True
+        # Those that are there have been compared with each other.
+        verdict = checker.check(newcomer.configure(), most_rivals=1)
+    if verdict.fault:
+        verdict.fault.repeat = ()  # there may be no plug-in to check again
+    is_sound = not any(each.fault for each in checker.verdicts.values())
+    return verdict, is_sound or isinstance(verdict.fault, DisputeError)

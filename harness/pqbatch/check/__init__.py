@@ -1,0 +1,1 @@
+"""Proves implementations correct, before they get a time."""

@@ -1,0 +1,158 @@
+"""Puts an implementation through the cases that its scheme's data supplies."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from pqbatch import kinds
+from pqbatch.check.allowance import growing_steps
+from pqbatch.check.alterations import spread
+from pqbatch.check.batches import Batches
+from pqbatch.comparison import byte_difference, difference
+from pqbatch.crafted_cases import CraftedCase, Edit
+from pqbatch.descriptors import Operation
+from pqbatch.errors import FaultError, InputError
+from pqbatch.execution import OK, Result, status_name
+from pqbatch.oracle import Example, Oracle
+
+# So many of a case's items are tried whatever the time, and show whether its check is there.
+_FIRST_ITEMS = 4
+# Where a batch shares the edited input, each item takes a call. Only a thorough check makes more.
+_MOST_CALLS = 64
+
+
+def edited(
+    case: CraftedCase, operation: Operation, oracle: Oracle, honest: Example
+) -> Iterator[Example]:
+    """Yield the items of a case that edits an honest one."""
+    assert case.edit
+    name, numbers = case.edit.field, case.edit.numbers
+    value = honest.inputs.get(name, b"")
+    if numbers.end > len(value):
+        raise _misfit(case, f"{operation.name} has no {name} of {numbers.end} bytes or more")
+    whole, ones = int.from_bytes(value, "little"), (1 << numbers.width) - 1
+    for index in spread(numbers.count):
+        shift = numbers.first_bit(index)
+        old = whole >> shift & ones
+        for new in case.edit.values or [old ^ ones]:
+            changed = (whole ^ (old ^ new) << shift).to_bytes(len(value), "little")
+            inputs, expected = {**honest.inputs, name: changed}, Result(case.status, {})
+            if case.status == OK:
+                expected = oracle.answer(operation, inputs, honest.entropy)
+            place = f"{new} at bit {shift % 8} of byte {shift // 8} of {name}"
+            yield Example(inputs, honest.entropy, expected, f"{case.what} ({place})")
+
+
+def _size(edit: Edit) -> int:
+    return edit.numbers.count * max(1, len(edit.values))
+
+
+def _misfit(case: CraftedCase, why: str) -> InputError:
+    return InputError(f'the crafted case "{case.what}" does not fit its primitive: {why}')
+
+
+class Trial:
+    """The items of one case for one operation."""
+
+    def __init__(
+        self, case: CraftedCase, batches: Batches, examples: Iterator[Example], total: int
+    ) -> None:
+        self.case, self.batches = case, batches
+        self._firsts = list(itertools.islice(examples, _FIRST_ITEMS))
+        self._rest = examples
+        self._left = total - len(self._firsts)
+        self.is_check_omitted = False
+        # Where a batch shares the input that makes the case, its items all have the same.
+        given = {case.edit.field} if case.edit else set(self._firsts[0].inputs)
+        self._is_shared = bool(given & batches.operation.shared_inputs)
+
+    def items_left(self, is_thorough: bool) -> int:
+        """Code without a check may do anything with what the check is there to keep out."""
+        if self.is_check_omitted:
+            return 0
+        return min(self._left, _MOST_CALLS) if self._is_shared and not is_thorough else self._left
+
+    def begin(self) -> None:
+        """Try the first items alone, and each lane in turn among honest items."""
+        batches = self.batches
+        alone = [batches.run([each])[0] for each in self._firsts]
+        self.is_check_omitted = bool(self.case.input_check) and all(r.status == OK for r in alone)
+        for example, result in zip(self._firsts, alone, strict=True):
+            self._judge([example], [result])
+        size = batches.fitting(batches.lanes + 1)
+        for position, example in zip(range(size), itertools.cycle(self._firsts)):
+            batch = [example] * size if self._is_shared else batches.honest(size)
+            batch[position] = example
+            self._judge(batch, batches.run(batch))
+
+    def steps(self, items: int) -> Iterator[int]:
+        batches, rest = self.batches, itertools.islice(self._rest, items)
+        sizes = growing_steps(batches.operation, batches.lanes)
+        while batch := list(itertools.islice(rest, 1 if self._is_shared else next(sizes))):
+            yield len(batch)
+            self._judge(batch, batches.run(batch))
+
+    def _judge(self, batch: Sequence[Example], results: Sequence[Result]) -> None:
+        for item, (example, got) in enumerate(zip(batch, results, strict=True)):
+            if not example.oddity:
+                continue
+            if self.is_check_omitted and got.status == OK:
+                continue
+            found = difference(got, example.expected)
+            if found or self.is_check_omitted:
+                check = self.case.input_check
+                raise FaultError(
+                    str(self.batches.configuration.implementation),
+                    f"{self.batches.operation.name} is wrong at batch size {len(batch)}, with "
+                    f"{example.oddity} in item {item}",
+                    *(f"item {item}, {line}" for line in found[:1]),
+                    *[f"It makes the {check} check on some such items, and not on others."]
+                    * bool(check),
+                )
+        honest = [e.expected if e.oddity else got for e, got in zip(batch, results, strict=True)]
+        self.batches.judge(batch, honest)
+
+
+def trials(case: CraftedCase, by_operation: Mapping[str, Batches]) -> Iterator[Trial]:
+    """Yield the case for each form of its operations that the implementation has."""
+    plain = {name: by_operation[name] for name in case.operations if name in by_operation}
+    chained = _run_in_turn(case, list(plain.values())) if not case.edit else {}
+    for name, batches in by_operation.items():
+        if case.edit and kinds.plain_name(name) in plain:
+            examples = edited(case, batches.operation, batches.oracle, batches.honest(1)[0])
+            yield Trial(case, batches, examples, _size(case.edit))
+        elif found := chained.get(kinds.plain_name(name)):
+            yield Trial(case, batches, iter(found), len(found))
+
+
+def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[Example]]:
+    """Return each operation's items with the results that it gave alone, if those are right."""
+    if len(chain) < len(case.operations) or chain[0].configuration.output_settings():
+        return {}
+    found: dict[str, list[Example]] = {}
+    culprit, digest = str(chain[0].configuration.implementation), hashlib.sha256()
+    for coins in case.coins or [b""]:
+        values, left = dict(case.inputs), coins
+        for batches in chain:
+            operation = batches.operation
+            for name in {given.name for given in operation.inputs} - values.keys():
+                raise _misfit(case, f"nothing gives {operation.name} its {name}")
+            inputs = {given.name: values[given.name] for given in operation.inputs}
+            how = f"{case.what} (coins {coins.hex()[:64]})" if coins else case.what
+            (got,) = batches.run([Example(inputs, left, Result(case.status, {}), how, True)])
+            if got.status != case.status and not case.input_check:
+                wanted = f"got {status_name(got.status)}, expected {status_name(case.status)}"
+                raise FaultError(
+                    culprit, f"{operation.name} is wrong with {how}", f"status: {wanted}"
+                )
+            for name in values.keys() & got.outputs.keys() if got.status == OK else ():
+                if unlike := byte_difference(name, got.outputs[name], values[name]):
+                    raise FaultError(culprit, f"{operation.name} is wrong with {how}", unlike)
+            expected = got if case.status == OK else Result(case.status, {})
+            found.setdefault(operation.name, []).append(Example(inputs, left, expected, how, True))
+            values, left = values | got.outputs, left[sum(got.draws) :]
+            digest.update(b"".join(got.outputs.values()))
+    if case.sha256 and digest.hexdigest() != case.sha256:
+        evidence = f"SHA-256 of the outputs: got {digest.hexdigest()}, expected {case.sha256}"
+        raise FaultError(culprit, f"disagrees with the known answers for {case.what}", evidence)
+    return found

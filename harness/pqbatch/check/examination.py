@@ -1,0 +1,132 @@
+"""All that one configuration is put through, beside the oracles of its operations."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pqbatch.check import allowance, crafted, messages
+from pqbatch.check.allowance import Part
+from pqbatch.check.batches import Batches, edge_sizes
+from pqbatch.check.sweep import Sweep
+from pqbatch.errors import FaultError
+from pqbatch.primitives import Primitive
+
+# The batch in which each position in turn has the only spoiled item.
+_LONE_ITEM_BATCH = 67
+
+
+@dataclass(frozen=True)
+class Depth:
+    sizes: Sequence[int] = ()  # in place of the edge sizes
+    is_thorough: bool = False  # no part of the check stops for want of time
+    timed_only: bool = False  # untimed operations are left out
+
+
+class Examination:
+    def __init__(
+        self, by_operation: Mapping[str, Batches], scheme: Primitive, seed: int, depth: Depth
+    ) -> None:
+        self._by_operation = by_operation
+        self._scheme = scheme
+        self._seed = seed
+        self._depth = depth
+        self._sweeps: list[Sweep] = []
+        self._trials: list[crafted.Trial] = []
+        self.options: list[object] = []  # with which `check` meets the fault again
+
+    @property
+    def spoiled_percent(self) -> int | None:
+        total = sum(each.total for each in self._sweeps)
+        return 100 * sum(each.done for each in self._sweeps) // total if total else None
+
+    @property
+    def input_checks(self) -> dict[str, dict[str, bool]]:
+        found: dict[str, dict[str, bool]] = {}
+        for trial in (each for each in self._trials if each.case.input_check):
+            checks = found.setdefault(trial.batches.operation.name, {})
+            name = trial.case.input_check
+            checks[name] = checks.get(name, True) and not trial.is_check_omitted
+        return found
+
+    def check_lanes(self) -> None:
+        """Enough for a reference, each of whose further answers is set beside another's."""
+        for batches in self._by_operation.values():
+            self._check_sizes(batches)
+
+    def check_in_depth(self) -> None:
+        self.options = ["--batch", ",".join(map(str, self._depth.sizes))] * bool(self._depth.sizes)
+        spoiling, rest = [], []
+        for case in self._scheme.crafted:
+            for trial in crafted.trials(case, self._by_operation):
+                trial.begin()
+                self._trials.append(trial)
+                items = trial.items_left(self._depth.is_thorough)
+                spoiling.append(Part(trial.steps(items), _item_s(trial.batches), items))
+        for batches in (each for each in self._by_operation.values() if each.operation.timed):
+            sweep = Sweep(batches, self._scheme, self._seed, self._depth.is_thorough)
+            self._sweeps.append(sweep)
+            spoiling.append(Part(sweep.once(), _item_s(batches), sweep.total))
+            rest += [Part(sweep.in_other_places(), _item_s(batches)), *self._begin(batches)]
+        self._share(spoiling, allowance.SPOILING_S, allowance.WHOLE_SPOILING_S)
+        self._share(rest, allowance.REST_S)
+
+    def _share(self, parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
+        try:
+            allowance.share(parts, math.inf if self._depth.is_thorough else seconds, to_finish_s)
+        except FaultError:
+            # Another run may not get as far.
+            spent_s = sum(part.spent_s for part in parts)
+            self.options += ["--thorough"] * (spent_s > 0.75 * seconds)
+            raise
+
+    def _begin(self, batches: Batches) -> Iterator[Part]:
+        """Do what is done whatever it takes, and yield the rest."""
+        if messages.takes_messages(batches) and not batches.configuration.output_settings():
+            messages.check_long_message(batches)
+        item_s, new_item_s = _item_s(batches), _item_s(batches, with_inputs=True)
+        if self._is_costly(batches):
+            yield Part(batches.in_series(), new_item_s)
+        else:
+            _do_all(batches.in_series())
+        yield Part(batches.at_large_sizes(), item_s)
+        yield Part(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
+        yield Part(batches.after_like_keys(), new_item_s)
+        yield Part(batches.on_fresh_items(), new_item_s)
+        if messages.takes_messages(batches):
+            yield Part(messages.message_lengths(batches), new_item_s)
+
+    def _is_costly(self, batches: Batches) -> bool:
+        return self._scheme.is_costly(batches.operation.name)
+
+    def _check_sizes(self, batches: Batches) -> None:
+        lanes, chosen = batches.lanes, self._depth.sizes
+        # Further interfaces and knobs that change the output run the same lanes on other bytes.
+        secondary = not batches.operation.timed or bool(batches.configuration.output_settings())
+        if chosen:
+            sizes = chosen
+        elif self._is_costly(batches):
+            sizes = [1 if secondary else 2]
+        else:
+            sizes = [lanes + 1] if secondary else edge_sizes(lanes)
+        sizes = sorted(set(map(batches.fitting, sizes)))
+        # A lone item, a partial group, and a full group with a tail: each may have its own code.
+        in_each_lane = sizes if chosen else [1, lanes - 1, min(lanes + 1, sizes[-1])]
+        for size in sizes:
+            self.options = ["--batch", size]
+            if self._is_costly(batches) and size > 1 and not chosen:
+                batches.compare(examples := batches.honest(size))
+                batches.spoil_in_turn(examples[:1], [0])  # a neighbour would cost seconds each time
+            else:
+                batches.at_size(size, spoil_each_lane=size in in_each_lane)
+            if chosen and size > lanes:
+                _do_all(batches.in_every_position(size))
+
+
+def _item_s(batches: Batches, with_inputs: bool = False) -> float:
+    operation = batches.operation
+    return batches.executor.item_s(operation) + batches.oracle.item_s(operation, with_inputs)
+
+
+def _do_all(steps: Iterator[int]) -> None:
+    for _ in steps:
+        pass

@@ -1,0 +1,80 @@
+"""Alters every bit of a ciphertext, and every byte of a signature and of its message and key."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from pqbatch.check.allowance import growing_steps
+from pqbatch.check.alterations import Alteration, FieldFlips, blanks
+from pqbatch.check.batches import Batches
+from pqbatch.crafted_cases import low_bits
+from pqbatch.execution import Calling
+from pqbatch.primitives import Primitive
+
+_MOST_LANES = 64
+
+
+class Sweep:
+    def __init__(
+        self, batches: Batches, primitive: Primitive, seed: int, is_thorough: bool
+    ) -> None:
+        self._batches = batches
+        operation, kind = batches.operation, primitive.kind
+        # Unless the harmless bits are known, the one that is chosen in a byte may tell nothing.
+        self._repeats_all = is_thorough or ("ct" in kind.swept and not primitive.harmless)
+        # The reference's own answers come from this very code, so there is nothing to compare.
+        is_plain = batches.lanes == 1 and not operation.shares_work and bool(operation.outputs)
+        self._is_answering = is_plain and batches.oracle.reference == batches.configuration
+        self._flips: list[FieldFlips] = []
+        self._blanks: list[Alteration] = []
+        swept = [name for name in batches.spoiler.fields(operation) if name in kind.swept]
+        for given in (each for each in operation.inputs if each.name in swept):
+            value = batches.oracle.example(operation, 0).inputs[given.name]
+            harmless = list(low_bits(primitive.harmless.get(given.name, ())))
+            every_bit = given.name == "ct"
+            self._flips.append(FieldFlips(given.name, len(value), seed, every_bit, harmless))
+            if given.name in ("ct", "sig"):
+                self._blanks += blanks(given.name, value, given.variable)
+        self.total = sum(map(len, self._flips)) + len(self._blanks)
+        self.done = 0
+
+    def once(self) -> Iterator[int]:
+        for size in self._pass(self._all()):
+            yield size
+            self.done += size
+
+    def in_other_places(self) -> Iterator[int]:
+        """Try one change to each byte alone and in each other lane, and then all that may tell."""
+        batches = self._batches
+        places = [(shift, Calling.TOGETHER) for shift in range(1, min(batches.lanes, _MOST_LANES))]
+        if batches.lanes > 1 or batches.operation.shares_work:
+            places.insert(0, (0, Calling.SINGLY))
+        for place in places:
+            yield from self._pass(self._leading(), *place)
+        for place in places if self._repeats_all else ():
+            yield from self._pass(self._all(), *place)
+
+    def _all(self) -> Iterator[Alteration]:
+        return _in_turns([*self._flips, self._blanks])
+
+    def _leading(self) -> Iterator[Alteration]:
+        return _in_turns([itertools.islice(each, each.leading) for each in self._flips])
+
+    def _pass(
+        self, alterations: Iterator[Alteration], shift: int = 0, calling: Calling = Calling.TOGETHER
+    ) -> Iterator[int]:
+        batches = self._batches
+        for size in growing_steps(batches.operation, batches.lanes):
+            if not (taken := list(itertools.islice(alterations, size))):
+                return
+            yield len(taken)
+            # Whole groups, so that each shift moves every item to another lane.
+            whole = min(size, -(-len(taken) // batches.lanes) * batches.lanes)
+            turned = [taken[(item + shift) % whole % len(taken)] for item in range(whole)]
+            spoiled = batches.spoiler.spoil_first_item(turned)
+            if not self._is_answering:
+                batches.compare(spoiled, calling)
+
+
+def _in_turns(sources: Iterable[Iterable[Alteration]]) -> Iterator[Alteration]:
+    """So that a long key cannot use up the time before the signature's ends are tried."""
+    return (each for row in itertools.zip_longest(*sources) for each in row if each)
