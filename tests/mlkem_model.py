@@ -110,14 +110,18 @@ class MlKem:
         key_r = self.hash(sha3_512, m + self.hash(sha3_256, ek))
         return self.encrypt(ek, m, key_r[32:]), key_r[:32]
 
+    def decrypt(self, dk, ct):
+        u = decompress(ct[: -32 * self.dv], self.du).reshape(-1, 256)
+        s = decode(dk[: 384 * self.k], 12).reshape(-1, 256)
+        product = dot(s, [transform(FORWARD, each) for each in u])
+        return compress(decompress(ct[-32 * self.dv :], self.dv) - transform(BACKWARD, product), 1)
+
     def decaps(self, dk, ct):
         """Return the secret, or None for a bad key."""
-        s, ek, h, z = dk[: 384 * self.k], dk[384 * self.k : -64], dk[-64:-32], dk[-32:]
+        ek, h, z = dk[384 * self.k : -64], dk[-64:-32], dk[-32:]
         if self.hash(sha3_256, ek) != h:
             return None
-        u = decompress(ct[: -32 * self.dv], self.du).reshape(-1, 256)
-        product = dot(decode(s, 12).reshape(-1, 256), [transform(FORWARD, each) for each in u])
-        m = compress(decompress(ct[-32 * self.dv :], self.dv) - transform(BACKWARD, product), 1)
+        m = self.decrypt(dk, ct)
         key_r = self.hash(sha3_512, m + h)
         rejection_key = self.hash(shake_256, z + ct, 32)
         return key_r[:32] if self.encrypt(ek, m, key_r[32:]) == ct else rejection_key

@@ -74,12 +74,14 @@ class Saber:
         ct = self.encrypt(pk, message, key_and_coins[32:])
         return ct, self.h(key_and_coins[:32] + self.h(ct))
 
-    def decaps(self, sk, ct):
-        split = 320 * self.rank
-        s, pk = unpack(sk[: 416 * self.rank], 13), sk[416 * self.rank : -64]
+    def decrypt(self, sk, ct):
+        split, s = 320 * self.rank, unpack(sk[: 416 * self.rank], 13)
         shifted = unpack(ct[split:], self.log_t)[0] << 10 - self.log_t
         h2 = 256 - (1 << 9 - self.log_t) + 4
-        message = encode(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
+        return encode(dot(unpack(ct[:split], 10), s) + h2 - shifted >> 9, 1)
+
+    def decaps(self, sk, ct):
+        pk, message = sk[416 * self.rank : -64], self.decrypt(sk, ct)
         key_and_coins = self.g(message + sk[-64:-32])
         genuine = self.encrypt(pk, message, key_and_coins[32:]) == ct
         key = key_and_coins[:32] if genuine else sk[-32:]

@@ -50,7 +50,7 @@ def explanation(stderr):
 
 def test_sound_code_passes_with_each_knob_value_even_if_it_prints(lab):
     lab.add_toy("chatty")
-    printed = lab("check", "toy").stdout.replace("+spoiled:0%", "")
+    printed = re.sub(r"\+spoiled:0/\d+", "", lab("check", "toy").stdout)
     lines = [line.split() for line in printed.splitlines()[:-1]]
     assert ["ok", "toy/plain", "kat+roundtrip+self"] in lines
     assert ["ok", "toy/chatty", "kat+roundtrip+reference:plain"] in lines

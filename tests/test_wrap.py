@@ -9,7 +9,9 @@ import sys
 import pytest
 
 import toy_model
-from conftest import ROOT
+from conftest import ROOT, full
+from pqbatch.wrap.crates import fetch_crates
+from pqbatch.wrap.peers import select_peers
 
 API = """#include <stdint.h>
 #define PQCLEAN_TOY_REF_CRYPTO_PUBLICKEYBYTES 8
@@ -99,6 +101,18 @@ def test_an_unknown_scheme_keeps_its_name_and_is_held_to_its_own_digest(lab, fol
     assert "their-toy/pqclean-ref  kat+roundtrip+self" in lab("check", "their-toy").stdout
 
 
+def test_a_known_scheme_under_another_name_is_held_to_ours(lab, folder):
+    lab.add_toy()
+    data = lab.plugins / "toy.toml"
+    data.write_text(data.read_text().replace("their-toy", "unheard-of"))
+    done = lab("wrap", folder)
+    assert "toy/pqclean-ref  kat+roundtrip+reference:plain" in done.stdout
+    assert "It calls itself their-toy, and gives toy's known answer" in done.stderr
+    done = lab("wrap", folder, "--name", "mine/a", "--kat", "none")
+    assert "mine/a  kat+roundtrip+reference:toy/plain" in done.stdout
+    lab("run", "mine", "--op", "decaps", "--batch", "4")
+
+
 def test_wrong_code_is_not_added_and_does_not_replace_what_was_there(lab, folder):
     lab("wrap", folder)
     before = {file: file.read_bytes() for file in lab.plugins.iterdir()}
@@ -148,8 +162,23 @@ def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
 def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
     done = lab("peers", "saber/pqclean-avx2", "ml-kem-768/pqclean-clean")
     assert "kat+roundtrip+reference:portable" in done.stdout
+    assert done.stdout.count("+no-modulus-check+no-hash-check") == 1
     assert described(lab, "saber/pqclean-avx2")["flags"] == "-O3 -mavx2 -mbmi -mbmi2 -mpopcnt"
     assert described(lab, "ml-kem-768/pqclean-clean")["runnable"]
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+@pytest.mark.parametrize("size", [44, full(65), full(87)])
+def test_an_ml_dsa_verifier_must_hold_hints_to_their_order(lab, size):
+    crate = select_peers(["ml-kem-768"], "x86_64")[0].crate
+    (lab.folder / "crates").mkdir()
+    crates = fetch_crates({crate}, lab.folder / "crates")
+    folder = crates / crate.folder_name / f"pqclean/crypto_sign/ml-dsa-{size}/clean"
+    lab("wrap", folder, "--cflags=-O1")
+    sound = (folder / "packing.c").read_text()
+    for lax, phrase in (("<", "a hint index that is repeated"), ("==", "indices out of order")):
+        (folder / "packing.c").write_text(sound.replace("sig[j] <= sig", f"sig[j] {lax} sig"))
+        assert phrase in lab("wrap", folder, "--cflags=-O1", status=1).stderr
 
 
 @x86_only

@@ -73,4 +73,4 @@ def add(lab, monkeypatch):
 
 def proof(wrapped):
     assert wrapped.verdict.status == "ok", wrapped.verdict.detail
-    return wrapped.verdict.proof(wrapped.implementation, "keygen").removesuffix("+spoiled:0%")
+    return wrapped.verdict.proof(wrapped.implementation, "keygen").partition("+spoiled:")[0]

@@ -46,11 +46,13 @@ class Edit:
 class CraftedCase:
     what: str
     operations: tuple[str, ...]
-    status: int  # of each of them
+    status: int
     input_check: str  # the check that rejects it, if code may leave that out
-    # Either an edit,
+    # Either an edit, which gives each operation that status,
     edit: Edit | None
-    # or for each of the coins, the operations in turn on these inputs and the outputs so far.
+    # or for each of the coins, the operations in turn on these inputs and the outputs so far. The
+    # last has that status, and gets its fields with these bytes in place of their last ones.
+    endings: Mapping[str, bytes]
     inputs: Mapping[str, bytes]
     coins: tuple[bytes, ...]
     sha256: str  # of all those outputs, in order
@@ -58,21 +60,22 @@ class CraftedCase:
 
 def read_crafted(table: Table) -> CraftedCase:
     table.allow_only(CraftedCase.__dataclass_fields__.keys() - {"status"} | {"outcome"})
-    inputs = table.table("inputs").values_of(str)
     case = CraftedCase(
         what=table.get("what", str),
         operations=table.get_texts("operations"),
         status=_OUTCOMES[table.get_choice("outcome", list(_OUTCOMES))],
         input_check=table.get("input_check", str, ""),
         edit=_read_edit(table.table("edit")) if "edit" in table.names() else None,
-        inputs={name: _bytes(table, name, text) for name, text in inputs.items()},
+        endings=_read_fields(table.table("endings")),
+        inputs=_read_fields(table.table("inputs")),
         coins=tuple(_bytes(table, "coins", text) for text in table.get_texts("coins")),
         sha256=table.get("sha256", str, "").strip().lower(),
     )
     faults = {
         "operations is missing": not case.operations,
-        "give either an edit, or inputs and coins": bool(case.edit) == any([inputs, case.coins]),
-        "an edit has no sha256": case.edit and case.sha256,
+        "give either an edit, or inputs and coins": bool(case.edit)
+        == any([case.inputs, case.coins]),
+        "an edit has no sha256 or endings": case.edit and (case.sha256 or case.endings),
         "sha256 must be 64 hexadecimal digits": not re.fullmatch(r"([0-9a-f]{64})?", case.sha256),
         "an input_check is one word in lower case": not NAME.fullmatch(case.input_check or "a"),
         'an input_check needs outcome = "rejected"': case.input_check and case.status == OK,
@@ -119,6 +122,10 @@ def _read_numbers(table: Table) -> Numbers:
             f"from 1 to {_WIDEST}"
         )
     return numbers
+
+
+def _read_fields(table: Table) -> dict[str, bytes]:
+    return {name: _bytes(table, name, text) for name, text in table.values_of(str).items()}
 
 
 def _bytes(table: Table, key: str, text: str) -> bytes:

@@ -178,7 +178,7 @@ class Checker:
             anchor=anchor,
             references={name: each.oracle.reference for name, each in by_operation.items()},
             scheme=scheme,
-            spoiled_percent=examination.spoiled_percent,
+            spoiled=examination.spoiled,
             input_checks=examination.input_checks,
         )
 

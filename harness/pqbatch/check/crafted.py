@@ -3,16 +3,17 @@
 import hashlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from pqbatch import kinds
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import spread
 from pqbatch.check.batches import Batches
-from pqbatch.comparison import byte_difference, difference
+from pqbatch.comparison import difference
 from pqbatch.crafted_cases import CraftedCase, Edit
 from pqbatch.descriptors import Operation
 from pqbatch.errors import FaultError, InputError
-from pqbatch.execution import OK, Result, status_name
+from pqbatch.execution import OK, Result
 from pqbatch.oracle import Example, Oracle
 
 # So many of a case's items are tried whatever the time, and show whether its check is there.
@@ -126,33 +127,46 @@ def trials(case: CraftedCase, by_operation: Mapping[str, Batches]) -> Iterator[T
 
 
 def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[Example]]:
-    """Return each operation's items with the results that it gave alone, if those are right."""
+    """Return the items that the case is about, with the results that they gave alone if right."""
     if len(chain) < len(case.operations) or chain[0].configuration.output_settings():
         return {}
     found: dict[str, list[Example]] = {}
-    culprit, digest = str(chain[0].configuration.implementation), hashlib.sha256()
+    digest = hashlib.sha256()
     for coins in case.coins or [b""]:
         values, left = dict(case.inputs), coins
+        how = f"{case.what} (coins {coins.hex()[:64]})" if coins else case.what
         for batches in chain:
-            operation = batches.operation
-            for name in {given.name for given in operation.inputs} - values.keys():
-                raise _misfit(case, f"nothing gives {operation.name} its {name}")
-            inputs = {given.name: values[given.name] for given in operation.inputs}
-            how = f"{case.what} (coins {coins.hex()[:64]})" if coins else case.what
-            (got,) = batches.run([Example(inputs, left, Result(case.status, {}), how, True)])
-            if got.status != case.status and not case.input_check:
-                wanted = f"got {status_name(got.status)}, expected {status_name(case.status)}"
-                raise FaultError(
-                    culprit, f"{operation.name} is wrong with {how}", f"status: {wanted}"
-                )
-            for name in values.keys() & got.outputs.keys() if got.status == OK else ():
-                if unlike := byte_difference(name, got.outputs[name], values[name]):
-                    raise FaultError(culprit, f"{operation.name} is wrong with {how}", unlike)
-            expected = got if case.status == OK else Result(case.status, {})
-            found.setdefault(operation.name, []).append(Example(inputs, left, expected, how, True))
+            is_last = batches is chain[-1]
+            for name, ending in case.endings.items() if is_last else ():
+                if len(values.get(name, b"")) < len(ending):
+                    raise _misfit(case, f"nothing gives a {name} of {len(ending)} bytes or more")
+                values[name] = values[name][: len(values[name]) - len(ending)] + ending
+            wanted = Result(case.status if is_last else OK, {})
+            example = _run_alone(case, batches, Example(values, left, wanted, how, True))
+            if is_last or case.status == OK:
+                found.setdefault(batches.operation.name, []).append(example)
+            got = example.expected
             values, left = values | got.outputs, left[sum(got.draws) :]
             digest.update(b"".join(got.outputs.values()))
     if case.sha256 and digest.hexdigest() != case.sha256:
-        evidence = f"SHA-256 of the outputs: got {digest.hexdigest()}, expected {case.sha256}"
-        raise FaultError(culprit, f"disagrees with the known answers for {case.what}", evidence)
+        raise FaultError(
+            str(chain[0].configuration.implementation),
+            f"disagrees with the known answers for {case.what}",
+            f"SHA-256 of the outputs: got {digest.hexdigest()}, expected {case.sha256}",
+        )
     return found
+
+
+def _run_alone(case: CraftedCase, batches: Batches, example: Example) -> Example:
+    """Return it with its result. An output that is known already must come out the same."""
+    operation, known = batches.operation, example.inputs
+    for name in {given.name for given in operation.inputs} - known.keys():
+        raise _misfit(case, f"nothing gives {operation.name} its {name}")
+    if example.expected.status != OK:
+        return example  # its trial runs it
+    (got,) = batches.run([example])
+    outputs = {name: known.get(name, value) for name, value in got.outputs.items()}
+    if found := difference(got, Result(OK, outputs, got.draws)):
+        what = f"{operation.name} is wrong with {example.oddity}"
+        raise FaultError(str(batches.configuration.implementation), what, *found)
+    return replace(example, expected=got)

@@ -35,9 +35,8 @@ class Examination:
         self.options: list[object] = []  # with which `check` meets the fault again
 
     @property
-    def spoiled_percent(self) -> int | None:
-        total = sum(each.total for each in self._sweeps)
-        return 100 * sum(each.done for each in self._sweeps) // total if total else None
+    def spoiled(self) -> tuple[int, int]:
+        return sum(each.done for each in self._sweeps), sum(each.total for each in self._sweeps)
 
     @property
     def input_checks(self) -> dict[str, dict[str, bool]]:

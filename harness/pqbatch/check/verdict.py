@@ -17,7 +17,7 @@ class Verdict:
     # For each operation, what its results were compared with.
     references: dict[str, Configuration] = field(default_factory=dict)
     scheme: Primitive | None = None  # whose data it was held to
-    spoiled_percent: int | None = None  # of the alterations that a whole check makes
+    spoiled: tuple[int, int] = (0, 0)  # the alterations that it got, of all that there are
     # For each operation, whether it makes each of the scheme's input checks.
     input_checks: dict[str, dict[str, bool]] = field(default_factory=dict)
 
@@ -36,7 +36,8 @@ class Verdict:
         )
         parts = [self.anchor, "roundtrip" * (implementation.kind is not kinds.MAP)]
         parts += ["self" if reference is implementation else f"reference:{name}"]
-        parts += [f"spoiled:{self.spoiled_percent}%"] * (self.spoiled_percent is not None)
+        done, total = self.spoiled
+        parts += ["spoiled:all" if done == total else f"spoiled:{done}/{total}"] * bool(total)
         parts += [f"no-{check}-check" for check in dict.fromkeys(omitted)]
         return "+".join(filter(None, parts))
 

@@ -71,7 +71,7 @@ def check_command(
 
     By default the batch sizes are 1, W-1, W, W+1 and 2W+1 for W lanes, and each knob is turned
     through its values. Spoiled inputs, large batches and messages of every length then get a few
-    seconds; `spoiled:N%` says how far that went.
+    seconds; `spoiled:` says how far that went.
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
     seed = fresh_seed() if seed is None else seed
