@@ -37,7 +37,7 @@ else:
     import tomli as tomllib
 
 ROOT = Path(__file__).parent.parent
-SEEDS = 2
+SEEDS = 10
 QUICK_STRIDE = 4  # of the toys' bugs, the quick sample takes every so many
 LANES = {"x86_64": "avx2-x4", "aarch64": "neon-x2"}[platform.machine()]
 BUG, SOUND, BEYOND = "bug", "sound", "beyond"

@@ -25,7 +25,7 @@ TIMEOUT_S = 600
 # Faults of the crates' own, with what the check says of each.
 KNOWN_FAULTS = {
     # Its pk_gen.c is that of mceliece348864f, and so accepts matrices that this set must reject.
-    "pqcrypto-saber-0.1.11/mceliece348864/sse": "keygen disagrees with the reference",
+    "pqcrypto-saber-0.1.11/mceliece348864/sse": "keygen disagrees with",
 }
 
 

@@ -71,10 +71,10 @@ def read_crafted(table: Table) -> CraftedCase:
         coins=tuple(_bytes(table, "coins", text) for text in table.get_texts("coins")),
         sha256=table.get("sha256", str, "").strip().lower(),
     )
+    is_chain = bool(case.inputs or case.coins)
     faults = {
         "operations is missing": not case.operations,
-        "give either an edit, or inputs and coins": bool(case.edit)
-        == any([case.inputs, case.coins]),
+        "give either an edit, or inputs and coins": bool(case.edit) == is_chain,
         "an edit has no sha256 or endings": case.edit and (case.sha256 or case.endings),
         "sha256 must be 64 hexadecimal digits": not re.fullmatch(r"([0-9a-f]{64})?", case.sha256),
         "an input_check is one word in lower case": not NAME.fullmatch(case.input_check or "a"),
