@@ -34,6 +34,9 @@ def rows(lab):
     [
         ("sealed/one_bit_ignored", "with bit 5 of byte 117 of the ciphertext (ct) changed, the"),
         ("sealed/xors_words", " and bit "),
+        ("sealed/binding_skips_a_byte", "the secret does not depend on the rejection key"),
+        ("sealed/explicit_skips_a_byte", "the status is OK, though it rejects other such"),
+        ("sealed/raw_mask", "another rejection key changes only"),
         ("sealed/lane_skips_a_byte", "of byte 117 of the ciphertext (ct) changed in item"),
         ("sealed/key_cached_in_state", "given new contents at the addresses of the call before"),
         ("sealed/keeps_a_pointer", "given the contents of the call before at new addresses"),
@@ -52,8 +55,9 @@ def test_a_bug_is_found_with_no_other_code_to_compare_with(lab, subject, phrase)
     assert phrase in lab("check", subject, "--thorough", "--seed", 1, status=1).stderr
 
 
-def test_sound_code_passes_all_of_it(lab):
-    plant(lab, "sealed", "sound")
+@pytest.mark.parametrize("variety", ["sound", "binding", "explicit"])
+def test_sound_code_passes_all_of_it(lab, variety):
+    plant(lab, "sealed", variety)
     assert "roundtrip+self+spoiled:all\n" in lab("check", "--thorough").stdout
 
 

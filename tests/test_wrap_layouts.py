@@ -245,8 +245,17 @@ def test_cxx_functions_and_keys_of_megabytes(lab, add):
 def test_a_plainer_newcomer_must_agree_with_what_is_there(lab, add):
     add(loose(lab, KEM), "mine/b")
     wrapped = add(loose(lab, KEM.replace("make_pk(pk", "sk[0] ^= 1; make_pk(pk")), "mine/a")
-    assert wrapped.path is None
+    assert "mine/a disagrees with mine/b, and either may be wrong" in wrapped.verdict.detail
     assert "--name mine-other/a" in wrapped.notes[-1]
+    assert "0 ok, 2 failed" in lab("check", "mine", status=1).stdout
+    lab("unwrap", "mine/a")
+    lab("check", "mine")
+
+
+def test_with_no_known_answer_rivals_may_split_their_requests_differently(lab, add):
+    add(loose(lab, KEM), "mine/whole")
+    halves = KEM.replace("randombytes(sk, 8);", "randombytes(sk, 4); randombytes(sk + 4, 4);")
+    assert proof(add(loose(lab, halves), "mine/x")) == "roundtrip+reference:whole"
 
 
 # The signature is 1 to 8 bytes of salt, drawn in a loop, and a tag. Three macros place the message.

@@ -28,6 +28,11 @@ enum bug {
   no_comparison_past_16,
   no_comparison_past_299,
   no_comparison_off_thread,
+  /* With a secret that is hashed with the ciphertext, or with a status for a rejection. */
+  binding,
+  binding_skips_a_byte,
+  explicit,
+  explicit_skips_a_byte,
   /* In the rejection. */
   raw_mask,
   short_move,
@@ -97,7 +102,9 @@ static uint64_t decrypt(const uint8_t* ct, uint64_t key) {
 }
 
 static int is_skipped(size_t byte, size_t item, size_t count) {
-  return (bug == skips_a_byte && byte == 117) || (bug == skips_the_middle && byte / 32 == 3) ||
+  const int skips =
+      bug == skips_a_byte || bug == binding_skips_a_byte || bug == explicit_skips_a_byte;
+  return (skips && byte == 117) || (bug == skips_the_middle && byte / 32 == 3) ||
          (bug == skips_the_tail && byte >= CT - CT % WORD) ||
          (bug == low_half_of_words && byte % WORD >= WORD / 2) ||
          (bug == lane_skips_a_byte && item % LANES == 2 && byte == 117) ||
@@ -173,6 +180,12 @@ static int is_good_key(const uint8_t* pk) {
   return is_good;
 }
 
+static void bind(uint8_t* ss, const uint8_t* ct) {
+  if (bug >= binding && bug <= explicit_skips_a_byte) {
+    expand(ss, SS, digest(digest(4, ss, SS), ct, CT));
+  }
+}
+
 static int run_keygen(void* state, pqbatch_call* call) {
   (void)state;
   for (size_t item = 0; item < call->count; ++item) {
@@ -193,6 +206,7 @@ static int run_encaps(void* state, pqbatch_call* call) {
     const int slip = (bug == wrong_once_in_16 && message % 16 == 0) ||
                      (bug == wrong_once_in_a_million && message % 1000000 == 1);
     expand(at(&call->outputs[1], item), SS, mix(message, key) + slip);
+    bind(at(&call->outputs[1], item), at(&call->outputs[0], item));
     const int is_unchecked = bug == key_check_of_lane_0 && item % LANES != 0;
     call->status[item] = is_unchecked || is_good_key(pk) ? PQBATCH_OK : PQBATCH_REJECTED;
   }
@@ -220,7 +234,9 @@ static int run_decaps(void* state, pqbatch_call* call) {
       const uint8_t moved = bug == short_move && i == SS - 1 ? 0 : mask;
       at(&call->outputs[0], item)[i] = accepted[i] ^ (moved & (accepted[i] ^ rejected[i]));
     }
-    call->status[item] = PQBATCH_OK;
+    bind(at(&call->outputs[0], item), ct);
+    const int is_explicit = bug == explicit || bug == explicit_skips_a_byte;
+    call->status[item] = is_explicit && difference != 0 ? PQBATCH_REJECTED : PQBATCH_OK;
   }
   return PQBATCH_OK;
 }

@@ -9,7 +9,7 @@ from pqbatch.execution import work_s
 
 # Processor time for each implementation, so that a busy machine checks no less. The first is for
 # altered inputs, and grows to the second if that is enough for all of them.
-SPOILING_S, WHOLE_SPOILING_S, REST_S = 1.5, 5.0, 1.5
+SPOILING_S, WHOLE_SPOILING_S, REST_S = 1.5, 8.0, 1.5
 # Code that sleeps, or waits for a device, is charged this share of the time that passes.
 _WAITING = 1 / 8
 _MOST_ITEMS, _MOST_BYTES = 256, 8 << 20
@@ -39,7 +39,7 @@ class Part:
 def share(parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
     """The part that has had least goes next, so the clock decides only where each one stops.
 
-    Then each that can reach its total within `to_finish_s` in all does so, the quickest first.
+    Then each that can reach its total within `to_finish_s` in all does so, in their order.
     """
 
     def fits(part: Part, items: int, limit_s: float) -> bool:
@@ -50,7 +50,7 @@ def share(parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None
         part.advance()
     while fitting := [part for part in parts if fits(part, part.coming, seconds)]:
         min(fitting, key=lambda part: part.spent_s).advance()
-    for part in sorted(parts, key=lambda part: part.seconds(part.total - part.items)):
+    for part in parts:
         while part.total and fits(part, part.total - part.items, to_finish_s):
             part.advance()
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pqbatch import kinds
 from pqbatch.check import allowance, crafted, messages
 from pqbatch.check.allowance import Part
 from pqbatch.check.batches import Batches, edge_sizes
@@ -66,7 +67,11 @@ class Examination:
             self._sweeps.append(sweep)
             spoiling.append(Part(sweep.once(), _item_s(batches), sweep.total))
             rest += [Part(sweep.in_other_places(), _item_s(batches)), *self._begin(batches)]
-        self._share(spoiling, allowance.SPOILING_S, allowance.WHOLE_SPOILING_S)
+        # Any one bit may be all that a KEM's comparison misses, where a verifier hashes most bytes.
+        is_kem = self._scheme.kind is kinds.KEM
+        self._share(
+            spoiling, allowance.SPOILING_S, allowance.WHOLE_SPOILING_S / (1 if is_kem else 2)
+        )
         self._share(rest, allowance.REST_S)
 
     def _share(self, parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:

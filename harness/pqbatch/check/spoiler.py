@@ -63,7 +63,9 @@ class Spoiler:
         answers = self._oracle.answers(self._operation, items, entropies) if pairs else []
         spoiled = []
         for (example, alteration), inputs, answer in zip(pairs, items, answers, strict=True):
-            self._require_notice(example, alteration, answer)
+            if answer.status == OK and answer.outputs == example.expected.outputs:
+                sign = "the status and outputs are those of the honest item"
+                self.refuse_unless_excused(example, alteration, sign)
             spoiled.append(Example(inputs, example.entropy, answer, alteration))
         return spoiled
 
@@ -87,13 +89,13 @@ class Spoiler:
         assert isinstance(example.oddity, Flip | Swap)
         return self.spoil(self._oracle.example(self._operation, 0), [example.oddity])[0]
 
-    def _require_notice(self, example: Example, alteration: Alteration, answer: Result) -> None:
-        is_unnoticed = answer.status == OK and answer.outputs == example.expected.outputs
-        if is_unnoticed and not self._may_go_unnoticed(example, alteration):
+    def refuse_unless_excused(self, example: Example, alteration: Alteration, sign: str) -> None:
+        """`sign` shows that the reference did not notice that alteration of an honest item."""
+        if not self._may_go_unnoticed(example, alteration):
             raise FaultError(
                 str(self._oracle.reference.implementation),
                 f"{self._operation.name} takes no notice of a spoiled input",
-                f"with {alteration}, the status and outputs are those of the honest item",
+                f"with {alteration}, {sign}",
                 f'If the scheme allows that, add to its data: malleable = ["{alteration.field}"]',
             )
 

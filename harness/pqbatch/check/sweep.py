@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
+from pqbatch import kinds
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import Alteration, FieldFlips, blanks
 from pqbatch.check.batches import Batches
+from pqbatch.check.rejections import Rejections
 from pqbatch.crafted_cases import low_bits
 from pqbatch.execution import Calling
 from pqbatch.primitives import Primitive
@@ -24,6 +26,13 @@ class Sweep:
         # The reference's own answers come from this very code, so there is nothing to compare.
         is_plain = batches.lanes == 1 and not operation.shares_work and bool(operation.outputs)
         self._is_answering = is_plain and batches.oracle.reference == batches.configuration
+        self._rejections = None
+        if (
+            kind is kinds.KEM
+            and operation.name == "decaps"
+            and batches.oracle.reference == batches.configuration
+        ):
+            self._rejections = Rejections(batches, primitive.records.rejection_byte)
         self._flips: list[FieldFlips] = []
         self._blanks: list[Alteration] = []
         swept = [name for name in batches.spoiler.fields(operation) if name in kind.swept]
@@ -38,7 +47,7 @@ class Sweep:
         self.done = 0
 
     def once(self) -> Iterator[int]:
-        for size in self._pass(self._all()):
+        for size in self._pass(self._all(), rejections=self._rejections):
             yield size
             self.done += size
 
@@ -60,7 +69,11 @@ class Sweep:
         return _in_turns([itertools.islice(each, each.leading) for each in self._flips])
 
     def _pass(
-        self, alterations: Iterator[Alteration], shift: int = 0, calling: Calling = Calling.TOGETHER
+        self,
+        alterations: Iterator[Alteration],
+        shift: int = 0,
+        calling: Calling = Calling.TOGETHER,
+        rejections: Rejections | None = None,
     ) -> Iterator[int]:
         batches = self._batches
         for size in growing_steps(batches.operation, batches.lanes):
@@ -71,6 +84,8 @@ class Sweep:
             whole = min(size, -(-len(taken) // batches.lanes) * batches.lanes)
             turned = [taken[(item + shift) % whole % len(taken)] for item in range(whole)]
             spoiled = batches.spoiler.spoil_first_item(turned)
+            if rejections:
+                rejections.require(spoiled)
             if not self._is_answering:
                 batches.compare(spoiled, calling)
 
