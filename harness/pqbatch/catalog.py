@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+import threading
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -44,6 +45,7 @@ class Catalog:
         self.load_faults: list[Broken] = []  # those of them that were asked for
         self._lender: Catalog | None = None
         self._borrows = False
+        self._borrowing = threading.Lock()
         self._primitives: dict[str, Primitive] = {}
         # Built-in data with no code of its own, for which a user may name a reference.
         self._open_to_users: set[str] = set()
@@ -88,13 +90,14 @@ class Catalog:
     def reference_of(self, primitive: Primitive) -> Implementation | None:
         """Return the reference that it names. Folders that lack theirs get the built-in one."""
         name = f"{primitive.name}/{primitive.reference}"
-        if self._borrows and primitive.reference and name not in self.implementations:
-            built_in = [paths.built_in_plugins(self.launch.target)]
-            self._lender = self._lender or Catalog.of_folders(self.launch, built_in)
-            try:
-                self._admit([each for each in [self._lender.implementations.get(name)] if each])
-            except ValueError as error:
-                raise InputError(f"the built-in {name} cannot judge: {error}") from None
+        with self._borrowing:  # primitives are checked side by side
+            if self._borrows and primitive.reference and name not in self.implementations:
+                built_in = [paths.built_in_plugins(self.launch.target)]
+                self._lender = self._lender or Catalog.of_folders(self.launch, built_in)
+                try:
+                    self._admit([each for each in [self._lender.implementations.get(name)] if each])
+                except ValueError as error:
+                    raise InputError(f"the built-in {name} cannot judge: {error}") from None
         return self.implementations.get(name)
 
     def answer_for(self, patterns: Sequence[str]) -> None:
@@ -215,7 +218,7 @@ class Catalog:
         return self.implementations.get(f"{implementation.primitive}/{name}")
 
     def of_primitive(self, name: str) -> list[Implementation]:
-        found = (each for each in self.implementations.values() if each.primitive == name)
+        found = (each for each in [*self.implementations.values()] if each.primitive == name)
         return sorted(found, key=_plainness)
 
     def why_not_runnable(self, implementation: Implementation) -> str:

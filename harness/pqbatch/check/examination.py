@@ -20,7 +20,11 @@ _LONE_ITEM_BATCH = 67
 class Depth:
     sizes: Sequence[int] = ()  # in place of the edge sizes
     is_thorough: bool = False  # no part of the check stops for want of time
-    timed_only: bool = False  # untimed operations are left out
+    # Leaves out untimed operations, and the tests that timing makes at its own sizes.
+    timed_only: bool = False
+
+
+BEFORE_TIMING = Depth(timed_only=True)
 
 
 class Examination:
@@ -93,9 +97,10 @@ class Examination:
         else:
             _do_all(batches.in_series())
         yield Part(batches.at_large_sizes(), item_s)
-        yield Part(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
         yield Part(batches.after_like_keys(), new_item_s)
-        yield Part(batches.on_fresh_items(), new_item_s)
+        if not self._depth.timed_only:
+            yield Part(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
+            yield Part(batches.on_fresh_items(), new_item_s)
         if messages.takes_messages(batches):
             yield Part(messages.message_lengths(batches), new_item_s)
 

@@ -1,26 +1,21 @@
 """pqbatch check"""
 
 from collections import Counter
-from itertools import groupby
-from multiprocessing.pool import ThreadPool
 from typing import Annotated
 
 import typer
 
-from pqbatch.check.checker import Checker, knob_sweep
+from pqbatch.check.checker import knob_sweep
 from pqbatch.check.examination import Depth
-from pqbatch.check.verdict import Verdict
+from pqbatch.check.together import check_all
 from pqbatch.cli import options
 from pqbatch.cli.constant_time import check_constant_time
 from pqbatch.cli.verdicts import print_verdict
 from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.constant_time.audit import TOOLS, Scope
 from pqbatch.constant_time.leaks import parse_allowances
-from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, exit_status
-from pqbatch.machine import usable_cores
 from pqbatch.oracle import LONGEST_USUAL_MESSAGE
-from pqbatch.progress import stage
 from pqbatch.randomness import fresh_seed
 
 # Python holds the inputs and outputs of a checked batch several times over.
@@ -100,25 +95,10 @@ def check_command(
         return check_constant_time(catalog, configurations, scope)
 
     width = max((len(str(each)) for each in configurations), default=0)
-    by_primitive = [
-        list(group) for _, group in groupby(configurations, lambda c: c.implementation.primitive)
-    ]
-
-    def check_together(group: list[Configuration]) -> dict[Configuration, Verdict]:
-        with Checker(catalog, seed, Depth(sizes, thorough)) as checker:
-            for configuration in group:
-                checker.check(configuration)
-        return checker.verdicts
-
     counts: Counter[str] = Counter()
-    # Nothing is timed, so primitives can share the machine.
-    with ThreadPool(usable_cores()) as pool, stage("checking", len(by_primitive)) as progress:
-        results = pool.imap(check_together, by_primitive)
-        for group in by_primitive:
-            progress.begin(group[0].implementation.primitive)
-            for configuration, verdict in next(results).items():
-                print_verdict(configuration, verdict, width)
-                counts[verdict.status] += 1
+    for configuration, verdict in check_all(catalog, configurations, seed, Depth(sizes, thorough)):
+        print_verdict(configuration, verdict, width)
+        counts[verdict.status] += 1
     print(
         f"{counts['ok']} ok, {counts['failed']} failed, {counts['skipped']} skipped (seed {seed})"
     )

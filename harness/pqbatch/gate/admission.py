@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from pqbatch.check.checker import Checker
-from pqbatch.check.examination import Depth
+from pqbatch.check.examination import BEFORE_TIMING
+from pqbatch.check.together import check_all
 from pqbatch.check.verdict import Verdict, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.gate.sequential import Outcome
 from pqbatch.gate.sides import Side
 from pqbatch.gate.suite import Pair
-from pqbatch.progress import stage
 from pqbatch.results.columns import spell_checks
 from pqbatch.timing.case import Case
 
@@ -51,15 +50,11 @@ def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, see
 
 
 def _check(side: Side, cases: Iterable[Case | None], seed: int) -> dict[Configuration, Verdict]:
-    configurations = list(dict.fromkeys(case.configuration for case in cases if case))
-    with (
-        Checker(side.catalog, seed, Depth(timed_only=True)) as checker,
-        stage(f"checking {side.origin.role}", len(configurations)) as progress,
-    ):
-        for configuration in configurations:
-            progress.begin(str(configuration))
-            checker.check(configuration)
-    return checker.verdicts
+    configurations, title = (
+        (case.configuration for case in cases if case),
+        f"checking {side.origin.role}",
+    )
+    return dict(check_all(side.catalog, configurations, seed, BEFORE_TIMING, title))
 
 
 def _fault(case: Case, verdicts: Mapping[Configuration, Verdict]) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from pqbatch import kinds, paths
 from pqbatch.catalog import Catalog
 from pqbatch.check.checker import Checker
-from pqbatch.check.examination import Depth
+from pqbatch.check.examination import BEFORE_TIMING
 from pqbatch.datafile import Table
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError, UnavailableError
@@ -86,7 +86,7 @@ def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
     dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
     with (
-        Checker(catalog, seed, Depth(timed_only=True)) as checker,
+        Checker(catalog, seed, BEFORE_TIMING) as checker,
         stage("profiling", len(cases)) as bar,
     ):
         for case in cases:

@@ -7,8 +7,8 @@ from functools import partial
 
 from pqbatch.catalog import Catalog
 from pqbatch.check import disputes
-from pqbatch.check.checker import Checker
-from pqbatch.check.examination import Depth
+from pqbatch.check.examination import BEFORE_TIMING
+from pqbatch.check.together import check_all
 from pqbatch.check.verdict import Verdict, reference_failed
 from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError
@@ -89,16 +89,10 @@ class Session:
             for configuration in self._plan.configurations()
             if str(configuration.implementation) not in self._state.failed
         ]
-        with (
-            Checker(self._catalog, self._seed, Depth(timed_only=True)) as checker,
-            stage("checking", len(configurations)) as progress,
-        ):
-            for configuration in configurations:
-                progress.begin(str(configuration))
-                checker.check(configuration)
-                for fault in filter(None, (each.fault for each in checker.verdicts.values())):
-                    self._fail(fault)
-        self._verdicts = checker.verdicts
+        for each, found in check_all(self._catalog, configurations, self._seed, BEFORE_TIMING):
+            self._verdicts[each] = found
+            if found.fault:
+                self._fail(found.fault)
         for case in self._plan.cases():
             verdict = self._verdicts.get(case.configuration)
             if verdict and verdict.status == "ok":

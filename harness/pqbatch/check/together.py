@@ -1,0 +1,38 @@
+"""Checks many configurations. Nothing is timed, so primitives share the machine."""
+
+from collections.abc import Iterable, Iterator
+from multiprocessing.pool import ThreadPool
+
+from pqbatch.catalog import Catalog
+from pqbatch.check.checker import Checker
+from pqbatch.check.examination import Depth
+from pqbatch.check.verdict import Verdict
+from pqbatch.descriptors import Configuration
+from pqbatch.machine import usable_cores
+from pqbatch.progress import stage
+
+
+def check_all(
+    catalog: Catalog,
+    configurations: Iterable[Configuration],
+    seed: int,
+    depth: Depth,
+    title: str = "checking",
+) -> Iterator[tuple[Configuration, Verdict]]:
+    """Yield each one's verdict, and that of any judge whose failure stands in their way."""
+    groups: dict[str, list[Configuration]] = {}
+    for each in dict.fromkeys(configurations):
+        groups.setdefault(each.implementation.primitive, []).append(each)
+
+    def check_group(group: list[Configuration]) -> dict[Configuration, Verdict]:
+        with Checker(catalog, seed, depth) as checker:
+            for configuration in group:
+                checker.check(configuration)
+        return checker.verdicts
+
+    # One more than the cores, since two threads that both need Python take turns on one of them.
+    with ThreadPool(usable_cores() + 1) as pool, stage(title, len(groups)) as progress:
+        results = pool.imap(check_group, groups.values())
+        for primitive in groups:
+            progress.begin(primitive)
+            yield from next(results).items()
