@@ -51,9 +51,11 @@ class Plant:
     has_reference: bool = False
     mutation: dict[str, Any] = field(default_factory=dict)
     timed: dict[str, int] = field(default_factory=dict)
+    data: str = ""  # further lines of a toy's data
 
     def __str__(self) -> str:
         how = "timed" if self.timed else "beside a reference" if self.has_reference else "alone"
+        how += ", with data" * bool(self.data)
         return f"{self.subject.partition('/')[0]} {self.name} ({how})"
 
 
@@ -65,6 +67,8 @@ def read_plants(is_quick: bool) -> Iterator[Plant]:
             beyond = [] if is_quick else lists["beyond"].get(way, [])
             for role, names in ((SOUND, ["sound"]), (BUG, bugs), (BEYOND, beyond)):
                 yield from (Plant(name, f"{toy}/{name}", role, way == "beside") for name in names)
+        for name, line in lists.get("data", {}).items():
+            yield Plant(name, f"{toy}/{name}", data=f"{lists['shared_data']}\n{line}\n")
         for name, case in lists.get("timed", {}).items():
             if case["threads"] <= usable_cores():
                 yield Plant(name, f"{toy}/{name}", timed=case)
@@ -79,7 +83,7 @@ def build_toy(plant: Plant, folder: Path) -> None:
     for name in [plant.name, *["plain"] * plant.has_reference]:
         flags = ["-O2", "-shared", "-fPIC", f"-I{paths.NATIVE}/include", f"-DBUG={name}"]
         subprocess.run(["cc", *flags, source, "-o", folder / f"{name}.so"], check=True)
-    data = source.with_suffix(".toml").read_text()
+    data = source.with_suffix(".toml").read_text() + plant.data
     (folder / "toy.toml").write_text(data + 'reference = "plain"\n' * plant.has_reference)
 
 

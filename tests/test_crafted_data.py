@@ -38,6 +38,13 @@ def test_the_seeds_need_extra_blocks_and_give_their_digest(catalog, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
+def test_kyber_has_the_harmless_bits_of_ml_kem(catalog, size):
+    assert (
+        catalog.primitive(f"kyber{size}").harmless == catalog.primitive(f"ml-kem-{size}").harmless
+    )
+
+
+@pytest.mark.parametrize("size", SIZES)
 def test_the_model_refuses_every_edited_key(catalog, size):
     model, own = MlKem(size), catalog.implementations[f"ml-kem-{size}/portable"]
     ek, dk = model.keygen(bytes(32), bytes(32))

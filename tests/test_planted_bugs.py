@@ -16,6 +16,8 @@ else:
     import tomli as tomllib
 
 NAMED = 'reference = "plain"\n'
+HARMLESS = "harmless.ct = [{ byte = 64, count = 139, width = 8, low = 8 }]\n"
+IMPLICIT = f"{HARMLESS}records.rejection_byte = -1\n"
 RUN = ["--batch", "1,4", "--out", "out"]
 
 
@@ -34,9 +36,6 @@ def rows(lab):
     [
         ("sealed/one_bit_ignored", "with bit 5 of byte 117 of the ciphertext (ct) changed, the"),
         ("sealed/xors_words", " and bit "),
-        ("sealed/binding_skips_a_byte", "the secret does not depend on the rejection key"),
-        ("sealed/explicit_skips_a_byte", "the status is OK, though it rejects other such"),
-        ("sealed/raw_mask", "another rejection key changes only"),
         ("sealed/lane_skips_a_byte", "of byte 117 of the ciphertext (ct) changed in item"),
         ("sealed/key_cached_in_state", "given new contents at the addresses of the call before"),
         ("sealed/keeps_a_pointer", "given the contents of the call before at new addresses"),
@@ -55,9 +54,24 @@ def test_a_bug_is_found_with_no_other_code_to_compare_with(lab, subject, phrase)
     assert phrase in lab("check", subject, "--thorough", "--seed", 1, status=1).stderr
 
 
-@pytest.mark.parametrize("variety", ["sound", "binding", "explicit"])
-def test_sound_code_passes_all_of_it(lab, variety):
-    plant(lab, "sealed", variety)
+@pytest.mark.parametrize(
+    ("bug", "data", "phrase"),
+    [
+        ("binding_skips_a_byte", IMPLICIT, "the secret does not depend on the rejection key"),
+        ("raw_mask", IMPLICIT, "another rejection key changes only"),
+        ("explicit_skips_a_byte", HARMLESS, "the status is OK, though it rejects other such"),
+    ],
+)
+def test_an_accepted_forgery_is_found_though_its_secret_is_new(lab, bug, data, phrase):
+    plant(lab, "sealed", bug, data=data)
+    assert phrase in lab("check", "--thorough", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("variety", "data"), [("sound", ""), ("binding", IMPLICIT), ("explicit", HARMLESS)]
+)
+def test_sound_code_passes_all_of_it(lab, variety, data):
+    plant(lab, "sealed", variety, data=data)
     assert "roundtrip+self+spoiled:all\n" in lab("check", "--thorough").stdout
 
 

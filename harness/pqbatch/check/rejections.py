@@ -2,100 +2,70 @@
 
 Where the secret is hashed with the ciphertext, as in Saber, an accepted forgery gives another
 secret than the honest item does. But only a rejection depends on the rejection key.
+
+This needs the scheme's word on which bytes are compared with a re-encryption. In NTRU, Classic
+McEliece and hybrids, a changed ciphertext may be a valid one for another secret.
 """
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 
-from pqbatch.check.alterations import Flip, Swap
+from pqbatch.check.alterations import Flip
 from pqbatch.check.batches import Batches
-from pqbatch.errors import FaultError
+from pqbatch.crafted_cases import low_bits
 from pqbatch.execution import OK, Result
 from pqbatch.oracle import Example
+from pqbatch.primitives import Primitive
 
-# The first spoiled items show how it rejects.
-_SAMPLES, _FEW = 32, 4
-# A rejection key has 16 bytes or more, and lies near one end of the secret key.
-_KEY_BYTES, _PLACES_FROM_EACH_END = 16, 6
 # Two hashes differ in fewer than n/2 - sqrt(this n) of their n bits once in 2^45 (Hoeffding).
 _IMPROBABLE = 45 * math.log(2) / 2
-_HASH_LIKE_SHARE = 0.35
+# Its rejection is taken for a hash once so many changes of key have altered this share of it.
+_HASH_LIKE_ITEMS, _HASH_LIKE_SHARE = 4, 0.35
 
 
 class Rejections:
-    def __init__(self, batches: Batches, rejection_byte: int | None) -> None:
+    def __init__(self, batches: Batches, scheme: Primitive) -> None:
         self._batches = batches
-        self._named_byte = rejection_byte
-        self._samples: list[Example] | None = []
-        self._is_explicit = False
-        self._other_key = b""  # the secret key, with another rejection key
-        self._is_hashed = False
+        self._rejection_byte = scheme.records.rejection_byte
+        self._compared = {bit // 8 for bit in low_bits(scheme.harmless["ct"])}
+        self._honest = batches.oracle.example(batches.operation, 0)
+        self._hash_like = 0
+        self._has_status = False  # for a rejection
 
     def require(self, spoiled: Sequence[Example]) -> None:
         """Raise a FaultError if the reference accepted any of these alterations of item 0."""
-        if self._samples is not None:
-            self._samples += spoiled
-            if len(self._samples) < _SAMPLES:
-                return
-            spoiled, self._samples = self._samples, None
-            self._observe(spoiled)
-        for example in (
-            each for each in spoiled if self._is_explicit and each.expected.status == OK
-        ):
-            self._refuse(example, "the status is OK, though it rejects other such changes")
-        implicit = [each for each in spoiled if each.expected.status == OK]
-        if not (self._other_key and implicit):
-            return
-        for example, other in zip(implicit, self._under(self._other_key, implicit), strict=True):
-            changed, bits = _distance(example.expected, other)
-            if not changed:
-                self._refuse(example, "the secret does not depend on the rejection key")
-            elif self._is_hashed and changed < bits / 2 - math.sqrt(_IMPROBABLE * bits):
-                share = f"{changed} of the secret's {bits} bits"
-                self._refuse(example, f"another rejection key changes only {share}")
+        forgeries = {
+            each.oddity: each
+            for each in spoiled
+            if isinstance(each.oddity, Flip) and each.oddity.bits[0] // 8 in self._compared
+        }
+        unrefused = {how: each for how, each in forgeries.items() if each.expected.status == OK}
+        self._has_status |= len(unrefused) < len(forgeries)
+        if self._rejection_byte is None:
+            for how in unrefused if self._has_status else ():
+                self._refuse(how, "the status is OK, though it rejects other such changes")
+        elif unrefused:
+            others = self._under_another_key(self._rejection_byte, list(unrefused.values()))
+            for (how, example), other in zip(unrefused.items(), others, strict=True):
+                self._require_change(how, example.expected.outputs["ss"], other.outputs["ss"])
 
-    def _observe(self, samples: Sequence[Example]) -> None:
-        implicit = [each for each in samples if each.expected.status == OK]
-        self._is_explicit = not implicit
-        if implicit and (key := self._find_other_key(implicit[:_FEW])):
-            self._other_key = key
-            pairs = zip(implicit, self._under(key, implicit), strict=True)
-            distances = [_distance(example.expected, other) for example, other in pairs]
-            like_hashes = sum(changed > _HASH_LIKE_SHARE * bits for changed, bits in distances)
-            self._is_hashed = like_hashes >= _FEW
-
-    def _find_other_key(self, spoiled: Sequence[Example]) -> bytes:
-        """Look for a byte that the honest item does not depend on, and a spoiled one does."""
-        honest = self._batches.oracle.example(self._batches.operation, 0)
-        sk = honest.inputs["sk"]
-
-        def changed_at(byte: int) -> bytes:
-            return Flip("sk", (8 * (byte % len(sk)),)).apply(sk)
-
-        if self._named_byte is not None:
-            return changed_at(self._named_byte)
-        steps = range(0, min(len(sk), _PLACES_FROM_EACH_END * _KEY_BYTES), _KEY_BYTES)
-        for key in (changed_at(byte) for step in steps for byte in (-1 - step, step)):
-            with suppress(FaultError):  # a damaged key is not the code's to survive
-                if self._under(key, [honest]) == [honest.expected] and any(
-                    self._under(key, [each])[0].outputs != each.expected.outputs for each in spoiled
-                ):
-                    return key
-        return b""
-
-    def _under(self, key: bytes, examples: Sequence[Example]) -> list[Result]:
+    def _under_another_key(self, byte: int, examples: Sequence[Example]) -> list[Result]:
+        sk = self._honest.inputs["sk"]
+        key = Flip("sk", (8 * (byte % len(sk)),)).apply(sk)
         items = [{**each.inputs, "sk": key} for each in examples]
         entropies = [each.entropy for each in examples]
         return self._batches.oracle.answers(self._batches.operation, items, entropies)
 
-    def _refuse(self, example: Example, sign: str) -> None:
-        assert isinstance(example.oddity, Flip | Swap)
-        honest = self._batches.oracle.example(self._batches.operation, 0)
-        self._batches.spoiler.refuse_unless_excused(honest, example.oddity, sign)
+    def _require_change(self, how: Flip, one: bytes, other: bytes) -> None:
+        changed = (int.from_bytes(one, "little") ^ int.from_bytes(other, "little")).bit_count()
+        bits = 8 * len(one)
+        self._hash_like += changed > _HASH_LIKE_SHARE * bits
+        is_hash = self._hash_like >= _HASH_LIKE_ITEMS
+        if not changed:
+            self._refuse(how, "the secret does not depend on the rejection key")
+        elif is_hash and changed < bits / 2 - math.sqrt(_IMPROBABLE * bits):
+            share = f"{changed} of the secret's {bits} bits"
+            self._refuse(how, f"another rejection key changes only {share}")
 
-
-def _distance(one: Result, other: Result) -> tuple[int, int]:
-    """Return in how many bits two secrets differ, and how many they have."""
-    a, b = (int.from_bytes(each.outputs["ss"], "little") for each in (one, other))
-    return (a ^ b).bit_count(), 8 * len(one.outputs["ss"])
+    def _refuse(self, how: Flip, sign: str) -> None:
+        self._batches.spoiler.refuse_unless_excused(self._honest, how, sign)

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from pqbatch import kinds
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import Alteration, FieldFlips, blanks
 from pqbatch.check.batches import Batches
@@ -24,15 +23,11 @@ class Sweep:
         # Unless the harmless bits are known, the one that is chosen in a byte may tell nothing.
         self._repeats_all = is_thorough or ("ct" in kind.swept and not primitive.harmless)
         # The reference's own answers come from this very code, so there is nothing to compare.
+        is_own_judge = batches.oracle.reference == batches.configuration
         is_plain = batches.lanes == 1 and not operation.shares_work and bool(operation.outputs)
-        self._is_answering = is_plain and batches.oracle.reference == batches.configuration
-        self._rejections = None
-        if (
-            kind is kinds.KEM
-            and operation.name == "decaps"
-            and batches.oracle.reference == batches.configuration
-        ):
-            self._rejections = Rejections(batches, primitive.records.rejection_byte)
+        self._is_answering = is_plain and is_own_judge
+        is_described = operation.name == "decaps" and "ct" in primitive.harmless
+        self._rejections = Rejections(batches, primitive) if is_own_judge and is_described else None
         self._flips: list[FieldFlips] = []
         self._blanks: list[Alteration] = []
         swept = [name for name in batches.spoiler.fields(operation) if name in kind.swept]
