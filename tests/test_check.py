@@ -30,7 +30,7 @@ FLAWS = {
 def test_a_flaw_is_named_and_its_command_repeats_it(lab, flaw):
     lab.add_toy(flaw)
     timeout = ["--timeout", "2s"] * (flaw == "hang")
-    done = lab("check", "toy", "--knob", "style=plain", *timeout, status=1)
+    done = lab("check", "toy", "--knob", "style=plain", "--seed", 7, *timeout, status=1)
     assert "2 ok, 1 failed, 0 skipped" in done.stdout
     assert f"error: toy/{flaw} " in done.stderr
     for phrase in FLAWS[flaw]:
@@ -131,5 +131,7 @@ def test_broken_data_stops_only_the_plugins_that_may_need_it(lab):
     lab.add_toy()
     lab.add("toy_sealed")
     (lab.plugins / "mine.toml").write_text("format_version = 1\n[primitives.sealed]\nkind = kem\n")
+    (lab.plugins / ".#mine.toml").symlink_to("nobody")
+    (lab.plugins / "moved.toml").symlink_to("nowhere")
     assert "mine.toml is not valid TOML" in lab("check", "toy/plain").stderr
     assert "mine.toml is not valid TOML" in lab.refuses("check", "sealed")

@@ -37,6 +37,8 @@ def rows(lab):
         ("sealed/one_bit_ignored", "with bit 5 of byte 117 of the ciphertext (ct) changed, the"),
         ("sealed/xors_words", " and bit "),
         ("sealed/lane_skips_a_byte", "of byte 117 of the ciphertext (ct) changed in item"),
+        ("sealed/partial_group_xors", "at batch size 3, with bit "),
+        ("sealed/key_check_status_dropped", "encaps reports success and writes no ct"),
         ("sealed/key_cached_in_state", "given new contents at the addresses of the call before"),
         ("sealed/keeps_a_pointer", "given the contents of the call before at new addresses"),
         ("sealed/key_cached_by_prefix", "after a key with bit 0 of byte"),
@@ -136,6 +138,16 @@ def test_code_without_an_input_check_is_timed_and_marked(lab):
         assert row.status == "ok"
         assert row.proof.endswith("+no-range-check") == lacks
         assert row.omitted_checks == ("range" if lacks and row.operation == "encaps" else "")
+
+
+def test_runs_that_differ_in_their_input_checks_say_so(lab):
+    for bug in ("sound", "no_key_check"):
+        plant(lab, "sealed")
+        lab.add("toy_sealed", f"-DBUG={bug}", '-DTITLE="a"')
+        lab("run", "sealed", "--op", "encaps", "--batch", 1, "--out", bug)
+    for command in ("compare", "report"):
+        assert "a (the runs differ in input checks)" in lab(command, "sound", "no_key_check").stdout
+    assert "leaves out the standard's range" in lab("export", "pqm4", "no_key_check").stderr
 
 
 def test_the_gate_calls_a_lost_input_check_wrong(lab):

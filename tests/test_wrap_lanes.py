@@ -125,6 +125,24 @@ def test_lanes_that_do_not_fit_are_refused(lab, add, code, header, lanes, phrase
         add(loose(lab, code, header), "toy/", lanes=lanes)
 
 
+def test_the_neighbours_of_a_bad_key_keep_their_randomness(lab, add):
+    lab.add_toy()
+    with (lab.plugins / "toy.toml").open("a") as data:
+        data.write(
+            '[[primitives.toy.crafted]]\nwhat = "zeros"\noperations = ["encaps"]\n'
+            'edit = { field = "pk", count = 1, width = 64, values = [0] }\n'
+            'outcome = "rejected"\ninput_check = "zero"\n'
+        )
+    sealing = "seal(ct + 8 * i, ss + 8 * i, pk + 8 * i); return 0;"
+    checking = f"{EACH} if (!get(pk + 8 * i)) return -1; randombytes(ct, 32);"
+    late = CONCATENATED.replace(
+        sealing, sealing.replace("return", f"{EACH} if (!get(pk + 8 * i)) return -1; return")
+    )
+    for code in (late, CONCATENATED.replace("randombytes(ct, 32);", checking)):
+        wrapped = add(loose(lab, code, FOURFOLD), "toy/x4", lanes=4)
+        assert wrapped.verdict.input_checks == {"encaps": {"zero": True}}, wrapped.verdict.detail
+
+
 def test_a_batch_verifier_with_one_result_is_asked_which_item_is_bad(lab, add):
     code = """
     int keypair_x4(byte* pk, byte* sk, int n) {

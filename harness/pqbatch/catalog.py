@@ -60,6 +60,8 @@ class Catalog:
                 catalog._add_primitives(path)
             except InputError as error:
                 catalog._leave_out(path, error)
+            except OSError as error:
+                catalog._leave_out(path, InputError(f"cannot read {path}: {error.strerror}"))
         return catalog
 
     @staticmethod
@@ -253,7 +255,8 @@ def _files(pattern: str, target: str) -> list[Path]:
     if pattern == "*.toml":
         folders.append(user_folder)  # a scheme's data hold on every architecture
     distinct = dict.fromkeys(folder.resolve() for folder in folders)
-    return [path for folder in distinct for path in sorted(folder.glob(pattern))]
+    # Not hidden ones, such as an editor's locks.
+    return [path for folder in distinct for path in sorted(folder.glob(f"[!.]{pattern}"))]
 
 
 def _plugins_in(folder: Path, target: str) -> list[Path]:

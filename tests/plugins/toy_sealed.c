@@ -25,6 +25,8 @@ enum bug {
   xors_two_verdicts,
   lane_skips_a_byte,
   lone_item_skips_a_byte,
+  no_comparison_in_a_pair,
+  partial_group_xors,
   no_comparison_past_16,
   no_comparison_past_299,
   no_comparison_off_thread,
@@ -48,6 +50,7 @@ enum bug {
   key_check_skips_a_byte,
   key_check_of_lane_0,
   key_check_off_by_one,
+  key_check_status_dropped,
   /* On honest inputs. */
   index_of_8_bits,
   wrong_once_in_16,
@@ -109,6 +112,7 @@ static int is_skipped(size_t byte, size_t item, size_t count) {
          (bug == low_half_of_words && byte % WORD >= WORD / 2) ||
          (bug == lane_skips_a_byte && item % LANES == 2 && byte == 117) ||
          (bug == lone_item_skips_a_byte && count == 1 && byte == 117) ||
+         (bug == no_comparison_in_a_pair && count == 2) ||
          (bug == no_comparison_past_16 && item >= 16) ||
          (bug == no_comparison_past_299 && item >= 300);
 }
@@ -128,7 +132,7 @@ static uint64_t compare(const uint8_t* a, const uint8_t* b, size_t item, size_t 
     xored_words ^= (uint64_t)difference << 8 * (i % WORD);
     sum_of_words += (uint64_t)difference << 8 * (i % WORD);
   }
-  switch (bug) {
+  switch (bug == partial_group_xors && count == 3 ? xors_words : bug) {
     case xors_bytes:
       return xored;
     case xors_words:
@@ -202,6 +206,10 @@ static int run_encaps(void* state, pqbatch_call* call) {
   for (size_t item = 0; item < call->count; ++item) {
     const uint8_t* pk = at(&call->inputs[0], bug == index_of_8_bits ? (uint8_t)item : item);
     const uint64_t key = key_of(pk, state), message = draw(call, item);
+    if (bug == key_check_status_dropped && !is_good_key(pk)) {
+      call->status[item] = PQBATCH_OK;
+      continue;
+    }
     encrypt(at(&call->outputs[0], item), key, message);
     const int slip = (bug == wrong_once_in_16 && message % 16 == 0) ||
                      (bug == wrong_once_in_a_million && message % 1000000 == 1);

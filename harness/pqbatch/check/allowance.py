@@ -51,7 +51,7 @@ def share(parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None
     while fitting := [part for part in parts if fits(part, part.coming, seconds)]:
         min(fitting, key=lambda part: part.spent_s).advance()
     for part in parts:
-        while part.total and fits(part, part.total - part.items, to_finish_s):
+        while part.items < part.total and fits(part, part.total - part.items, to_finish_s):
             part.advance()
 
 

@@ -103,6 +103,11 @@ class FieldFlips:
         """How many of the first reach every byte."""
         return len(self._firsts) + self._size - len(self._first_bytes)
 
+    @property
+    def telling(self) -> int:
+        """How many of the first also have a pair at each position and distance."""
+        return self.leading + min(len(self._several), _WORD_BITS * len(_PAIR_DISTANCES) + 16)
+
     def __iter__(self) -> Iterator[Flip]:
         def bytes_in_turn() -> Iterator[int]:
             return spread(self._size, self._offset)

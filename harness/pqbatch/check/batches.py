@@ -19,11 +19,25 @@ from pqbatch.randomness import Supply
 # Past a mask of 16 bits, one of 64, and an index of 8. Each leaves a tail.
 _LARGE_SIZES = (19, 67, 259)
 _FRESH_ITEMS = 256
+_FEW_LANES, _MOST_ITEMS_IN_TURN = 8, 65 * 65
 _Item = TypeVar("_Item")
 
 
+def partial_groups(lanes: int) -> list[int]:
+    """Return the sizes between one item and a full group that may have code of their own."""
+    if lanes <= _FEW_LANES:
+        return list(range(2, lanes))
+    return sorted({lanes - 1, *(1 << power for power in range(1, (lanes - 1).bit_length()))})
+
+
+def lanes_to_spoil(size: int, lanes: int) -> list[int]:
+    """Each takes a call, so of hundreds of lanes only some are taken, evenly."""
+    most = max(_FEW_LANES, _MOST_ITEMS_IN_TURN // size)
+    return sorted(itertools.islice(spread(min(size, lanes)), most))
+
+
 def edge_sizes(lanes: int) -> list[int]:
-    return sorted({1, lanes - 1, lanes, lanes + 1, 2 * lanes + 1} - {0})
+    return sorted({1, *partial_groups(lanes), lanes, lanes + 1, 2 * lanes + 1})
 
 
 def mixed_circle(spoiled: Sequence[_Item], honest: Sequence[_Item]) -> list[_Item]:
@@ -59,7 +73,7 @@ class Batches:
     def at_size(self, size: int, spoil_each_lane: bool) -> None:
         self.compare(examples := self.honest(size))
         # Always the middle item and the last, which reach a later group and the tail.
-        lanes = range(min(size, self.lanes) if spoil_each_lane else 0)
+        lanes = lanes_to_spoil(size, self.lanes) if spoil_each_lane else []
         self.spoil_in_turn(examples, sorted({*lanes, size // 2, size - 1}))
 
     def spoil_in_turn(self, examples: Sequence[Example], positions: Sequence[int]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pqbatch import kinds
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import spread
-from pqbatch.check.batches import Batches
+from pqbatch.check.batches import Batches, lanes_to_spoil
 from pqbatch.comparison import difference
 from pqbatch.crafted_cases import CraftedCase, Edit
 from pqbatch.descriptors import Operation
@@ -81,7 +81,7 @@ class Trial:
         for example, result in zip(self._firsts, alone, strict=True):
             self._judge([example], [result])
         size = batches.fitting(batches.lanes + 1)
-        for position, example in zip(range(size), itertools.cycle(self._firsts)):
+        for position, example in zip(lanes_to_spoil(size, size), itertools.cycle(self._firsts)):
             batch = [example] * size if self._is_shared else batches.honest(size)
             batch[position] = example
             self._judge(batch, batches.run(batch))
@@ -97,6 +97,12 @@ class Trial:
         for item, (example, got) in enumerate(zip(batch, results, strict=True)):
             if not example.oddity:
                 continue
+            if got.status == OK and got.unwritten:
+                raise FaultError(
+                    str(self.batches.configuration.implementation),
+                    f"{self.batches.operation.name} reports success and writes no "
+                    f"{min(got.unwritten)}, with {example.oddity}",
+                )
             if self.is_check_omitted and got.status == OK:
                 continue
             found = difference(got, example.expected)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pqbatch import kinds
 from pqbatch.check import allowance, crafted, messages
 from pqbatch.check.allowance import Part
-from pqbatch.check.batches import Batches, edge_sizes
+from pqbatch.check.batches import Batches, edge_sizes, lanes_to_spoil
 from pqbatch.check.sweep import Sweep
 from pqbatch.errors import FaultError
 from pqbatch.primitives import Primitive
@@ -60,6 +60,8 @@ class Examination:
     def check_in_depth(self) -> None:
         self.options = ["--batch", ",".join(map(str, self._depth.sizes))] * bool(self._depth.sizes)
         spoiling, rest = [], []
+        # Any one bit may be all that a KEM's comparison misses, where a verifier hashes most bytes.
+        is_kem = self._scheme.kind is kinds.KEM
         for case in self._scheme.crafted:
             for trial in crafted.trials(case, self._by_operation):
                 trial.begin()
@@ -70,13 +72,13 @@ class Examination:
             sweep = Sweep(batches, self._scheme, self._seed, self._depth.is_thorough)
             self._sweeps.append(sweep)
             spoiling.append(Part(sweep.once(), _item_s(batches), sweep.total))
-            rest += [Part(sweep.in_other_places(), _item_s(batches)), *self._begin(batches)]
-        # Any one bit may be all that a KEM's comparison misses, where a verifier hashes most bytes.
-        is_kem = self._scheme.kind is kinds.KEM
+            # A form with a shared key is unlikely to compare by other code than the plain one.
+            again = sweep.total_in_other_places * (is_kem and not batches.operation.shared_inputs)
+            rest += [Part(sweep.in_other_places(), _item_s(batches), again), *self._begin(batches)]
         self._share(
             spoiling, allowance.SPOILING_S, allowance.WHOLE_SPOILING_S / (1 if is_kem else 2)
         )
-        self._share(rest, allowance.REST_S)
+        self._share(rest, allowance.REST_S, 2 * allowance.REST_S)
 
     def _share(self, parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
         try:
@@ -119,7 +121,7 @@ class Examination:
             sizes = [lanes + 1] if secondary else edge_sizes(lanes)
         sizes = sorted(set(map(batches.fitting, sizes)))
         # A lone item, a partial group, and a full group with a tail: each may have its own code.
-        in_each_lane = sizes if chosen else [1, lanes - 1, min(lanes + 1, sizes[-1])]
+        in_each_lane = sizes if chosen else [1, 2, lanes - 1, min(lanes + 1, sizes[-1])]
         for size in sizes:
             self.options = ["--batch", size]
             if self._is_costly(batches) and size > 1 and not chosen:
@@ -127,7 +129,7 @@ class Examination:
                 batches.spoil_in_turn(examples[:1], [0])  # a neighbour would cost seconds each time
             else:
                 batches.at_size(size, spoil_each_lane=size in in_each_lane)
-            if chosen and size > lanes:
+            if len(lanes_to_spoil(size, lanes)) < size and (chosen or size == lanes):
                 _do_all(batches.in_every_position(size))
 
 

@@ -92,11 +92,14 @@ class Spoiler:
     def refuse_unless_excused(self, example: Example, alteration: Alteration, sign: str) -> None:
         """`sign` shows that the reference did not notice that alteration of an honest item."""
         if not self._may_go_unnoticed(example, alteration):
+            name = alteration.field
+            line = f'malleable = ["{name}"]'
             raise FaultError(
                 str(self._oracle.reference.implementation),
                 f"{self._operation.name} takes no notice of a spoiled input",
                 f"with {alteration}, {sign}",
-                f'If the scheme allows that, add to its data: malleable = ["{alteration.field}"]',
+                *[f"Only if the scheme is meant to allow that, give its data {line}"]
+                * (name != "msg"),
             )
 
     def _may_go_unnoticed(self, example: Example, alteration: Alteration) -> bool:

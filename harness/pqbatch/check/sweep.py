@@ -2,16 +2,22 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import Alteration, FieldFlips, blanks
-from pqbatch.check.batches import Batches
+from pqbatch.check.batches import Batches, partial_groups
 from pqbatch.check.rejections import Rejections
 from pqbatch.crafted_cases import low_bits
 from pqbatch.execution import Calling
 from pqbatch.primitives import Primitive
 
 _MOST_LANES = 64
+
+
+class _Place(NamedTuple):
+    shift: int = 0  # of lanes
+    size: int = 0  # of each call; 0 for many full groups
 
 
 class Sweep:
@@ -42,47 +48,55 @@ class Sweep:
         self.done = 0
 
     def once(self) -> Iterator[int]:
-        for size in self._pass(self._all(), rejections=self._rejections):
+        for size in self._pass(self._all(), _Place(), self._rejections):
             yield size
             self.done += size
 
+    @property
+    def total_in_other_places(self) -> int:
+        return len(self._places()) * sum(each.telling for each in self._flips)
+
     def in_other_places(self) -> Iterator[int]:
-        """Try one change to each byte alone and in each other lane, and then all that may tell."""
-        batches = self._batches
-        places = [(shift, Calling.TOGETHER) for shift in range(1, min(batches.lanes, _MOST_LANES))]
-        if batches.lanes > 1 or batches.operation.shares_work:
-            places.insert(0, (0, Calling.SINGLY))
-        for place in places:
-            yield from self._pass(self._leading(), *place)
-        for place in places if self._repeats_all else ():
-            yield from self._pass(self._all(), *place)
+        """Try the most telling alone, in partial groups and in other lanes; then perhaps all."""
+        for place in self._places():
+            yield from self._pass(self._telling(), place)
+        for place in self._places() if self._repeats_all else ():
+            yield from self._pass(self._all(), place)
+
+    def _places(self) -> list[_Place]:
+        lanes = self._batches.lanes
+        has_own_code = lanes > 1 or self._batches.operation.shares_work
+        places = [_Place(size=1)] * has_own_code
+        places += [_Place(shift) for shift in range(1, min(lanes, _MOST_LANES))]
+        return places + [_Place(size=size) for size in partial_groups(lanes)]
 
     def _all(self) -> Iterator[Alteration]:
         return _in_turns([*self._flips, self._blanks])
 
-    def _leading(self) -> Iterator[Alteration]:
-        return _in_turns([itertools.islice(each, each.leading) for each in self._flips])
+    def _telling(self) -> Iterator[Alteration]:
+        return _in_turns([itertools.islice(each, each.telling) for each in self._flips])
 
     def _pass(
-        self,
-        alterations: Iterator[Alteration],
-        shift: int = 0,
-        calling: Calling = Calling.TOGETHER,
-        rejections: Rejections | None = None,
+        self, alterations: Iterator[Alteration], place: _Place, rejections: Rejections | None = None
     ) -> Iterator[int]:
         batches = self._batches
-        for size in growing_steps(batches.operation, batches.lanes):
+        group = batches.fitting(place.size or batches.lanes)
+        for size in growing_steps(batches.operation, group):
             if not (taken := list(itertools.islice(alterations, size))):
                 return
             yield len(taken)
             # Whole groups, so that each shift moves every item to another lane.
-            whole = min(size, -(-len(taken) // batches.lanes) * batches.lanes)
-            turned = [taken[(item + shift) % whole % len(taken)] for item in range(whole)]
+            whole = min(size, -(-len(taken) // group) * group)
+            turned = [taken[(item + place.shift) % whole % len(taken)] for item in range(whole)]
             spoiled = batches.spoiler.spoil_first_item(turned)
             if rejections:
                 rejections.require(spoiled)
-            if not self._is_answering:
-                batches.compare(spoiled, calling)
+            if place.size == 1:
+                batches.compare(spoiled, Calling.SINGLY)
+            elif not self._is_answering:
+                call = group if place.size else whole
+                for first in range(0, whole, call):
+                    batches.compare(spoiled[first : first + call])
 
 
 def _in_turns(sources: Iterable[Iterable[Alteration]]) -> Iterator[Alteration]:

@@ -64,7 +64,7 @@ def check_command(
 ) -> int:
     """Correctness alone: known answers, batches against the reference, and spoiled inputs.
 
-    By default the batch sizes are 1, W-1, W, W+1 and 2W+1 for W lanes, and each knob is turned
+    By default the batch sizes are 1 to W+1 and 2W+1 for W lanes, and each knob is turned
     through its values. Spoiled inputs, large batches and messages of every length then get a few
     seconds; `spoiled:` says how far that went.
     """

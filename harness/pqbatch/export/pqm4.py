@@ -15,7 +15,7 @@ from pqbatch.errors import InputError
 from pqbatch.export import slices
 from pqbatch.profile.measure import Profile, section_bytes
 from pqbatch.report.units import Unit, find_unit
-from pqbatch.results.columns import inert
+from pqbatch.results.columns import inert, spell_checks
 from pqbatch.results.reading import Run, clock_of
 from pqbatch.timing.case import Case
 
@@ -65,6 +65,13 @@ def read_entries(run: Run, unit: Unit) -> tuple[list[Entry], list[str]]:
     if not entries:
         raise InputError(f"{run.folder} has none of the operations of a KEM or a signature")
     warnings = [f"pqm4 has no column for {', '.join(sorted(others))}"] * bool(others)
+    warnings += [
+        f"pqm4's tables cannot say that {entry.scheme}/{entry.implementation} {name} leaves out "
+        f"{spell_checks(row['omitted_checks'])}"
+        for entry in entries.values()
+        for name, row in entry.rows.items()
+        if row["omitted_checks"]
+    ]
     return list(entries.values()), warnings
 
 

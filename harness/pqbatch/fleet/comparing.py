@@ -9,7 +9,7 @@ import pandas as pd
 
 from pqbatch.errors import ExitStatus
 from pqbatch.fleet.likeness import machine_name, slice_kind, why_other_machine, why_other_measure
-from pqbatch.report.tables import series_name
+from pqbatch.report.tables import name_across_runs
 from pqbatch.report.units import Unit, blocks_of, cost_text, fitting_unit
 from pqbatch.results import earlier, statistics
 from pqbatch.results.columns import MEANS, MEDIANS, UNKNOWN_MACHINE
@@ -133,12 +133,13 @@ def _table(first: Run, differences: list[Difference], threshold: float) -> Table
     for each in differences:
         row = each.first or each.second
         unit = units.get(row["primitive"]) or fitting_unit(pd.DataFrame([row]))
+        measured = [side for side in (each.first, each.second) if side.get("status") == "ok"]
         low, high = each.ratio.low, each.ratio.high
         ratio = "" if math.isnan(each.ratio.value) else f"{each.ratio.value:.3f}"
         rows.append(
             [
                 f"{row['primitive']} {row['operation']}",
-                series_name(row),
+                name_across_runs(measured or [row]),
                 str(row["batch"]),
                 *(_cost(side, unit) for side in (each.first, each.second)),
                 ratio + ("" if math.isnan(low) else f" [{low:.3f}, {high:.3f}]"),

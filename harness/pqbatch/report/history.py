@@ -6,7 +6,7 @@ import pandas as pd
 
 from pqbatch.report import history_plots
 from pqbatch.report.plots import Plot
-from pqbatch.report.tables import series_name
+from pqbatch.report.tables import name_across_runs, series_name
 from pqbatch.report.timeline import Timeline, timelines
 from pqbatch.report.units import Unit, cost_text, unit_for
 from pqbatch.results.reading import Run, records
@@ -81,11 +81,14 @@ def _history_table(line: Timeline, unit: Unit | None) -> Table:
         own_unit = unit_for(some, unit)
         costs = own_unit.shown(some).groupby(some["case"], sort=False)
         spans = costs.agg(["count", "first", "last", "min", "max"])
+        omitted = some.groupby("case")["omitted_checks"].unique()
         for row in records(some.drop_duplicates("case").join(spans, on="case")):
             rows.append(
                 [
                     f"{row['primitive']} {row['operation']}",
-                    series_name(row),
+                    name_across_runs(
+                        [row | {"omitted_checks": each} for each in omitted[row["case"]]]
+                    ),
                     *(str(row[name]) for name in ("batch", "count")),
                     *(cost_text(row[name], own_unit, row) for name in ("first", "last")),
                     f"{row['last'] / row['first'] - 1:+.1%}" if row["count"] else "",

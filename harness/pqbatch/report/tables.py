@@ -1,7 +1,7 @@
 """A run as tables of plain text, for any of the formats."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -80,6 +80,13 @@ def series_name(row: Row) -> str:
     # Code that leaves out a check does less, so no table may show its time without saying so.
     omitted = " ".join(f"(no {name} check)" for name in row.get("omitted_checks", "").split())
     return " ".join(filter(None, [row["implementation"], row["knobs"], threads, omitted]))
+
+
+def name_across_runs(rows: Sequence[Row]) -> str:
+    """Return the name of one case's rows, which other builds may have given other checks."""
+    if len({row["omitted_checks"] for row in rows}) == 1:
+        return series_name(rows[0])
+    return f"{series_name({**rows[0], 'omitted_checks': ''})} (the runs differ in input checks)"
 
 
 def timing_table(topic: Topic) -> Table:

@@ -22,10 +22,17 @@ typedef struct {
   int status[LANES];
 } group;
 
+/* What an item has drawn, so that it gets the same if its call is made again. */
+typedef struct {
+  uint8_t* bytes;
+  size_t room, drawn, replayed;
+} tape;
+
 /* Where items go that cannot stay in the harness's columns. */
 typedef struct {
   uint8_t* data[FIELDS];
   size_t size[FIELDS];
+  tape tapes[LANES];
 } scratch;
 
 static uint8_t* rows(scratch* state, int field, size_t row_size) {
@@ -48,6 +55,9 @@ static void destroy(void* state) {
   for (int field = 0; field < FIELDS; ++field) {
     free(((scratch*)state)->data[field]);
   }
+  for (size_t lane = 0; lane < LANES; ++lane) {
+    free(((scratch*)state)->tapes[lane].bytes);
+  }
   free(state);
 }
 
@@ -57,9 +67,28 @@ static _Thread_local struct {
   size_t first, count, width;
   const char* owners; /* of the requests to come: a lane plus 1, or WRAPPED_EVERY_LANE */
   uint64_t filler;
+  tape* tapes; /* of lane 0 on, where a call may be made again; else NULL */
 } current;
 
+static void draw_on_tape(tape* kept, size_t item, uint8_t* out, size_t length) {
+  const size_t end = kept->replayed + length;
+  if (end > kept->room && (kept->bytes = realloc(kept->bytes, kept->room = 2 * end)) == NULL) {
+    abort();
+  }
+  if (end > kept->drawn) {
+    current.call->random(current.call->random_source, item, kept->bytes + kept->drawn,
+                         end - kept->drawn);
+    kept->drawn = end;
+  }
+  memcpy(out, kept->bytes + kept->replayed, length);
+  kept->replayed = end;
+}
+
 static int draw_for_lane(size_t lane, uint8_t* out, size_t length) {
+  if (LANES > 1 && lane < current.count && current.tapes != NULL && length > 0) {
+    draw_on_tape(&current.tapes[lane], current.first + lane, out, length);
+    return 0;
+  }
   if (lane < current.count) {
     current.call->random(current.call->random_source, current.first + lane, out, length);
     return 0;
@@ -162,10 +191,18 @@ SPECIALISED int run_batch(const method* how, scratch* state, pqbatch_call* call)
   for (size_t first = 0; first < call->count; first += LANES) {
     const size_t count = LANES == 1 || call->count - first > LANES ? LANES : call->count - first;
     /* One result for several items does not say which was rejected, so each is then run alone. */
-    if (run_group(how, state, call, first, count) != 0 && count > 1 &&
-        how->failure == PQBATCH_REJECTED) {
-      for (size_t item = first; item < first + count; ++item) {
-        run_group(how, state, call, item, 1);
+    const int may_repeat = LANES > 1 && count > 1 && how->failure == PQBATCH_REJECTED;
+    for (size_t lane = 0; may_repeat && lane < count; ++lane) {
+      state->tapes[lane].drawn = state->tapes[lane].replayed = 0;
+    }
+    if (LANES > 1) {
+      current.tapes = may_repeat ? state->tapes : NULL;
+    }
+    if (run_group(how, state, call, first, count) != 0 && may_repeat) {
+      for (size_t lane = 0; lane < count; ++lane) {
+        current.tapes = &state->tapes[lane];
+        current.tapes->replayed = 0;
+        run_group(how, state, call, first + lane, 1);
       }
     }
   }

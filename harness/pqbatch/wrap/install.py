@@ -97,7 +97,8 @@ def wrap(
 
         wrapped = install(name, launch, build, keep)
     fault = wrapped.verdict.fault
-    if fault and "disagrees with" in fault.headline and rivals:
+    is_unlike = isinstance(fault, DisputeError) or (fault and fault.what.endswith("known answer"))
+    if is_unlike and rivals:
         notes.append(f"If it is another version of {primitive}, {_advice(name)}.")
     return replace(wrapped, notes=notes)
 
