@@ -252,7 +252,8 @@ static int run_decaps(void* state, pqbatch_call* call) {
 static int create(const pqbatch_setup* setup, void** state) {
   (void)setup;
   is_loading_thread = 1;
-  return (*state = calloc(1, sizeof(cache))) ? PQBATCH_OK : PQBATCH_ERROR;
+  *state = calloc(1, sizeof(cache));
+  return *state ? PQBATCH_OK : PQBATCH_ERROR;
 }
 
 static const pqbatch_field keys[] = {FIELD("pk", PK, 0), FIELD("sk", SK, 0)};

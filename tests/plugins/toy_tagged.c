@@ -89,9 +89,8 @@ static int run_sign(void* state, pqbatch_call* call) {
   (void)state;
   const size_t* lengths = call->inputs[1].lengths;
   for (size_t item = 0; item < call->count; ++item) {
-    const size_t first = lengths[item - item % LANES];
-    const size_t length =
-        bug == lanes_share_a_length && first < lengths[item] ? first : lengths[item];
+    const size_t first = bug == lanes_share_a_length ? item - item % LANES : item;
+    const size_t length = lengths[first] < lengths[item] ? lengths[first] : lengths[item];
     make_signature(at(&call->outputs[0], item), at(&call->inputs[0], item),
                    at(&call->inputs[1], item), hashed_length(length, 1));
     call->outputs[0].lengths[item] = SIG;
@@ -154,8 +153,7 @@ static int run_verify(void* state, pqbatch_call* call) {
   static uint8_t last_key[KEY];
   for (size_t item = 0; item < call->count; ++item) {
     const uint8_t *sig = at(&call->inputs[2], item), *pk = at(&call->inputs[0], item);
-    const int is_remembered =
-        bug == remembers_an_address && sig == last_valid && memcmp(pk, last_key, KEY) == 0;
+    const int is_remembered = memcmp(pk, last_key, KEY) == 0 && sig == last_valid;
     const int is_of_lanes = bug >= accepts_past_16 && bug <= failure_rejects_the_group;
     const int fails = is_of_lanes ? is_reported(call, item) : !is_valid(call, item);
     call->status[item] = fails && !is_remembered ? PQBATCH_REJECTED : PQBATCH_OK;
