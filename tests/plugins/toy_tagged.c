@@ -153,7 +153,8 @@ static int run_verify(void* state, pqbatch_call* call) {
   static uint8_t last_key[KEY];
   for (size_t item = 0; item < call->count; ++item) {
     const uint8_t *sig = at(&call->inputs[2], item), *pk = at(&call->inputs[0], item);
-    const int is_remembered = memcmp(pk, last_key, KEY) == 0 && sig == last_valid;
+    const int is_remembered =
+        last_valid != NULL && sig == last_valid && memcmp(pk, last_key, KEY) == 0;
     const int is_of_lanes = bug >= accepts_past_16 && bug <= failure_rejects_the_group;
     const int fails = is_of_lanes ? is_reported(call, item) : !is_valid(call, item);
     call->status[item] = fails && !is_remembered ? PQBATCH_REJECTED : PQBATCH_OK;
