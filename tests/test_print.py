@@ -118,6 +118,12 @@ def test_samples_that_went_through_a_spreadsheet_are_the_same(stored, variant):
         (lambda text: text.replace("process", "p"), "one column process"),
         (lambda text: text + text.splitlines()[5], "line 82: a second row"),
         (lambda text: text + "p,one,op,1", "line 82: threads must be"),
+        (
+            lambda text: text + "Total,,,200,80,,,40,9,40,80000,9",
+            "line 82: implementation is empty",
+        ),
+        (lambda text: text + ",,,200,80,,,40,9,40,80000,9", "line 82: primitive is empty.*totals"),
+        (lambda text: text.replace(",g0,", ", ,", 1), "line 2: group is empty"),
         (lambda text: text + "x," * 20, "line 82"),
         (lambda text: "", "no header"),
     ],

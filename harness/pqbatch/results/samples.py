@@ -25,9 +25,7 @@ def read_samples(folder: Path) -> pd.DataFrame:
         if name in _COUNTS or name in TOTALS:
             samples[name] = _numbers(path, cells[name], name) if name in cells else np.nan
         else:
-            fold = str if name == "group" else str.lower
-            codes, distinct = pd.factorize(cells[name])
-            samples[name] = np.array([fold(cell.strip()) for cell in distinct], object)[codes]
+            samples[name] = _names(path, cells[name], name)
     for line in samples.index[samples.duplicated(_SLICE)][:1]:
         raise InputError(f"{path}, line {line}: a second row for the same case, process and round")
     return samples.astype(dict.fromkeys(_COUNTS, "int64"))
@@ -59,6 +57,19 @@ def _read_cells(path: Path) -> pd.DataFrame:
     is_no_slice = (unusual == "").all(axis="columns") | (unusual["round"] == heading)
     rows: pd.DataFrame = cells.drop(unusual.index[is_no_slice])
     return rows
+
+
+def _names(path: Path, cells: "pd.Series[str]", name: str) -> "pd.Series[str]":
+    fold = str if name == "group" else str.lower
+    codes, distinct = pd.factorize(cells)
+    for cell in distinct:
+        if not cell.strip() and name != "knobs":
+            raise InputError(
+                f"{path}, line {cells.eq(cell).idxmax()}: {name} is empty; delete any row that is "
+                "not a slice, such as one of totals"
+            )
+    values = np.array([fold(cell.strip()) for cell in distinct], object)
+    return pd.Series(values[codes], cells.index)
 
 
 def _numbers(path: Path, cells: "pd.Series[str]", name: str) -> "pd.Series[float]":
