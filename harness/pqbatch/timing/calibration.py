@@ -82,17 +82,24 @@ class Calibrator:
             first = Pace(*attempt(1))
         if not first.warm_up_calls:
             return self._resolved(first.timed_ns, first.wall_ns)
+
+        def reading(calls: int, earlier: tuple[float, float]) -> tuple[float, float]:
+            """No time on a coarse clock shows quick calls; a fine one has only stepped back."""
+            found = attempt(calls)
+            return found if found[0] or self._least_slice_ns else earlier
+
         # A fast kernel or a coarse clock needs many calls before the time means anything.
-        calls, enough_ns = 1, max(SLICE_NS, self._least_slice_ns) / 4
-        shown: list[tuple[float, float]] = []
-        while not shown or shown[-1][0] * calls < enough_ns * _PROBE_GROWTH:
-            if (found := attempt(calls))[0]:
-                shown = [found]
-            if calls >= _MOST_CALLS and not shown:
+        calls, enough_ns, shown = 1, max(SLICE_NS, self._least_slice_ns) / 4, (0.0, 0.0)
+        while True:
+            shown = reading(calls, shown)
+            if shown[0] * calls >= enough_ns:  # perhaps only by a pause, so it must be so twice
+                again = reading(calls, shown)
+                shown = min(shown[0], again[0]), min(shown[1], again[1])
+            if shown[0] * calls >= enough_ns:
+                return self._resolved(*shown)
+            if calls >= _MOST_CALLS and not shown[0]:
                 raise CaseUnavailableError(case, f"the clock did not advance in {calls} calls")
             calls *= _PROBE_GROWTH
-        shown += [found] if (found := attempt(calls // _PROBE_GROWTH))[0] else []
-        return self._resolved(*map(min, zip(*shown, strict=True)))
 
 
 def _nearest(tried: Mapping[Case, Pace], case: Case) -> Case:
