@@ -23,7 +23,7 @@ Word = bytes | str | int
 Draw = Callable[[int, int], bytes]  # randomness for an item, of a length
 
 DEFAULT_TIMEOUT_S = 20.0
-_LIBC = ctypes.CDLL(None)
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _LENGTH = struct.Struct("=Q")
 _CHUNK_BYTES = 1 << 20
 _KEPT_OUTPUT_BYTES = 2048
@@ -154,6 +154,15 @@ def printable(raw: bytes) -> str:
     return " ".join(text.split())
 
 
+def _file_in_memory(name: bytes) -> int:
+    """A Python that was built for old C libraries, as conda's is, has no os.memfd_create."""
+    descriptor: int = _LIBC.memfd_create(name, 0)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    os.set_inheritable(descriptor, False)
+    return descriptor
+
+
 class Runner:
     def __init__(self, launch: Launch, hears_stdout: bool = False) -> None:
         """Of what a plug-in prints, only the end is kept. Unheard, printing costs it least."""
@@ -163,8 +172,8 @@ class Runner:
         self._socket, theirs = socket.socketpair()
         # The runner says one thing and then waits, so no message is ever left in this buffer.
         self._incoming = self._socket.makefile("rb")
-        self._notice = os.memfd_create("pqbatch-notice")
-        self._tally = os.memfd_create("pqbatch-tally")
+        self._notice = _file_in_memory(b"pqbatch-notice")
+        self._tally = _file_in_memory(b"pqbatch-tally")
         fcntl.fcntl(self._tally, fcntl.F_SETFL, os.O_APPEND)
         self._output_tail = b""
         with theirs:
