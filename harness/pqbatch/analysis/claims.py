@@ -16,6 +16,7 @@ from pqbatch.papers.reading import find_papers
 from pqbatch.papers.rows import verdict_rows
 from pqbatch.papers.stored import Reproduction
 from pqbatch.report.plots import Plot
+from pqbatch.report.rehearsals import Shown, marked_if
 from pqbatch.table import Table
 
 
@@ -30,17 +31,18 @@ class Papers:
         return pd.DataFrame(verdict_rows(self._reproduction.judged))
 
     def verdicts(self, *papers: str) -> Table:
-        return tables.overview(self._of(papers))
+        return self._shown(tables.overview(self._of(papers)))
 
     def plot_verdicts(self, *papers: str) -> Plot:
         plot = plots.verdict_plot(self._of(papers))
-        return plot or Plot.of_nothing("Verdicts", "These runs measured none of the claims.")
+        nothing = Plot.of_nothing("Verdicts", "These runs measured none of the claims.")
+        return self._shown(plot) if plot else nothing
 
     def table(self, paper: str, title: str) -> Table:
-        return tables.exhibit_table(self._find(paper, title))
+        return self._shown(tables.exhibit_table(self._find(paper, title)))
 
     def plot(self, paper: str, title: str) -> Plot:
-        return plots.exhibit_plot(self._find(paper, title))
+        return self._shown(plots.exhibit_plot(self._find(paper, title)))
 
     def model(self, paper: str, title: str) -> Table:
         """Return the fits of a table's model, or the formulas behind its counts of operations."""
@@ -49,11 +51,14 @@ class Papers:
             return counts_table(judged.exhibit)
         if not judged.exhibit.model:
             raise InputError(f"{judged.exhibit.title!r} has no model")
-        return model_table(judged)
+        return self._shown(model_table(judged))
 
     def machines(self, paper: str) -> Table:
         own = self._of([paper])
-        return machines_table(own[0].paper, own, self._reproduction.here)
+        return self._shown(machines_table(own[0].paper, own, self._reproduction.here))
+
+    def _shown(self, shown: Shown) -> Shown:
+        return marked_if(self._reproduction.is_rehearsal, shown)
 
     def _of(self, papers: Sequence[str]) -> list[Judged]:
         known = [paper.name for paper in self._reproduction.papers]

@@ -17,6 +17,7 @@ from pqbatch.papers.stored import runs_in
 from pqbatch.report import tables
 from pqbatch.report.batch_plots import batch_size_plot, speedup_plot
 from pqbatch.report.plots import Plot
+from pqbatch.report.rehearsals import Shown, marked_if
 from pqbatch.report.tables import Topic
 from pqbatch.report.units import fitting_unit
 from pqbatch.results.earlier import NOTICES, revised_rows
@@ -30,13 +31,18 @@ _MOST_PANELS = 8
 
 
 def load(*folders: str | Path) -> pd.DataFrame:
-    """Return the rows of summary.csv of all the runs, with the columns `run` and `case` added."""
+    """Return the rows of summary.csv of all the runs, with `run`, `case` and `rehearsal` added."""
     runs = by_machine(runs_in([Path(folder) for folder in folders]))
     if not runs:
         raise InputError("there is no run in what was named")
     names = [run.name for run in runs]
     is_clear = len(set(names)) == len({run.folder.resolve() for run in runs})
-    parts = [run.summary.assign(run=run.name if is_clear else str(run.folder)) for run in runs]
+    parts = [
+        run.summary.assign(
+            run=run.name if is_clear else str(run.folder), rehearsal=run.is_rehearsal
+        )
+        for run in runs
+    ]
     return pd.concat(parts, ignore_index=True)
 
 
@@ -68,33 +74,37 @@ def speedup_table(rows: pd.DataFrame) -> Table:
     headings = ["operation", "implementation", *(f"batch {n}" for n in batches), "against"]
     notes = ["Per item. Brackets are 95% intervals."]
     notes += [notice for method, notice in NOTICES.items() if any(compared["method"] == method)]
-    return Table("Speedups", headings, f"ll{'r' * len(batches)}l", lines, notes)
+    return _shown(rows, Table("Speedups", headings, f"ll{'r' * len(batches)}l", lines, notes))
 
 
 def advice_table(rows: pd.DataFrame) -> Table:
     """Return the batch size to use, for each implementation that was timed at several."""
-    return tables.advice_table(_of_one_metric(rows))
+    return _shown(rows, tables.advice_table(_of_one_metric(rows)))
 
 
 def floor_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside that of the hash blocks that it needs."""
-    return tables.floor_table(_of_one_metric(rows))
+    return _shown(rows, tables.floor_table(_of_one_metric(rows)))
 
 
 def prediction_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside what its counts of field operations predict."""
-    return tables.prediction_table(_of_one_metric(rows))
+    return _shown(rows, tables.prediction_table(_of_one_metric(rows)))
 
 
 def plot_cost(rows: pd.DataFrame) -> Plot:
     """Return cost per item and latency against batch size, for each run and operation."""
-    return _panels("Cost against batch size", _swept(rows), batch_size_plot, 1)
+    return _shown(rows, _panels("Cost against batch size", _swept(rows), batch_size_plot, 1))
 
 
 def plot_speedup(rows: pd.DataFrame) -> Plot:
     """Return speedup against batch size, for each run and operation."""
     compared = revised_rows(rows).dropna(subset="speedup")
-    return _panels("Speedup against batch size", _swept(compared), speedup_plot, 2)
+    return _shown(rows, _panels("Speedup against batch size", _swept(compared), speedup_plot, 2))
+
+
+def _shown(rows: pd.DataFrame, shown: Shown) -> Shown:
+    return marked_if("rehearsal" in rows and bool(rows["rehearsal"].any()), shown)
 
 
 def _topics(rows: pd.DataFrame) -> list[Topic]:

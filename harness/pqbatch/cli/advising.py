@@ -36,6 +36,7 @@ def advise_command(
     """The batch size and the longest wait for a server's latency budget."""
     from pqbatch.report.files import require_empty, write_files
     from pqbatch.report.formats import render
+    from pqbatch.report.rehearsals import marked_chapter
     from pqbatch.results.reading import by_machine, load_run
     from pqbatch.serving.answer import advice_chapter
     from pqbatch.serving.policies import MOST_CORES, Demand
@@ -51,10 +52,13 @@ def advise_command(
     demand = Demand(1e9 * options.parse_seconds("--latency", latency), rate, cores)
     fileio.require_new(out)
     require_empty(files)
+    stored = load_run(folder)
     chapters = [
         advice_chapter(run, workloads(run, only or [], options.parse_list("--op", op)), demand)
-        for run in by_machine([load_run(folder)])
+        for run in by_machine([stored])
     ]
+    if stored.is_rehearsal:
+        chapters = list(map(marked_chapter, chapters))
     if files:
         write_files(chapters, files)
     fileio.deliver(render([], format_name, leading=chapters), out)

@@ -54,10 +54,13 @@ def merge_command(
     """Join shards or other runs into one. Each row keeps its machine."""
     from pqbatch.fleet.merging import merge
     from pqbatch.report.tables import machine_counts
+    from pqbatch.results import stand_ins
     from pqbatch.results.environment import missing_shards
 
     merged = merge(folders, out)
     print(f"Merged {len(folders)} runs into {out}", *machine_counts(merged), sep="\n  ", flush=True)
+    if merged.is_rehearsal:
+        say(f"warning: {stand_ins.NOTICE}")
     for lacking in missing_shards(merged.environment):
         say(f"warning: this is only part of a sweep: it lacks shard {lacking}")
     say(f"\nCSV:    {out / SUMMARY_FILE}\nReport: {out / REPORT_FILE}")

@@ -43,6 +43,7 @@ def tune_command(
     catalog = options.open_catalog("", "", timeout, request.patterns)
     from pqbatch.report import advice
     from pqbatch.report.tables import untimed_table
+    from pqbatch.results import stand_ins
     from pqbatch.tuning import findings, store
     from pqbatch.tuning.tune import tune
 
@@ -53,9 +54,8 @@ def tune_command(
         for table in findings.sweep_tables(sweep, sorted(sweep.batch_ns), request.budget_s)
     ]
     tables.append(untimed_table(result))
-    print(
-        terminal(f"Tuning on {catalog.machine.device}", tables, [*advice.warnings(result)]), end=""
-    )
+    warnings = [*[stand_ins.NOTICE] * result.is_rehearsal, *advice.warnings(result)]
+    print(terminal(f"Tuning on {catalog.machine.device}", tables, warnings), end="")
     failed = result.environment.get("failed") or catalog.load_faults
     if not sweeps and not failed:
         raise InputError("no two settings of a case could be timed, so nothing was saved")

@@ -11,6 +11,8 @@ from pqbatch.results.reading import Run, by_machine, own_slices
 
 def only_machine(run: Run) -> Run:
     """Refuse a run in which a case may stand twice; the other formats cannot say which is which."""
+    if run.is_rehearsal:
+        raise InputError(f"{run.folder} is a rehearsal, and a stand-in's times are not exported")
     first, *others = by_machine([run])
     if others or first.summary["case"].duplicated().any():
         raise InputError(

@@ -9,9 +9,10 @@ import pandas as pd
 
 from pqbatch.errors import ExitStatus
 from pqbatch.fleet.likeness import machine_name, slice_kind, why_other_machine, why_other_measure
+from pqbatch.report.rehearsals import marked_table
 from pqbatch.report.tables import name_across_runs
 from pqbatch.report.units import Unit, blocks_of, cost_text, fitting_unit
-from pqbatch.results import earlier, statistics
+from pqbatch.results import earlier, stand_ins, statistics
 from pqbatch.results.columns import MEANS, MEDIANS, UNKNOWN_MACHINE
 from pqbatch.results.reading import Run, by_machine, clock_of, records
 from pqbatch.results.statistics import LEAST_REAL_GAIN, Estimate
@@ -70,6 +71,8 @@ def compare(first: Run, second: Run, threshold: float = LEAST_REAL_GAIN - 1) -> 
     tables = [_table(a, some, threshold) for (a, _), some in zip(pairs, found, strict=True)]
     alone = [run for run in (*ours, *theirs) if not any(run is r for pair in pairs for r in pair)]
     warnings = list(_warnings(first, second, alone))
+    if first.is_rehearsal:
+        tables, warnings = list(map(marked_table, tables)), [stand_ins.NOTICE, *warnings]
     return Comparison(
         f"{heading}: {tally or 'nothing measured'}", tables, warnings, differences, ""
     )

@@ -10,6 +10,8 @@ _TRAITS = {"architecture": "architectures", "features": "CPU features", "gpu": "
 
 def why_other_measure(first: Run, second: Run) -> str:
     """Say how the runs differ in what they measured, on whatever machines; empty if not at all."""
+    if first.is_rehearsal != second.is_rehearsal:
+        return "one is a rehearsal with a stand-in and the other a real measurement"
     tools = [run.environment.get("imported", {}).get("tool", "pqbatch") for run in (first, second)]
     if tools[0] != tools[1]:
         return f"one was measured by {tools[0]} and the other by {tools[1]}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pqbatch.papers.paper import CaseName
+from pqbatch.results import stand_ins
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
@@ -17,7 +18,8 @@ class Evidence:
         self._pairs = Pairs(run)
         self.name, self.machine, self.is_counted = run.name, run.machine, run.is_counted
         parts = [self.machine.get("cpu", "an unknown machine"), *self.machine.get("gpu", [])]
-        self.device = ", ".join(map(str, parts))
+        device = ", ".join(map(str, parts))
+        self.device = stand_ins.marked(device) if run.is_rehearsal else device
         self._defaults: dict[str, dict[str, str]] = {
             owner: knobs
             for plugin in run.environment.get("plugins", {}).values()

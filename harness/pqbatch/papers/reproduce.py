@@ -19,6 +19,7 @@ from pqbatch.progress import say
 from pqbatch.randomness import fresh_seed
 from pqbatch.report import files
 from pqbatch.report.formats import render
+from pqbatch.results import stand_ins
 from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import now
 from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
@@ -48,8 +49,13 @@ def reproduce(
     order: Order, catalog: Catalog, out: Path | None, seed: int | None, resume: bool
 ) -> Reproduction:
     # Whatever is wrong with the papers or the other runs shows now, and not after the timing.
-    Judge(stored.evidence(stored.runs_in(order.others))).judge(order.papers)
+    others = stored.runs_in(order.others)
+    Judge(stored.evidence(others)).judge(order.papers)
     experiments = plan_experiments(order.papers, catalog, order.quick)
+    kinds = stored.rehearsals(others)
+    if sources := {case.implementation.plugin.source for case in experiments.plan.cases()}:
+        kinds["this run"] = stand_ins.SOURCE in sources
+    stand_ins.require_unmixed(kinds)
     out = out or default_folder(resume, stored.RECORD_FILE, partial(_is_unfinished, order))
     record: dict[str, Any] = {
         "format_version": stored.FORMAT_VERSION,

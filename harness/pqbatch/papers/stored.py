@@ -14,6 +14,8 @@ from pqbatch.papers.findings import Judge, Judged
 from pqbatch.papers.paper import Paper
 from pqbatch.papers.reading import read_paper
 from pqbatch.report.chapter import Chapter
+from pqbatch.report.rehearsals import marked_chapter
+from pqbatch.results import stand_ins
 from pqbatch.results.columns import ENVIRONMENT_FILE
 from pqbatch.results.reading import Run, by_machine, load_run
 
@@ -57,6 +59,13 @@ def runs_in(folders: Sequence[Path]) -> list[Run]:
     return [load_run(place) for folder in folders for place in places(folder)]
 
 
+def rehearsals(runs: Sequence[Run]) -> dict[str | Path, bool]:
+    """Say of each run whether it is one. The counts inside a rehearsal go with it."""
+    folders = {run.folder for run in runs}
+    own = (run for run in runs if not (run.is_counted and run.folder.parent in folders))
+    return {run.folder: run.is_rehearsal for run in own}
+
+
 def evidence(runs: Sequence[Run]) -> list[Evidence]:
     return [Evidence(run) for run in by_machine(runs) if not run.is_imported]
 
@@ -74,6 +83,7 @@ class Reproduction:
     def load(folders: Sequence[Path]) -> "Reproduction":
         """A plain run may stand first, and has no papers of its own."""
         folder, runs = folders[0], runs_in(folders)
+        stand_ins.require_unmixed(rehearsals(runs))
         if not is_reproduction(folder):
             return Reproduction(folder, runs[0].environment, [], runs)
         record = read_record(folder)
@@ -91,6 +101,10 @@ class Reproduction:
         return judge.judge(self.papers)
 
     @property
+    def is_rehearsal(self) -> bool:
+        return any(run.is_rehearsal for run in self.runs)
+
+    @property
     def here(self) -> dict[str, dict[str, Any]]:
         own = next((run.environment for run in self.runs if run.folder == self.folder), self.record)
         return {self.folder.resolve().name: own}
@@ -104,7 +118,8 @@ class Reproduction:
             for run in self.runs
             if not run.environment.get("finished")
         ]
-        return [
+        chapters = [
             verdict_chapter(self.judged, subtitle, warnings),
             *(paper_chapter(paper, self.judged, self.here) for paper in self.papers),
         ]
+        return list(map(marked_chapter, chapters)) if self.is_rehearsal else chapters

@@ -6,8 +6,10 @@ from pqbatch import table
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.report import advice, history, page, tables
 from pqbatch.report.chapter import Chapter, Part
+from pqbatch.report.rehearsals import marked_chapter
 from pqbatch.report.run_chapter import run_chapter
 from pqbatch.report.units import Unit, find_unit, plain_unit
+from pqbatch.results import stand_ins
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.earlier import revised
 from pqbatch.results.folder import csv_text
@@ -48,7 +50,8 @@ def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) 
         return own
     parts = [Part(plot=plot) for plot in history.plots(runs, unit)]
     parts += [Part(each, is_folded=len(each.rows) > _MOST_UNFOLDED_ROWS) for each in shared]
-    return [Chapter("across", "Across runs and machines", details=parts), *own]
+    across = Chapter("across", "Across runs and machines", details=parts)
+    return [marked_chapter(across) if any(run.is_rehearsal for run in runs) else across, *own]
 
 
 def _text(chapter: Chapter, format_name: str) -> str:
@@ -75,6 +78,8 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
             for row in line
         }
         summary = run.summary
+        if run.is_rehearsal:
+            summary = summary.assign(machine=summary["machine"].map(stand_ins.marked))
         figures = {name: unit.per_item(summary, name.partition("_item")[2]) for name in costs}
         figures[f"{unit.name}_per_batch"] = unit.per_item(summary) * summary["batch"]
         for row in summary.assign(run=run.folder.resolve().name, **figures).to_dict("records"):

@@ -6,6 +6,7 @@ from typing import Any
 from pqbatch.report import advice, imported, quartiles, tables
 from pqbatch.report.batch_plots import batch_size_plot
 from pqbatch.report.chapter import Chapter, Part
+from pqbatch.report.rehearsals import marked_chapter
 from pqbatch.report.units import Unit
 from pqbatch.results.reading import Run
 
@@ -28,7 +29,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
         details = [_topic_part(topic, len(topics)) for topic in topics]
     if with_quartiles:
         details.append(Part(quartiles.table(run, unit)))
-    return Chapter(
+    chapter = Chapter(
         name=name,
         title=f"Run {name} on {cpu}",
         subtitle=" · ".join(filter(None, [str(environment.get("started") or ""), cases])),
@@ -37,6 +38,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
         details=details,
         facts=imported.facts(run) if run.is_imported else _facts(environment, run.method),
     )
+    return marked_chapter(chapter) if run.is_rehearsal else chapter
 
 
 def _topic_part(topic: tables.Topic, among: int) -> Part:

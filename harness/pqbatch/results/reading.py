@@ -11,6 +11,7 @@ import pandas as pd
 
 from pqbatch.csvfile import CsvFile
 from pqbatch.errors import InputError
+from pqbatch.results import stand_ins
 from pqbatch.results.columns import (
     CASE_COLUMNS,
     CLOCKS,
@@ -59,6 +60,11 @@ class Run:
     @property
     def is_imported(self) -> bool:
         return "imported" in self.environment
+
+    @property
+    def is_rehearsal(self) -> bool:
+        plugins = self.environment.get("plugins", {}).values()
+        return any(plugin.get("source") == stand_ins.SOURCE for plugin in plugins)
 
     @property
     def method(self) -> str:
