@@ -153,6 +153,14 @@ def test_a_failed_call_is_named(shim_lab, name):
     assert name in shim_lab("check", "sha256-block/cuda-shim", status=1).stderr
 
 
+def test_usual_messages_need_no_memory_pinned_within_a_call(shim, monkeypatch):
+    monkeypatch.setenv("PQBATCH_SHIM_FAIL", "pinning-in-a-call")
+    compare(shim, "slh-dsa-sha2-128f", "verify", 4)
+    item = {"pk": bytes(32), "msg": bytes(1000), "sig": bytes(17088)}
+    with pytest.raises(FaultError, match="cudaMallocHost"):
+        call(shim, "slh-dsa-sha2-128f/cuda-shim", "verify", [item])
+
+
 @pytest.mark.parametrize("sets", ["sha2-128f", "sha2-192f", "shake-128f"])
 def test_messages_that_end_anywhere_in_a_block(shim, sets):
     """The lengths put the hashed string's end on each side of where padding takes a new block."""

@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t kSlots = 3;
 constexpr std::size_t kMostPinnedBytes = std::size_t{2} << 30U;  // in a slot
 constexpr std::size_t kMostExtraBytes = std::size_t{64} << 20U;
+// For each item, from the start: pinning a large buffer anew takes longer than most calls.
+constexpr std::size_t kUsualExtraBytes = 256;
 
 // The length of the union: chunks overlap, so a sum would count some time twice.
 double covered_ms(std::vector<std::pair<float, float>>& intervals) {
@@ -44,12 +46,14 @@ Pipeline::Pipeline(Footprint footprint, std::size_t max_items, std::size_t wante
   chunk_items_ = std::max<std::size_t>(1, std::min({max_items, wanted_items, fitting}));
   most_extra_bytes_ = std::min(kMostExtraBytes, slot_bytes / 4);
 
+  const std::size_t input_bytes =
+      chunk_items_ * footprint.input + std::min(chunk_items_ * kUsualExtraBytes, most_extra_bytes_);
   const std::size_t chunks = (max_items + chunk_items_ - 1) / chunk_items_;
   while (slots_.size() < (fitting == 0 ? 1 : std::min(chunks, kSlots))) {
     Slot& slot = slots_.emplace_back();
-    slot.host_input.reserve(chunk_items_ * footprint.input);
+    slot.host_input.reserve(input_bytes);
     slot.host_output.reserve(chunk_items_ * footprint.output);
-    slot.input.reserve(chunk_items_ * footprint.input);
+    slot.input.reserve(input_bytes);
     slot.output.reserve(chunk_items_ * footprint.output);
     slot.scratch.reserve(chunk_items_ * footprint.scratch);
   }

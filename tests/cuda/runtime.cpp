@@ -36,6 +36,7 @@ struct Card {
   std::recursive_mutex mutex;
   std::map<const char*, Allocation> allocations;
   CUstream_st default_stream;
+  bool is_in_call = false;  // from a call's first event until another state makes its streams
 };
 
 Card& card() {
@@ -152,7 +153,8 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
-  return allocate(memory, bytes, false);
+  const bool fails = card().is_in_call && told_to_fail("pinning-in-a-call");
+  return fails ? cudaErrorInvalidValue : allocate(memory, bytes, false);
 }
 
 cudaError_t cudaFree(void* memory) { return release(memory, true); }
@@ -178,6 +180,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   *stream = new CUstream_st;
+  card().is_in_call = false;
   return cudaSuccess;
 }
 
@@ -204,6 +207,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   event->reached = false;
+  card().is_in_call = true;
   return enqueue(stream, [event] { event->reached = true; });
 }
 
