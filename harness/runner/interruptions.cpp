@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <ctime>
+#include <fstream>
 
 namespace pqbatch::runner {
 namespace {
@@ -30,6 +31,14 @@ void read_thread(Usage& usage) {
   usage.thread_ns = static_cast<double>(read_clock_ns(CLOCK_THREAD_CPUTIME_ID));
 }
 
+// A kernel that keeps no such record has no file, or one of zeros.
+double read_queued_ns() {
+  double running_ns = 0;
+  double queued_ns = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> running_ns >> queued_ns;
+  return running_ns > 0 ? queued_ns : NAN;
+}
+
 sigset_t continue_signal() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -48,15 +57,19 @@ bool was_stopped() {
 
 Interruption judge(const Usage& before, const Usage& after, double elapsed_ns, bool has_help,
                    const ClockSteps& steps) {
-  const bool was_preempted = after.preemptions != before.preemptions;
+  const double own_ns = after.thread_ns - before.thread_ns;
+  const double others_ns = after.process_ns - before.process_ns - own_ns;
+  const double negligible_ns = kNegligibleShare * elapsed_ns;
+  const bool is_bounded =
+      after.queued_ns - before.queued_ns <= negligible_ns && others_ns <= negligible_ns;
+  const bool was_preempted = after.preemptions != before.preemptions && !is_bounded;
   const bool slept = after.sleeps != before.sleeps;
   if (slept || steps.cpu.ns == 0 || steps.cpu.ns > kCoarsestCpuStepNs) {
     return {0, was_preempted};
   }
-  const double own_ns = after.thread_ns - before.thread_ns;
   const double away_ns = elapsed_ns - own_ns > steps.elapsed.ns ? elapsed_ns - own_ns : 0;
-  if (has_help || after.process_ns - before.process_ns > own_ns + kLeastOtherWorkNs) {
-    return {0, was_preempted || away_ns > kNegligibleShare * elapsed_ns};
+  if (has_help || others_ns > kLeastOtherWorkNs) {
+    return {0, was_preempted || away_ns > negligible_ns};
   }
   return {away_ns, false};
 }
@@ -67,7 +80,8 @@ void watch_for_stops() {
 }
 
 // Reading the thread's clock brings the process's up to date, so it comes first both times.
-InterruptionWatch::InterruptionWatch() {
+InterruptionWatch::InterruptionWatch(bool has_device) : has_device_(has_device) {
+  before_.queued_ns = has_device_ ? read_queued_ns() : NAN;
   read_thread(before_);
   read_process(before_);
 }
@@ -75,6 +89,7 @@ InterruptionWatch::InterruptionWatch() {
 void InterruptionWatch::finish() {
   read_thread(after_);
   read_process(after_);
+  after_.queued_ns = has_device_ ? read_queued_ns() : NAN;
 }
 
 Interruption InterruptionWatch::verdict(double elapsed_ns, bool has_help,

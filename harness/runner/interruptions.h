@@ -1,6 +1,7 @@
 // Evidence from the kernel that timed code was kept from running. How long it took is no evidence.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "clocks.h"
@@ -13,6 +14,7 @@ struct Usage {
   double process_ns;  // of all threads
   long sleeps;
   long preemptions;
+  double queued_ns = NAN;  // in which the calling thread waited for a CPU, if that was read
 };
 
 struct Interruption {
@@ -26,7 +28,8 @@ struct Interruption {
 // threads or a device are known to have worked in it.
 //
 // Code that runs on one thread and never sleeps has lost just the time that it was off its CPU.
-// Any other may have gone on working meanwhile, so its loss cannot be told.
+// Any other may have gone on working meanwhile, so its loss cannot be told. A call that waits
+// seconds for a device is nearly always preempted, though, and a short wait for the CPU bounds it.
 Interruption judge(const Usage& before, const Usage& after, double elapsed_ns, bool has_help,
                    const ClockSteps& steps);
 
@@ -35,13 +38,14 @@ void watch_for_stops();
 
 class InterruptionWatch {
  public:
-  InterruptionWatch();
+  explicit InterruptionWatch(bool has_device);
   void finish();
 
   [[nodiscard]] Interruption verdict(double elapsed_ns, bool has_help,
                                      const ClockSteps& steps) const;
 
  private:
+  bool has_device_;
   Usage before_{};
   Usage after_{};
 };

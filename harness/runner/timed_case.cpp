@@ -149,7 +149,7 @@ Lap TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
   for (std::size_t call = 0; call < calls; ++call) {
     prepare(call);
   }
-  InterruptionWatch watch;
+  InterruptionWatch watch(has_device_ && threads() == 1);
   Cost cost = clocks.measure([&] {
     for (current_call_ = 0; current_call_ < calls; ++current_call_) {
       team.run();
@@ -168,7 +168,8 @@ Lap TimedCase::lap(std::size_t calls, Team& team, const Clocks& clocks) {
     // The counters would take the team's spinning for work.
     cost.cycles = cost.instructions = std::nullopt;
   }
-  const bool has_help = threads() > 1 || device_ns > 0;
+  has_device_ = device_ns > 0;
+  const bool has_help = threads() > 1 || has_device_;
   const Interruption interruption = watch.verdict(cost.ns, has_help, Clocks::steps());
   if (interruption.lost_ns > 0 && cost.ticks) {
     *cost.ticks *= 1 - interruption.lost_ns / cost.ns;

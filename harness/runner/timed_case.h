@@ -85,6 +85,7 @@ class TimedCase {
   std::size_t next_deck_ = 0;
   std::size_t next_item_ = 0;
   std::size_t current_call_ = 0;
+  bool has_device_ = false;  // known after its first call, which is then not timed
 };
 
 }  // namespace pqbatch::runner

@@ -36,6 +36,20 @@ TEST(Interruptions, WhereOthersMayHaveWorkedOnNothingIsTakenOut) {
   }
 }
 
+TEST(Interruptions, ALongWaitForADeviceOutlastsABriefPreemption) {
+  constexpr Usage kQueued{0, 0, 0, 0, 5 * kMs};
+  const auto spoils = [&](double others_ns, long sleeps, double queued_ns) {
+    const Usage after{999 * kMs, 999 * kMs + others_ns, sleeps, 3, kQueued.queued_ns + queued_ns};
+    return judge(kQueued, after, 1000 * kMs, true, kFine).spoils;
+  };
+  for (const long sleeps : {0, 1}) {
+    EXPECT_FALSE(spoils(0, sleeps, kMs));
+    EXPECT_TRUE(spoils(0, sleeps, 30 * kMs));
+    EXPECT_TRUE(spoils(0, sleeps, NAN));
+    EXPECT_TRUE(spoils(500 * kMs, sleeps, kMs));
+  }
+}
+
 TEST(Interruptions, TheStepOfAClockIsNoPause) {
   const Usage ran{kMs / 10, kMs / 10, 0, 0};
   EXPECT_EQ(judge(kStart, ran, kMs, false, {{kMs, true}, kFine.cpu}).lost_ns, 0);
