@@ -25,6 +25,7 @@ _UNSET_LENGTH = (1 << 64) - 1
 # Odd, so that items meet every alignment.
 _GUARD_BYTES = 67
 _MAX_DRAW_BYTES = 64 << 20
+_DEVICE_GRACE_S = 2
 
 _known_to_print: set[str] = set()
 
@@ -154,6 +155,7 @@ class Executor:
         self._launch = launch
         self._runner: Runner | None = None
         self._seed = seed
+        self.is_on_device = False  # known once a call has been made
         # By operation.
         self._seconds_per_item: dict[str, float] = {}
         self._cpu_s: defaultdict[str, float] = defaultdict(float)
@@ -167,14 +169,21 @@ class Executor:
 
     def close(self) -> None:
         if self._runner:
-            self._runner.close()
+            # compute-sanitizer takes a process that was killed for one that crashed.
+            self._runner.close(_DEVICE_GRACE_S * self.is_on_device)
         self._runner = None
 
     def another(self) -> "Executor":
         return Executor(self._launch, self._seed)
 
+    def successor(self) -> "Executor":
+        """Return another, to which this one's process passes."""
+        other = self.another()
+        other._runner, other.is_on_device, self._runner = self._runner, self.is_on_device, None
+        return other
+
     def item_s(self, operation: Operation) -> float:
-        """Return the mean processor time of the operation's items so far."""
+        """Return the mean time that a processor or a device has spent on its items so far."""
         name = kinds.plain_name(operation.name)
         return self._cpu_s[name] / max(1, self._items[name])
 
@@ -272,7 +281,9 @@ class Executor:
         reply = self._runner.ask(request, count * slowest_s, draw)
         # The slowest so far, since a spoiled item may be refused at once.
         self._seconds_per_item[name] = max(slowest_s, (time.monotonic() - started) / count)
-        cpu_s = self._runner.cpu_s() - cpu_before_s
+        device_s = reply.last_number() / 1e9
+        self.is_on_device |= device_s > 0
+        cpu_s = max(self._runner.cpu_s() - cpu_before_s, device_s)
         _delegated.seconds += cpu_s
         self._cpu_s[name] += cpu_s
         self._items[name] += count

@@ -13,6 +13,7 @@ import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 
@@ -132,6 +133,9 @@ class Reply:
     def number(self) -> int:
         return int(self.raw())
 
+    def last_number(self) -> int:
+        return int(self._words.pop(0))
+
 
 class RunnerError(Exception):
     """The runner is gone. The message completes a sentence about the plug-in: "crashed ..."."""
@@ -202,7 +206,12 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:
+    def close(self, grace_s: float = 0) -> None:
+        """An idle runner exits by itself if it is given the time."""
+        if grace_s:
+            self._socket.shutdown(socket.SHUT_WR)
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace_s)
         self._kill()
         self._selector.close()
         self._incoming.close()

@@ -83,6 +83,7 @@ void LaidOutCall::report(Message& reply) const {
     reply << std::string(column.image.data(), column.image.data() + column.image.size())
           << column.lengths;
   }
+  reply << call.device_ns;
 }
 
 void execute(const Channel& channel, Message& request, Message& reply) {
@@ -95,10 +96,13 @@ void execute(const Channel& channel, Message& request, Message& reply) {
 void execute_each(const Channel& channel, Message& request, Message& reply) {
   LaidOutCall laid_out(channel, request);
   const Instance instance(laid_out.selection, 1);
+  std::uint64_t device_ns = 0;
   for (std::size_t left = std::exchange(laid_out.call.count, 1); left > 0; --left) {
     make_call(instance, laid_out.call);
+    device_ns += laid_out.call.device_ns;
     laid_out.advance();
   }
+  laid_out.call.device_ns = device_ns;
   laid_out.report(reply);
 }
 

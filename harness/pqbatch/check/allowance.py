@@ -10,7 +10,7 @@ from pqbatch.execution import work_s
 # Processor time for each implementation, so that a busy machine checks no less. The first is for
 # altered inputs, and grows to the second if that is enough for all of them.
 SPOILING_S, WHOLE_SPOILING_S, REST_S = 1.5, 8.0, 1.5
-# Code that sleeps, or waits for a device, is charged this share of the time that passes.
+# Code that sleeps is charged this share of the time that passes.
 _WAITING = 1 / 8
 _MOST_ITEMS, _MOST_BYTES = 256, 8 << 20
 

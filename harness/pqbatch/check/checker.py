@@ -1,6 +1,7 @@
 """Gives each configuration a judge and a verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from pqbatch import kinds
@@ -55,6 +56,8 @@ class Checker:
         self._primitive = ""  # that these two serve
         self._oracles: dict[Configuration, Oracle] = {}
         self._spoilers: dict[tuple[Configuration, str], Spoiler] = {}
+        # A device is slow to start, so the settings of one implementation share its process.
+        self._on_device: dict[Implementation, Executor] = {}
 
     def __enter__(self: _Self) -> _Self:
         return self
@@ -147,20 +150,13 @@ class Checker:
         try:
             scheme = self._scheme(own)
             reference = own if is_own_judge else self._reference(own, scheme)
-            with Executor(self._catalog.launch, self._seed) as executor:
+            is_further_setting = own in self._on_device
+            with self._executor(own) as executor:
                 anchor = require_published(executor, configuration, reference, scheme)
-                by_operation = {}
-                for name, operation in own.operations.items():
-                    if operation.timed or not self._depth.timed_only:
-                        is_able = _can_judge(configuration, operation)
-                        judge = reference if is_able(reference) else self._plainest(own, is_able)
-                        oracle = self._oracle(judge, configuration)
-                        spoiler = self._spoiler(oracle, operation, scheme)
-                        most = _COSTLY_DISTINCT_ITEMS if scheme.costly else None
-                        by_operation[name] = Batches(
-                            executor, configuration, operation, oracle, spoiler, most
-                        )
-                examination = Examination(by_operation, scheme, self._seed, self._depth)
+                by_operation = dict(self._batches(executor, configuration, reference, scheme))
+                examination = Examination(
+                    by_operation, scheme, self._seed, self._depth, is_further_setting
+                )
                 examination.check_lanes()
                 if not is_only_judge:
                     examination.check_in_depth()
@@ -176,11 +172,42 @@ class Checker:
         return Verdict(
             "ok",
             anchor=anchor,
-            references={name: each.oracle.reference for name, each in by_operation.items()},
+            references={each.operation.name: each.oracle.reference for each in examination.tested},
             scheme=scheme,
             spoiled=examination.spoiled,
             input_checks=examination.input_checks,
         )
+
+    @contextmanager
+    def _executor(self, implementation: Implementation) -> Iterator[Executor]:
+        earlier = self._on_device.pop(implementation, None)
+        self._release_device()
+        executor = earlier.successor() if earlier else Executor(self._catalog.launch, self._seed)
+        with executor:
+            yield executor
+            if executor.is_on_device:
+                self._on_device[implementation] = executor.successor()
+
+    def _release_device(self) -> None:
+        while self._on_device:
+            self._on_device.popitem()[1].close()
+
+    def _batches(
+        self,
+        executor: Executor,
+        configuration: Configuration,
+        reference: Implementation,
+        scheme: Primitive,
+    ) -> Iterator[tuple[str, Batches]]:
+        own = configuration.implementation
+        for name, operation in own.operations.items():
+            if operation.timed or not self._depth.timed_only:
+                is_able = _can_judge(configuration, operation)
+                judge = reference if is_able(reference) else self._plainest(own, is_able)
+                oracle = self._oracle(judge, configuration)
+                spoiler = self._spoiler(oracle, operation, scheme)
+                most = _COSTLY_DISTINCT_ITEMS if scheme.costly else None
+                yield name, Batches(executor, configuration, operation, oracle, spoiler, most)
 
     def _scheme(self, implementation: Implementation) -> Primitive:
         """Return its primitive's data; or, if that names no reference, a known scheme's."""
@@ -256,6 +283,7 @@ class Checker:
         if primitive != self._primitive:
             for oracle in self._oracles.values():
                 oracle.rest()
+            self._release_device()
             self._primitive, self._oracles, self._spoilers = primitive, {}, {}
 
 

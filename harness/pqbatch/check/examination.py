@@ -1,19 +1,22 @@
 """All that one configuration is put through, beside the oracles of its operations."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from pqbatch import kinds
 from pqbatch.check import allowance, crafted, messages
 from pqbatch.check.allowance import Part
 from pqbatch.check.batches import Batches, edge_sizes, lanes_to_spoil
 from pqbatch.check.sweep import Sweep
+from pqbatch.descriptors import Configuration
 from pqbatch.errors import FaultError
 from pqbatch.primitives import Primitive
 
 # The batch in which each position in turn has the only spoiled item.
 _LONE_ITEM_BATCH = 67
+# Of the time for an implementation. A device is tuned over dozens of settings.
+_FURTHER_SETTINGS_SHARE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Depth:
     is_thorough: bool = False  # no part of the check stops for want of time
     # Leaves out untimed operations, and the tests that timing makes at its own sizes.
     timed_only: bool = False
+    # For the configurations that it names, the only operations that will be timed.
+    operations: Mapping[Configuration, Collection[str]] = field(default_factory=dict)
 
 
 BEFORE_TIMING = Depth(timed_only=True)
@@ -29,9 +34,17 @@ BEFORE_TIMING = Depth(timed_only=True)
 
 class Examination:
     def __init__(
-        self, by_operation: Mapping[str, Batches], scheme: Primitive, seed: int, depth: Depth
+        self,
+        by_operation: Mapping[str, Batches],
+        scheme: Primitive,
+        seed: int,
+        depth: Depth,
+        is_further_setting: bool,
     ) -> None:
+        """The last says that it runs on a device, and has had its time under another setting."""
+        self._is_further_setting = is_further_setting and not depth.is_thorough
         self._by_operation = by_operation
+        self.tested = [each for each in by_operation.values() if _is_needed(each, depth)]
         self._scheme = scheme
         self._seed = seed
         self._depth = depth
@@ -54,7 +67,7 @@ class Examination:
 
     def check_lanes(self) -> None:
         """Enough for a reference, each of whose further answers is set beside another's."""
-        for batches in self._by_operation.values():
+        for batches in self.tested:
             self._check_sizes(batches)
 
     def check_in_depth(self) -> None:
@@ -63,12 +76,13 @@ class Examination:
         # Any one bit may be all that a KEM's comparison misses, where a verifier hashes most bytes.
         is_kem = self._scheme.kind is kinds.KEM
         for case in self._scheme.crafted:
-            for trial in crafted.trials(case, self._by_operation):
+            trials = crafted.trials(case, self._by_operation)
+            for trial in (each for each in trials if each.batches in self.tested):
                 trial.begin()
                 self._trials.append(trial)
                 items = trial.items_left(self._depth.is_thorough)
                 spoiling.append(Part(trial.steps(items), _item_s(trial.batches), items))
-        for batches in (each for each in self._by_operation.values() if each.operation.timed):
+        for batches in (each for each in self.tested if each.operation.timed):
             sweep = Sweep(batches, self._scheme, self._seed, self._depth.is_thorough)
             self._sweeps.append(sweep)
             spoiling.append(Part(sweep.once(), _item_s(batches), sweep.total))
@@ -81,6 +95,8 @@ class Examination:
         self._share(rest, allowance.REST_S, 2 * allowance.REST_S)
 
     def _share(self, parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
+        if self._is_further_setting:
+            seconds, to_finish_s = _FURTHER_SETTINGS_SHARE * seconds, 0
         try:
             allowance.share(parts, math.inf if self._depth.is_thorough else seconds, to_finish_s)
         except FaultError:
@@ -99,7 +115,8 @@ class Examination:
         else:
             _do_all(batches.in_series())
         yield Part(batches.at_large_sizes(), item_s)
-        yield Part(batches.after_like_keys(), new_item_s)
+        if not self._is_further_setting:  # each step starts the device anew
+            yield Part(batches.after_like_keys(), new_item_s)
         if not self._depth.timed_only:
             yield Part(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
             yield Part(batches.on_fresh_items(), new_item_s)
@@ -131,6 +148,13 @@ class Examination:
                 batches.at_size(size, spoil_each_lane=size in in_each_lane)
             if len(lanes_to_spoil(size, lanes)) < size and (chosen or size == lanes):
                 _do_all(batches.in_every_position(size))
+
+
+def _is_needed(batches: Batches, depth: Depth) -> bool:
+    """A judge is trusted by others, and its operations prove one another, so all are needed."""
+    is_judge = batches.oracle.reference.implementation is batches.configuration.implementation
+    timed = depth.operations.get(batches.configuration)
+    return is_judge or timed is None or batches.operation.name in timed
 
 
 def _item_s(batches: Batches, with_inputs: bool = False) -> float:
