@@ -70,6 +70,8 @@ class Primitive:
     aliases: Mapping[str, str] = field(default_factory=dict)  # by project
     warning: str = ""
     batches: tuple[int, ...] = _DEFAULT_BATCHES
+    # For implementations that need other sizes, as a GPU does. The quick suite takes them too.
+    batches_of: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     quick: QuickSuite | None = None
     costly: tuple[str, ...] = ()  # operations too slow to check at every edge size
     acvp: tuple[AcvpRule, ...] = ()
@@ -128,7 +130,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
     if kind not in kinds.BY_NAME:
         raise InputError(f"{table.place}: {unknown_name('kind', kind, kinds.BY_NAME)}")
     batches = table.get_list("batches", int) or _DEFAULT_BATCHES
-    floors, methods = table.table("floor"), table.table("counts")
+    floors, methods, sizes = map(table.table, ("floor", "counts", "batches_of"))
     primitive = Primitive(
         name=name,
         kind=kinds.BY_NAME[kind],
@@ -139,6 +141,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
         aliases=table.table("aliases").values_of(str),
         warning=table.get("warning", str, ""),
         batches=batches,
+        batches_of={name: sizes.get_list(name, int) for name in sizes.names()},
         quick=_read_quick(table.table("quick"), batches) if "quick" in table.names() else None,
         costly=table.get_list("costly", str),
         acvp=tuple(map(_read_acvp_rule, table.tables("acvp"))),
@@ -154,6 +157,7 @@ def _read_primitive(name: str, table: Table) -> Primitive:
     )
     counts = [*batches, primitive.blocks_per_item, *primitive.full_batch.values()]
     counts += primitive.quick.batches if primitive.quick else ()
+    counts += [size for own in primitive.batches_of.values() for size in own]
     counts += [count for blocks in primitive.floor.values() for count in blocks.values()]
     if min(counts) < 1:
         raise InputError(f"{table.place}: batch sizes and numbers of blocks must be at least 1")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from pqbatch.report import advice, imported, quartiles, tables
+from pqbatch.report import advice, devices, imported, quartiles, tables
 from pqbatch.report.batch_plots import batch_size_plot
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.rehearsals import marked_chapter
@@ -22,6 +22,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
     topics = tables.topics(run, unit)
     conclusions = [tables.untimed_table(run), tables.advice_table(topics, run.budget_s)]
+    conclusions += [devices.device_table(run, topics)]
     conclusions += [tables.prediction_table(topics), tables.floor_table(topics)]
     if run.is_imported:
         details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]
