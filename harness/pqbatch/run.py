@@ -62,10 +62,9 @@ def run(
                 say(f"{out} is already finished; a larger budget needs a new run.")
             else:
                 folder.write_json(ENVIRONMENT_FILE, environment)
-                journal = Session(
-                    plan, catalog, folder, seed, request.budget_s, counter, request.per_call
-                ).run()
-                environment |= {"finished": now(), "failed": sorted(journal.state.failed)}
+                session = Session(plan, catalog, folder, seed, request, counter)
+                failed = sorted(session.run().state.failed)
+                environment |= {"finished": now(), "failed": failed, "budget_s": session.budget_s}
                 folder.write_json(ENVIRONMENT_FILE, environment)
             if (out / CHECKPOINT_FILE).exists():
                 (out / CHECKPOINT_FILE).unlink()

@@ -45,7 +45,7 @@ def run_command(
         ),
     ] = False,
     seed: options.Seed = None,
-    budget: options.Budget = options.DEFAULT_BUDGET,
+    budget: options.Budget = None,
     out: options.RunFolder = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
     shard: Annotated[

@@ -13,7 +13,6 @@ from pqbatch.progress import say
 from pqbatch.runner import DEFAULT_TIMEOUT_S, Launch
 from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
 
-DEFAULT_BUDGET = f"{DEFAULT_BUDGET_S:g}s"
 DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
 EVERYTHING = ("*",)
 
@@ -31,7 +30,12 @@ Threads = Annotated[
     typer.Option("--threads", metavar="N,N", help="Threads that each batch is split among."),
 ]
 Budget = Annotated[
-    str, typer.Option(metavar="TIME", help="Time for the timed rounds; they shrink to fit.")
+    str | None,
+    typer.Option(
+        metavar="TIME",
+        help="Time for the timed rounds; they shrink to fit. "
+        f"[default: {DEFAULT_BUDGET_S:g}s, and what a GPU needs]",
+    ),
 ]
 RunFolder = Annotated[
     Path | None,
@@ -135,7 +139,7 @@ def request(
     batches: Sequence[str] | None,
     threads: Sequence[str] | None,
     knobs: Sequence[str] | None,
-    budget: str,
+    budget: str | None,
 ) -> Request:
     return Request(
         patterns=tuple(patterns or ()),
@@ -143,7 +147,8 @@ def request(
         batches=parse_counts("--batch", batches),
         threads=parse_counts("--threads", threads),
         knobs=parse_knobs(knobs),
-        budget_s=parse_seconds("--budget", budget),
+        budget_s=DEFAULT_BUDGET_S if budget is None else parse_seconds("--budget", budget),
+        is_budget_default=budget is None,
     )
 
 

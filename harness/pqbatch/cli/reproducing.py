@@ -42,7 +42,8 @@ def reproduce_command(
         typer.Option(
             metavar="TIME",
             show_default=False,
-            help=f"Time for the timed rounds. [default: {_BUDGET}; quick: {_QUICK_BUDGET}]",
+            help=f"Time for the timed rounds. [default: {_BUDGET}, or {_QUICK_BUDGET} with "
+            "--quick, and what a GPU needs]",
         ),
     ] = "",
     out: options.RunFolder = None,
@@ -56,7 +57,9 @@ def reproduce_command(
     from pqbatch.report.files import PLOTS, TABLES
     from pqbatch.report.formats import render
 
-    order = Order(find_papers(papers or []), papers or [], quick, budget_s, others or [])
+    order = Order(
+        find_papers(papers or []), papers or [], quick, budget_s, others or [], not budget
+    )
     catalog = options.open_catalog("", "", timeout)
     result = reproduce(order, catalog, out, seed, resume)
     verdicts, *chapters = result.chapters()

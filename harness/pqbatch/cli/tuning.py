@@ -23,7 +23,7 @@ def tune_command(
         typer.Option("--from", metavar="CSV", help="Fit stored times; measure and save nothing."),
     ] = None,
     seed: options.Seed = None,
-    budget: options.Budget = options.DEFAULT_BUDGET,
+    budget: options.Budget = None,
     out: options.RunFolder = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
@@ -51,7 +51,7 @@ def tune_command(
     tables = [
         table
         for sweep in sweeps
-        for table in findings.sweep_tables(sweep, sorted(sweep.batch_ns), request.budget_s)
+        for table in findings.sweep_tables(sweep, sorted(sweep.batch_ns), result.budget_s)
     ]
     tables.append(untimed_table(result))
     warnings = [*[stand_ins.NOTICE] * result.is_rehearsal, *advice.warnings(result)]

@@ -59,6 +59,7 @@ def run_on_slurm(
     sbatch: Sequence[str] = (),
 ) -> Run:
     """Submit the shards that are not finished, wait for them, and merge them all in `out`."""
+    request = replace(request, is_budget_default=False)  # a job's time is asked for beforehand
     options = slurm.sbatch_options(request, sbatch)
     slurm.require_slurm()
     plan = make_plan(replace(request, tuned=False), catalog)  # the nodes have their own tuning

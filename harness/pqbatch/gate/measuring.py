@@ -71,7 +71,7 @@ class Measurer:
         with stage("calibrating", len(groups := self._grouped())) as progress:
             for group in groups:
                 progress.begin(group[0].key.primitive)
-                self._visit(group, self._launch, _calibrators, self._calibrate)
+                self._visit(group, self._launch, partial(_calibrators, budget_s), self._calibrate)
                 self._rehearse_all(group)
         groups = self._grouped()
         spent_s = [0.0] * len(groups)
@@ -169,6 +169,7 @@ class Measurer:
             max(paces, key=lambda pace: pace.timed_ns),
             least_calls=max(pace.least_calls for pace in paces),
             unseen_calls=max(pace.unseen_calls for pace in paces),
+            starts_slowly=any(pace.starts_slowly for pace in paces),
         )
         if self._paces[pair].unseen_calls:
             pair.notes.append("it is faster on inputs that it has seen, and was given none twice")
@@ -201,6 +202,10 @@ class Measurer:
                     benches[side].unload()
                 benches[side].load({case: courses[side].workload})
         slice_s = (shape.calls + shape.warm_up_calls) * pace.wall_ns / 1e9
+        for side, course in courses.items():
+            with self._closing(pair, side):
+                for call in course.first_call():
+                    benches[side].round([call], slice_s)
         rounds: list[dict[int, Sample]] = [{} for _ in range(shape.rounds)]
         for samples in rounds:
             turn = Turn.draw(self._random)
@@ -237,8 +242,8 @@ class Measurer:
         pair.observations.append(Observation(base.sum(), head.sum(), len(base)))
 
 
-def _calibrators(benches: list[Bench]) -> list[Calibrator]:
-    return [Calibrator(bench, _MOST_ITEMS) for bench in benches]
+def _calibrators(budget_s: float, benches: list[Bench]) -> list[Calibrator]:
+    return [Calibrator(bench, _MOST_ITEMS, budget_s) for bench in benches]
 
 
 def _shape(pace: Pace, processes_done: int) -> Shape:

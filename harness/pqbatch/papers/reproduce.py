@@ -26,7 +26,7 @@ from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
 from pqbatch.run import default_folder, resumable, run
 from pqbatch.runner import Launch
 from pqbatch.timing.plan import Plan
-from pqbatch.timing.request import Request
+from pqbatch.timing.request import Request, budget_words
 
 _OWN_FILES = (stored.RECORD_FILE, stored.VERDICTS_FILE, stored.PAPERS_FOLDER, *files.FOLDERS)
 
@@ -38,11 +38,12 @@ class Order:
     quick: bool
     budget_s: float
     others: Sequence[Path] = ()  # stored runs that fill in
+    is_budget_default: bool = False
 
     def words(self) -> tuple[str, ...]:
         others = [word for folder in self.others for word in ("--with", str(folder))]
-        options = [*["--quick"] * self.quick, "--budget", f"{self.budget_s:g}s", *others]
-        return ("reproduce", *self.names, *options)
+        budget = budget_words(self.budget_s, self.is_budget_default)
+        return ("reproduce", *self.names, *["--quick"] * self.quick, *budget, *others)
 
 
 def reproduce(
@@ -74,7 +75,12 @@ def reproduce(
             record = _resumable_record(out, order, seed)
         else:
             _begin(folder, order, record)
-    request = Request(tuple(record["papers"]), budget_s=order.budget_s, command=order.words())
+    request = Request(
+        tuple(record["papers"]),
+        budget_s=order.budget_s,
+        is_budget_default=order.is_budget_default,
+        command=order.words(),
+    )
     with resumable(out, order.words()):
         if experiments.plan.groups:
             run(request, catalog, out, record["seed"], True, experiments.plan)

@@ -31,6 +31,7 @@ class Checkpoint:
     distinct_inputs: dict[str, dict[str, int]] = field(default_factory=dict)
     process_s: dict[str, float] = field(default_factory=dict)  # what the latest took
     spent_s: float = 0.0
+    device_budget_s: float = 0.0  # by which a default budget has grown
 
 
 class Journal:

@@ -75,7 +75,7 @@ class Run:
     @property
     def budget_s(self) -> float | None:
         found = re.search(r"--budget (\d[\d.e+-]*)s", str(self.environment.get("command")))
-        return float(found[1]) if found else None
+        return self.environment.get("budget_s") or (float(found[1]) if found else None)
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """One runner process, with rival cases loaded side by side."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,6 +39,13 @@ class Sample:
     is_spoiled: bool  # it was interrupted, for a time that could not be taken out
 
 
+class Loading(NamedTuple):
+    """What it took to load some cases."""
+
+    inputs_s: float
+    create_s: float
+
+
 class CaseUnavailableError(UnavailableError):
     def __init__(self, case: Case, reason: str) -> None:
         super().__init__(reason)
@@ -68,8 +76,9 @@ class Bench:
         """Return the step of a clock that two readings can find unmoved, and else 0."""
         return self._ask_of_itself(["clock-step"]).number()
 
-    def load(self, workloads: Mapping[Case, Workload]) -> None:
+    def load(self, workloads: Mapping[Case, Workload]) -> Loading:
         """From now on, each of these cases takes its inputs from its workload."""
+        started, create_s = time.monotonic(), 0.0
         # Largest first, so that one upload serves them all.
         for case in sorted(workloads, key=lambda case: -case.batch):
             if case in self._indices and self._loaded[self._indices[case]][1] is workloads[case]:
@@ -80,9 +89,12 @@ class Bench:
             shares = np.array(case.shares(), np.uint64).tobytes()
             self._indices[case] = len(self._loaded)
             self._loaded.append((case, workloads[case]))
+            asked = time.monotonic()
             with self._blaming():
                 reply = self._runner.ask(["case", upload, *selection, case.batch, shares])
+            create_s += time.monotonic() - asked
             self.setups[case] = reply.text()
+        return Loading(time.monotonic() - started - create_s, create_s)
 
     def unload(self) -> None:
         """Drop every case and its inputs. Each deck takes some of a process's few memory maps."""

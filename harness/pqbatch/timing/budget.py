@@ -14,11 +14,11 @@ SLICE_NS = 1_000_000
 # Beside long calls a slice grows up to this, or a single item would stand against a whole batch.
 _LONGEST_SLICE_NS = 10_000_000
 # A longer call loses next to nothing to cold caches, and would take as long again to warm up.
-_LONGEST_WARMED_NS = 20_000_000
+LONGEST_WARMED_NS = 20_000_000
 # A kernel of a few nanoseconds gets shorter slices, rather than spend the budget on checking it.
 _MOST_OVERHEAD = 4
 _WARM_UPS = 1.25  # on average; see Turn
-_PROCESS_START_S = 0.02
+_RUNNER_START_S = 0.02
 _SLICE_START_S = 1e-4  # shows only beside a single call
 
 PLANNED_PROCESSES, _FEWEST_FOR_A_COST = 10, 3
@@ -54,6 +54,11 @@ class Pace:
     # a slice, and the time to make the inputs of one.
     unseen_calls: int = 0
     unseen_call_s: float = 0.0
+    # In each process: what it shares with its rivals, such as a device's start, and its own.
+    start_s: float = 0.0
+    load_s: float = 0.0
+    on_device: bool = False
+    starts_slowly: bool = False  # its first call in a process must not be timed
 
     def calls(self, slice_ns: float) -> int:
         calls = round(slice_ns / max(self.timed_ns, self.wall_ns / _MOST_OVERHEAD))
@@ -61,7 +66,7 @@ class Pace:
 
     @property
     def warm_up_calls(self) -> int:
-        return int(self.timed_ns < _LONGEST_WARMED_NS)
+        return int(self.timed_ns < LONGEST_WARMED_NS)
 
 
 class Schedule(Generic[_Case]):
@@ -109,6 +114,15 @@ class Schedule(Generic[_Case]):
         call_s = pace.wall_ns / 1e9 + pace.unseen_call_s
         return _SLICE_START_S + (self.calls[case] + _WARM_UPS * pace.warm_up_calls) * call_s
 
+    def load_seconds(self, case: _Case) -> float:
+        pace = self.paces[case]
+        is_primed = pace.starts_slowly and not pace.warm_up_calls
+        return pace.load_s + is_primed * (pace.wall_ns / 1e9 + pace.unseen_call_s)
+
+    @cached_property
+    def start_seconds(self) -> float:
+        return _RUNNER_START_S + max((pace.start_s for pace in self.paces.values()), default=0)
+
     @cached_property
     def round_seconds(self) -> float:
         return sum(map(self.slice_seconds, self.calls))
@@ -120,8 +134,15 @@ class Schedule(Generic[_Case]):
     def seconds(self, effort: Effort) -> float:
         """The inputs of the fewest processes are free, as the checks are."""
         dealing_s = max(0, effort.processes - FEWEST_PROCESSES) * self.deal_seconds
-        timing_s = effort.processes * (_PROCESS_START_S + effort.rounds * self.round_seconds)
+        ready_s = self.start_seconds + sum(map(self.load_seconds, self.calls))
+        timing_s = effort.processes * (ready_s + effort.rounds * self.round_seconds)
         return dealing_s + timing_s if self.calls else 0
+
+
+def needed_for_devices(groups: Collection[Schedule[_Case]]) -> int:
+    """Return the least budget that gives ratios to every group with a case on a device."""
+    chosen = (group for group in groups if any(pace.on_device for pace in group.paces.values()))
+    return math.ceil(sum(group.seconds(group.ample_efforts[-1]) for group in chosen))
 
 
 def cases_over_budget(
@@ -132,7 +153,8 @@ def cases_over_budget(
     for group in groups:
         processes, rounds = group.efforts[-1]
         for case in group.calls:
-            share_s = _PROCESS_START_S / len(group.calls) + rounds * group.slice_seconds(case)
+            share_s = group.start_seconds / len(group.calls) + group.load_seconds(case)
+            share_s += rounds * group.slice_seconds(case)
             costs[case] = costs.get(case, 0) + processes * share_s
     needed_s = sum(group.seconds(group.ample_efforts[-1]) for group in groups)
     dropped, room_s = [], budget_s

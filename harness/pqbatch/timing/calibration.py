@@ -1,36 +1,57 @@
 """Finds roughly how long a call of each case takes. No result is drawn from these times."""
 
 import math
-import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from pqbatch.timing.bench import Bench, Calls, CaseUnavailableError, Slice
-from pqbatch.timing.budget import SLICE_NS, Pace
+import numpy as np
+
+from pqbatch.timing.bench import Bench
+from pqbatch.timing.budget import Pace
 from pqbatch.timing.case import Case
 from pqbatch.timing.dealing import Dealer
+from pqbatch.timing.probing import Probe, probe
 from pqbatch.timing.recall import RecallTest, unseen_calls
 from pqbatch.timing.workload import Workload
 
-# A call expected to take longer is not tried: it is one slice whatever it takes, and it may be far
-# beyond the budget.
-_LONGEST_TRIED_NS = 100_000_000
-# A first call may be this slow only because it is the first, as when an emulator translates it.
-_LONGEST_START_NS = 1_000_000_000
-_PROBE_GROWTH = 8
-_MOST_CALLS = 1 << 24
+# A call that may take longer is tried only where the smaller ones say little about it.
+_ALWAYS_TRIED_NS = 100_000_000
+_GROWTH = 8
+# A long call is not tried for so small a step, or where each item was seen to cost this share of
+# the items before it.
+_NEAR, _IN_PROPORTION = 1.5, 0.8
 # A slice spans this many steps of a coarse clock, so that rounding moves it by 5% at most.
 _STEPS_IN_A_SLICE = 20
+# A slow first call is left untimed if it would add this share to a call.
+_NEGLIGIBLE_START = 0.02
+
+_Series = dict[int, Probe]  # by batch size
+
+
+@dataclass
+class Findings:
+    """What has been tried, which holds for other groups of rivals too."""
+
+    series: dict[Case, _Series] = field(default_factory=dict)  # by the smallest case of each
+    savings: dict[Case, float] = field(default_factory=dict)  # see RecallTest
 
 
 class Calibrator:
-    def __init__(self, bench: Bench, most_items: int, tests_recall: bool = True) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        most_items: int,
+        budget_s: float,
+        findings: Findings | None = None,
+        tests_recall: bool = True,
+    ) -> None:
         self._bench = bench
         self._most_items = most_items
+        self._longest_ns = 1e9 * budget_s / 3  # a case needs three processes
         self._least_slice_ns = _STEPS_IN_A_SLICE * bench.clock_step_ns()
-        self._recall = RecallTest(bench) if tests_recall else None
-        # For each series of batch sizes, by its smallest case: those that were tried, in order.
-        self._tried: dict[Case, dict[Case, Pace]] = {}
+        findings = findings or Findings()
+        self._series = findings.series
+        self._recall = RecallTest(bench, findings.savings) if tests_recall else None
 
     def calibrate(self, dealers: Mapping[Case, Dealer]) -> dict[Case, Pace]:
         largest = {dealers[case]: case.batch for case in sorted(dealers, key=lambda c: c.batch)}
@@ -43,64 +64,82 @@ class Calibrator:
     def _approach(self, case: Case, workload: Workload) -> None:
         """Fixed costs make small batches a poor guide to large ones, so go there in steps."""
         smallest = replace(case, batch=case.threads)
-        if smallest not in self._tried:
-            self._tried[smallest] = {smallest: self._try(smallest, workload)}
-        tried = self._tried[smallest]
-        while (last := _nearest(tried, case)).batch < case.batch:
-            step = replace(case, batch=min(case.batch, last.batch * _PROBE_GROWTH))
-            if tried[last].timed_ns * step.batch / last.batch > _LONGEST_TRIED_NS:
-                break
-            tried[step] = self._try(step, workload)
+        if smallest not in self._series:
+            first = probe(self._bench, smallest, workload, self._least_slice_ns)
+            self._series[smallest] = {smallest.batch: first}
+        tried = self._series[smallest]
+        while size := self._next_size(case, tried):
+            step, longest_ns = replace(case, batch=size), _estimate(tried, size).wall_ns
+            tried[size] = probe(self._bench, step, workload, self._least_slice_ns, longest_ns)
+
+    def _next_size(self, case: Case, tried: _Series) -> int | None:
+        last = max(size for size in tried if size <= case.batch)
+        size, known = min(case.batch, last * _GROWTH), tried[last]
+        if size == last or known.timed_ns * size / last <= _ALWAYS_TRIED_NS:
+            return size if size > last else None
+        if case.batch <= _NEAR * last or max(tried) > case.batch:
+            return None
+        if not (before := max((each for each in tried if 2 * each <= last), default=0)):
+            is_parallel = case.implementation.lanes > 1 or case.operation.shares_work
+            fits = known.timed_ns <= self._longest_ns
+            return min(size, 2 * last) if fits and (is_parallel or known.on_device) else None
+        item_ns = max(0, known.timed_ns - tried[before].timed_ns) / (last - before)
+        is_proportional = item_ns * last >= _IN_PROPORTION * known.timed_ns
+        fits = known.timed_ns + item_ns * (size - last) <= self._longest_ns
+        return size if fits and not is_proportional else None
 
     def _pace(self, case: Case, dealer: Dealer, items: int) -> Pace:
-        tried = self._tried[replace(case, batch=case.threads)]
-        nearest = _nearest(tried, case)
-        saving = self._recall.saving(tried, dealer, items) if self._recall else 1
-        scale = saving * case.batch / nearest.batch
-        pace = self._resolved(tried[nearest].timed_ns * scale, tried[nearest].wall_ns * scale)
-        pace = replace(pace, items=items, item_s=dealer.item_s)
+        tried = self._series[replace(case, batch=case.threads)]
+        found, saving = _estimate(tried, case.batch), 1.0
+        if self._recall:
+            paces = {replace(case, batch=size): self._resolved(tried[size]) for size in tried}
+            saving = self._recall.saving(paces, dealer, items)
+        first_call_ns = max(found.first_call_ns, tried[case.threads].first_call_ns)
+        pace = replace(
+            self._resolved(found._replace(first_call_ns=first_call_ns), saving),
+            items=items,
+            item_s=dealer.item_s,
+            start_s=self._start_s(tried[case.threads]) + found.inputs_s,
+            load_s=found.create_s + found.first_call_ns / 1e9,
+        )
         if saving == 1:
             return pace
         call_s = case.batch * dealer.item_s
         return replace(pace, unseen_calls=unseen_calls(case, pace), unseen_call_s=call_s)
 
-    def _resolved(self, timed_ns: float, wall_ns: float) -> Pace:
-        return Pace(timed_ns, wall_ns, max(1, math.ceil(self._least_slice_ns / timed_ns)))
+    def _start_s(self, own: Probe) -> float:
+        """A device starts in the first `create` of a process, whichever plug-in makes that."""
+        firsts = (tried[case.batch] for case, tried in self._series.items())
+        return max(
+            each.create_s for each in firsts if each is own or each.on_device & own.on_device
+        )
 
-    def _try(self, case: Case, workload: Workload) -> Pace:
-        self._bench.load({case: workload})
-
-        def attempt(calls: int) -> tuple[float, float]:
-            started_ns = time.monotonic_ns()
-            expected_s = 1e-5 * calls + 0.1 + case.operation.expected_item_s
-            (sample,) = self._bench.round([Slice(case, Calls(0, calls))], expected_s)
-            wall_ns = time.monotonic_ns() - started_ns - sample.lost_ns
-            return (sample.totals["ns"] or 0) / calls, wall_ns / calls
-
-        first = Pace(*attempt(1))
-        if not first.warm_up_calls and first.timed_ns < _LONGEST_START_NS:
-            first = Pace(*attempt(1))
-        if not first.warm_up_calls:
-            return self._resolved(first.timed_ns, first.wall_ns)
-
-        def reading(calls: int, earlier: tuple[float, float]) -> tuple[float, float]:
-            """No time on a coarse clock shows quick calls; a fine one has only stepped back."""
-            found = attempt(calls)
-            return found if found[0] or self._least_slice_ns else earlier
-
-        # A fast kernel or a coarse clock needs many calls before the time means anything.
-        calls, enough_ns, shown = 1, max(SLICE_NS, self._least_slice_ns) / 4, (0.0, 0.0)
-        while True:
-            shown = reading(calls, shown)
-            if shown[0] * calls >= enough_ns:  # perhaps only by a pause, so it must be so twice
-                again = reading(calls, shown)
-                shown = min(shown[0], again[0]), min(shown[1], again[1])
-            if shown[0] * calls >= enough_ns:
-                return self._resolved(*shown)
-            if calls >= _MOST_CALLS and not shown[0]:
-                raise CaseUnavailableError(case, f"the clock did not advance in {calls} calls")
-            calls *= _PROBE_GROWTH
+    def _resolved(self, found: Probe, scale: float = 1) -> Pace:
+        timed_ns, wall_ns = scale * found.timed_ns, scale * found.wall_ns
+        return Pace(
+            timed_ns,
+            wall_ns,
+            least_calls=max(1, math.ceil(self._least_slice_ns / timed_ns)),
+            on_device=found.on_device,
+            starts_slowly=found.on_device or found.first_call_ns > _NEGLIGIBLE_START * timed_ns,
+        )
 
 
-def _nearest(tried: Mapping[Case, Pace], case: Case) -> Case:
-    return max((each for each in tried if each.batch <= case.batch), key=lambda each: each.batch)
+def _estimate(tried: _Series, batch: int) -> Probe:
+    """Between the sizes that were tried, on a straight line; beyond them, a call in proportion."""
+    sizes = sorted(tried)
+    first, *others = (tried[size] for size in sizes)
+    probes = [first._replace(create_s=0), *others]  # the first one's is counted as a start
+    scale = max(1, batch / sizes[-1])
+    pinning = scale if first.on_device and others else 1  # a device pins the whole batch
+
+    def at_batch(name: str) -> float:
+        return float(np.interp(batch, sizes, [getattr(each, name) for each in probes]))
+
+    return first._replace(
+        timed_ns=scale * at_batch("timed_ns"),
+        wall_ns=scale * at_batch("wall_ns"),
+        create_s=pinning * at_batch("create_s"),
+        inputs_s=pinning * at_batch("inputs_s"),
+        first_call_ns=pinning * at_batch("first_call_ns"),
+    )

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from pqbatch.catalog import Catalog, peers_hint
 from pqbatch.configurations import configure_all, item_bytes, require_memory
-from pqbatch.descriptors import Configuration
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.timing.case import Case
 from pqbatch.timing.floors import floor_terms
@@ -39,9 +38,6 @@ class Plan:
 
     def cases(self) -> list[Case]:
         return list(self.homes)
-
-    def configurations(self) -> list[Configuration]:
-        return list(dict.fromkeys(case.configuration for case in self.cases()))
 
 
 def make_plan(request: Request, catalog: Catalog) -> Plan:
@@ -117,7 +113,8 @@ def _asked_cases(request: Request, catalog: Catalog) -> Iterator[Case]:
         quick = None if request.patterns else primitive.quick
         wanted = request.operations or (quick.operations if quick else ()) or timed
         names = [n for n, op in implementation.operations.items() if n in wanted and op.timed]
-        batches = request.batches or (quick or primitive).batches
+        usual = primitive.batches_of.get(implementation.name) or (quick or primitive).batches
+        batches = request.batches or usual
         for name, batch, threads in itertools.product(names, batches, request.threads or [1]):
             yield Case(configuration, name, batch, threads)
 

@@ -55,11 +55,12 @@ class UnseenInputs:
 class RecallTest:
     """Times new inputs and then the same again, until one result has a clear lead."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, savings: dict[Case, float]) -> None:
+        """`savings` has the results so far, and gets those to come."""
         self._bench = bench
         # What each plug-in has seen, besides the first process's decks that calibration uses.
         self._used_decks: Counter[Path] = Counter()
-        self._savings: dict[Case, float] = {}
+        self._savings = savings
 
     def saving(self, tried: Mapping[Case, Pace], dealer: Dealer, items: int) -> float:
         """Return what a series of batch sizes gains by going round so many items; at least 1."""
@@ -97,7 +98,8 @@ class RecallTest:
         return statistics.median(savings) if lead > 0 else 1
 
     def _trial(self, case: Case, pace: Pace, dealer: Dealer, calls: int) -> float:
-        plugin, warm_up_calls = case.implementation.plugin.path, calls * pace.warm_up_calls
+        plugin = case.implementation.plugin.path
+        warm_up_calls = calls * pace.warm_up_calls or int(pace.starts_slowly)
         keys = SHARED_KEYS if case.operation.shared_inputs else 1
         inputs = UnseenInputs(case, dealer, keys + self._used_decks[plugin], warm_up_calls + calls)
         self._used_decks[plugin] += len(inputs.workload.decks)

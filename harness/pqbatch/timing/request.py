@@ -6,6 +6,8 @@ from typing import NamedTuple
 from pqbatch.results.columns import TIME
 
 DEFAULT_BUDGET_S = 45.0
+# A default budget grows by what a device's cases need, up to so many times itself.
+_MOST_GROWTH = 10
 
 
 class Shard(NamedTuple):
@@ -33,6 +35,11 @@ class Request:
     # The words of the command that made this request, if it is not `run`.
     command: tuple[str, ...] = ()
     per_call: bool = False
+    is_budget_default: bool = False
+
+    @property
+    def most_budget_s(self) -> float:
+        return self.budget_s * (_MOST_GROWTH if self.is_budget_default else 1)
 
     def selection(self) -> list[str]:
         """Return the command-line words that choose the cases."""
@@ -49,4 +56,8 @@ class Request:
 
     def words(self, verb: str = "run") -> list[str]:
         """Return the command that makes this request."""
-        return [verb, *self.selection(), "--budget", f"{self.budget_s:g}s"]
+        return [verb, *self.selection(), *budget_words(self.budget_s, self.is_budget_default)]
+
+
+def budget_words(budget_s: float, is_default: bool) -> list[str]:
+    return [] if is_default else ["--budget", f"{budget_s:g}s"]

@@ -40,14 +40,22 @@ class Course:
     ) -> None:
         """No other case of the process may have this `number`."""
         self.case, self.shape = case, shape
+        # Warm-ups take a slow first call with them.
+        self._first_calls = int(pace.starts_slowly and not shape.warm_up_calls)
         self._unseen = None
         if pace.unseen_calls:
-            calls = shape.rounds * (shape.calls + 2 * shape.warm_up_calls)
+            calls = shape.rounds * (shape.calls + 2 * shape.warm_up_calls) + self._first_calls
             first_deck = private_decks(number, process * calls, 1).start
             self._unseen = UnseenInputs(case, dealer, first_deck, calls)
             self.workload = self._unseen.workload
         else:
             self.workload = dealer.for_process(case.operation, process, pace.items)
+
+    def first_call(self) -> list[Slice]:
+        """Return the call that is to be made before any is timed, if one is."""
+        if not self._first_calls:
+            return []
+        return [Slice(self.case, self._unseen.take(1) if self._unseen else Calls(0, 1))]
 
     def next_slice(self, turn: Turn) -> Slice:
         calls, warm_up_calls = self.shape.calls, self.shape.warm_up_calls << turn.warms_up_twice
@@ -75,6 +83,8 @@ def time_process(
     # Loading order decides where each plug-in lies in memory, so it changes too.
     order = shuffler.sample(list(courses), len(courses))
     bench.load({course.case: course.workload for course in order})
+    if first_calls := [call for course in order for call in course.first_call()]:
+        bench.round(first_calls, round_s)
     taken: list[tuple[Course, int, int, Sample]] = []
     for round_index in range(rounds):
         shuffler.shuffle(order)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from pqbatch.catalog import Catalog
@@ -21,11 +21,12 @@ from pqbatch.results.statistics import FEWEST_PROCESSES
 from pqbatch.results.summary import Row
 from pqbatch.timing import budget, counting, dealing, rehearsal, stalls
 from pqbatch.timing.bench import Bench, CaseUnavailableError
-from pqbatch.timing.calibration import Calibrator
+from pqbatch.timing.calibration import Calibrator, Findings
 from pqbatch.timing.case import Case
 from pqbatch.timing.counted_calls import Tallies, count_process
 from pqbatch.timing.placement import on_one_cpu
 from pqbatch.timing.plan import Plan
+from pqbatch.timing.request import Request
 from pqbatch.timing.rounds import deal_process, time_process
 
 _EMULATED = "checked under emulation, which yields no times"
@@ -38,24 +39,29 @@ class Session:
         catalog: Catalog,
         folder: RunFolder,
         seed: int,
-        budget_s: float,
+        request: Request,
         counter: counting.Counter | None = None,
-        per_call: bool = False,
     ) -> None:
         """With a counter, instructions are counted; the clock then serves only the budget."""
         self._counter = counter
-        self._per_call = per_call or counter is not None
+        self._per_call = request.per_call or counter is not None
         self._plan = plan
         self._catalog = catalog
         self._folder = folder
         self._seed = seed
-        self._budget_s = budget_s
+        self._request = request
+        self._findings = Findings()
         self._journal = Journal(folder, INSTRUCTIONS if counter else TIME)
         self._state = self._journal.state
         self._dealers = dealing.Dealers(catalog.launch, seed)
         self._references: dict[Case, Configuration] = {}
         self._verdicts: dict[Configuration, Verdict] = {}
         self._rows: dict[str, list[Row]] = {}
+
+    @property
+    def budget_s(self) -> float:
+        grown_s = self._request.budget_s + self._state.device_budget_s
+        return min(grown_s, self._request.most_budget_s)
 
     def run(self) -> Journal:
         self._write_summary(*self._plan.groups)
@@ -84,12 +90,12 @@ class Session:
         return self._journal
 
     def _check(self) -> None:
-        configurations = [
-            configuration
-            for configuration in self._plan.configurations()
-            if str(configuration.implementation) not in self._state.failed
-        ]
-        for each, found in check_all(self._catalog, configurations, self._seed, BEFORE_TIMING):
+        timed: dict[Configuration, set[str]] = {}
+        for case in self._plan.cases():
+            if str(case.implementation) not in self._state.failed:
+                timed.setdefault(case.configuration, set()).add(case.operation_name)
+        depth = replace(BEFORE_TIMING, operations=timed)
+        for each, found in check_all(self._catalog, timed, self._seed, depth):
             self._verdicts[each] = found
             if found.fault:
                 self._fail(found.fault)
@@ -162,7 +168,8 @@ class Session:
             launch = self._counter.launch if self._counter else self._catalog.launch
             most_items = 1 if self._counter else dealing.MOST_ITEMS
             with on_one_cpu() as cpus, self._dealers, Bench(launch, self._seed, cpus) as bench:
-                calibrator = Calibrator(bench, most_items, tests_recall=not self._counter)
+                most_s, tests_recall = self._request.most_budget_s, not self._counter
+                calibrator = Calibrator(bench, most_items, most_s, self._findings, tests_recall)
                 paces = calibrator.calibrate(self._dealers_of(cases))
             self._state.paces |= {str(case): asdict(pace) for case, pace in paces.items()}
             self._state.recalling += [str(case) for case in cases if paces[case].unseen_calls]
@@ -183,15 +190,18 @@ class Session:
 
     def _fit_the_budget(self) -> None:
         schedules = list(map(self._schedule, self._plan.groups))
+        self._state.device_budget_s = budget.needed_for_devices(schedules)
+        if self.budget_s > self._request.budget_s:
+            say(f"For the device, the budget is {self.budget_s:g}s; --budget sets another.")
         baselines = {case for cases in self._plan.gain_baselines.values() for case in cases}
-        dropped, needed_s = budget.cases_over_budget(schedules, self._budget_s, baselines)
+        dropped, needed_s = budget.cases_over_budget(schedules, self.budget_s, baselines)
         for case in dropped:
             self._state.skipped[str(case)] = (
-                f"does not fit in the budget of {self._budget_s:g}s; with it, this run needs "
+                f"does not fit in the budget of {self.budget_s:g}s; with it, this run needs "
                 f"about --budget {needed_s}s"
             )
         kept = {group: self._schedule(group) for group in self._plan.groups}
-        for group, effort in budget.allot(kept, self._budget_s).items():
+        for group, effort in budget.allot(kept, self.budget_s).items():
             self._state.efforts[group] = list(effort)
             first = 1 if self._counter else kept[group].first_processes(effort)
             self._state.first_processes[group] = first
@@ -215,12 +225,12 @@ class Session:
         standings = {g: self._standing(g) for g in self._plan.groups if self._live(g)}
         with stage("refining", 1) as progress:
             progress.begin("the least certain ratios")
-            while group := budget.most_in_need(standings, self._budget_s - self._state.spent_s):
+            while group := budget.most_in_need(standings, self.budget_s - self._state.spent_s):
                 self._persevere(group, partial(extend, group))
                 del standings[group]
                 if self._live(group):
                     standings[group] = self._standing(group)
-                progress.reach(min(1, self._state.spent_s / self._budget_s))
+                progress.reach(min(1, self._state.spent_s / self.budget_s))
 
     def _standing(self, group: str) -> budget.Standing:
         return budget.Standing(
@@ -257,7 +267,7 @@ class Session:
         assert self._counter
         launch, started = self._counter.launch, time.monotonic()
         with self._dealers, Bench(launch, self._seed) as bench:
-            opener = Tallies(bench, launch.tool, self._budget_s / len(self._plan.homes))
+            opener = Tallies(bench, launch.tool, self.budget_s / len(self._plan.homes))
             tallies = {}
             for case, pace in self._schedule(group).paces.items():
                 is_costly = bool(self._catalog.primitive(case.implementation.primitive).costly)
