@@ -40,7 +40,8 @@ def main(folder: Path) -> None:
     show("128f signing's share of the raw rate", blocks * block_ns / kernels_ns, low=0.8)
     show("the share of that left with copies", kernels_ns / whole_ns, low=0.85)
     for (primitive, operation), target_ms in _LATENCY_TARGETS_MS.items():
-        ms = best(folder / "ladder", primitive, operation, "batch_latency_ns") / 1e6
+        run = sweep if primitive.endswith("128f") else folder / "ladder"
+        ms = best(run, primitive, operation, "batch_latency_ns") / 1e6
         show(f"one {primitive} {operation} at the best level, with copies, ms", ms, high=target_ms)
 
 
