@@ -48,7 +48,9 @@ def compare_command(
 
 @app.command("merge")
 def merge_command(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of runs.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The merged run's folder.")],
 ) -> int:
     """Join shards or other runs into one. Each row keeps its machine."""

@@ -10,7 +10,9 @@ from pqbatch.cli import options
 
 
 def report_command(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of runs.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
+    ],
     format_name: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="text, md, latex, html or csv.")
     ] = "text",

@@ -8,7 +8,7 @@ import typer
 
 from pqbatch import paths
 from pqbatch.cli import options
-from pqbatch.errors import exit_status
+from pqbatch.errors import command_line, exit_status
 from pqbatch.progress import say
 from pqbatch.results.columns import REPORT_FILE
 
@@ -33,7 +33,9 @@ def reproduce_command(
     others: Annotated[
         list[Path] | None,
         typer.Option(
-            "--with", metavar="DIR", help="A stored run that fills in what this machine lacks."
+            "--with",
+            metavar="RUN",
+            help="A run's folder or archive, which fills in what this machine lacks.",
         ),
     ] = None,
     seed: options.Seed = None,
@@ -61,11 +63,19 @@ def reproduce_command(
         find_papers(papers or []), papers or [], quick, budget_s, others or [], not budget
     )
     catalog = options.open_catalog("", "", timeout)
-    result = reproduce(order, catalog, out, seed, resume)
+    result, archive = reproduce(order, catalog, out, seed, resume)
     verdicts, *chapters = result.chapters()
     brief = [replace(c, details=[p for p in c.details if not p.is_folded]) for c in chapters]
     print(render([], leading=[*brief, verdicts]), end="", flush=True)
     folder = result.folder
     say(f"\nReport: {folder / REPORT_FILE}\nFor print: {folder / TABLES}, {folder / PLOTS}")
+    if archive:
+        say(
+            f"\nArchive: {archive}\nTo contribute this machine, commit that file under "
+            "results/reference/, or send it to someone who will.\nOn another machine, "
+            f"`{command_line(['reproduce', '--with', archive.name])}` fills in its verdicts."
+        )
+    elif result.is_rehearsal:
+        say("\nA rehearsal yields no archive to contribute.")
     own = (run for run in result.runs if folder in (run.folder, run.folder.parent))
     return exit_status(catalog.load_faults or any(run.environment.get("failed") for run in own))

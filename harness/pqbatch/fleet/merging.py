@@ -12,7 +12,6 @@ from pqbatch.results.columns import CASE_COLUMNS, MACHINE_MARK, ROW_KEY
 from pqbatch.results.environment import Environment, identity, new_environment, sources
 from pqbatch.results.folder import RunFolder, require_no_run
 from pqbatch.results.reading import Run, by_machine, in_order_of_time, load_run, records
-from pqbatch.results.samples import read_samples
 from pqbatch.results.summary import Row
 from pqbatch.run import with_report
 
@@ -76,7 +75,7 @@ class Merger:
         for run in (run for run in self._runs if not run.is_imported):
             earlier = dict(processes)
             cpus = {cpu.lower(): cpu for cpu in run.summary["machine"]}
-            for row in records(read_samples(run.folder)):
+            for row in records(run.samples()):
                 group, _, place = row["group"].partition(MACHINE_MARK)
                 place = place or next(iter(cpus), "")
                 if (cpus.get(place), _implementation(row)) in self._failures:
@@ -130,7 +129,9 @@ def _require_finished_and_distinct(runs: Sequence[Run]) -> None:
     for run in runs:
         if not run.environment.get("finished"):
             raise InputError(f"{run.folder} is unfinished; its command with --resume finishes it")
-        for source in map(identity, sources(run.environment)):
+        for each in sources(run.environment):
+            # An archive has its folder's id, and not all of the rest.
+            source = str(each["id"]) if "id" in each and not run.is_imported else identity(each)
             if source in holders:
                 raise InputError(
                     f"{holders[source].folder} and {run.folder} hold the same run, which would "

@@ -10,6 +10,7 @@ from pqbatch import __version__, fileio
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.papers import stored
+from pqbatch.papers.contribution import write_archive
 from pqbatch.papers.findings import Judge
 from pqbatch.papers.paper import Paper
 from pqbatch.papers.planning import plan_experiments
@@ -20,6 +21,7 @@ from pqbatch.randomness import fresh_seed
 from pqbatch.report import files
 from pqbatch.report.formats import render
 from pqbatch.results import stand_ins
+from pqbatch.results.archive import PAPERS_FOLDER, RECORD_FILE
 from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
 from pqbatch.results.environment import now
 from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
@@ -28,7 +30,7 @@ from pqbatch.runner import Launch
 from pqbatch.timing.plan import Plan
 from pqbatch.timing.request import Request, budget_words
 
-_OWN_FILES = (stored.RECORD_FILE, stored.VERDICTS_FILE, stored.PAPERS_FOLDER, *files.FOLDERS)
+_OWN_FILES = (RECORD_FILE, stored.VERDICTS_FILE, PAPERS_FOLDER, *files.FOLDERS)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Order:
 
 def reproduce(
     order: Order, catalog: Catalog, out: Path | None, seed: int | None, resume: bool
-) -> Reproduction:
+) -> tuple[Reproduction, Path | None]:
+    """Also return the archive, if the machine has something to contribute."""
     # Whatever is wrong with the papers or the other runs shows now, and not after the timing.
     others = stored.runs_in(order.others)
     Judge(stored.evidence(others)).judge(order.papers)
@@ -57,7 +60,7 @@ def reproduce(
     if sources := {case.implementation.plugin.source for case in experiments.plan.cases()}:
         kinds["this run"] = stand_ins.SOURCE in sources
     stand_ins.require_unmixed(kinds)
-    out = out or default_folder(resume, stored.RECORD_FILE, partial(_is_unfinished, order))
+    out = out or default_folder(resume, RECORD_FILE, partial(_is_unfinished, order))
     record: dict[str, Any] = {
         "format_version": stored.FORMAT_VERSION,
         "pqbatch_version": __version__,
@@ -90,10 +93,10 @@ def reproduce(
             run(counted, emulated, out / stored.COUNTS_FOLDER, record["seed"], True, plan)
         with RunFolder(out) as folder:
             reproduction = _publish(out, order)
-            folder.write_json(
-                stored.RECORD_FILE, record | {"finished": record["finished"] or now()}
-            )
-    return reproduction
+            record["finished"] = record["finished"] or now()
+            archive = write_archive(replace(reproduction, record=record))
+            folder.write_json(RECORD_FILE, record)
+    return reproduction, archive
 
 
 def _begin(folder: RunFolder, order: Order, record: dict[str, Any]) -> None:
@@ -102,14 +105,14 @@ def _begin(folder: RunFolder, order: Order, record: dict[str, Any]) -> None:
         raise InputError(f"{out} already holds a reproduction; choose another --out, or --resume")
     if holds_a_run(out) or any((out / name).exists() for name in _OWN_FILES):
         raise InputError(f"{out} has files that this would replace; choose another --out")
-    folder.write_json(stored.RECORD_FILE, record)
+    folder.write_json(RECORD_FILE, record)
     _copy_papers(out, order)
 
 
 def _copy_papers(out: Path, order: Order) -> None:
-    (out / stored.PAPERS_FOLDER).mkdir(exist_ok=True)
+    (out / PAPERS_FOLDER).mkdir(exist_ok=True)
     for paper in order.papers:
-        copy, text = out / stored.PAPERS_FOLDER / f"{paper.name}.toml", paper.path.read_bytes()
+        copy, text = out / PAPERS_FOLDER / f"{paper.name}.toml", paper.path.read_bytes()
         if not copy.exists():
             fileio.replace_file(copy, text)
         elif copy.read_bytes() != text:

@@ -15,31 +15,32 @@ from pqbatch.papers.paper import Paper
 from pqbatch.papers.reading import read_paper
 from pqbatch.report.chapter import Chapter
 from pqbatch.report.rehearsals import marked_chapter
-from pqbatch.results import stand_ins
+from pqbatch.results import archive, stand_ins
+from pqbatch.results.archive import PAPERS_FOLDER, RECORD_FILE
 from pqbatch.results.columns import ENVIRONMENT_FILE
-from pqbatch.results.reading import Run, by_machine, load_run
+from pqbatch.results.reading import Run, by_machine, load_run, name_of, require_readable
 
 FORMAT_VERSION = 1
-RECORD_FILE = "reproduction.json"
 VERDICTS_FILE = "verdicts.csv"
-PAPERS_FOLDER = "papers"
 COUNTS_FOLDER = "aarch64"
 
 
-def is_reproduction(folder: Path) -> bool:
-    return (folder / RECORD_FILE).is_file()
+def is_reproduction(place: Path) -> bool:
+    with archive.opened(place) as folder:
+        return (folder / RECORD_FILE).is_file()
 
 
-def has_run(folder: Path) -> bool:
+def has_run(place: Path) -> bool:
     """A reproduction that could time nothing has none."""
-    return (folder / ENVIRONMENT_FILE).exists()
+    with archive.opened(place) as folder:
+        return (folder / ENVIRONMENT_FILE).exists()
 
 
 def read_record(folder: Path) -> dict[str, Any]:
     record = read_json(folder / RECORD_FILE, FORMAT_VERSION)
     table = Table(record, str(folder / RECORD_FILE))
     table.table("obstacles").values_of(str)
-    table.table("machine")
+    require_readable(table)
     table.get("seed", int)
     table.get_list("left_out", str)
     if not table.get_list("papers", str) or any("/" in name for name in record["papers"]):
@@ -86,9 +87,10 @@ class Reproduction:
         stand_ins.require_unmixed(rehearsals(runs))
         if not is_reproduction(folder):
             return Reproduction(folder, runs[0].environment, [], runs)
-        record = read_record(folder)
-        stored = (read_paper(folder / PAPERS_FOLDER / name) for name in record["papers"])
-        return Reproduction(folder, record, list(stored), runs)
+        with archive.opened(folder) as files:
+            record = read_record(files)
+            papers = [read_paper(files / PAPERS_FOLDER / name) for name in record["papers"]]
+        return Reproduction(folder, record, papers, runs)
 
     @cached_property
     def judged(self) -> list[Judged]:
@@ -105,9 +107,12 @@ class Reproduction:
         return any(run.is_rehearsal for run in self.runs)
 
     @property
+    def own_run(self) -> Run | None:
+        return next((run for run in self.runs if run.folder == self.folder), None)
+
+    @property
     def here(self) -> dict[str, dict[str, Any]]:
-        own = next((run.environment for run in self.runs if run.folder == self.folder), self.record)
-        return {self.folder.resolve().name: own}
+        return {name_of(self.folder): self.own_run.environment if self.own_run else self.record}
 
     def chapters(self) -> list[Chapter]:
         (own,) = self.here.values()

@@ -82,6 +82,6 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
             summary = summary.assign(machine=summary["machine"].map(stand_ins.marked))
         figures = {name: unit.per_item(summary, name.partition("_item")[2]) for name in costs}
         figures[f"{unit.name}_per_batch"] = unit.per_item(summary) * summary["batch"]
-        for row in summary.assign(run=run.folder.resolve().name, **figures).to_dict("records"):
+        for row in summary.assign(run=run.name, **figures).to_dict("records"):
             rows.append({str(k): v for k, v in row.items()} | advised.get(row["case"], {}))
     return csv_text(names, rows)

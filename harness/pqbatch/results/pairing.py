@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pqbatch.errors import InputError
 from pqbatch.results import statistics
 from pqbatch.results.columns import CASE_COLUMNS, MEDIANS, SAMPLES_FILE
 from pqbatch.results.reading import Run, samples_of
@@ -13,6 +14,8 @@ from pqbatch.results.statistics import Estimate, Rounds
 from pqbatch.results.summary import CaseKey
 
 _Slices = Rounds  # a row for each: its process, its round, the cost of a call, and its own
+# Real rounds fill their grid. Scattered numbers would make one that no memory holds.
+_MOST_CELLS_FOR_A_SLICE = 100
 
 
 class Pairs:
@@ -28,6 +31,10 @@ class Pairs:
             slices = [each[group] for each in choices]
             process, turn = (np.concatenate(slices)[:, axis] for axis in (0, 1))
             processes, turns = np.unique(process), np.unique(turn)
+            if len(processes) * len(turns) > _MOST_CELLS_FOR_A_SLICE * len(process):
+                raise InputError(
+                    f"{self._run.folder / SAMPLES_FILE}: its processes do not share their rounds"
+                )
             grid = np.full((len(cases), len(processes), len(turns)), np.nan)
             for costs, own in zip(grid, slices, strict=True):
                 places = processes.searchsorted(own[:, 0]), turns.searchsorted(own[:, 1])
@@ -64,7 +71,7 @@ class Pairs:
     @cached_property
     def _slices(self) -> dict[CaseKey, dict[str, _Slices]]:
         found: dict[CaseKey, dict[str, _Slices]] = {}
-        if (self._run.folder / SAMPLES_FILE).exists():
+        if self._run.has_samples:
             samples = samples_of(self._run)
             total = samples["instructions" if self._run.is_counted else "ns"]
             cost = total.where(total > 0) / samples["calls"]

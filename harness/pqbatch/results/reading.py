@@ -3,24 +3,27 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from pqbatch.csvfile import CsvFile
+from pqbatch.datafile import Table
 from pqbatch.errors import InputError
-from pqbatch.results import stand_ins
+from pqbatch.results import archive, stand_ins
 from pqbatch.results.columns import (
     CASE_COLUMNS,
     CLOCKS,
+    ENVIRONMENT_FILE,
     FOUR_CALLS,
     IMPORTED_COLUMNS,
     INSTRUCTIONS,
     MACHINE_MARK,
     MEDIANS,
     ROW_KEY,
+    SAMPLES_FILE,
     STATUSES,
     SUMMARY_COLUMNS,
     SUMMARY_FILE,
@@ -46,7 +49,7 @@ _NAMES = (
 
 @dataclass(frozen=True)
 class Run:
-    folder: Path
+    folder: Path  # or archive
     environment: Environment
     # summary.csv, with NaN for a missing number, "" for missing text, and a column `case` spelled
     # as the baseline columns are. In a merged or imported run a case may have several rows, one
@@ -79,12 +82,25 @@ class Run:
 
     @property
     def name(self) -> str:
-        return self.folder.resolve().name
+        return name_of(self.folder)
+
+    @property
+    def has_samples(self) -> bool:
+        with archive.opened(self.folder) as folder:
+            return (folder / SAMPLES_FILE).exists()
+
+    def samples(self) -> pd.DataFrame:
+        with archive.opened(self.folder) as folder:
+            return read_samples(folder)
 
     @property
     def machine(self) -> dict[str, Any]:
         described: dict[str, Any] = self.environment.get("machine", {})
         return described
+
+
+def name_of(place: Path) -> str:
+    return place.resolve().name.removesuffix(archive.SUFFIX)
 
 
 def by_machine(runs: Iterable[Run]) -> list[Run]:
@@ -104,7 +120,7 @@ def by_machine(runs: Iterable[Run]) -> list[Run]:
 
 def samples_of(run: Run) -> pd.DataFrame:
     """Return the slices of one of `by_machine`'s runs, with groups named as in a run of its own."""
-    samples = read_samples(run.folder)
+    samples = run.samples()
     here = MACHINE_MARK + next(iter(run.summary["machine"]), "").lower()
     groups = {name: name.removesuffix(here) for name in samples["group"].unique()}
     ours = [name for name, group in groups.items() if MACHINE_MARK not in group]
@@ -153,10 +169,15 @@ def is_counted(rows: pd.DataFrame) -> bool:
     return bool((rows["metric"] == INSTRUCTIONS).any())
 
 
-def load_run(folder: Path) -> Run:
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; name the run's folder, {folder.parent}")
+def load_run(place: Path) -> Run:
+    """Read a run's folder, or the archive of a reproduction."""
+    with archive.opened(place) as folder:
+        return replace(_read_run(folder), folder=place)
+
+
+def _read_run(folder: Path) -> Run:
     environment = read_environment(folder)
+    require_readable(Table(environment, str(folder / ENVIRONMENT_FILE)))
     if not (folder / SUMMARY_FILE).is_file():
         raise InputError(f"{folder} has no {SUMMARY_FILE}")
     # A sweep with fewer groups than shards leaves some with nothing.
@@ -164,6 +185,19 @@ def load_run(folder: Path) -> Run:
     run = Run(folder, environment, summary)
     summary["method"] = run.method
     return run
+
+
+def require_readable(described: Table) -> None:
+    """Refuse machines and plug-ins that a report could not show. The file may be a stranger's."""
+    for machine in (described.table("machine"), *described.tables("machines")):
+        for key in ("gpu", "features"):
+            machine.get_list(key, str)
+        for key in ("cpu", "architecture"):
+            machine.get(key, str, "")
+        machine.table("clocks")
+    plugins = described.table("plugins")
+    for build in plugins.names():
+        plugins.table(build).table("knob_defaults").values_of(dict)
 
 
 def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from pqbatch.errors import InputError, unknown_name
 from pqbatch.kinds import SAME_KEY
 from pqbatch.report.tables import series_name
 from pqbatch.results.choosing import choose, confidence_among, is_shown
-from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
+from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.summary import CaseKey
@@ -50,7 +50,7 @@ def workloads(run: Run, patterns: Sequence[str], operations: Sequence[str]) -> l
         raise unknown_name("operation", name, rows["operation"])
     rows = rows[rows["operation"].isin(operations)] if operations else rows
 
-    slices, pairs = own_slices(run) if (run.folder / SAMPLES_FILE).exists() else {}, Pairs(run)
+    slices, pairs = own_slices(run) if run.has_samples else {}, Pairs(run)
     # A shorter message is other work, and not a faster way to do the same.
     lengths = rows["knobs"].str.extract(rf"(?:^| )({MESSAGE_BYTES.name}=\d+)")[0].fillna("")
     tasks = rows.groupby([rows["primitive"], rows["operation"], lengths], sort=False)
