@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pqbatch.arm_cores import arm_name
 from pqbatch.errors import InputError
 from pqbatch.runner import Launch, Runner, RunnerError
 
@@ -79,9 +80,9 @@ def _gpu_names() -> list[str]:
 def _cpu_name() -> str:
     # Virtual machines give one name to several generations, so the numbers are part of it.
     info = _read("/proc/cpuinfo")
-    keys = ("cpu family", "model", "CPU implementer", "CPU part")
+    keys = ("cpu family", "model")
     numbers = " ".join(f"{key.split()[-1]} {n}" for key in keys if (n := _entry(info, key)))
-    return f"{_entry(info, 'model name') or platform.machine()} ({numbers})"
+    return arm_name(info) or f"{_entry(info, 'model name') or platform.machine()} ({numbers})"
 
 
 def _entry(text: str, key: str) -> str:
