@@ -11,6 +11,7 @@ import tempfile
 import pandas as pd
 import pytest
 
+from conftest import ROOT
 from pqbatch import analysis
 from pqbatch.errors import InputError
 from pqbatch.papers import privacy
@@ -158,6 +159,17 @@ def test_it_is_named_for_the_card_if_that_was_timed(out):
     assert write_archive(Reproduction.load([out])).name.startswith("nvidia-h100-80gb-hbm3-")
 
 
+@pytest.mark.full
+def test_a_reproduction_of_an_earlier_version_packs_with_its_verdicts(tmp_path):
+    folder = shutil.copytree(ROOT / "results/reference/sapphire-rapids", tmp_path / "old")
+    edit(folder / "environment.json", lambda content: content.pop("id"))
+    path = write_archive(Reproduction.load([folder]))
+    assert path.name.startswith("intel-xeon-")
+    assert path.stat().st_size < 1 << 20
+    packed = analysis.papers(path).frame()
+    assert list(packed["verdict"]) == list(analysis.papers(folder).frame()["verdict"])
+
+
 def test_a_larger_archive_may_hold_the_reproduction_anywhere(maker, tmp_path):
     shutil.copytree(maker.out, tmp_path / "check" / ("deep" * 30) / "papers")
     (tmp_path / "check/summary.csv").write_text("of another step\n")
@@ -238,6 +250,7 @@ def test_a_bad_archive_is_refused_by_name_and_leaves_nothing(maker, tmp_path, mo
             lambda c: c.update(plugins={"p": {"knob_defaults": {"a": 1}}}),
             "a must",
         ),
+        ("environment.json", lambda c: c.update(failed=[{}]), "failed must be a list of str"),
         ("reproduction.json", lambda c: c["machine"].update(gpu=5), "gpu must be of type list"),
     ],
 )

@@ -1,6 +1,7 @@
 """`reproduce saberx2` on a stand-in for an ARM server, whose times are planted."""
 
 import json
+import platform
 import subprocess
 import sys
 from dataclasses import replace
@@ -49,6 +50,8 @@ def test_every_arm_claim_gets_the_planted_verdict(tmp_path, catalog, processor, 
     summary = pd.read_csv(out / "summary.csv").set_index(["primitive", "implementation"])
     keygen = summary.query("operation == 'keygen'").loc["saber"].loc["portable"]
     assert keygen["ns_per_item"] == pytest.approx(1117 * TICK_NS * SLOWDOWN, rel=0.02)
+    if platform.machine() == "x86_64":  # ARM's own timer cannot be made to trap
+        assert keygen["ticks_per_item"] == pytest.approx(1117 * SLOWDOWN, rel=0.02)
     assert set(summary["status"]) == {"ok"}
     assert summary["cycles_per_item"].isna().all()
     assert not (out / "aarch64").exists()  # native code needs no counts from an emulator

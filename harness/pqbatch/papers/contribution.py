@@ -1,5 +1,6 @@
 """The archive by which a machine is contributed: what the verdicts rest on, and nothing else."""
 
+import hashlib
 import json
 import re
 import shlex
@@ -40,19 +41,19 @@ def write_archive(reproduction: Reproduction) -> Path | None:
     for paper in reproduction.papers:
         text = privacy.paper(paper.path.read_bytes().decode())
         files[f"{archive.PAPERS_FOLDER}/{paper.path.name}"] = text.encode()
-    name = _name(run)
+    name = f"{_hardware(run)}-{hashlib.sha256(files[SAMPLES_FILE]).hexdigest()[:6]}"
     path = run.folder / f"{name}{archive.SUFFIX}"
     fileio.replace_file(path, archive.pack(name, files))
     return path
 
 
-def _name(run: Run) -> str:
-    """Return the card if it was timed, else the processor, and what tells two runs of it apart."""
+def _hardware(run: Run) -> str:
+    """Return the card if it was timed, else the processor, as part of a file's name."""
     cards = run.machine.get("gpu") if run.summary["device_ns_per_item"].notna().any() else None
     hardware = cards[0] if cards else run.machine["cpu"]
     words = re.findall(r"[a-z0-9]+", re.sub(r"\(.*?\)|@.*", " ", hardware.lower()))
     stem = "-".join(word for word in words if word not in ("cpu", "processor"))
-    return f"{stem[:_LONGEST_NAME].rstrip('-') or 'machine'}-{run.environment['id'][:6]}"
+    return stem[:_LONGEST_NAME].rstrip("-") or "machine"
 
 
 def _public_record(record: Mapping[str, Any]) -> dict[str, Any]:

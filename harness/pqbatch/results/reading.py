@@ -188,13 +188,14 @@ def _read_run(folder: Path) -> Run:
 
 
 def require_readable(described: Table) -> None:
-    """Refuse machines and plug-ins that a report could not show. The file may be a stranger's."""
+    """Refuse values of a kind that no report could show. The file may be a stranger's."""
     for machine in (described.table("machine"), *described.tables("machines")):
         for key in ("gpu", "features"):
             machine.get_list(key, str)
-        for key in ("cpu", "architecture"):
-            machine.get(key, str, "")
+        machine.get("cpu", str, "")
         machine.table("clocks")
+    for key in ("selection", "failed"):
+        described.get_list(key, str)
     plugins = described.table("plugins")
     for build in plugins.names():
         plugins.table(build).table("knob_defaults").values_of(dict)
