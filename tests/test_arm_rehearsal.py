@@ -11,7 +11,7 @@ import pytest
 
 from builds import discover
 from conftest import full, require_arm
-from pqbatch.arm_cores import arm_name
+from pqbatch.arm_cores import arm_name, is_imitation
 from stand_in.arm import ArmMachine
 from stand_in.arm_times import NTT, TICK_NS, misjudged
 
@@ -25,12 +25,12 @@ Shortcuts().run(sys.argv[2:])
 """
 
 
-def on(machine, *arguments):
+def on(machine, *arguments, status=0):
     command = [sys.executable, "-c", WITH_SHORTCUTS, machine.folder, *arguments]
     done = subprocess.run(
         command, env=machine.environment(), capture_output=True, text=True, check=False
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == status, done.stderr
     return done
 
 
@@ -59,6 +59,15 @@ def test_every_arm_claim_gets_the_planted_verdict(tmp_path, catalog, processor, 
     assert "warning: This is a rehearsal" in done.stdout
     assert done.stderr.endswith("A rehearsal yields no archive to contribute.\n")
     assert list(out.glob("*.tar.gz")) == []
+
+
+def test_a_container_that_qemu_runs_as_aarch64_gives_no_verdicts(tmp_path, catalog):
+    machine = ArmMachine.build(tmp_path / "arm", "Neoverse N1", catalog)
+    (machine.folder / "cpuinfo").write_text("cpu family\t: 25\nFeatures\t: asimd\n")
+    done = on(machine, "reproduce", "saberx2", "--out", tmp_path / "o", status=2)
+    assert "aarch64 is emulated here" in done.stderr
+    assert not (tmp_path / "o").exists()
+    assert is_imitation("aarch64", arm_name("CPU implementer\t: 0x00\nCPU part\t: 0x051\n"))
 
 
 def test_the_stand_in_describes_itself_as_the_real_plugins_do(tmp_path, catalog):

@@ -29,3 +29,12 @@ def arm_name(cpuinfo: str) -> str:
         f"(implementer {maker} part {part})"
         for maker, part in dict.fromkeys(_CORE.findall(cpuinfo))
     )
+
+
+def is_imitation(architecture: str, cpu: str) -> bool:
+    """Say whether qemu runs a whole container as aarch64, of which no `--emulator` tells.
+
+    It then shows the x86 host's /proc/cpuinfo, or in later versions numbers of its own.
+    """
+    signs = ("(family ", "(implementer 0x00 part 0x051)")
+    return architecture == "aarch64" and any(sign in cpu for sign in signs)
