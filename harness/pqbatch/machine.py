@@ -3,6 +3,8 @@
 import os
 import platform
 import re
+import shlex
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,6 +65,7 @@ class Machine:
             "governor": governor or None,
             "load_average": round(os.getloadavg()[0], 2),
             "emulator": self.emulator or None,
+            "qemu": _qemu_release(self.emulator),
             "clocks": self.clocks,
             "google_benchmark": self.benchmark_version,
         }
@@ -70,6 +73,16 @@ class Machine:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
+
+
+def _qemu_release(emulator: str) -> str | None:
+    """What `-cpu max` has grows with each release, and the C library picks its routines by it."""
+    if "qemu" not in emulator:
+        return None
+    command = [*shlex.split(emulator), "--version"]
+    said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    found = re.search(rb"version (\d+\.\d+)", said.stdout)
+    return found[1].decode() if found else None
 
 
 def _gpu_names() -> list[str]:

@@ -41,12 +41,15 @@ class Tool(Enum):
 
     HARDWARE = "perf_event_open"
     QEMU = "qemu's plug-in interface"
+    QEMU_7 = "qemu's plug-in interface, version 7"
+    BLOCKS = "the runner's block counter"
     CALLGRIND = "valgrind's callgrind"
 
     def wrap(self, emulator: list[str], tally: int) -> list[str]:
         """Return what to start the runner under, for counts to go to the descriptor `tally`."""
-        if self is Tool.QEMU:
-            plugin = str(paths.native() / "qemu-counter.so").replace(",", ",,")
+        if self in (Tool.QEMU, Tool.QEMU_7):
+            name = "qemu-counter.so" if self is Tool.QEMU else "qemu-counter-7.so"
+            plugin = str(paths.native() / name).replace(",", ",,")
             return [*emulator, "-plugin", f"file={plugin}"]
         if self is Tool.CALLGRIND:
             options = ["--quiet", "--tool=callgrind", "--vgdb=no", "--combine-dumps=yes"]
@@ -54,6 +57,10 @@ class Tool(Enum):
             options += [f"--callgrind-out-file=/proc/self/fd/{tally}"]
             return [*(emulator or ["valgrind"]), *options]
         return emulator
+
+
+# What the runner is given in place of a descriptor.
+_OWN_COUNTERS: dict[Tool | None, int] = {Tool.HARDWARE: -1, Tool.BLOCKS: -2}
 
 
 @dataclass(frozen=True)
@@ -238,7 +245,7 @@ class Runner:
         return printable(b"".join(self._output_tail.strip().splitlines()[-1:]))[:200]
 
     def start_counter(self) -> None:
-        self.ask(["counter", -1 if self._launch.tool is Tool.HARDWARE else self._tally])
+        self.ask(["counter", _OWN_COUNTERS.get(self._launch.tool, self._tally)])
 
     def announced_case(self) -> int:
         """Return the index of the timed case whose code ran last."""

@@ -6,6 +6,11 @@ add_executable(
   channel.cpp clocks.cpp cpu.cpp divisions.cpp execute.cpp follow.cpp instruction_counter.cpp
   interruptions.cpp main.cpp plugins.cpp probes.cpp round.cpp threads.cpp timed_case.cpp
   workload.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_sources(pqbatch-runner PRIVATE a64_rewriter.cpp block_counter.cpp)
+  set_source_files_properties(a64_rewriter.cpp block_counter.cpp
+                              PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
+endif()
 target_include_directories(pqbatch-runner PRIVATE ../include)
 target_link_options(pqbatch-runner PRIVATE LINKER:--export-dynamic-symbol=pqbatch_declassify)
 target_compile_definitions(pqbatch-runner
@@ -20,10 +25,13 @@ install(DIRECTORY ../include DESTINATION ${PQBATCH_NATIVE_DIR})
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/plugin.map DESTINATION ${PQBATCH_NATIVE_DIR})
 
 if(NOT PQBATCH_TARGET)
-  add_library(qemu-counter MODULE qemu_counter.cpp)
-  target_link_libraries(qemu-counter PRIVATE ${CMAKE_DL_LIBS})
-  set_target_properties(qemu-counter PROPERTIES PREFIX "")
-  install(TARGETS qemu-counter LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR})
+  foreach(counter qemu-counter qemu-counter-7)
+    add_library(${counter} MODULE qemu_counter.cpp)
+    target_link_libraries(${counter} PRIVATE ${CMAKE_DL_LIBS})
+    set_target_properties(${counter} PROPERTIES PREFIX "")
+    install(TARGETS ${counter} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR})
+  endforeach()
+  target_compile_definitions(qemu-counter-7 PRIVATE PQBATCH_QEMU_INTERFACE_7)
 
   # MemorySanitizer's runtime must be part of the program, so the runner is linked again on demand.
   add_library(pqbatch-runner-objects STATIC $<TARGET_OBJECTS:pqbatch-runner>)

@@ -9,6 +9,7 @@
 #include <limits>
 #include <string>
 
+#include "block_counter.h"
 #include "count_marks.h"
 
 #if defined(__x86_64__)
@@ -48,9 +49,14 @@ constexpr int kOverheadTries = 4;
 }  // namespace
 
 InstructionCounter::InstructionCounter(int tally) : tally_(tally) {
-  if (tally < 0) {
+  if (tally == kHardware) {
     hardware_.emplace(PERF_COUNT_HW_INSTRUCTIONS);
   }
+#ifdef __aarch64__
+  if (tally == kBlocks && !block_counter::start()) {
+    throw NoCounter("the system gives no memory that can be both written and run");
+  }
+#endif
   // Through a pointer, so that the compiler makes no copy of the measurement for this one callee.
   const volatile Run empty = pqbatch_empty_run;
   std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
@@ -76,6 +82,16 @@ InstructionCounter::Counted InstructionCounter::count(Run run, void* state,
     result = run(state, call);
     const auto after = hardware_->read();
     instructions = before && after ? std::optional(*after - *before) : std::nullopt;
+#ifdef __aarch64__
+  } else if (tally_ == kBlocks) {
+    const std::uint64_t others_before = block_counter::others();
+    const std::uint64_t before = block_counter::own();
+    result = run(state, call);
+    const std::uint64_t own = block_counter::own() - before;
+    if (block_counter::is_counting()) {
+      instructions = own + block_counter::others() - others_before;
+    }
+#endif
   } else {
     start_counting(tally_);
     result = run(state, call);

@@ -25,8 +25,10 @@ class InstructionCounter {
   };
 
   // `tally` is the descriptor of a file to which the tool that this process runs under adds a line
-  // "totals: N" for each marked stretch: qemu with qemu_counter.cpp, or callgrind. With -1, a
-  // hardware counter is used. Throws NoCounter if nothing counts.
+  // "totals: N" for each marked stretch: qemu with qemu_counter.cpp, or callgrind. It may also be
+  // one of the two constants. Throws NoCounter if nothing counts.
+  static constexpr int kHardware = -1;
+  static constexpr int kBlocks = -2;  // block_counter.h
   explicit InstructionCounter(int tally);
 
   Counted count(Run run, void* state, pqbatch_call* call) const;

@@ -1,7 +1,7 @@
 """Whether figures from two runs measure the same thing."""
 
-from pqbatch.results.columns import INSTRUCTIONS, UNKNOWN_MACHINE
-from pqbatch.results.environment import sources
+from pqbatch.results.columns import UNKNOWN_MACHINE
+from pqbatch.results.environment import sources, unlike_counters
 from pqbatch.results.reading import Run, clock_of
 
 # What makes another machine of a processor with the same name.
@@ -30,9 +30,8 @@ def why_other_machine(first: Run, second: Run) -> str:
     for key, traits in _TRAITS.items():
         if described[0].get(key) != described[1].get(key):
             return f"their machines have different {traits}"
-    ours, theirs = (each.get("clocks", {}).get(INSTRUCTIONS) for each in described)
-    if first.is_counted and ours != theirs:
-        return f"one was counted by {ours} and the other by {theirs}"
+    if first.is_counted and (counters := unlike_counters(*described)):
+        return f"one was counted by {counters[0]} and the other by {counters[1]}"
     return ""
 
 

@@ -124,6 +124,14 @@ def missing_shards(environment: Environment) -> list[str]:
     ]
 
 
+def unlike_counters(*machines: dict[str, Any]) -> list[str]:
+    """Name what counted instructions on each machine, unless that is the same on all."""
+    names = [str(each.get("clocks", {}).get(INSTRUCTIONS)) for each in machines]
+    if all(each.get("qemu") for each in machines):
+        names = [f"{n} in qemu {each['qemu']}" for n, each in zip(names, machines, strict=True)]
+    return names if len(set(names)) > 1 else []
+
+
 def why_not_resumable(stored: Environment, present: Environment) -> str:
     """Say what would make new samples unlike the stored ones; empty if nothing."""
     if stored.get("selection") != present["selection"] or stored.get("seed") != present["seed"]:
@@ -134,9 +142,9 @@ def why_not_resumable(stored: Environment, present: Environment) -> str:
         )
     if (cpu := stored.get("machine", {}).get("cpu")) != present["machine"]["cpu"]:
         return f"it was made on another machine: {cpu}"
-    source = stored.get("machine", {}).get("clocks", {}).get("instructions")
-    if present["metric"] == INSTRUCTIONS and source != present["machine"]["clocks"]["instructions"]:
-        return f"its instructions were counted by {source}"
+    counters = unlike_counters(stored.get("machine", {}), present["machine"])
+    if present["metric"] == INSTRUCTIONS and counters:
+        return f"its instructions were counted by {counters[0]}"
     if changed := stored.get("plugins", {}).keys() ^ present["plugins"].keys():
         return f"its plug-ins have changed: {', '.join(sorted(changed))}"
     return ""

@@ -34,25 +34,33 @@ class Counter:
 
 def find_counter(catalog: Catalog) -> Counter:
     """Return the emulator's counter, or natively the hardware's, or else valgrind's."""
+    for tool in _tools(catalog):
+        launch = replace(catalog.launch, tool=tool)
+        with Runner(launch) as runner:
+            try:
+                runner.start_counter()
+            except RunnerError as error:
+                reason = str(error)
+                continue
+        return Counter(tool.value, launch, Machine.probe(launch).features)
+    raise InputError(
+        f"{launch.emulator or tool.value} cannot count instructions: the runner {reason}; it "
+        "takes valgrind (--emulator valgrind), any qemu-aarch64, or another qemu-user with plug-ins"
+    )
+
+
+def _tools(catalog: Catalog) -> list[Tool]:
+    """Return what to try, in order. Only a qemu itself knows which plug-ins it takes, if any."""
     launch, hardware = catalog.launch, catalog.machine.clocks["instructions"]
+    if "valgrind" in launch.emulator:
+        return [Tool.CALLGRIND]
     if launch.emulator:
-        tool = Tool.CALLGRIND if "valgrind" in launch.emulator else Tool.QEMU
-    elif not hardware.startswith("none"):
-        tool = Tool.HARDWARE
-    elif shutil.which("valgrind"):
-        tool = Tool.CALLGRIND
-    else:
-        raise InputError(
-            f"nothing can count instructions: {hardware.removeprefix('none: ')}; install valgrind "
-            "(sudo apt-get install valgrind), or name a qemu with --emulator"
-        )
-    launch = replace(launch, tool=tool)
-    with Runner(launch) as runner:
-        try:
-            runner.start_counter()
-        except RunnerError as error:
-            raise InputError(
-                f"{launch.emulator or tool.value} cannot count instructions: the runner {error}; "
-                "it takes valgrind, or a qemu-user that was built with plug-ins"
-            ) from None
-    return Counter(tool.value, launch, Machine.probe(launch).features)
+        return [Tool.QEMU, Tool.QEMU_7, *[Tool.BLOCKS] * (launch.architecture == "aarch64")]
+    if not hardware.startswith("none"):
+        return [Tool.HARDWARE]
+    if shutil.which("valgrind"):
+        return [Tool.CALLGRIND]
+    raise InputError(
+        f"nothing can count instructions: {hardware.removeprefix('none: ')}; install valgrind "
+        "(sudo apt-get install valgrind), or name a qemu with --emulator"
+    )
