@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.arm_cores import arm_name
+from pqbatch.cores import CoreKind, measuring_cpus
 from pqbatch.errors import InputError
 from pqbatch.runner import Launch, Runner, RunnerError
 
@@ -26,6 +27,7 @@ class Machine:
     clocks: dict[str, str]
     benchmark_version: str
     emulator: str
+    core_kind: CoreKind | None  # of a hybrid processor
 
     @staticmethod
     def probe(launch: Launch) -> "Machine":
@@ -42,23 +44,34 @@ class Machine:
             support.append((reply.text(), reply.number()))
         features = {name: bool(level) for name, level in support if level != _OTHER_ARCHITECTURE}
         foreign = frozenset(name for name, _ in support if name not in features)
-        cpu = f"emulated by {launch.emulator}" if launch.emulator else _cpu_name()
+        kind = launch.core_kind()
+        cpu = f"emulated by {launch.emulator}" if launch.emulator else _cpu_name(kind)
         return Machine(
-            cpu, launch.architecture, features, foreign, clocks, benchmark_version, launch.emulator
+            cpu,
+            launch.architecture,
+            features,
+            foreign,
+            clocks,
+            benchmark_version,
+            launch.emulator,
+            kind,
         )
 
     @property
     def device(self) -> str:
         """What a tuned setting holds for."""
-        return ", ".join([self.cpu, f"{usable_cores()} CPUs", *dict.fromkeys(_gpu_names())])
+        return ", ".join([self.cpu, f"{len(measuring_cpus())} CPUs", *dict.fromkeys(_gpu_names())])
 
     def describe(self) -> dict[str, Any]:
         """Return what environment.json holds of the machine."""
-        governor = _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor").strip()
+        kind = self.core_kind
+        cpu = kind.cpus[0] if kind else 0
+        governor = _read(f"/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor").strip()
         return {
             "cpu": self.cpu,
             "architecture": self.architecture,
-            "cores": usable_cores(),
+            "cores": len(kind.cpus) if kind else usable_cores(),
+            "core_kind": {"name": kind.name, "cpus": list(kind.cpus)} if kind else None,
             "features": sorted(name for name, usable in self.features.items() if usable),
             "gpu": _gpu_names(),
             "kernel": platform.release(),
@@ -90,11 +103,15 @@ def _gpu_names() -> list[str]:
     return [_entry(_read(card), "Model") for card in cards]
 
 
-def _cpu_name() -> str:
-    # Virtual machines give one name to several generations, so the numbers are part of it.
+def _cpu_name(kind: CoreKind | None) -> str:
+    """Virtual machines give one name to several generations, so the numbers are part of it. So is
+    the kind of core, which keeps its figures apart from another's wherever they are pooled."""
     info = _read("/proc/cpuinfo")
+    if kind and (own := re.search(rf"^processor\s*: {kind.cpus[0]}\n(.+\n)*", info, re.MULTILINE)):
+        info = own[0]
     keys = ("cpu family", "model")
     numbers = " ".join(f"{key.split()[-1]} {n}" for key in keys if (n := _entry(info, key)))
+    numbers += f", {kind.name}" if kind else ""
     return arm_name(info) or f"{_entry(info, 'model name') or platform.machine()} ({numbers})"
 
 

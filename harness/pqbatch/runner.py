@@ -13,11 +13,11 @@ import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from enum import Enum
 
-from pqbatch import memory, paths
+from pqbatch import cores, memory, paths
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 
 Word = bytes | str | int
@@ -84,6 +84,10 @@ class Launch:
     @property
     def architecture(self) -> str:
         return self.target or platform.machine()
+
+    def core_kind(self) -> cores.CoreKind | None:
+        """Return the host's kind of core that it measures on. No emulated figure depends on it."""
+        return None if self.emulator else cores.core_kind()
 
     def command(self, tally: int = -1) -> list[str]:
         try:
@@ -175,8 +179,9 @@ def _file_in_memory(name: bytes) -> int:
 
 
 class Runner:
-    def __init__(self, launch: Launch, hears_stdout: bool = False) -> None:
-        """Of what a plug-in prints, only the end is kept. Unheard, printing costs it least."""
+    def __init__(self, launch: Launch, hears_stdout: bool = False, measures: bool = True) -> None:
+        """Of what a plug-in prints, only the end is kept. Unheard, printing costs it least. A
+        runner that `measures` keeps to one kind of core."""
         launch.command()  # both refuse before anything is opened
         self._allowance = memory.allowance()
         self._launch = launch
@@ -187,9 +192,11 @@ class Runner:
         self._tally = _file_in_memory(b"pqbatch-tally")
         fcntl.fcntl(self._tally, fcntl.F_SETFL, os.O_APPEND)
         self._output_tail = b""
-        with theirs:
+        kind = launch.core_kind() if measures else None
+        numbers = [theirs.fileno(), self._notice, *(kind.events if kind else ())]
+        with theirs, cores.held_to(kind.cpus) if kind else nullcontext():
             self._process = subprocess.Popen(
-                [*launch.command(self._tally), str(theirs.fileno()), str(self._notice)],
+                [*launch.command(self._tally), *map(str, numbers)],
                 pass_fds=(theirs.fileno(), self._notice, self._tally),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE if hears_stdout else subprocess.DEVNULL,

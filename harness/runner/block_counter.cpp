@@ -109,8 +109,8 @@ void forget_copies() {
 }  // namespace
 
 // `call` is the number of the system call that has just returned, or -1.
-[[gnu::used]] Address find_copy(Address original, long call, Address third_argument) asm(
-    "pqbatch_find_copy");
+[[gnu::used]] Address find_copy(Address original, long call,
+                                Address third_argument) asm("pqbatch_find_copy");
 
 Address find_copy(Address original, long call, Address third_argument) {
   while (is_busy.test_and_set(std::memory_order_acquire)) {

@@ -1,6 +1,5 @@
 #include "clocks.h"
 
-#include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,16 +30,17 @@ constexpr const char* kTickRegister = "a tick register";
 std::uint64_t read_tick_register() { __builtin_trap(); }
 #endif
 
-int open_event(std::uint64_t event) {
+int open_event(std::uint32_t type, std::uint64_t event) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
-  attributes.type = PERF_TYPE_HARDWARE;
+  attributes.type = type;
   attributes.config = event;
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;
   attributes.inherit = 1;
-  // A pinned event is never multiplexed: it counts all the time, or reads as end of file.
-  attributes.pinned = 1;
+  // Not pinned: a thread's copy of a pinned event that finds no register stops both of these times,
+  // and so leaves no trace of what it missed.
+  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   return static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0));
 }
 
@@ -99,8 +99,8 @@ std::string explain_counter_error(int error) {
   }
 }
 
-HardwareCounter::HardwareCounter(std::uint64_t event)
-    : descriptor_(open_event(event)), error_(errno) {}
+HardwareCounter::HardwareCounter(std::uint32_t type, std::uint64_t event)
+    : descriptor_(open_event(type, event)), error_(errno) {}
 
 HardwareCounter::~HardwareCounter() {
   if (descriptor_ >= 0) {
@@ -108,22 +108,31 @@ HardwareCounter::~HardwareCounter() {
   }
 }
 
-std::optional<std::uint64_t> HardwareCounter::read() const {
-  std::uint64_t count = 0;
-  if (descriptor_ < 0 || ::read(descriptor_, &count, sizeof count) != sizeof count) {
+std::optional<HardwareCounter::Reading> HardwareCounter::read() const {
+  Reading reading{};
+  if (descriptor_ < 0 || ::read(descriptor_, &reading, sizeof reading) != sizeof reading) {
     return std::nullopt;
   }
-  return count;
+  return reading;
+}
+
+std::optional<double> HardwareCounter::between(const std::optional<Reading>& before,
+                                               const std::optional<Reading>& after) {
+  if (!before || !after ||
+      after->enabled_ns - before->enabled_ns != after->running_ns - before->running_ns) {
+    return std::nullopt;
+  }
+  return advance(before->count, after->count);
 }
 
 std::string HardwareCounter::source() const {
   return descriptor_ >= 0 ? "perf_event_open" : "none: " + explain_counter_error(error_);
 }
 
-Clocks::Clocks()
+Clocks::Clocks(const Events& events)
     : has_ticks_(survives([] { read_tick_register(); })),
-      cycles_(PERF_COUNT_HW_CPU_CYCLES),
-      instructions_(PERF_COUNT_HW_INSTRUCTIONS) {}
+      cycles_(events.type, events.cycles),
+      instructions_(events.type, events.instructions) {}
 
 std::string Clocks::ns_source() { return "CLOCK_MONOTONIC"; }
 

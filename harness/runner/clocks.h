@@ -1,6 +1,8 @@
 // The clocks and counters of this machine, found by trying them.
 #pragma once
 
+#include <linux/perf_event.h>
+
 #include <cstdint>
 #include <ctime>
 #include <optional>
@@ -37,17 +39,37 @@ std::optional<double> advance(std::uint64_t before, std::uint64_t after);
 // What an errno from perf_event_open means, and what to try.
 std::string explain_counter_error(int error);
 
+// What perf_event_open is asked for. On a hybrid processor an event counts on one kind of core, and
+// Python names those of the kind that it holds the runner to (see pqbatch/cores.py).
+struct Events {
+  std::uint32_t type = PERF_TYPE_HARDWARE;
+  std::uint64_t cycles = PERF_COUNT_HW_CPU_CYCLES;
+  std::uint64_t instructions = PERF_COUNT_HW_INSTRUCTIONS;
+};
+
 // One hardware event in user mode, of the calling thread and those that it starts later.
 class HardwareCounter {
  public:
-  explicit HardwareCounter(std::uint64_t event);
+  // As the kernel lays it out.
+  struct Reading {
+    std::uint64_t count;
+    std::uint64_t enabled_ns;  // for which the threads have run
+    std::uint64_t running_ns;  // the part of that in which the event was counted
+  };
+
+  HardwareCounter(std::uint32_t type, std::uint64_t event);
   HardwareCounter(const HardwareCounter&) = delete;
   HardwareCounter& operator=(const HardwareCounter&) = delete;
   ~HardwareCounter();
 
-  // No value if it is unavailable or has lost its hardware register. Counts are never scaled.
-  [[nodiscard]] std::optional<std::uint64_t> read() const;
+  // No value if it is unavailable.
+  [[nodiscard]] std::optional<Reading> read() const;
   [[nodiscard]] std::string source() const;
+
+  // No value unless it counted all the while, which it does not when other events have a turn at
+  // its register or a thread is on another kind of core. Counts are never scaled.
+  [[nodiscard]] static std::optional<double> between(const std::optional<Reading>& before,
+                                                     const std::optional<Reading>& after);
 
  private:
   int descriptor_;
@@ -56,7 +78,7 @@ class HardwareCounter {
 
 class Clocks {
  public:
-  Clocks();
+  explicit Clocks(const Events& events);
 
   // Each names the source, or says "none: " and why.
   [[nodiscard]] static std::string ns_source();
@@ -78,8 +100,10 @@ class Clocks {
     Cost cost;
     cost.ns = static_cast<double>(ns() - ns_before);
     cost.ticks = since(ticks_before, ticks());
-    cost.instructions = since(instructions_before, instructions_.read());
-    cost.cycles = since(cycles_before, cycles_.read());
+    const auto instructions_after = instructions_.read();
+    const auto cycles_after = cycles_.read();
+    cost.instructions = HardwareCounter::between(instructions_before, instructions_after);
+    cost.cycles = HardwareCounter::between(cycles_before, cycles_after);
     return cost;
   }
 

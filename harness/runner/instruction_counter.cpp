@@ -1,6 +1,5 @@
 #include "instruction_counter.h"
 
-#include <linux/perf_event.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -48,9 +47,9 @@ constexpr int kOverheadTries = 4;
 
 }  // namespace
 
-InstructionCounter::InstructionCounter(int tally) : tally_(tally) {
+InstructionCounter::InstructionCounter(int tally, const Events& events) : tally_(tally) {
   if (tally == kHardware) {
-    hardware_.emplace(PERF_COUNT_HW_INSTRUCTIONS);
+    hardware_.emplace(events.type, events.instructions);
   }
 #ifdef __aarch64__
   if (tally == kBlocks && !block_counter::start()) {
@@ -80,8 +79,13 @@ InstructionCounter::Counted InstructionCounter::count(Run run, void* state,
   if (hardware_) {
     const auto before = hardware_->read();
     result = run(state, call);
-    const auto after = hardware_->read();
-    instructions = before && after ? std::optional(*after - *before) : std::nullopt;
+    const auto whole = HardwareCounter::between(before, hardware_->read());
+    if (before && !whole) {
+      throw NoCounter(
+          "the counter missed part of a call, as when a profiler shares it or a thread moves to "
+          "another kind of core");
+    }
+    instructions = static_cast<std::uint64_t>(whole.value_or(0));
 #ifdef __aarch64__
   } else if (tally_ == kBlocks) {
     const std::uint64_t others_before = block_counter::others();

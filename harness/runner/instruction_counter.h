@@ -29,7 +29,7 @@ class InstructionCounter {
   // one of the two constants. Throws NoCounter if nothing counts.
   static constexpr int kHardware = -1;
   static constexpr int kBlocks = -2;  // block_counter.h
-  explicit InstructionCounter(int tally);
+  InstructionCounter(int tally, const Events& events);
 
   Counted count(Run run, void* state, pqbatch_call* call) const;
 

@@ -1,9 +1,9 @@
-// pqbatch-runner CHANNEL NOTICE: describes, executes, times and counts plug-ins for Python.
+// pqbatch-runner CHANNEL NOTICE [EVENTS]: describes, executes, times and counts plug-ins.
 //
-// Both arguments are open descriptors. Requests arrive on CHANNEL, and each gets "ok" and its
+// The first two are open descriptors. Requests arrive on CHANNEL, and each gets "ok" and its
 // results. Any other reply is the process's last. NOTICE is a file whose first word names the timed
 // case whose code is running, so that Python can place a crash or hang without being woken by
-// every slice.
+// every slice. EVENTS are the three numbers of clocks.h's Events.
 #include <benchmark/benchmark.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -55,7 +55,7 @@ const Channel* python = nullptr;
 
 class Server {
  public:
-  explicit Server(int notice) : notice_(notice) {}
+  Server(int notice, const Events& events) : notice_(notice), events_(events), clocks_(events) {}
 
   [[noreturn]] void serve() {
     for (;;) {
@@ -113,7 +113,7 @@ class Server {
     } else if (command == "round") {
       run_round(cases_, clocks_, [this](std::size_t index) { announce(index); }, request, reply);
     } else if (command == "counter") {
-      counter_.emplace(std::stoi(request.take_bytes()));
+      counter_.emplace(std::stoi(request.take_bytes()), events_);
     } else if (command == "count" && counter_) {
       count(*counter_, request, reply);
     } else if (command == "probe-stack") {
@@ -149,6 +149,7 @@ class Server {
   }
 
   int notice_;
+  Events events_;
   Clocks clocks_;
   Series series_;
   std::optional<InstructionCounter> counter_;
@@ -163,7 +164,7 @@ class Server {
 // NOLINTNEXTLINE(bugprone-exception-escape): report_exception is the handler.
 int main(int argc, char** argv) {
   using namespace pqbatch::runner;
-  if (argc != 3) {
+  if (argc != 3 && argc != 6) {
     std::fputs("This program is started by pqbatch; try `pqbatch --help`.\n", stderr);
     return 2;
   }
@@ -174,11 +175,16 @@ int main(int argc, char** argv) {
 
   static const Channel channel(std::stoi(argv[1]));
   const int notice = std::stoi(argv[2]);
+  Events events;
+  if (argc == 6) {
+    events = {static_cast<std::uint32_t>(std::stoul(argv[3])), std::stoull(argv[4]),
+              std::stoull(argv[5])};
+  }
   python = &channel;
   std::set_terminate(report_exception);
 
   watch_for_stops();
   int benchmark_argc = 1;
   benchmark::Initialize(&benchmark_argc, argv);
-  const LargeStackThread server([notice] { Server(notice).serve(); });
+  const LargeStackThread server([notice, events] { Server(notice, events).serve(); });
 }

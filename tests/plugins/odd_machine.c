@@ -5,10 +5,16 @@
  *   -DBACK_EVERY=N    every Nth reading, the clock falls back by an hour and stays there
  *   -DSIMULATED       time passes only when it is read, or a plug-in calls simulate_time
  *   -DCOUNTER_ERROR=E perf_event_open fails with that errno
+ *   -DBIG_CPU=N       that CPU has the counters of type 4, and the others those of type 10. From
+ *                     one reading to the next, an event counts 100 times its type.
+ *   -DSHARED_EVERY=N  with BIG_CPU: before every Nth reading, an event is off for half the time
  */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,11 +34,54 @@ __attribute__((constructor)) static void forbid_ticks(void) {
 #endif
 
 #ifdef COUNTER_ERROR
-long syscall(long number, ...) {
-  if (number == SYS_perf_event_open) {
-    errno = COUNTER_ERROR;
-    return -1;
+static long open_event(const struct perf_event_attr* attributes) {
+  (void)attributes;
+  errno = COUNTER_ERROR;
+  return -1;
+}
+#endif
+
+#ifdef BIG_CPU
+enum { BIG = PERF_TYPE_RAW, LITTLE = 10, MOST_DESCRIPTORS = 1024 };
+static struct Event {
+  uint64_t type, format, readings, count, enabled, running;
+} events[MOST_DESCRIPTORS];
+
+/* As in the kernel, a generic event that names no type gets PERF_TYPE_RAW. */
+static long open_event(const struct perf_event_attr* attributes) {
+  const uint64_t named =
+      attributes->type == PERF_TYPE_HARDWARE ? attributes->config >> 32 : attributes->type;
+  const int descriptor = open("/dev/null", O_RDONLY);
+  events[descriptor] = (struct Event){.type = named ? named : BIG, attributes->read_format};
+  return descriptor;
+}
+
+ssize_t read(int descriptor, void* out, size_t size) {
+  if (descriptor < 0 || descriptor >= MOST_DESCRIPTORS || !events[descriptor].type) {
+    return syscall(SYS_read, descriptor, out, size);
   }
+  struct Event* event = &events[descriptor];
+  uint64_t percent = event->type == (sched_getcpu() == BIG_CPU ? BIG : LITTLE) ? 100 : 0;
+#ifdef SHARED_EVERY
+  percent /= ++event->readings % SHARED_EVERY ? 1 : 2;
+#endif
+  event->count += percent * event->type;
+  event->enabled += 100;
+  event->running += percent;
+  uint64_t* word = out;
+  *word++ = event->count;
+  if (event->format & PERF_FORMAT_TOTAL_TIME_ENABLED) {
+    *word++ = event->enabled;
+  }
+  if (event->format & PERF_FORMAT_TOTAL_TIME_RUNNING) {
+    *word++ = event->running;
+  }
+  return (char*)word - (char*)out;
+}
+#endif
+
+#if defined(COUNTER_ERROR) || defined(BIG_CPU)
+long syscall(long number, ...) {
   long words[6];
   va_list given;
   va_start(given, number);
@@ -40,6 +89,9 @@ long syscall(long number, ...) {
     words[i] = va_arg(given, long);
   }
   va_end(given);
+  if (number == SYS_perf_event_open) {
+    return open_event((const struct perf_event_attr*)words[0]);
+  }
   long (*real)(long, ...) = NULL;
   *(void**)&real = dlsym(RTLD_NEXT, "syscall");
   return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);

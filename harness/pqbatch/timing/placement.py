@@ -1,9 +1,10 @@
 """Where the harness and its runners run."""
 
 import ctypes
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from pqbatch.cores import held_to, measuring_cpus
 
 
 @contextmanager
@@ -12,12 +13,10 @@ def on_one_cpu(cpu: int | None = None) -> Iterator[list[int]]:
 
     A virtual CPU that has slept may wake on a busier core of its host, and every time would then
     be too high. With all the work on one, that one never sleeps. Yields the CPUs that were allowed
-    before, which a Bench can give back to plug-ins.
+    before, which a Bench can give back to plug-ins. All of them are of one kind of core.
     """
-    allowed = os.sched_getaffinity(0)
-    cpu = ctypes.CDLL(None).sched_getcpu() if cpu is None else cpu
-    os.sched_setaffinity(0, {cpu} & allowed or allowed)
-    try:
-        yield sorted(allowed)
-    finally:
-        os.sched_setaffinity(0, allowed)
+    allowed = measuring_cpus()
+    with held_to(allowed):  # the kernel moves it off any other kind, to a CPU of its choice
+        cpu = ctypes.CDLL(None).sched_getcpu() if cpu is None else cpu
+        with held_to([cpu] if cpu in allowed else allowed):
+            yield allowed

@@ -5,8 +5,10 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <limits>
+#include <thread>
 
 #include "harness/runner/seeded_stream.h"
 
@@ -29,9 +31,29 @@ TEST(Clocks, ForbiddenAndAbsentCountersAreToldApart) {
 }
 
 TEST(Clocks, ACounterThatCannotBeOpenedHasNoValueAndAReason) {
-  const HardwareCounter counter(PERF_COUNT_HW_MAX + 1000);
-  EXPECT_EQ(counter.read(), std::nullopt);
+  const HardwareCounter counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_MAX + 1000);
+  EXPECT_FALSE(counter.read().has_value());
   EXPECT_EQ(counter.source().rfind("none: ", 0), 0U);
+}
+
+TEST(Clocks, ACountIsWholeOrAbsentWhateverWasMissedBefore) {
+  using Reading = HardwareCounter::Reading;
+  const Reading before{100, 5000, 3000};
+  EXPECT_EQ(HardwareCounter::between(before, Reading{170, 6000, 4000}), 70.0);
+  EXPECT_EQ(HardwareCounter::between(before, Reading{170, 6000, 3999}), std::nullopt);
+}
+
+// The kernel keeps the two times in one way for every kind of event, and any machine has this one.
+TEST(Clocks, SleepingAndStartingThreadsMissNothing) {
+  const HardwareCounter counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+  const auto before = counter.read();
+  if (!before) {
+    GTEST_SKIP() << counter.source();
+  }
+  for (int i = 0; i < 100; ++i) {
+    std::thread([] { std::this_thread::sleep_for(std::chrono::microseconds(10)); }).join();
+    EXPECT_GT(HardwareCounter::between(before, counter.read()), 0.0);
+  }
 }
 
 TEST(SeededStream, IsSplitMix64HoweverRequestsAreSplit) {
