@@ -273,7 +273,7 @@ class Executor:
             say(f"warning: {name} prints, and its times will include that; its last line: {line}")
 
     def _ask(self, request: Sequence[Word], operation: Operation, count: int, draw: Draw) -> Reply:
-        self._runner = self._runner or Runner(self._launch, hears_stdout=True)
+        self._runner = self._runner or Runner(self._launch, hears_stdout=True, measures=False)
         self._runner.make_room(sum(len(word) for word in request if isinstance(word, bytes)))
         name = kinds.plain_name(operation.name)
         started, cpu_before_s = time.monotonic(), self._runner.cpu_s()

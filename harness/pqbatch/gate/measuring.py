@@ -4,7 +4,6 @@ In one process the loader would give HEAD any library of BASE's that has the sam
 copy of every C++ inline variable, and the gate would compare BASE with itself.
 """
 
-import os
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from pqbatch.cores import measuring_cpus
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.gate import sequential
 from pqbatch.gate.sequential import Observation, Outcome, Ratio
@@ -87,7 +87,7 @@ class Measurer:
             group, started = waiting[index], time.monotonic()
             self._random.shuffle(group)
             # Two CPUs of a shared machine seldom run at one pace.
-            cpu = self._random.choice(sorted(os.sched_getaffinity(0)))
+            cpu = self._random.choice(measuring_cpus())
             with on_one_cpu(cpu) if group[0].pinned else nullcontext():
                 self._visit(group, self._launch, list, self._time)
             spent_s[index] += time.monotonic() - started

@@ -3,8 +3,8 @@
 import itertools
 from dataclasses import dataclass
 
+from pqbatch.cores import core_kind, measuring_cpus
 from pqbatch.descriptors import MESSAGE_BYTES, Configuration, Implementation, Operation
-from pqbatch.machine import usable_cores
 from pqbatch.results.columns import case_label
 
 
@@ -46,8 +46,9 @@ class Case:
 
     def obstacle(self) -> str:
         """Say why it cannot be timed on this machine; empty if it can."""
-        if self.threads > usable_cores():
-            return f"{self.threads} threads need as many CPUs, and there are {usable_cores()}"
+        if self.threads > (cpus := len(measuring_cpus())):
+            alike = f" of the kind {kind.name}" if (kind := core_kind()) else ""
+            return f"{self.threads} threads need as many CPUs, and there are {cpus}{alike}"
         if self.threads > self.batch:
             return f"a batch of {self.batch} cannot be split among {self.threads} threads"
         if 0 < self.operation.max_batch < max(self.shares()):

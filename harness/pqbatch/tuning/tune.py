@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.catalog import Catalog, natural_key
+from pqbatch.cores import measuring_cpus
 from pqbatch.descriptors import MESSAGE_BYTES, Implementation
 from pqbatch.errors import InputError
-from pqbatch.machine import usable_cores
 from pqbatch.results.choosing import choose
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
@@ -62,7 +62,7 @@ def tune(
 
 
 def _default_threads(request: Request) -> tuple[int, ...]:
-    cores = usable_cores()
+    cores = len(measuring_cpus())
     if request.threads or cores < 2:
         raise InputError(
             "there is nothing to compare; give several values to --threads or a --knob"
