@@ -37,7 +37,7 @@ outputs:
     description: fine, wrong, slower or inconclusive. Empty if there was no base.
     value: ${{ steps.gate.outputs.verdict }}
   results:
-    description: The folder with junit.xml, github-benchmark.json, bencher.json and regress.json.
+    description: The folder with junit.xml, regress.json, and the files for charting services.
     value: ${{ steps.gate.outputs.results }}
 
 runs:

@@ -1,5 +1,7 @@
 """regress --out replaces what an earlier regress wrote, and nothing else."""
 
+import json
+
 import pytest
 
 from pqbatch.errors import InputError
@@ -11,6 +13,7 @@ OTHERS = {
     "junit.xml": '<testsuites>\n  <testsuite name="pytest" />\n</testsuites>\n',
     "github-benchmark.json": '[\n {\n  "name": "sort",\n  "unit": "ns",\n  "value": 1\n }\n]\n',
     "bencher.json": '{\n "sort": {\n  "latency": {\n   "value": 1\n  }\n }\n}\n',
+    "bencher-v1.json": json.dumps({"sort": [{"measures": {"latency": {"value": 1}}}]}, indent=1),
 }
 
 
@@ -42,5 +45,6 @@ def test_an_earlier_answer_gives_way(lab, budget):
     out = lab.folder / "out"
     (out / "notes.md").write_text("mine")
     assert ("latency" in contents(out)["bencher.json"]) == (budget != "1us")
+    assert ("latency" in contents(out)["bencher-v1.json"]) == (budget != "1us")
     files.prepare(out)
     assert contents(out) == {"notes.md": "mine"}

@@ -56,6 +56,12 @@ def test_a_slowdown_in_the_working_tree_is_named_in_every_format(project):
     assert all(entry.keys() == {"name", "unit", "value", "extra"} for entry in entries)
     bencher = json.loads((project.out / "bencher.json").read_text())
     assert bencher["toyloop/tuned spin batch=1 threads=1"]["instructions"] == {"value": 2103}
+    # https://bencher.dev/v1/bmf.json: a list of variants, whose measures hold named numbers.
+    bencher = json.loads((project.out / "bencher-v1.json").read_text())
+    ratio = dict.fromkeys(("value", "lower_value", "upper_value"), pytest.approx(2103 / 2003))
+    assert bencher["toyloop/tuned spin batch=1 threads=1"] == [
+        {"measures": {"instructions": {"value": 2103}, "instructions-over-base": ratio}}
+    ]
 
     assert project.regress("HEAD", *COUNT, "--only", "*/steady").keys() == {"steady"}
     project.regress("HEAD", *COUNT, "--only", "*/steady", "--threshold", "1.5", status=3)

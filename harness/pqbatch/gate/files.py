@@ -18,7 +18,7 @@ from pqbatch.results.columns import CASE_COLUMNS, MEANS, TIME
 from pqbatch.table import one_line
 
 FORMAT_VERSION = 1
-# What only our file of each name begins with, in every released version. The last two are empty
+# What only our file of each name begins with, in every released version. The last three are empty
 # where no case was measured.
 _BEGINNINGS = {
     "summary.md": r"## pqbatch regress\. ",
@@ -26,6 +26,7 @@ _BEGINNINGS = {
     "junit.xml": r'<testsuites>\n  <testsuite name="pqbatch regress ',
     "github-benchmark.json": r'\[\]\n\Z|\[\n \{\n  "name": ".* \(\w+, \w+\)",\n.*/item",',
     "bencher.json": r'\{\}\n\Z|\{\n ".*": \{\n  "(\w+)": \{\n.*\n  \},\n  "\1-over-base": ',
+    "bencher-v1.json": r'\{\}\n\Z|\{\n ".*": \[\n.*\n.*\n +"(\w+)": \{\n.*\n.*\n +"\1-over-base": ',
 }
 _BEGINNING_BYTES = 4096
 NAMES = tuple(_BEGINNINGS)
@@ -64,7 +65,9 @@ def write(answer: Answer, folder: Path) -> None:
         _json(_record(answer)),
         _junit(answer),
         _json(_github_benchmark(answer)),
+        # A Bencher project has one of two versions of the format, and refuses the other.
         _json(_bencher(answer)),
+        _json({case: [{"measures": measures}] for case, measures in _bencher(answer).items()}),
     ]
     for name, content in zip(NAMES, contents, strict=True):
         fileio.replace_file(folder / name, content)
@@ -173,7 +176,7 @@ def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
 
 
 def _bencher(answer: Answer) -> dict[str, Any]:
-    """Bencher's built-in measure `latency` is in nanoseconds."""
+    """Return each case's measures. Bencher's built-in measure `latency` is in nanoseconds."""
     cost = "latency" if answer.question.metric == TIME else "instructions"
     bounds = ("value", "lower_value", "upper_value")
     return {
