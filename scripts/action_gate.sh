@@ -3,6 +3,7 @@
 # `results` and `verdict`. action.yml gives the variables.
 set -euo pipefail
 python=$GITHUB_ACTION_PATH/.venv/bin/python
+export PATH=$PATH:$GITHUB_ACTION_PATH/.venv/bin # set-up may have unpacked the tools for ARM there
 
 results=$(mktemp -d "$RUNNER_TEMP/pqbatch-results.XXXXXX")
 arguments=("$BASE" "--out=$results" "--on-inconclusive=${ON_INCONCLUSIVE:-warn}")

@@ -17,9 +17,10 @@ for package in "${packages[@]}"; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
     missing+=("$package")
 done
-if [ ${#missing[@]} -gt 0 ] && command -v apt-get >/dev/null; then
-  as_root=()
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+# Without root, set-up unpacks what it can, and names what it cannot.
+if [ ${#missing[@]} -gt 0 ] && command -v apt-get >/dev/null && "${as_root[@]}" true; then
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"

@@ -9,6 +9,7 @@ if ! git rev-parse --quiet --verify HEAD:pqbatch.toml >/dev/null 2>&1; then
   exit
 fi
 export PQBATCH_CACHE=$PWD/build/gate
+export PATH=$PATH:$PWD/.venv/bin # set-up may have unpacked the tools for ARM there
 gate=(.venv/bin/pqbatch regress HEAD --metric instructions --only keccak-f1600 --only sha256-block)
 "${gate[@]}"
 [ ! -d harness/pqbatch/native/aarch64 ] || "${gate[@]}" --target aarch64

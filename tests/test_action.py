@@ -170,6 +170,17 @@ def test_only_missing_packages_are_installed(start, target, installed, parts):
     assert job.log.endswith(f"--no-install-recommends {installed}\nsetup{parts}\n")
 
 
+def test_without_root_it_is_left_to_set_up(start):
+    job = start("main")
+    stand_ins = {"dpkg-query": "", "apt-get": "exit 100", "sudo": "exit 1", "id": "echo 1000"}
+    for name, body in (stand_ins | {"uname": "echo x86_64"}).items():
+        script(job.temp / "bin" / name, body)
+    script(job.action / "scripts/setup.sh", 'echo setup "$@"')
+    job.context |= {"inputs.metric": "instructions", "inputs.target": "aarch64"}
+    job.step("Install pqbatch")
+    assert job.log.endswith("setup arm\n")
+
+
 def test_workflows_only_read_and_every_shell_step_is_one_script():
     steps = list(STEPS.values())
     for workflow in (yaml.safe_load(path.read_text()) for path in WORKFLOWS):

@@ -3,8 +3,10 @@
 import functools
 import hashlib
 import json
+import os
 import platform
 import shutil
+import subprocess
 
 import pytest
 
@@ -172,3 +174,27 @@ def test_pqcleans_arm_code_wraps_and_agrees_with_our_reference(lab):
     ]
     (entry,) = json.loads(lab("list", "*/pqclean-*", "--json", *TARGET).stdout)
     assert (entry["flags"], entry["cpu_features"]) == ("-O3", ["asimd"])
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="needs Debian's dpkg-deb")
+def test_unpacked_tools_run_from_the_environment_with_their_own_libraries(tmp_path):
+    own = f"usr/lib/{platform.machine()}-linux-gnu"
+    files = {
+        "deb/DEBIAN/control": "Package: p\nVersion: 1\nArchitecture: all\n",
+        "deb/usr/bin/qemu-aarch64": '#!/bin/sh\ncat "${LD_LIBRARY_PATH##*:}/needed"; echo "$1"\n',
+        "deb/usr/bin/qemu-mips": "",
+        f"deb/{own}/needed": "found ",
+        "deb/usr/aarch64-linux-gnu/lib/libc.so": "GROUP ( /usr/aarch64-linux-gnu/lib/libc.so.6 )\n",
+        "path/apt-get": '#!/bin/sh\ndpkg-deb -b deb "${4#Dir::Cache=}/archives/p.deb"\n',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(0o755, parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    prefix = tmp_path / "it's mine"
+    path = f"{tmp_path}/path:{os.environ['PATH']}"
+    unpack = [ROOT / "scripts/unpack_arm_tools.sh", prefix, "qemu-user"]
+    subprocess.run(unpack, cwd=tmp_path, env={"PATH": path}, check=True)
+    assert subprocess.check_output([prefix / "bin/qemu-aarch64", "a b"]) == b"found a b\n"
+    assert not list(prefix.rglob("qemu-mips"))
+    assert next(prefix.rglob("libc.so")).read_text() == "GROUP ( libc.so.6 )\n"
