@@ -6,9 +6,10 @@ PIN := uv pip compile --quiet --universal --generate-hashes --no-header --no-ann
        --python-version 3.10
 FUZZ = PYTHONPATH=tests $(BIN)/python -m fuzz $(if $(PATTERN),--pattern '$(PATTERN)') \
        $(if $(JOBS),--jobs '$(JOBS)')
-# `arm`, where its tools are installed.
-ARM := $(shell command -v aarch64-linux-gnu-g++ >/dev/null && command -v qemu-aarch64 >/dev/null \
-               && echo arm)
+# `arm`, where its tools are installed, or unpacked in the environment.
+export PATH := $(PATH):$(CURDIR)/$(BIN)
+ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null \
+               && command -v qemu-aarch64 >/dev/null && echo arm)
 
 .PHONY: build install test test-full lint format wrap-crates notebooks
 .PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench

@@ -15,4 +15,5 @@ else
   exit 2
 fi
 [ $# -gt 0 ] || set -- run
+export PATH=$PATH:$root/.venv/bin # set-up may have unpacked the tools for ARM there
 PQBATCH_COMMAND=$0 exec "$root/.venv/bin/pqbatch" "$@"

@@ -122,10 +122,20 @@ unpack_arm_benchmark() (
   rm -rf "$root/apt"
 )
 
+get_arm_tools() {
+  local missing=()
+  command -v aarch64-linux-gnu-g++ >/dev/null || missing+=(g++-aarch64-linux-gnu)
+  command -v qemu-aarch64 >/dev/null || missing+=(qemu-user)
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ] && command -v apt-get >/dev/null; then
+    echo "setup: unpacking ${missing[*]} in .venv"
+    scripts/unpack_arm_tools.sh .venv "${missing[@]}" >>"$log" 2>&1 && return
+  fi
+  need_packages "the tools for ARM are missing" "${missing[@]}"
+}
+
 build_arm() {
-  command -v aarch64-linux-gnu-g++ >/dev/null ||
-    need_packages "there is no cross compiler" g++-aarch64-linux-gnu
-  command -v qemu-aarch64 >/dev/null || need_packages "there is no qemu-aarch64" qemu-user
+  get_arm_tools
   if [ ! -f build/aarch64/build.ninja ] ||
     ! is_current build/aarch64/configured "${ARM_CMAKE_ARGS:-}"; then
     echo "setup: building the runner and plug-ins for aarch64"
