@@ -3,6 +3,8 @@ set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+# CMake cannot work this out from a compiler that was unpacked and not installed.
+set(CMAKE_LIBRARY_ARCHITECTURE aarch64-linux-gnu)
 set(PQBATCH_TARGET aarch64)
 
 # The folder whose lib/ holds the target's loader and C library.
