@@ -66,6 +66,27 @@ install_package() {
   echo "$wanted" >.venv/package.installed
 }
 
+# unpack_benchmark BUILD-FOLDER ARCHITECTURE. Needs no root, and leaves the system's apt state alone.
+unpack_benchmark() (
+  local root=$PWD/$1/packages
+  mkdir -p "$root/apt/lists/partial" && cd "$root/apt" || exit
+  local apt=(apt-get -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD"
+    -o Dir::State::status=/dev/null -o "APT::Architecture=$2" -o "APT::Architectures=$2")
+  "${apt[@]}" update || true # some source may lack the architecture
+  "${apt[@]}" download libbenchmark-dev '^libbenchmark[0-9]' || exit
+  for package in *.deb; do
+    dpkg -x "$package" "$root" || exit
+  done
+  rm -rf "$root/apt"
+)
+
+get_benchmark() {
+  if [ "$(id -u)" = 0 ] || ! command -v dpkg >/dev/null ||
+    ! unpack_benchmark build "$(dpkg --print-architecture)" >>"$log" 2>&1; then
+    need_packages "Google Benchmark is neither installed nor downloadable" libbenchmark-dev
+  fi
+}
+
 configure() {
   local options
   read -ra options <<<"${CMAKE_ARGS:-}"
@@ -79,9 +100,7 @@ build_native() {
   if [ ! -f build/build.ninja ] || ! is_current build/configured "${CMAKE_ARGS:-}"; then
     echo "setup: building the runner and plug-ins"
     if ! configure >>"$log" 2>&1; then
-      if grep -q libbenchmark-dev "$log"; then
-        need_packages "Google Benchmark is neither installed nor downloadable" libbenchmark-dev
-      fi
+      ! grep -q libbenchmark-dev "$log" || get_benchmark
       logged configure
     fi
     echo "${CMAKE_ARGS:-}" >build/configured
@@ -108,20 +127,6 @@ configure_arm() {
     "${options[@]}"
 }
 
-# Needs no root, and leaves the system's apt state alone.
-unpack_arm_benchmark() (
-  local root=$PWD/build/aarch64/packages
-  mkdir -p "$root/apt/lists/partial" && cd "$root/apt" || exit
-  local apt=(apt-get -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD"
-    -o Dir::State::status=/dev/null -o APT::Architecture=arm64 -o APT::Architectures=arm64)
-  "${apt[@]}" update || true # some source may have no arm64
-  "${apt[@]}" download libbenchmark-dev '^libbenchmark[0-9]' || exit
-  for package in *.deb; do
-    dpkg -x "$package" "$root" || exit
-  done
-  rm -rf "$root/apt"
-)
-
 get_arm_tools() {
   local missing=()
   command -v aarch64-linux-gnu-g++ >/dev/null || missing+=(g++-aarch64-linux-gnu)
@@ -141,7 +146,7 @@ build_arm() {
     echo "setup: building the runner and plug-ins for aarch64"
     : >"$log"
     if ! configure_arm >>"$log" 2>&1; then
-      if grep -q libbenchmark-dev "$log" && ! unpack_arm_benchmark >>"$log" 2>&1; then
+      if grep -q libbenchmark-dev "$log" && ! unpack_benchmark build/aarch64 arm64 >>"$log" 2>&1; then
         fail "Google Benchmark for aarch64 came neither from GitHub nor from apt; unpack its" \
           "source and set ARM_CMAKE_ARGS=-DFETCHCONTENT_SOURCE_DIR_BENCHMARK=DIR"
       fi
