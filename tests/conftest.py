@@ -29,6 +29,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _usual_names_of_compilers(tmp_path_factory):
+    """The tests' own commands say cc and c++, which conda's clang comes without."""
+    from pqbatch.toolchain import c_compiler, cxx_compiler
+
+    for name, compiler in {"cc": c_compiler(), "c++": cxx_compiler()}.items():
+        if not shutil.which(name):
+            script = tmp_path_factory.mktemp("compiler") / name
+            script.write_text(f'#!/bin/sh\nexec {compiler} "$@"\n')
+            script.chmod(0o755)
+            os.environ["PATH"] += f"{os.pathsep}{script.parent}"
+
+
 def require_arm():
     """Return the launch of aarch64 code, native or emulated, or skip the test."""
     from pqbatch.errors import InputError

@@ -14,6 +14,19 @@ class ToolError(Exception):
     """A tool failed. The message is what it said, and is never empty."""
 
 
+def c_compiler() -> str:
+    return os.environ.get("CC") or _first_installed("cc", "gcc", "clang")
+
+
+def cxx_compiler() -> str:
+    return os.environ.get("CXX") or _first_installed("c++", "g++", "clang++")
+
+
+def _first_installed(*names: str) -> str:
+    """Not every system has the first name: conda's clang comes without it."""
+    return next(filter(shutil.which, names), names[0])
+
+
 def run_tool(command: Sequence[str | Path], directory: str | None = None) -> bytes:
     done = subprocess.run(
         command,

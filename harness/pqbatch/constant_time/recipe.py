@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from pqbatch.datafile import Table, read_json
 from pqbatch.errors import InputError, UnavailableError
+from pqbatch.toolchain import c_compiler
 
 FORMAT_VERSION = 1
 GENERATED = "@GENERATED@"  # in sources and flags, the folder that holds the generated files
@@ -71,7 +73,7 @@ def _parse(path: Path) -> BuildRecipe:
         unit.allow_only(Unit.__dataclass_fields__)
         units.append(Unit(unit.get_list("sources", str), unit.get_list("flags", str)))
     recipe = BuildRecipe(
-        top.get_list("compiler", str) or ["cc"],
+        top.get_list("compiler", str) or shlex.split(c_compiler()),
         units,
         top.get_list("libraries", str),
         str(path.parent / top.get("directory", str, ".")),

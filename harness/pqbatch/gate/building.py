@@ -21,6 +21,7 @@ from pqbatch.gate.trees import Tree, export, without_git_variables
 from pqbatch.machine import Machine
 from pqbatch.progress import say
 from pqbatch.runner import Launch, printable
+from pqbatch.toolchain import c_compiler, cxx_compiler
 
 _TOOL_VARIABLES = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS")
 # With -m, the Python files of the project that is being built could stand in for our imports.
@@ -83,7 +84,7 @@ def _toolchain(recipe: Recipe, launch: Launch) -> Iterator[object]:
 def _compilers(launch: Launch) -> dict[str, str]:
     if launch.target:
         return {"CC": f"{launch.target}-linux-gnu-gcc", "CXX": f"{launch.target}-linux-gnu-g++"}
-    return {"CC": os.environ.get("CC") or "cc", "CXX": os.environ.get("CXX") or "c++"}
+    return {"CC": c_compiler(), "CXX": cxx_compiler()}
 
 
 def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pqbatch import paths
 from pqbatch.errors import InputError
-from pqbatch.toolchain import ToolError, run_tool
+from pqbatch.toolchain import ToolError, c_compiler, run_tool
 from pqbatch.wrap.diagnostics import explain
 from pqbatch.wrap.folder import CXX_SUFFIXES
 
@@ -91,7 +91,7 @@ class Compiler:
     """The one named, else CC's, else cc; for another architecture, its cross compiler."""
 
     def __init__(self, target: str = "", command: str = "") -> None:
-        usual = f"{target}-linux-gnu-gcc" if target else os.environ.get("CC") or "cc"
+        usual = f"{target}-linux-gnu-gcc" if target else c_compiler()
         self.command = split_words("--cc", command) or split_words("CC", usual)
         if not shutil.which(self.command[0]):
             fix = f"install gcc-{target}-linux-gnu" if target else "install gcc, or set CC"
