@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 
+import pytest
+
 from conftest import ROOT
 
 # One implementation for each line of the file `loops`: its name, its turns, and further flags.
@@ -19,6 +21,8 @@ done <loops
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     settings = ["user.name=Tester", "user.email=tester@example.invalid", "commit.gpgsign=false"]
     settings += ["protocol.file.allow=always", "init.defaultBranch=main"]
     command = ["git", *(word for each in settings for word in ("-c", each)), *map(str, arguments)]
