@@ -33,6 +33,7 @@ if(PQBATCH_LIBRARY_ONLY)
   return()
 endif()
 
+include(cmake/Unbuilt.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Revision.cmake)
 add_subdirectory(harness/runner)

@@ -94,7 +94,8 @@ arm:
 cuda:
 	@scripts/cuda_build.sh
 
-gpu-bundle: cuda
+gpu-bundle:
+	@scripts/cuda_build.sh bundle
 	@scripts/gpu_bundle.sh $(WHEELS)
 
 gpu-check:

@@ -14,6 +14,9 @@ else
     "your own, or have its owner run it once with a PYTHON that you can read" >&2
   exit 2
 fi
-[ $# -gt 0 ] || set -- run
+if [ $# = 0 ]; then
+  [ ! -e "$root/build/cuda/notice" ] || cat "$root/build/cuda/notice" >&2
+  set -- run
+fi
 export PATH=$PATH:$root/.venv/bin # set-up may have unpacked the tools for ARM there
 PQBATCH_COMMAND=$0 exec "$root/.venv/bin/pqbatch" "$@"

@@ -1,28 +1,81 @@
-# CUDA plug-ins. With no nvcc they are left out; with PQBATCH_TESTS the same sources are also built
-# for the CPU against tests/cuda. nvcc is run as a plain command, on the kernels alone.
-option(PQBATCH_CUDA "Build the CUDA plug-ins if there is an nvcc" ON)
-find_program(PQBATCH_NVCC nvcc DOC "The CUDA compiler, 11.8 or later")
+# CUDA plug-ins. Without an nvcc that works they are only described; with PQBATCH_TESTS the same
+# sources are also built for the CPU against tests/cuda. nvcc is run as a plain command, on the
+# kernels alone. Nothing that goes wrong in finding it may stop the rest of the build.
+option(PQBATCH_CUDA "Build the CUDA plug-ins if there is an nvcc that works" ON)
+set(PQBATCH_NVCC "" CACHE FILEPATH "The CUDA compiler to try first, 11.8 or later")
+# scripts/setup.sh sets these two.
+set(PQBATCH_CUDA_FOR "" CACHE STRING "Empty, `asked` (make cuda) or `bundle` (make gpu-bundle)")
+set(PQBATCH_CUDA_FAILURE "" CACHE STRING "What went wrong when the CUDA plug-ins were last tried")
 find_package(Threads REQUIRED)
 
-# If nvcc can be used, sets the global property pqbatch_nvcc_version and adds pqbatch-cuda.
+# Sets the variables cuda_* that find_nvcc.py writes.
+macro(pqbatch_find_nvcc)
+  find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+  set(found ${PROJECT_BINARY_DIR}/cuda/found.cmake)
+  execute_process(
+    COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/cmake/find_nvcc.py --out ${found}
+            --cxx ${CMAKE_CXX_COMPILER} --first=${PQBATCH_NVCC} --for=${PQBATCH_CUDA_FOR}
+            --pinned ${PROJECT_BINARY_DIR}/nvcc
+    RESULT_VARIABLE failed)
+  if(failed)
+    set(cuda_problem "cmake/find_nvcc.py could not look for nvcc")
+    set(cuda_remedy "put Python 3.10 or later on the PATH")
+  else()
+    include(${found})
+  endif()
+endmacro()
+
+# Sets the global property pqbatch_why_no_cuda. For scripts/setup.sh, cuda/why-not has the same text,
+# and cuda/wants-pinned exists if the pinned nvcc might help.
+macro(pqbatch_explain_no_cuda)
+  if(cuda_wants_pinned)
+    file(WRITE ${PROJECT_BINARY_DIR}/cuda/wants-pinned "")
+  endif()
+  pqbatch_how_to_add(advice "${cuda_remedy}")
+  if(NOT SKBUILD AND NOT CMAKE_CROSSCOMPILING)
+    if(PQBATCH_CUDA_FAILURE)
+      set(advice "`make cuda` tries again")
+    elseif(cuda_wants_pinned OR NOT PQBATCH_CUDA)
+      set(advice "`make cuda` adds it")
+    endif()
+  endif()
+  set_property(GLOBAL PROPERTY pqbatch_why_no_cuda "${cuda_problem}; ${advice}")
+  file(WRITE ${PROJECT_BINARY_DIR}/cuda/why-not "${cuda_problem}; ${advice}\n")
+  message(STATUS "skipped the CUDA plug-ins: ${cuda_problem}; ${advice}")
+endmacro()
+
+# If nvcc can be used, sets the global properties pqbatch_nvcc_* and adds pqbatch-cuda.
 function(pqbatch_probe_nvcc)
-  if(NOT PQBATCH_CUDA OR NOT PQBATCH_NVCC OR CMAKE_CROSSCOMPILING)
+  file(REMOVE ${PROJECT_BINARY_DIR}/cuda/why-not ${PROJECT_BINARY_DIR}/cuda/wants-pinned)
+  file(GLOB users ${PROJECT_SOURCE_DIR}/schemes/*/cuda)
+  if(NOT users)  # the gate's copy of some other scheme
+    return()
+  elseif(CMAKE_CROSSCOMPILING)
+    set(cuda_problem "the cross build has no CUDA")
+    set(cuda_remedy "install NVIDIA's driver")
+  elseif(NOT PQBATCH_CUDA)
+    set(cuda_problem "PQBATCH_CUDA is off")
+    set(cuda_remedy "take it out of CMAKE_ARGS")
+  elseif(PQBATCH_CUDA_FAILURE)
+    set(cuda_problem "${PQBATCH_CUDA_FAILURE}")
+  else()
+    pqbatch_find_nvcc()
+  endif()
+  if(cuda_problem)
+    pqbatch_explain_no_cuda()
     return()
   endif()
-  execute_process(COMMAND ${PQBATCH_NVCC} --version OUTPUT_VARIABLE banner)
-  if(NOT banner MATCHES " V([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 11.8)
-    message(WARNING "No CUDA plug-ins: ${PQBATCH_NVCC} is not nvcc 11.8 or later")
-    return()
-  endif()
-  set_property(GLOBAL PROPERTY pqbatch_nvcc_version ${CMAKE_MATCH_1})
-  file(REAL_PATH ${PQBATCH_NVCC} nvcc)
-  cmake_path(GET nvcc PARENT_PATH bin)
-  find_path(headers cuda_runtime.h HINTS ${bin}/../include NO_CACHE REQUIRED)
-  # The static runtime loads where there is no driver, so the plug-in can say why it cannot run.
-  find_library(runtime libcudart_static.a HINTS ${bin}/../lib64 ${bin}/../lib NO_CACHE REQUIRED)
+
+  message(STATUS "CUDA: nvcc ${cuda_version} (${cuda_nvcc})")
+  set(PQBATCH_NVCC ${cuda_nvcc} CACHE FILEPATH "The CUDA compiler to try first, 11.8 or later" FORCE)
+  foreach(fact version flags host_flags)
+    set_property(GLOBAL PROPERTY pqbatch_nvcc_${fact} "${cuda_${fact}}")
+  endforeach()
   add_library(pqbatch-cuda-api INTERFACE)
-  target_include_directories(pqbatch-cuda-api SYSTEM INTERFACE ${headers})
-  target_link_libraries(pqbatch-cuda-api INTERFACE ${runtime} Threads::Threads ${CMAKE_DL_LIBS} rt)
+  target_include_directories(pqbatch-cuda-api SYSTEM INTERFACE ${cuda_headers})
+  # The static runtime loads where there is no driver, so the plug-in can say why it cannot run.
+  target_link_libraries(pqbatch-cuda-api INTERFACE ${cuda_runtime} Threads::Threads
+                                                   ${CMAKE_DL_LIBS} rt)
   pqbatch_add_gpu_plumbing(cuda)
   # clang-tidy sees these sources once, in the shim's build.
   set_target_properties(pqbatch-cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -44,6 +97,7 @@ endif()
 # pqbatch_add_cuda_plugin(SCHEME HOST files... KERNELS file.cu [VARIANTS macros...])
 #
 # Builds SCHEME-cuda. KERNELS is compiled once for each variant, a list of macros joined by commas.
+# The unbuilt.cpp beside them describes the same implementations.
 function(pqbatch_add_cuda_plugin scheme)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "KERNELS" "HOST;VARIANTS")
   if(NOT ARG_VARIANTS)
@@ -52,31 +106,34 @@ function(pqbatch_add_cuda_plugin scheme)
   if(PQBATCH_TESTS AND NOT CMAKE_CROSSCOMPILING)
     pqbatch_add_shim_plugins(${scheme} "${ARG_HOST}" ${ARG_KERNELS} "${ARG_VARIANTS}")
   endif()
-  get_property(version GLOBAL PROPERTY pqbatch_nvcc_version)
-  if(NOT version)
-    return()
+  get_property(reason GLOBAL PROPERTY pqbatch_why_no_cuda)
+  if(NOT reason)
+    pqbatch_compile_cuda_plugin(${scheme} "${ARG_HOST}" ${ARG_KERNELS} "${ARG_VARIANTS}")
   endif()
+  pqbatch_add_unbuilt(${scheme}-cuda SOURCES unbuilt.cpp REASON "${reason}")
+endfunction()
 
-  # The kernels use nothing newer than sm_80, so one PTX serves all three and any later card.
-  set(flags -std=c++17 -O3 -arch=compute_80 -code=sm_80,sm_89,sm_90,compute_80)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cuda)
-  foreach(variant IN LISTS ARG_VARIANTS)
+function(pqbatch_compile_cuda_plugin scheme host kernels variants)
+  foreach(fact version flags host_flags)
+    get_property(${fact} GLOBAL PROPERTY pqbatch_nvcc_${fact})
+  endforeach()
+  foreach(variant IN LISTS variants)
     string(MAKE_C_IDENTIFIER ${variant} tag)
     set(object ${PROJECT_BINARY_DIR}/cuda/${scheme}-${tag}.o)
     add_custom_command(
       OUTPUT ${object}
-      COMMAND ${PQBATCH_NVCC} ${flags} -ccbin ${CMAKE_CXX_COMPILER} -D${variant}
+      COMMAND ${PQBATCH_NVCC} ${flags} ${host_flags} -D${variant}
               -Xptxas=--warn-on-spills -Xcompiler=-fPIC,-fvisibility=hidden
               -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d -o ${object}
-              -c ${CMAKE_CURRENT_SOURCE_DIR}/${ARG_KERNELS}
-      DEPENDS ${ARG_KERNELS}
+              -c ${CMAKE_CURRENT_SOURCE_DIR}/${kernels}
+      DEPENDS ${kernels} ${PQBATCH_NVCC}
       DEPFILE ${object}.d
       VERBATIM)
     list(APPEND objects ${object})
   endforeach()
 
   list(JOIN flags " " flags)
-  pqbatch_add_module(${scheme}-cuda ${ARG_HOST} ${objects})
+  pqbatch_add_module(${scheme}-cuda ${host} ${objects})
   target_link_libraries(${scheme}-cuda PRIVATE pqbatch-cuda)
   set_target_properties(${scheme}-cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_definitions(${scheme}-cuda PRIVATE "PQBATCH_COMPILER=\"nvcc ${version}\""

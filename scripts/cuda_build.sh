@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Builds the CUDA plug-ins, with the nvcc on the PATH or else the pinned one, and reads their
-# machine code. From then on every build of this checkout keeps them up to date.
+# Usage: scripts/cuda_build.sh [bundle]
+# Builds the CUDA plug-ins, with or without a driver, and reads their machine code. From then on
+# every build of this checkout keeps them up to date. `bundle` adds code for every newer card.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
-if nvcc=$(command -v nvcc); then
-  scripts/setup.sh
-else
-  scripts/setup.sh cuda
-  nvcc=$(echo "$PWD"/.venv/lib/python3*/site-packages/nvidia/cu13/bin/nvcc)
+scripts/setup.sh "${1:-cuda}"
+if [ -e build/cuda/why-not ]; then
+  [ ! build/cuda.log -nt build/cuda/found.cmake ] || tail -n 30 build/cuda.log >&2
+  echo "error: $(cat build/cuda/why-not)" >&2
+  exit 2
 fi
-.venv/bin/cmake build -DPQBATCH_CUDA=ON -DPQBATCH_NVCC="$nvcc" >/dev/null
-echo "cuda: bringing the kernels up to date with $nvcc"
-scripts/setup.sh
-PATH="$(dirname "$nvcc"):$PATH" .venv/bin/python scripts/cuda_sass.py \
-  harness/pqbatch/native/plugins/slhdsa-cuda.so
+
+nvcc=$(sed -n 's/^PQBATCH_NVCC:[A-Z]*=//p' build/CMakeCache.txt)
+PATH="$(dirname "$nvcc"):$PATH"
+if ! command -v cuobjdump >/dev/null || ! command -v nvdisasm >/dev/null; then
+  echo "skipped: reading the machine code needs cuobjdump and nvdisasm, which $nvcc came without"
+  exit
+fi
+.venv/bin/python scripts/cuda_sass.py harness/pqbatch/native/plugins/slhdsa-cuda.so

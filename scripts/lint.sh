@@ -19,7 +19,7 @@ ruff format --check .
 ruff check .
 mypy
 clang-format --dry-run --Werror "${native[@]}"
-shellcheck run_bench.sh scripts/*.sh tests/*.sh .ci/run
+shellcheck run_bench.sh scripts/*.sh tests/*.sh tests/cuda/*.sh .ci/run
 
 # Each file is read once for each set of flags that it is compiled with.
 python scripts/tidy_jobs.py | xargs -d '\n' -n 2 -P "$(nproc)" clang-tidy --quiet \

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: scripts/setup.sh [test] [lint] [arm]
+# Usage: scripts/setup.sh [test] [lint] [arm] [cuda | bundle]
 # Makes the virtual environment and builds the runner and plug-ins, doing only what is out of date.
-# `arm` adds the cross build, which is kept up to date from then on. Any other argument adds the
-# pinned tools of requirements/NAME.txt.
+# `arm` adds the cross build, which is kept up to date from then on. So are the CUDA plug-ins,
+# which `cuda` asks for even without a driver, and `bundle` for every card. Any other argument adds
+# the pinned tools of requirements/NAME.txt.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
@@ -87,33 +88,111 @@ get_benchmark() {
   fi
 }
 
+# Reads `asked` and `failure`, which its callers set for CUDA.
 configure() {
   local options
   read -ra options <<<"${CMAKE_ARGS:-}"
   cmake -S . -B build -G Ninja -DCMAKE_MAKE_PROGRAM="$PWD/.venv/bin/ninja" -DPQBATCH_TESTS=ON \
-    "${options[@]}"
+    -DPython3_EXECUTABLE="$PWD/.venv/bin/python" -DPQBATCH_CUDA_FAILURE="${failure:-}" \
+    ${asked:+-DPQBATCH_NVCC=} "${options[@]}" "${asked[@]}"
+}
+
+# All that decides whether there are CUDA plug-ins. A failure is not retried until this changes.
+survey_cuda() {
+  .venv/bin/python -S cmake/find_nvcc.py --survey 2>>"$log" || true
+  fingerprint requirements/cuda.txt cmake/find_nvcc.py
+}
+
+give_up_cuda() {
+  cp "$log" build/cuda.log
+  local failure="$1 (see build/cuda.log)"
+  logged configure
+}
+
+# A folder of its own, since the tools are being installed in .venv meanwhile.
+install_nvcc() {
+  echo "setup: installing requirements/cuda.txt"
+  rm -rf build/nvcc
+  if .venv/bin/pip install --require-hashes --retries 2 --target build/nvcc \
+    -r requirements/cuda.txt >>"$log" 2>&1; then
+    fingerprint requirements/cuda.txt >build/nvcc/installed
+    logged configure
+  else
+    rm -rf build/nvcc
+    give_up_cuda "the pinned nvcc could not be installed"
+  fi
+}
+
+cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt 2>/dev/null; }
+wants_cuda() { [[ $survey = driver* || -n $(cached PQBATCH_CUDA_FOR) ]]; }
+
+is_cuda_settled() {
+  is_current build/cuda.surveyed "$survey" &&
+    [[ -e build/cuda/why-not || -x $(cached PQBATCH_NVCC) ]]
+}
+
+configure_native() {
+  echo "setup: building the runner and plug-ins"
+  rm -f build/cuda.surveyed
+  is_current build/nvcc/installed "$(fingerprint requirements/cuda.txt)" || rm -rf build/nvcc
+  if ! configure >>"$log" 2>&1; then
+    ! grep -q libbenchmark-dev "$log" || get_benchmark
+    logged configure
+  fi
+  echo "${CMAKE_ARGS:-}" >build/configured
+  if wants_cuda && [ -e build/cuda/wants-pinned ]; then
+    install_nvcc
+  fi
+  [ -e build/cuda/why-not ] || echo "setup: building the CUDA plug-ins with $(cached PQBATCH_NVCC)"
+}
+
+build_with_or_without_cuda() {
+  if ! cmake --build build --parallel "$(nproc)" >>"$log" 2>&1; then
+    if [ -e build/cuda/why-not ] || ! grep -qE '^(FAILED|ninja: error):.*cuda' "$log"; then
+      tail -n 30 "$log" >&2
+      fail "the build failed; the whole output is in $PWD/$log"
+    fi
+    rm -f build/cuda.surveyed
+    give_up_cuda "the CUDA plug-ins did not compile"
+    logged cmake --build build --parallel "$(nproc)"
+  fi
+}
+
+# Said once where CUDA will be missed, and again by run_bench.sh before the quick suite.
+note_missing_cuda() {
+  rm -f build/cuda/notice
+  if wants_cuda && [ -e build/cuda/why-not ]; then
+    echo "setup: there are no CUDA plug-ins: $(cat build/cuda/why-not)" | tee build/cuda/notice
+  fi
 }
 
 build_native() {
   command -v "${CXX:-c++}" >/dev/null || command -v g++ >/dev/null ||
-    need_packages "there is no C++ compiler" g++
-  if [ ! -f build/build.ninja ] || ! is_current build/configured "${CMAKE_ARGS:-}"; then
-    echo "setup: building the runner and plug-ins"
-    if ! configure >>"$log" 2>&1; then
-      ! grep -q libbenchmark-dev "$log" || get_benchmark
-      logged configure
-    fi
-    echo "${CMAKE_ARGS:-}" >build/configured
+    command -v clang++ >/dev/null || need_packages "there is no C++ compiler" g++
+  local survey asked=()
+  survey=$(survey_cuda)
+  [[ " $* " != *" cuda "* ]] || asked=(-DPQBATCH_CUDA_FOR=asked)
+  [[ " $* " != *" bundle "* ]] || asked=(-DPQBATCH_CUDA_FOR=bundle)
+  if [ ${#asked[@]} -gt 0 ]; then
+    asked+=(-DPQBATCH_CUDA=ON)
+    configure_native
+  elif [ ! -f build/build.ninja ] || ! is_current build/configured "${CMAKE_ARGS:-}" ||
+    ! is_cuda_settled; then
+    configure_native
   fi
-  build_and_install build native
+  build_with_or_without_cuda
+  install_build build native
+  if [ ! -e build/cuda.surveyed ]; then
+    echo "$survey" >build/cuda.surveyed
+    note_missing_cuda
+  fi
 }
 
-# build_and_install BUILD-FOLDER FOLDER-IN-THE-PACKAGE
-build_and_install() {
-  logged cmake --build "$1" --parallel "$(nproc)"
+# install_build BUILD-FOLDER FOLDER-IN-THE-PACKAGE
+install_build() {
   logged cmake --install "$1" --prefix "$PWD/harness"
   # What an earlier build installed under another name would clash with its successor.
-  for file in "$PWD/harness/pqbatch/$2"/plugins/*; do
+  for file in "$PWD/harness/pqbatch/$2"/{plugins,unbuilt}/*; do
     grep -qxF "$file" "$1/install_manifest.txt" || rm -f "$file"
   done
 }
@@ -154,19 +233,21 @@ build_arm() {
     fi
     echo "${ARM_CMAKE_ARGS:-}" >build/aarch64/configured
   fi
-  build_and_install build/aarch64 native/aarch64
+  logged cmake --build build/aarch64 --parallel "$(nproc)"
+  install_build build/aarch64 native/aarch64
 }
 
 install_tools() {
   local log=build/tools.log
   : >"$log"
   for pins in "$@"; do
-    [ "$pins" = arm ] || install_pins "$pins"
+    [[ $pins =~ ^(arm|cuda|bundle)$ ]] || install_pins "$pins"
   done
 }
 
 build_all() {
-  build_native
+  trap 'exit 130' INT # or an interrupted step would be remembered as CUDA's failure
+  build_native "$@"
   if [ "$(uname -m)" != aarch64 ] && [[ " $* " = *" arm "* || -f build/aarch64/configured ]]; then
     build_arm
   fi

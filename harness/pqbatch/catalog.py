@@ -66,9 +66,13 @@ class Catalog:
 
     @staticmethod
     def discover(launch: Launch, leave_out: Path | None = None) -> "Catalog":
-        """Return the built-in plug-ins and the user's, but for the file `leave_out`."""
+        """Return the built-in plug-ins and the user's, but for the file `leave_out`.
+
+        What was not built is there too, unless a plug-in has code of the same name.
+        """
         catalog = Catalog.schemes_only(launch)
-        catalog._add_plugins(path for path in _files("*.so", launch.target) if path != leave_out)
+        files = [path for path in _files("*.so", launch.target) if path != leave_out]
+        catalog._add_plugins([*files, *sorted(paths.unbuilt_plugins(launch.target).glob("*.so"))])
         return catalog
 
     @staticmethod
@@ -104,9 +108,10 @@ class Catalog:
 
     def answer_for(self, patterns: Sequence[str]) -> None:
         """Note the broken files that the patterns name. Refuse one that leaves nothing to do."""
+        built = [name for name, each in self.implementations.items() if not each.plugin.unbuilt]
         for glob in map(as_glob, patterns):
             for broken in (each for each in self.broken if fnmatch.filter(each.names, glob)):
-                if broken.path.suffix == ".toml" or not fnmatch.filter(self.implementations, glob):
+                if broken.path.suffix == ".toml" or not fnmatch.filter(built, glob):
                     raise InputError(broken.reason)
                 self.load_faults += [broken] * (broken not in self.load_faults)
 
@@ -117,7 +122,7 @@ class Catalog:
     def _describe(self, path: Path, runner: Runner) -> list[Implementation]:
         found: list[Implementation] = []
         try:
-            found = read_plugin(path, runner.ask(["describe", str(path)]))
+            found = read_plugin(path, runner.ask(["describe", str(path)]), self._why_unbuilt(path))
             self._require_data(found)
             self._admit(found)
         except RefusalError as refusal:
@@ -130,13 +135,22 @@ class Catalog:
             ) from None
         return found
 
+    def _why_unbuilt(self, path: Path) -> str:
+        if path.parent != paths.unbuilt_plugins(self.launch.target):
+            return ""
+        try:
+            return f"not built: {path.with_suffix('.txt').read_text('utf-8', 'replace').strip()}"
+        except OSError:
+            return "not built"
+
     def _add_plugins(self, files: Iterable[Path]) -> None:
         """Our own share a runner while none has failed, since an emulator starts one slowly."""
-        built_in = paths.built_in_plugins(self.launch.target)
+        target = self.launch.target
+        ours = paths.built_in_plugins(target), paths.unbuilt_plugins(target)
         with Runner(self.launch) as shared:
             for path in files:
                 try:
-                    if path.parent == built_in and not self.broken:
+                    if path.parent in ours and not self.broken:
                         self._describe(path, shared)
                     else:
                         self.add_plugin(path)
@@ -157,7 +171,11 @@ class Catalog:
             raise _UnusableError(reason, list(map(str, found)))
 
     def _admit(self, found: Sequence[Implementation]) -> None:
-        """Add all of a plug-in's implementations, or none."""
+        """Add all of a plug-in's implementations, or none. Code displaces what was not built."""
+        present = (self.implementations.get(str(each)) for each in found)
+        displaced = {str(each): each for each in present if each and each.plugin.unbuilt}
+        for name in displaced:
+            del self.implementations[name]
         tables: list[dict[Any, Any]] = [self.implementations, self._primitives, self._shapes]
         sizes = list(map(len, tables))
         try:
@@ -167,10 +185,13 @@ class Catalog:
             for table, size in zip(tables, sizes, strict=True):
                 while len(table) > size:
                     table.popitem()
+            self.implementations |= displaced
             raise
 
     def _admit_one(self, implementation: Implementation) -> None:
         if earlier := self.implementations.get(str(implementation)):
+            if implementation.plugin.unbuilt:
+                return
             raise ValueError(f"{implementation} is already in {earlier.plugin.path}")
         known_features = self.machine.features.keys() | self.machine.foreign_features
         for feature in set(implementation.cpu_features) - known_features:
@@ -220,10 +241,13 @@ class Catalog:
         return self.implementations.get(f"{implementation.primitive}/{name}")
 
     def of_primitive(self, name: str) -> list[Implementation]:
+        """Return those that were built, plainest first: the others can judge or rival nothing."""
         found = (each for each in [*self.implementations.values()] if each.primitive == name)
-        return sorted(found, key=_plainness)
+        return sorted((each for each in found if not each.plugin.unbuilt), key=_plainness)
 
     def why_not_runnable(self, implementation: Implementation) -> str:
+        if implementation.plugin.unbuilt:
+            return implementation.plugin.unbuilt
         missing = [
             name for name in implementation.cpu_features if not self.machine.features.get(name)
         ]

@@ -88,6 +88,7 @@ class Plugin:
     flags: str
     source: str
     stamp: tuple[int, int, int]
+    unbuilt: str = ""  # if it has descriptors and no code: why, and what adds the code
 
     @property
     def build(self) -> str:
@@ -180,10 +181,10 @@ class Configuration:
         return [str(owner.plugin.path), owner.index, operation.index, values.tobytes()]
 
 
-def read_plugin(path: Path, reply: Reply) -> list[Implementation]:
+def read_plugin(path: Path, reply: Reply, unbuilt: str = "") -> list[Implementation]:
     """Read the runner's description of a plug-in. Raise ValueError if it breaks the ABI."""
     compiler, flags, source = reply.text(), reply.text(), reply.text()
-    plugin = Plugin(path, _sha256(path), compiler, flags, source, _stamp(path))
+    plugin = Plugin(path, _sha256(path), compiler, flags, source, _stamp(path), unbuilt)
     return list(_read_list(reply, lambda index: _read_implementation(reply, plugin, index)))
 
 

@@ -21,6 +21,11 @@ def built_in_plugins(target: str = "") -> Path:
     return (native(target) / "plugins").resolve()
 
 
+def unbuilt_plugins(target: str = "") -> Path:
+    """Return the folder of the plug-ins that only describe what the build had to leave out."""
+    return built_in_plugins(target).with_name("unbuilt")
+
+
 def user_plugins() -> Path:
     """Return the folder that `wrap` writes to."""
     chosen = os.environ.get("PQBATCH_PLUGINS")

@@ -1,4 +1,4 @@
-// What the CUDA plug-ins share: their traits, launch knobs, and the way that errors leave them.
+// What the CUDA plug-ins share: the way that they start, and that errors leave them.
 #pragma once
 
 #include <cstdio>
@@ -6,27 +6,11 @@
 
 #include "batching/gpu/pipeline.h"
 #include "batching/gpu/shape.h"
-#include "schemes/common/plugin.h"
+#include "schemes/common/gpu_descriptors.h"
 
 namespace pqbatch::plugin {
 
-// Tasks are numbered across items, so no batch size is special, and a few lanes keep checks short.
-// The baseline is the card with one item, so a gain is batching's alone.
-// Nothing here can test constant time on a card, so none is claimed.
-constexpr Traits gpu_traits(std::uint32_t kind) {
-#ifdef PQBATCH_CUDA_SHIM
-  return {"cuda-shim", kind, 2, nullptr, nullptr, PQBATCH_EMULATED};
-#else
-  return {"cuda", kind, 4, nullptr, nullptr, 0};
-#endif
-}
-
-constexpr pqbatch_knob kBlocksKnob =
-    integer_knob("blocks", "the most blocks in a launch; 0 is automatic", 0, gpu::kMostBlocks, 0);
-constexpr pqbatch_knob kThreadsKnob =
-    integer_knob("threads", "threads in a block; 0 is automatic", 0, gpu::kMostThreads, 0);
-
-// From the values of those two knobs.
+// From the values of kBlocksKnob and kThreadsKnob.
 inline gpu::Shape requested_shape(const std::int64_t* knobs) {
   return {static_cast<unsigned>(knobs[0]), static_cast<unsigned>(knobs[1])};
 }

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <exception>
 
+#include "schemes/common/unbuilt.h"
 #include "schemes/sidh/job.h"
 #include "schemes/sidh/sizes.h"
 
@@ -86,7 +87,11 @@ constexpr pqbatch_implementation implementation(const char* primitive, std::uint
   pqbatch_implementation result = plugin::implementation(
       primitive, {name, kind, SIDH_LANES, SIDH_CPU_FEATURES, baseline, SIDH_FLAGS}, operations,
       knobs);
+#ifdef PQBATCH_UNBUILT
+  result.create = plugin::unbuilt::create;
+#else
   result.create = create<Make, Knobs, Chosen>;
+#endif
   result.destroy = destroy;
   return result;
 }

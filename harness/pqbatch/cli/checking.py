@@ -85,7 +85,11 @@ def check_command(
     implementations = catalog.select(patterns or [])
     configurations = configure_all(implementations, knobs)
     if not knobs:
-        configurations = [turned for each in implementations for turned in knob_sweep(each)]
+        configurations = [
+            turned
+            for each in implementations
+            for turned in ([each.configure()] if each.plugin.unbuilt else knob_sweep(each))
+        ]
     for each in implementations if sizes else ():
         needs = {
             name: item_bytes(op, LONGEST_USUAL_MESSAGE) for name, op in each.operations.items()

@@ -37,15 +37,30 @@ def _table(implementations: list[Implementation], catalog: Catalog) -> Table:
             str(each.lanes),
             " ".join(name for name, operation in each.operations.items() if operation.timed),
             " ".join(each.knobs),
-            f"no: {reason}" if (reason := catalog.why_not_runnable(each)) else "yes",
+            _runs_here(each, catalog),
         ]
         for each in implementations
     ]
     knobs = (knob for each in implementations for knob in each.knobs.values())
     primitives = (catalog.primitive(each.primitive) for each in implementations)
     notes = [*map(_knob_note, knobs), *spell_warnings({p.name: p.warning for p in primitives})]
+    notes += _unbuilt_notes(implementations)
     headings = ["implementation", "lanes", "operations", "knobs", "runs here"]
     return Table(f"On {catalog.machine.cpu}", headings, "lrlll", rows, [*dict.fromkeys(notes)])
+
+
+def _runs_here(implementation: Implementation, catalog: Catalog) -> str:
+    if implementation.plugin.unbuilt:
+        return "no: not built"  # the whole reason is too long for a cell, and is a note
+    return f"no: {reason}" if (reason := catalog.why_not_runnable(implementation)) else "yes"
+
+
+def _unbuilt_notes(implementations: list[Implementation]) -> list[str]:
+    names: dict[str, dict[str, None]] = {}
+    for each in implementations:
+        if each.plugin.unbuilt:
+            names.setdefault(each.plugin.unbuilt, {})[each.name] = None
+    return [f"{', '.join(listed)}: {reason}" for reason, listed in names.items()]
 
 
 def _knob_note(knob: Knob) -> str:
@@ -60,6 +75,7 @@ def _describe(implementation: Implementation, catalog: Catalog) -> dict[str, Any
         "implementation": implementation.name,
         "kind": implementation.kind.name,
         "lanes": implementation.lanes,
+        "built": not plugin.unbuilt,
         "runnable": not reason,
         "reason": reason or None,
         "cpu_features": implementation.cpu_features,

@@ -200,7 +200,7 @@ def install(
 ) -> Wrapped:
     destination = naming.plugin_path(name, launch.target)
     catalog = Catalog.discover(launch, leave_out=destination)
-    if taken := catalog.implementations.get(name):
+    if (taken := catalog.implementations.get(name)) and not taken.plugin.unbuilt:
         raise InputError(f"{name} is already in {taken.plugin.path}; choose another --name")
 
     with _scratch_beside(destination) as built:

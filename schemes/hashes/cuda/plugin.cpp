@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "schemes/common/gpu_plugin.h"
+#include "schemes/hashes/cuda/descriptors.h"
 #include "schemes/hashes/cuda/kernels.h"
-#include "schemes/hashes/iterate.h"
 
 namespace pqbatch::hashes::cuda {
 namespace {
@@ -56,27 +56,20 @@ class State : gpu::Job {
   const pqbatch_call* call_ = nullptr;
 };
 
-constexpr pqbatch_knob kKnobs[] = {plugin::kBlocksKnob, plugin::kThreadsKnob};
-
-template <Launch Kernel, std::size_t StateBytes, std::size_t ResultBytes>
-constexpr pqbatch_implementation describe(const char* name) {
-  pqbatch_implementation result = plugin::implementation(
-      name, plugin::gpu_traits(PQBATCH_KIND_MAP),
-      IterateOperation<State::run, StateBytes, ResultBytes>::kOperations, kKnobs);
-  result.create = [](const pqbatch_setup* setup, void** state) {
-    return plugin::create_on_gpu<State>(*setup, state, Kernel);
-  };
-  result.destroy = plugin::destroy_on_gpu<State>;
-  return result;
-}
-
-constexpr pqbatch_implementation kImplementations[] = {
-    describe<launch_sha256, 64, 32>("sha256-block"),
-    describe<launch_sha512, 128, 64>("sha512-block"),
-    describe<launch_keccak, 200, 200>("keccak-f1600")};
+struct Code {
+  template <Function F>
+  static int create(const pqbatch_setup* setup, void** state) {
+    constexpr Launch kKernel = F == Function::kSha256   ? launch_sha256
+                               : F == Function::kSha512 ? launch_sha512
+                                                        : launch_keccak;
+    return plugin::create_on_gpu<State>(*setup, state, kKernel);
+  }
+  static constexpr auto destroy = plugin::destroy_on_gpu<State>;
+  static constexpr auto run = State::run;
+};
 
 constexpr pqbatch_plugin kPlugin =
-    plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, kImplementations);
+    plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, Implementations<Code>::kAll);
 
 }  // namespace
 }  // namespace pqbatch::hashes::cuda

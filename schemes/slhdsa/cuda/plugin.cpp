@@ -3,16 +3,10 @@
 
 #include "schemes/common/gpu_plugin.h"
 #include "schemes/slhdsa/cuda/job.h"
-#include "schemes/slhdsa/descriptors.h"
+#include "schemes/slhdsa/cuda/knobs.h"
 
 namespace pqbatch::slhdsa::cuda {
 namespace {
-
-// In the order of Level, after the first, and of Merge.
-constexpr const char* kLevels[] = {"auto", "0", "1", "2", "3", "4"};
-constexpr const char* kMerges[] = {"shared", "halving", "single"};
-
-enum KnobIndex { kLevel, kMerge, kBlocks, kThreads, kHedged };
 
 Plan plan_for(const pqbatch_setup& setup, const Params& params) {
   const std::string_view name = setup.operation->name;
@@ -54,18 +48,7 @@ class State {
 };
 
 template <Family F, const Params& Set>
-struct Backend {
-  static constexpr plugin::Traits kTraits = plugin::gpu_traits(PQBATCH_KIND_SIGNATURE);
-  static constexpr pqbatch_knob kKnobs[] = {
-      plugin::choice_knob(
-          "level",
-          "a thread takes 0: an operation, 1: a tree, 2: a node, 3: a chain, 4: part of a hash",
-          kLevels),
-      plugin::choice_knob(
-          "merge", "how leaves become a root: in shared memory, a launch a height, or one thread",
-          kMerges),
-      plugin::kBlocksKnob, plugin::kThreadsKnob, kHedgedKnob};
-
+struct Backend : TraitsAndKnobs {
   static int create(const pqbatch_setup* setup, void** state) {
     return plugin::create_on_gpu<State>(*setup, state, Set, kernels<F, Set.n>());
   }
