@@ -103,6 +103,7 @@ def _asked_cases(request: Request, catalog: Catalog) -> Iterator[Case]:
     implementations = catalog.select(request.patterns)
     if not request.patterns:
         implementations = [i for i in implementations if catalog.primitive(i.primitive).quick]
+        implementations = [i for i in implementations if not i.plugin.unbuilt]
     timed = {name for i in implementations for name, op in i.operations.items() if op.timed}
     for name in set(request.operations) - timed:
         raise unknown_name("operation", name, timed)
