@@ -14,7 +14,7 @@ ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null
 .PHONY: build install test test-full lint format wrap-crates notebooks
 .PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
 .PHONY: sanitize sanitize-quick fuzz
-.PHONY: arm cuda gpu-bundle gpu-check pins clean
+.PHONY: arm cuda gpu-bundle gpu-check first-run pins clean
 
 build:
 	@scripts/setup.sh
@@ -100,6 +100,10 @@ gpu-bundle:
 
 gpu-check:
 	@scripts/gpu_check.sh
+
+# The README's commands in fresh systems. Needs root; takes SYSTEMS and AGAIN. See docs/install.md.
+first-run:
+	@scripts/first_run.sh $(SYSTEMS)
 
 # Needs uv.
 pins:
