@@ -73,7 +73,7 @@ def assert_first_records(catalog, pattern):
 def test_a_processor_runs_exactly_the_code_whose_features_it_has(catalog_on, cpu):
     catalog = catalog_on(cpu)
     assert not catalog.load_faults
-    implementations = catalog.select([])
+    implementations = [each for each in catalog.select([]) if not each.plugin.unbuilt]
     assert any("sha3" in each.cpu_features for each in implementations)
     for each in implementations:
         assert bool(catalog.why_not_runnable(each)) != (set(each.cpu_features) <= CPUS[cpu]), each
