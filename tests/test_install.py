@@ -1,5 +1,6 @@
 """The package works outside the checkout, and the build says what it lacks."""
 
+import json
 import os
 import shutil
 import site
@@ -24,7 +25,16 @@ def with_our_objects(folder):
             copy = folder / file.relative_to(BUILD)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(file, copy)
-    return {"SKBUILD_BUILD_DIR": str(folder), "CXX": cached("CMAKE_CXX_COMPILER")}
+    # The checkout's Google Benchmark may be one that set-up fetched, which pip would not find.
+    fetched = BUILD / "_deps/benchmark-src"
+    benchmark = f"FETCHCONTENT_SOURCE_DIR_BENCHMARK={fetched}"
+    if not fetched.exists():
+        benchmark = f"benchmark_ROOT={BUILD}/packages/usr"
+    return {
+        "SKBUILD_BUILD_DIR": str(folder),
+        "SKBUILD_CMAKE_DEFINE": f"{benchmark};PQBATCH_CUDA=OFF",  # its kernels take minutes
+        "CXX": cached("CMAKE_CXX_COMPILER"),
+    }
 
 
 def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
@@ -46,6 +56,7 @@ def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     assert f"{tmp_path}/site/pqbatch/native/plugins/" in pqbatch("list", "saber", "--json")
+    assert "pip install" in json.loads(pqbatch("list", "sha256-block/cuda", "--json"))[0]["reason"]
     pqbatch("run", "lightsaber/portable", "--op", "keygen", "--batch", "1", "--out", "out")
     assert "<img" in (tmp_path / "out/report.html").read_text()
     pqbatch("export", "supercop", "tree", "saber2/avx2")
