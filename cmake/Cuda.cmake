@@ -11,11 +11,15 @@ find_package(Threads REQUIRED)
 # Sets the variables cuda_* that find_nvcc.py writes.
 macro(pqbatch_find_nvcc)
   find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+  set(pinned ${PROJECT_BINARY_DIR}/nvcc)
+  if(SKBUILD)  # whose build folder is temporary
+    set(pinned ${PROJECT_SOURCE_DIR}/build/nvcc)
+  endif()
   set(found ${PROJECT_BINARY_DIR}/cuda/found.cmake)
   execute_process(
     COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/cmake/find_nvcc.py --out ${found}
             --cxx ${CMAKE_CXX_COMPILER} --first=${PQBATCH_NVCC} --for=${PQBATCH_CUDA_FOR}
-            --pinned ${PROJECT_BINARY_DIR}/nvcc
+            --pinned ${pinned}
     RESULT_VARIABLE failed)
   if(failed)
     set(cuda_problem "cmake/find_nvcc.py could not look for nvcc")
@@ -46,7 +50,9 @@ endmacro()
 
 # If nvcc can be used, sets the global properties pqbatch_nvcc_* and adds pqbatch-cuda.
 function(pqbatch_probe_nvcc)
-  file(REMOVE ${PROJECT_BINARY_DIR}/cuda/why-not ${PROJECT_BINARY_DIR}/cuda/wants-pinned)
+  foreach(note why-not wants-pinned warning)
+    file(REMOVE ${PROJECT_BINARY_DIR}/cuda/${note})
+  endforeach()
   file(GLOB users ${PROJECT_SOURCE_DIR}/schemes/*/cuda)
   if(NOT users)  # the gate's copy of some other scheme
     return()
@@ -67,6 +73,9 @@ function(pqbatch_probe_nvcc)
   endif()
 
   message(STATUS "CUDA: nvcc ${cuda_version} (${cuda_nvcc})")
+  if(cuda_warning)
+    file(WRITE ${PROJECT_BINARY_DIR}/cuda/warning "${cuda_warning}\n")
+  endif()
   set(PQBATCH_NVCC ${cuda_nvcc} CACHE FILEPATH "The CUDA compiler to try first, 11.8 or later" FORCE)
   foreach(fact version flags host_flags)
     set_property(GLOBAL PROPERTY pqbatch_nvcc_${fact} "${cuda_${fact}}")

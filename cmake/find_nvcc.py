@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import nvidia_driver
@@ -36,6 +36,7 @@ class Toolkit:
     runtime: Path
     flags: Sequence[str]
     host_flags: Sequence[str]
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,12 @@ def probe(nvcc: Path, version: Sequence[int], cxx: str, cards: Sequence[int]) ->
     raise UnusableError(f"cannot compile with {Path(cxx).name} ({errors[0]})")
 
 
+def for_old(driver: tuple[int, int]) -> str:
+    """Return the remedy for a driver that cannot run the pinned toolkit."""
+    other = ", or put an nvcc 12 on the PATH (`conda install -c conda-forge cuda-nvcc-impl=12`)"
+    return f"update the driver to 580 or later{other if driver[0] == 12 else ''}"
+
+
 def choose(cxx: str, first: str, pinned: Path, purpose: str) -> Toolkit | Refusal:
     """With a purpose, the plug-ins may be for another machine, and this one's limits give way."""
     driver = nvidia_driver.cuda_version()
@@ -186,21 +193,23 @@ def choose(cxx: str, first: str, pinned: Path, purpose: str) -> Toolkit | Refusa
         try:
             if is_too_new(version[0]) and not purpose:
                 raise UnusableError("is too new for the driver")
-            return probe(nvcc, version, cxx, cards)
+            toolkit = probe(nvcc, version, cxx, cards)
         except UnusableError as error:
             problems[nvcc] = f"nvcc {dotted(version[:2])} {error}"
+            continue
+        if driver and is_too_new(version[0]):
+            warning = f"this machine's driver cannot run CUDA {version[0]}; {for_old(driver)}"
+            return replace(toolkit, warning=warning)
+        return toolkit
 
     problem = next((problems[nvcc] for nvcc in distinct.values()), "there is no nvcc")
     if driver and is_too_new(PINNED_MAJOR) and not purpose:
-        return Refusal(
-            f"the NVIDIA driver runs only CUDA {driver[0]} or older, and {problem}",
-            "update the driver to 580 or later"
-            + ", or put an nvcc 12 on the PATH (`conda install -c conda-forge cuda-nvcc-impl=12`)"
-            * (driver[0] == 12),
-        )
+        limit = f"the NVIDIA driver runs only CUDA {driver[0]} or older"
+        return Refusal(f"{limit}, and {problem}", for_old(driver))
     if ours.is_file():
         return Refusal(problems[distinct[ours.resolve()]], "install a g++ that this nvcc supports")
-    return Refusal(problem, "put a CUDA toolkit's nvcc on the PATH", wants_pinned=True)
+    fetch = "run `pip install --target build/nvcc -r requirements/cuda.txt`"
+    return Refusal(problem, fetch, wants_pinned=True)
 
 
 def survey() -> Iterator[str]:

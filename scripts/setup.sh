@@ -163,6 +163,8 @@ note_missing_cuda() {
   rm -f build/cuda/notice
   if wants_cuda && [ -e build/cuda/why-not ]; then
     echo "setup: there are no CUDA plug-ins: $(cat build/cuda/why-not)" | tee build/cuda/notice
+  elif [ -e build/cuda/warning ]; then
+    echo "warning: $(cat build/cuda/warning)" | tee build/cuda/notice
   fi
 }
 

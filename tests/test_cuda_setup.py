@@ -135,8 +135,10 @@ def test_an_old_driver_gets_a_toolkit_that_it_can_run_or_the_remedy(host, choose
     assert "cuda-nvcc-impl=12" in refusal.remedy
     assert not refusal.wants_pinned
     assert choose("bundle").nvcc == new  # for another machine
+    assert refusal.remedy in choose("asked").warning
     later_minor = host.toolkit("usr/local/cuda-12.9", "12.9.86")
     assert choose().nvcc == choose("asked").nvcc == later_minor
+    assert not choose().warning
 
 
 def test_nothing_is_fetched_for_a_card_that_is_too_old(host, choose):
