@@ -7,7 +7,7 @@ from pqbatch.results.columns import TIME
 
 DEFAULT_BUDGET_S = 45.0
 # A default budget grows by what a device's cases need, up to so many times itself.
-_MOST_GROWTH = 10
+_MOST_GROWTH = 20
 
 
 class Shard(NamedTuple):

@@ -223,14 +223,16 @@ class Session:
             self._complete(group)  # it starts again if it has just lost a rival
 
         standings = {g: self._standing(g) for g in self._plan.groups if self._live(g)}
+        # What was added for a device and not needed is not spent.
+        end_s = min(self.budget_s, self._state.spent_s + self._request.budget_s)
         with stage("refining", 1) as progress:
             progress.begin("the least certain ratios")
-            while group := budget.most_in_need(standings, self.budget_s - self._state.spent_s):
+            while group := budget.most_in_need(standings, end_s - self._state.spent_s):
                 self._persevere(group, partial(extend, group))
                 del standings[group]
                 if self._live(group):
                     standings[group] = self._standing(group)
-                progress.reach(min(1, self._state.spent_s / self.budget_s))
+                progress.reach(min(1, self._state.spent_s / end_s))
 
     def _standing(self, group: str) -> budget.Standing:
         return budget.Standing(
