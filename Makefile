@@ -13,6 +13,7 @@ ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null
 
 .PHONY: build install test test-full lint format wrap-crates notebooks
 .PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
+.PHONY: card-rehearsal arm-rehearsal
 .PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check first-run pins clean
 
@@ -73,6 +74,13 @@ gate-bench: build
 accuracy-bench advise-bench: build
 	$(BIN)/python benchmarks/$(@:-bench=).py idle
 	$(BIN)/python benchmarks/$(@:-bench=).py loaded
+
+# The day on a card and on an ARM machine, with stand-ins. ONLY names a part of the first.
+card-rehearsal: build
+	PYTHONPATH=tests $(BIN)/python benchmarks/card_rehearsal.py $(if $(ONLY),--only '$(ONLY)')
+
+arm-rehearsal: build
+	PYTHONPATH=tests $(BIN)/python benchmarks/arm_rehearsal.py
 
 # Which planted bugs the check catches, over 10 seeds; SAMPLE=--quick is what CI runs.
 check-bench: build

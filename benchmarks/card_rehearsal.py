@@ -33,7 +33,7 @@ Outcome = tuple[bool, str]
 def lay_out_bundle(root: Path) -> Path:
     """Return its folder of plug-ins, which has the stand-in."""
     package = root / "python/pqbatch"
-    left_out = shutil.ignore_patterns("plugins", "aarch64")
+    left_out = shutil.ignore_patterns("plugins", "unbuilt", "aarch64")
     shutil.copytree(paths.NATIVE.parent, package, ignore=left_out)
     shutil.copytree(ROOT / "scripts", root / "scripts")
     (plugins := package / "native/plugins").mkdir()

@@ -68,9 +68,14 @@ def test_a_paper_gets_the_verdicts_that_the_planted_times_imply(on_card):
 
 def test_tune_finds_the_optimum_and_checks_only_what_it_times(on_card):
     shapes = ["--knob=level=0", "--knob=blocks=128,256", "--knob=threads=64,128,256"]
+    smi = on_card.folder / "nvidia-smi"
+    smi.write_text("#!/bin/sh\necho A stand-in\n")
+    smi.chmod(0o755)
+    on_card.environment["PATH"] = f"{on_card.folder}:{on_card.environment['PATH']}"
     on_card("tune", "sphincs-sha2-128f/cuda", "--op=keygen", "--batch=65536", *shapes, "--out=run")
     (setting,) = json.loads((on_card.plugins / "tuning.json").read_text())["settings"]
     assert setting["knobs"] == {"level": "0", **card.OPTIMUM}
+    assert setting["device"].endswith(" CPUs, A stand-in")
     events, run = card.events(on_card.log), load_run(on_card.folder / "run")
     assert events["sign"] == 6  # the known answer of each setting
     # Besides, one for each primitive's check, and one to calibrate.

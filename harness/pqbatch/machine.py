@@ -1,5 +1,6 @@
 """The machine that a runner sees."""
 
+import functools
 import os
 import platform
 import re
@@ -73,7 +74,7 @@ class Machine:
             "cores": len(kind.cpus) if kind else usable_cores(),
             "core_kind": {"name": kind.name, "cpus": list(kind.cpus)} if kind else None,
             "features": sorted(name for name, usable in self.features.items() if usable),
-            "gpu": _gpu_names(),
+            "gpu": list(_gpu_names()),
             "kernel": platform.release(),
             "governor": governor or None,
             "load_average": round(os.getloadavg()[0], 2),
@@ -98,9 +99,15 @@ def _qemu_release(emulator: str) -> str | None:
     return found[1].decode() if found else None
 
 
-def _gpu_names() -> list[str]:
-    cards = sorted(Path("/proc/driver/nvidia/gpus").glob("*/information"))
-    return [_entry(_read(card), "Model") for card in cards]
+@functools.cache
+def _gpu_names() -> tuple[str, ...]:
+    """The driver's folder in /proc is missing under WSL and gVisor, where nvidia-smi works."""
+    command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    try:
+        said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
+    except (OSError, subprocess.SubprocessError):
+        return ()
+    return tuple(said.stdout.splitlines())
 
 
 def _cpu_name(kind: CoreKind | None) -> str:
