@@ -84,9 +84,13 @@ sanitize() {
   fi
 }
 
-# Checks are not timed, so a few share the card.
+# Checks are not timed, so a few share the card, if it lets them.
+most_at_once=$(($(nproc) < 12 ? $(nproc) : 12))
+if grep -qi exclusive <(nvidia-smi --query-gpu=compute_mode --format=csv 2>&1); then
+  most_at_once=1
+fi
 beside() {
-  [ "$(jobs -pr | wc -l)" -lt "$(($(nproc) < 12 ? $(nproc) : 12))" ] || wait -n
+  [ "$(jobs -pr | wc -l)" -lt "$most_at_once" ] || wait -n
   "$@" &
 }
 

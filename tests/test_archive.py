@@ -109,7 +109,7 @@ def test_the_same_folder_gives_the_same_bytes_anywhere_and_at_any_time(maker, ou
 @pytest.mark.usefixtures("private")
 def test_nothing_in_it_tells_who_made_it(out):
     def plant(content):
-        content |= {"command": "/srv/secret/x --budget 9s --with secret", "host": "secret"}
+        content |= {"command": "/srv/secret/x --with secret", "budget_s": 9, "host": "secret"}
         content["machine"] |= {"cpu": "AWS Graviton(R) 3", "kernel": "6.1.0-secret"}
         content["machine"]["clocks"]["cycles"] = "none: ask alice@graviton"
         for plugin in content.get("plugins", {}).values():

@@ -1,5 +1,6 @@
 """Calibration on simulated machines."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -98,6 +99,14 @@ def test_time_that_is_flat_up_to_a_wave_is_not_scaled_by_the_batch(wave, on_devi
     cases = [AnyCase(batch) for batch in (1, wave // 2, wave, wave + 1, 3 * wave, 4 * wave)]
     for case, pace in paces_on(ModelBench(stairs, on_device), *cases).items():
         assert 0.5 <= pace.timed_ns / MS / stairs(case.batch) <= 1.5, case
+
+
+def test_no_one_pause_makes_a_cards_flat_time_seem_to_grow():
+    for paused in range(20):
+        calls = itertools.count()
+        bench = ModelBench(lambda _, c=calls, p=paused: 31 + 40 * (next(c) == p), True, 0, 80)
+        (pace,) = paces_on(bench, AnyCase(1024)).values()
+        assert pace.timed_ns <= 71 * MS, paused
 
 
 def test_long_calls_in_proportion_are_not_tried():

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -23,7 +24,8 @@ CARD = "slh-dsa-sha2-128f/cuda"
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("card")
-    card.build(folder, "slhdsa*")  # without the hashes' data, floors take small batches
+    # Without the hashes' data, floors take small batches.
+    card.build(folder, ["slhdsa-portable.so", "slhdsa.toml", "hashes-portable.so"])
     return folder
 
 
@@ -75,8 +77,9 @@ def test_tune_finds_the_optimum_and_checks_only_what_it_times(on_card):
     on_card("tune", "sphincs-sha2-128f/cuda", "--op=keygen", "--batch=65536", *shapes, "--out=run")
     (setting,) = json.loads((on_card.plugins / "tuning.json").read_text())["settings"]
     assert setting["knobs"] == {"level": "0", **card.OPTIMUM}
-    assert setting["device"].endswith(" CPUs, A stand-in")
+    assert setting["device"].endswith(", A stand-in") or Path("/proc/driver/nvidia").exists()
     events, run = card.events(on_card.log), load_run(on_card.folder / "run")
+    assert set(run.summary["proof"]) == {"kat+reference:portable", "reference:portable"}
     assert events["sign"] == 6  # the known answer of each setting
     # Besides, one for each primitive's check, and one to calibrate.
     assert events["start"] <= 3 + run.summary["processes"].max()
@@ -85,10 +88,19 @@ def test_tune_finds_the_optimum_and_checks_only_what_it_times(on_card):
 def test_the_report_says_from_which_batch_the_card_wins(on_card):
     """At level 0 it takes about 20 ms for up to 4,096 keys, and a CPU 0.05 to 3 ms for one."""
     rivals = [CARD, "slh-dsa-sha2-128f/portable", "--op=keygen", "--knob=level=0"]
-    for batches, answer in (("1,2", "not up to 2"), ("1,2,512", "512")):
+    rivals += ["--knob=message_bytes=1,2"]
+    for batches, answer in (("1,2", "not up to 2"), ("1,256", "256")):
         text = on_card("run", *rivals, "--batch", batches, "--out", batches).stdout
         table = text[text.index("When does the device win?") :]
-        assert re.search(rf"keygen +cuda level=0 +{answer} +\d+ .* portable, batch", table)
+        for job in ("message_bytes=1", "message_bytes=2"):
+            assert re.search(rf"cuda level=0 {job} +{answer} +\d+ .* portable {job}, batch", table)
+
+
+def test_a_card_in_exclusive_mode_is_checked_and_timed(on_card):
+    on_card.environment["STAND_IN_ALONE"] = str(on_card.folder / "lock")
+    on_card.shortcuts.least_check = False
+    on_card("run", CARD, "--op=verify", "--batch=1", "--knob=level=auto", "--out=run")
+    assert set(load_run(on_card.folder / "run").summary["status"]) == {"ok"}
 
 
 def test_a_card_has_batch_sizes_of_its_own(built):

@@ -162,7 +162,8 @@ def test_a_chosen_baseline_is_matched_in_batch_and_knobs(lab):
 def test_a_broken_plugin_costs_all_its_own_rows_and_no_others(lab, flaw, phrase):
     lab.add_toy(flaw)
     timeout = ["--timeout", "2s"] * (flaw == "late_hang")
-    done = lab("run", "toy", "--op", "keygen,decaps", "--batch", "1", *timeout, *QUICK, status=1)
+    operations = f"keygen,{'encaps' if flaw == 'swapped_lanes' else 'decaps'}"
+    done = lab("run", "toy", "--op", operations, "--batch", "1", *timeout, *QUICK, status=1)
     table = summary(lab)
     broken = table["implementation"] == flaw
     assert list(table[broken]["status"]) == ["failed"] * 2

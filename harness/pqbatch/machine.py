@@ -101,7 +101,9 @@ def _qemu_release(emulator: str) -> str | None:
 
 @functools.cache
 def _gpu_names() -> tuple[str, ...]:
-    """The driver's folder in /proc is missing under WSL and gVisor, where nvidia-smi works."""
+    """A bare container has no nvidia-smi, and WSL and gVisor have no such folder."""
+    if cards := sorted(Path("/proc/driver/nvidia/gpus").glob("*/information")):
+        return tuple(_entry(_read(card), "Model") for card in cards)
     command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     try:
         said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)

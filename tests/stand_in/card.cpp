@@ -5,6 +5,7 @@
 //
 //   STAND_IN_LOG      a file that gets a line for each start and each call
 //   STAND_IN_START_S  how long a process really waits as it starts
+//   STAND_IN_ALONE    if set, a file that one process at a time may hold, as in exclusive mode
 //   STAND_IN_PACE     the share of the other times that really passes; the clock shows all of it
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -95,6 +96,13 @@ Job job_of(const Original& original, const std::int64_t* knobs) {
 }
 
 int create(const pqbatch_setup* setup, void** made) {
+  static const char* const alone = std::getenv("STAND_IN_ALONE");
+  if (static const bool is_busy =
+          alone != nullptr && flock(open(alone, O_RDWR | O_CREAT, 0644), LOCK_EX | LOCK_NB) != 0;
+      is_busy) {
+    std::snprintf(setup->reason, setup->reason_capacity, "device(s) is/are busy or unavailable");
+    return PQBATCH_UNAVAILABLE;
+  }
   [[maybe_unused]] static const int started = [] {
     std::this_thread::sleep_for(Milliseconds(1000 * setting("STAND_IN_START_S")));
     return dprintf(log_file(), "start\n");

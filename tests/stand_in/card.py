@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -18,9 +19,9 @@ ROOT = HERE.parent.parent
 OPTIMUM = {"blocks": "128", "threads": "256"}
 
 
-def build(folder: Path, pattern: str = "*") -> None:
+def build(folder: Path, patterns: Sequence[str] = ("*",)) -> None:
     """Fill a folder with the built-in files that match, and the stand-in in place of CUDA's."""
-    for file in paths.built_in_plugins().glob(pattern):
+    for file in (file for each in patterns for file in paths.built_in_plugins().glob(each)):
         if "cuda" not in file.name:
             shutil.copy(file, folder)
     fastest = "avx2" if Machine.probe(Launch()).features.get("avx2") else "portable"
@@ -29,11 +30,12 @@ def build(folder: Path, pattern: str = "*") -> None:
         for scheme in ("slhdsa", "hashes")
     ]
     options = ["-O2", "-shared", "-fPIC", f"-I{ROOT}", f"-I{ROOT}/harness/include", *cpu_code]
-    for command in (
-        ["c++", "-std=c++17", *options, HERE / "card.cpp", "-o", folder / "stand-in-card.so"],
-        ["cc", *options, HERE / "card_clock.c", "-o", folder / "clock.lib"],
+    for *compiler, source, output in (
+        ("c++", "-std=c++17", "card.cpp", "stand-in-card.so"),
+        ("cc", "card_clock.c", "clock.lib"),
     ):
-        subprocess.run([*command, "-ldl"], check=True)
+        files = [str(HERE / source), "-o", str(folder / output), "-ldl"]
+        subprocess.run([*compiler, *options, *files], check=True)
 
 
 def environment(folder: Path, log: Path, start_s: float, pace: float) -> dict[str, str]:

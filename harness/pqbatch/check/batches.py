@@ -102,6 +102,8 @@ class Batches:
             example = self.oracle.example(self.operation, item, item)
             flip = Flip(key.name, (8 * (item * (key.size - 1) // 2),))
             like = {**example.inputs, key.name: flip.apply(example.inputs[key.name])}
+            if self.executor.is_on_device:
+                self.executor.close()  # a card may serve one process at a time
             with self.executor.another() as fresh:  # which has seen neither key
                 source = self.oracle.source(example.entropy)
                 fresh.run(self.configuration, self.operation, [like], [source], Calling.FIRST)

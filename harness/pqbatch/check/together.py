@@ -30,9 +30,21 @@ def check_all(
                 checker.check(configuration)
         return checker.verdicts
 
+    crowded = []
     # One more than the cores, since two threads that both need Python take turns on one of them.
     with ThreadPool(usable_cores() + 1) as pool, stage(title, len(groups)) as progress:
         results = pool.imap(check_group, groups.values())
-        for primitive in groups:
+        for primitive, group in groups.items():
             progress.begin(primitive)
-            yield from next(results).items()
+            verdicts = next(results)
+            if any(_found_it_busy(verdict) for verdict in verdicts.values()):
+                crowded.append(group)
+            else:
+                yield from verdicts.items()
+    for group in crowded:
+        yield from check_group(group).items()
+
+
+def _found_it_busy(verdict: Verdict) -> bool:
+    """A card in exclusive mode says so while the check of another primitive has it."""
+    return verdict.status == "skipped" and "busy" in verdict.detail

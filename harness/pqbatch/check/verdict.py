@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from pqbatch import kinds
 from pqbatch.descriptors import Configuration, Implementation
 from pqbatch.errors import FaultError
 from pqbatch.primitives import Primitive
@@ -34,7 +33,8 @@ class Verdict:
         omitted = (
             each for operation in self.input_checks for each in self.omitted_checks(operation)
         )
-        parts = [self.anchor, "roundtrip" * (implementation.kind is not kinds.MAP)]
+        spoilable = implementation.kind.spoiled.keys()
+        parts = [self.anchor, "roundtrip" * bool(spoilable and spoilable <= self.references.keys())]
         parts += ["self" if reference is implementation else f"reference:{name}"]
         done, total = self.spoiled
         parts += ["spoiled:all" if done == total else f"spoiled:{done}/{total}"] * bool(total)

@@ -49,8 +49,9 @@ def write_archive(reproduction: Reproduction) -> Path | None:
 
 def _hardware(run: Run) -> str:
     """Return the card if it was timed, else the processor, as part of a file's name."""
-    cards = run.machine.get("gpu") if run.summary["device_ns_per_item"].notna().any() else None
-    hardware = cards[0] if cards else run.machine["cpu"]
+    setups = run.summary.loc[run.summary["device_ns_per_item"].notna(), "setup"].tolist()
+    cards = sorted(run.machine.get("gpu") or [], key=lambda card: card not in " ".join(setups))
+    hardware = cards[0] if cards and setups else run.machine["cpu"]
     words = re.findall(r"[a-z0-9]+", re.sub(r"\(.*?\)|@.*", " ", hardware.lower()))
     stem = "-".join(word for word in words if word not in ("cpu", "processor"))
     return stem[:_LONGEST_NAME].rstrip("-") or "machine"

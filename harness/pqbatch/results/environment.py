@@ -84,6 +84,7 @@ def read_environment(folder: Path) -> Environment:
     environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
     table = Table(environment, str(folder / ENVIRONMENT_FILE))
     table.get("seed", int, 0)
+    table.get_positive("budget_s")
     if "method" in environment:
         environment["method"] = table.get_choice("method", METHODS)
     table.table("warnings").values_of(str)

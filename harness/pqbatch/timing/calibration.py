@@ -44,10 +44,11 @@ class Calibrator:
         budget_s: float,
         findings: Findings | None = None,
         tests_recall: bool = True,
+        device_budget_s: float = 0,
     ) -> None:
         self._bench = bench
         self._most_items = most_items
-        self._longest_ns = 1e9 * budget_s / 3  # a case needs three processes
+        self._budget_s, self._device_budget_s = budget_s, device_budget_s or budget_s
         self._least_slice_ns = _STEPS_IN_A_SLICE * bench.clock_step_ns()
         findings = findings or Findings()
         self._series = findings.series
@@ -79,13 +80,16 @@ class Calibrator:
             return size if size > last else None
         if case.batch <= _NEAR * last or max(tried) > case.batch:
             return None
+        # A case needs three processes.
+        longest_ns = 1e9 * (self._device_budget_s if known.on_device else self._budget_s) / 3
         if not (before := max((each for each in tried if 2 * each <= last), default=0)):
             is_parallel = case.implementation.lanes > 1 or case.operation.shares_work
-            fits = known.timed_ns <= self._longest_ns
+            fits = known.timed_ns <= longest_ns
             return min(size, 2 * last) if fits and (is_parallel or known.on_device) else None
         item_ns = max(0, known.timed_ns - tried[before].timed_ns) / (last - before)
-        is_proportional = item_ns * last >= _IN_PROPORTION * known.timed_ns
-        fits = known.timed_ns + item_ns * (size - last) <= self._longest_ns
+        # A device's times keep their pauses, and one of those can look like proportion.
+        is_proportional = item_ns * last >= _IN_PROPORTION * known.timed_ns and not known.on_device
+        fits = known.timed_ns + item_ns * (size - last) <= longest_ns
         return size if fits and not is_proportional else None
 
     def _pace(self, case: Case, dealer: Dealer, items: int) -> Pace:

@@ -43,7 +43,7 @@ def probe(
     first = later = attempt(1)
     is_repeated = first.timed_ns < _LONGEST_REPEATED_NS or not expected_ns or first.on_device
     if first.timed_ns >= LONGEST_WARMED_NS and is_repeated:
-        later = attempt(1)
+        later = min(first, attempt(1))  # a pause may have struck either
     if later.timed_ns < LONGEST_WARMED_NS:
         later = _of_quick_calls(case, attempt, least_slice_ns)
     is_slow_to_start = later.on_device or first.timed_ns > _SLOW_START * later.timed_ns

@@ -168,8 +168,14 @@ class Session:
             launch = self._counter.launch if self._counter else self._catalog.launch
             most_items = 1 if self._counter else dealing.MOST_ITEMS
             with on_one_cpu() as cpus, self._dealers, Bench(launch, self._seed, cpus) as bench:
-                most_s, tests_recall = self._request.most_budget_s, not self._counter
-                calibrator = Calibrator(bench, most_items, most_s, self._findings, tests_recall)
+                calibrator = Calibrator(
+                    bench,
+                    most_items,
+                    self._request.budget_s,
+                    self._findings,
+                    tests_recall=not self._counter,
+                    device_budget_s=self._request.most_budget_s,
+                )
                 paces = calibrator.calibrate(self._dealers_of(cases))
             self._state.paces |= {str(case): asdict(pace) for case, pace in paces.items()}
             self._state.recalling += [str(case) for case in cases if paces[case].unseen_calls]
