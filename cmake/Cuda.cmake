@@ -119,7 +119,7 @@ function(pqbatch_add_cuda_plugin scheme)
   if(NOT reason)
     pqbatch_compile_cuda_plugin(${scheme} "${ARG_HOST}" ${ARG_KERNELS} "${ARG_VARIANTS}")
   endif()
-  pqbatch_add_unbuilt(${scheme}-cuda SOURCES unbuilt.cpp REASON "${reason}")
+  pqbatch_add_unbuilt(${scheme}-cuda "${reason}" SOURCES unbuilt.cpp)
 endfunction()
 
 function(pqbatch_compile_cuda_plugin scheme host kernels variants)

@@ -3,15 +3,15 @@
 set(folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
 find_path(GMPXX_INCLUDE gmpxx.h HINTS ${folders})
 find_library(GMP_LIBRARY gmp HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-set(usable OFF)
 if(GMPXX_INCLUDE AND GMP_LIBRARY)
   # A compiler with a C library of its own, such as conda's, may not take the system's headers.
-  try_compile(usable SOURCE_FROM_CONTENT gmp.cpp
+  try_compile(gmp_is_usable SOURCE_FROM_CONTENT gmp.cpp
               "#include <gmpxx.h>\nint main() { return mpz_class(2) * 3 != 6; }"
-              COMPILE_DEFINITIONS -isystem ${GMPXX_INCLUDE} LINK_LIBRARIES ${GMP_LIBRARY} NO_CACHE)
+              CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${GMPXX_INCLUDE} LINK_LIBRARIES ${GMP_LIBRARY}
+              NO_CACHE)
 endif()
 
-if(NOT usable)
+if(NOT gmp_is_usable)
   unset(GMPXX_INCLUDE CACHE)
   unset(GMP_LIBRARY CACHE)
   # So that installing it is noticed by the next build.

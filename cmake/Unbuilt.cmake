@@ -1,11 +1,11 @@
-# pqbatch_add_unbuilt(NAME SOURCES files... [DEFINES macros...] REASON text)
+# pqbatch_add_unbuilt(NAME REASON SOURCES files... [DEFINES macros...])
 #
 # Call it for every optional plug-in. Where NAME is not built, a stand-in is installed in unbuilt/,
 # with REASON in a file beside it, so that the harness lists its implementations and skips them.
 # SOURCES hold the real descriptors and no kernel, and see PQBATCH_UNBUILT. Where NAME is built, the
 # stand-in is left for the tests to make and compare with it.
-function(pqbatch_add_unbuilt name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "REASON" "SOURCES;DEFINES")
+function(pqbatch_add_unbuilt name reason)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "SOURCES;DEFINES")
   if(NOT TARGET pqbatch-runner)  # the gate builds a scheme alone, and wants only what it can time
     return()
   endif()
@@ -21,7 +21,7 @@ function(pqbatch_add_unbuilt name)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
     return()
   endif()
-  file(WRITE ${folder}/${target}.txt "${ARG_REASON}\n")
+  file(WRITE ${folder}/${target}.txt "${reason}\n")
   install(TARGETS ${target} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/unbuilt)
   install(FILES ${folder}/${target}.txt DESTINATION ${PQBATCH_NATIVE_DIR}/unbuilt)
 endfunction()
@@ -29,7 +29,7 @@ endfunction()
 # Sets OUT to the advice for adding a part, which the step PREPARE makes possible.
 function(pqbatch_how_to_add out prepare)
   if(CMAKE_CROSSCOMPILING)
-    set(advice "on an ${CMAKE_SYSTEM_PROCESSOR} machine, ${prepare} and run `./run_bench.sh`")
+    set(advice "on an ${CMAKE_SYSTEM_PROCESSOR} machine, ${prepare}, then run `./run_bench.sh`")
   elseif(SKBUILD)
     set(advice "in pqbatch's source, ${prepare}, then run `pip install --force-reinstall .`")
   else()

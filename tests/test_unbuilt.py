@@ -1,6 +1,7 @@
 """What the build had to leave out is listed and skipped, with the command that adds it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -117,12 +118,19 @@ def test_it_is_described_as_the_real_code_is(native, name):
     assert described(real) == described(native / "unbuilt" / stand_in)
 
 
+def test_gmp_is_built_wherever_the_compiler_has_it(native):
+    command = [cached("CMAKE_CXX_COMPILER"), "-xc++", "-E", "-", "-o", os.devnull]
+    if subprocess.run(command, input=b"#include <gmpxx.h>", check=False).returncode:
+        pytest.skip("needs GMP")
+    assert "sidh-gmp-kernels" in (BUILD / "compile_commands.json").read_text()
+
+
 @pytest.mark.parametrize(
     ("kind", "advice"),
     [
         ("-DCHECKOUT=1", "get it, and the next `./run_bench.sh` builds it"),
         ("-DSKBUILD=2", "get it, then run `pip install --force-reinstall .`"),
-        ("-DCMAKE_CROSSCOMPILING=1", "on an aarch64 machine, get it and run `./run_bench.sh`"),
+        ("-DCMAKE_CROSSCOMPILING=1", "on an aarch64 machine, get it, then run `./run_bench.sh`"),
     ],
 )
 def test_the_advice_suits_the_kind_of_build(native, tmp_path, kind, advice):
