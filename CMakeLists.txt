@@ -1,5 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Under pip these default to what Python was built with, which this machine may not have.
+foreach(variable CC CXX)
+  if(SKBUILD AND "$ENV{${variable}}" MATCHES "^(gcc|g\\+\\+)( |$)")
+    find_program(${variable}_of_python ${CMAKE_MATCH_1} NO_CACHE)
+    if(NOT ${variable}_of_python)
+      unset(ENV{${variable}})
+    endif()
+  endif()
+endforeach()
+
 project(pqbatch LANGUAGES C CXX)
+include(cmake/Binutils.cmake)
 
 option(PQBATCH_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
 option(PQBATCH_LIBRARY_ONLY "Configure the C libraries alone (no Google Benchmark)" OFF)

@@ -1,6 +1,7 @@
 """Runs compilers and binutils for their output."""
 
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -42,11 +43,22 @@ def run_tool(command: Sequence[str | Path], directory: str | None = None) -> byt
     return done.stdout
 
 
+def find_binutil(name: str) -> str | None:
+    """conda's gcc keeps them off the PATH, and says where if asked."""
+    if found := shutil.which(name):
+        return found
+    try:
+        said = run_tool([*shlex.split(c_compiler()), f"-print-prog-name={name}"])
+    except (OSError, ValueError, ToolError):
+        return None
+    return shutil.which(os.fsdecode(said).strip())
+
+
 def run_binutil(*command: str | Path) -> str:
-    if not shutil.which(command[0]):
+    if not (program := find_binutil(str(command[0]))):
         raise UnavailableError(f"{command[0]} is not installed (sudo apt-get install binutils)")
     try:
-        return run_tool(command).decode(errors="replace")
+        return run_tool([program, *command[1:]]).decode(errors="replace")
     except ToolError as error:
         said = printable(str(error).encode())[:200]
         raise UnavailableError(f"{command[0]} failed: {said}") from None

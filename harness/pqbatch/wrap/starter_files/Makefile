@@ -7,6 +7,9 @@ CPU_FEATURES ?=
 PQBATCH_PLUGINS ?= @PLUGINS@
 export PQBATCH_PLUGINS
 
+ifeq ($(origin CC),default) # not every system has a cc
+CC := $(notdir $(firstword $(foreach each,cc gcc clang,$(shell command -v $(each))) cc))
+endif
 COMMON := -Wall -Wextra -fPIC -fvisibility=hidden -I.
 
 # Always built anew, so that the flags it records are those it was built with.
