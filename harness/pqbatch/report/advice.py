@@ -108,7 +108,7 @@ def warnings(run: Run) -> Iterator[str]:
 
 
 def _unsteady_times(timed: pd.DataFrame) -> Iterator[str]:
-    if (noise := timed["noise"].median()) > _NOISY:
+    if (noise := timed["noise"].dropna().median()) > _NOISY:
         yield (
             f"The machine was noisy: slices of one case typically spread over {noise:.0%}. Other "
             "programs or a changing clock rate are the usual causes. Speedups are paired and "
