@@ -280,7 +280,8 @@ def test_the_libraries_cannot_be_mixed_up(install, tmp_path):
 def test_a_shared_library_needs_libc_alone_and_exports_its_interface_alone(installed, library):
     path = installed.prefix / f"lib/libpqbatch_{library}.so"
     dynamic = run(installed.tool("readelf"), "-d", path).stdout.decode()
-    names = {name for name in re.findall(r"\[(.*)\]", dynamic) if not name.startswith("ld-")}
+    listed = re.findall(r"\((?:NEEDED|SONAME)\).*\[(.*)\]", dynamic)  # conda adds an RPATH
+    names = {name for name in listed if not name.startswith("ld-")}
     assert names == {"libc.so.6", f"{path.name}.0"}
 
     stem = f"pqbatch_{library.removesuffix('_gost')}"

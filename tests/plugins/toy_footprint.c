@@ -21,7 +21,7 @@ static int light(void* state, pqbatch_call* call) {
 __attribute__((noinline)) static void long_and_deep(void) {
   volatile uint8_t frame[STACK];
   frame[0] = 1;
-  (void)frame[0];
+  __asm__ volatile("" : : "r"(frame) : "memory"); /* or clang keeps one byte of it */
   __asm__ volatile(".rept " NOPS "\nnop\n.endr");
 }
 
