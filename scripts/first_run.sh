@@ -11,7 +11,8 @@ suite=trixie
 user=newcomer
 uid=4321
 home=/home/$user
-store=$(readlink -m "${FIRST_RUN_DIR:-build/first-run}")
+# Not in the checkout, where root's files would lock its owner out.
+store=$(readlink -m "${FIRST_RUN_DIR:-/var/cache/pqbatch-first-run}")
 
 fail() {
   echo "error: $*" >&2
