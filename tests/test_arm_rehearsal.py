@@ -64,9 +64,10 @@ def test_every_arm_claim_gets_the_planted_verdict(tmp_path, catalog, processor, 
 def test_a_container_that_qemu_runs_as_aarch64_gives_no_verdicts(tmp_path, catalog):
     machine = ArmMachine.build(tmp_path / "arm", "Neoverse N1", catalog)
     (machine.folder / "cpuinfo").write_text("cpu family\t: 25\nFeatures\t: asimd\n")
-    done = on(machine, "reproduce", "saberx2", "--out", tmp_path / "o", status=2)
-    assert "aarch64 is emulated here" in done.stderr
-    assert not (tmp_path / "o").exists()
+    for command in (["reproduce", "saberx2"], ["run", "saber"], ["regress", "HEAD"]):
+        done = on(machine, *command, "--out", tmp_path / "o", status=2)
+        assert "aarch64 is emulated here" in done.stderr
+        assert not (tmp_path / "o").exists()
     assert is_imitation("aarch64", arm_name("CPU implementer\t: 0x00\nCPU part\t: 0x051\n"))
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pqbatch.arm_cores import arm_name
+from pqbatch.arm_cores import arm_name, is_imitation
 from pqbatch.cores import CoreKind, measuring_cpus
 from pqbatch.errors import InputError
 from pqbatch.runner import Launch, Runner, RunnerError
@@ -62,6 +62,14 @@ class Machine:
     def device(self) -> str:
         """What a tuned setting holds for."""
         return ", ".join([self.cpu, f"{len(measuring_cpus())} CPUs", *dict.fromkeys(_gpu_names())])
+
+    def refuse_hidden_emulator(self) -> None:
+        """Call this before timing. `--emulator` is no such case: it is known, and yields no time."""
+        if is_imitation(self.architecture, self.cpu):
+            raise InputError(
+                f"aarch64 is emulated here, on {self.cpu}, and emulated time is no measurement; "
+                "run this on an ARM processor, or in a container of the host's own kind"
+            )
 
     def describe(self) -> dict[str, Any]:
         """Return what environment.json holds of the machine."""

@@ -42,6 +42,8 @@ def run(
     command that takes the request's options and would finish the run."""
     plan = plan or make_plan(request, catalog)
     counter = find_counter(catalog) if request.metric == INSTRUCTIONS else None
+    if not counter:
+        catalog.machine.refuse_hidden_emulator()
     out = out or default_folder(resume, ENVIRONMENT_FILE, partial(_is_unfinished, request))
     with RunFolder(out) as folder:
         stored = read_environment(out) if is_resumed(out, resume) else None

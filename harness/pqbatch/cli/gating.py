@@ -14,6 +14,7 @@ from pqbatch.cli import options
 from pqbatch.errors import InputError
 from pqbatch.gate.config import parse_percent
 from pqbatch.gate.selectors import Selector
+from pqbatch.machine import Machine
 from pqbatch.progress import say
 from pqbatch.randomness import fresh_seed
 from pqbatch.results.columns import METRICS, TIME
@@ -93,6 +94,8 @@ def regress_command(
     )
     if question.metric == TIME and question.launch.emulator:
         raise InputError("emulated time is no measurement; add --metric instructions")
+    if question.metric == TIME:
+        Machine.probe(question.launch).refuse_hidden_emulator()
     with fileio.locked(out) if out else nullcontext():
         if out:
             files.prepare(out)

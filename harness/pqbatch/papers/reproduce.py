@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch import __version__, fileio
-from pqbatch.arm_cores import is_imitation
 from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
 from pqbatch.papers import stored
@@ -53,11 +52,7 @@ def reproduce(
     order: Order, catalog: Catalog, out: Path | None, seed: int | None, resume: bool
 ) -> tuple[Reproduction, Path | None]:
     """Also return the archive, if the machine has something to contribute."""
-    if is_imitation(catalog.machine.architecture, catalog.machine.cpu):
-        raise InputError(
-            f"aarch64 is emulated here, on {catalog.machine.cpu}, and emulated time is no "
-            "measurement; run this on an ARM processor, or in a container of the host's own kind"
-        )
+    catalog.machine.refuse_hidden_emulator()
     # Whatever is wrong with the papers or the other runs shows now, and not after the timing.
     others = stored.runs_in(order.others)
     Judge(stored.evidence(others)).judge(order.papers)
