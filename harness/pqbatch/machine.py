@@ -64,7 +64,7 @@ class Machine:
         return ", ".join([self.cpu, f"{len(measuring_cpus())} CPUs", *dict.fromkeys(_gpu_names())])
 
     def refuse_hidden_emulator(self) -> None:
-        """Call this before timing. `--emulator` is no such case: it is known, and yields no time."""
+        """Call this before timing. `--emulator` is not hidden, and yields no time anyway."""
         if is_imitation(self.architecture, self.cpu):
             raise InputError(
                 f"aarch64 is emulated here, on {self.cpu}, and emulated time is no measurement; "
