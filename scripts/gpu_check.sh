@@ -106,11 +106,10 @@ for primitive in {slh-dsa,sphincs}-{sha2,shake}-{128,192,256}{f,s}; do
 done
 wait
 
-# The speed targets. Each of these times the raw hash rate too, for its floor.
+# The speed targets. The sweep times the raw hash rate too, and the paper has the ladder of latency.
 timed sweep run slh-dsa-sha2-128f/cuda --op keygen,sign,verify --batch 1,256,16384 --budget 50s
-timed ladder run slh-dsa-sha2-192f/cuda --op keygen,sign,verify --batch 1 \
-  --knob level=auto,2,4 --budget 35s
-if [ -f "$out/sweep/summary.csv" ] && [ -f "$out/ladder/summary.csv" ]; then
+timed papers reproduce sphincs-gpu --quick --budget 75s
+if [ -f "$out/sweep/summary.csv" ] && [ -f "$out/papers/summary.csv" ]; then
   "$python" "$root/scripts/gpu_targets.py" "$out" | tee "$out/targets.txt" ||
     note failed "the table of targets"
 fi
@@ -121,7 +120,6 @@ beside sanitize racecheck sphincs-sha2-128f auto
 beside sanitize synccheck sphincs-sha2-128f 4
 wait
 
-timed papers reproduce sphincs-gpu --quick --budget 75s
 timed tune tune slh-dsa-sha2-128f/cuda --op keygen --batch 65536 --knob level=0 \
   --knob blocks=128,256,512 --knob threads=32,64,128,256 --budget 35s
 
@@ -130,6 +128,7 @@ beside step levels-shake check 'sphincs-shake-128f/cuda' --knob level=auto,4 --b
 beside step merges check sphincs-sha2-256f/cuda --knob merge=halving,single --batch 3
 beside step tall-trees check slh-dsa-sha2-128s/cuda --knob level=auto --batch 2
 wait
+timed ladder run slh-dsa-sha2-128f/cuda --op sign --batch 1 --knob level=1,2,3,4 --budget 15s
 timed others run slh-dsa-{sha2-192f,shake-128f}/cuda --op sign --batch 4096 --budget 25s
 
 tar -C "$(dirname "$out")" -czf "$out.tar.gz" "$(basename "$out")"

@@ -9,10 +9,10 @@ from pqbatch.catalog import Catalog
 from pqbatch.runner import Launch
 
 _LATENCY_TARGETS_MS = {
-    ("slh-dsa-sha2-128f", "sign"): 0.24,
-    ("slh-dsa-sha2-192f", "keygen"): 0.19,
-    ("slh-dsa-sha2-192f", "sign"): 0.8,
-    ("slh-dsa-sha2-192f", "verify"): 3.4,
+    ("sweep", "slh-dsa-sha2-128f", "sign"): 0.24,
+    ("papers", "sphincs-sha2-192f", "keygen"): 0.19,
+    ("papers", "sphincs-sha2-192f", "sign"): 0.8,
+    ("papers", "sphincs-sha2-192f", "verify"): 3.4,
 }
 
 
@@ -20,7 +20,8 @@ def best(run: Path, primitive: str, operation: str, column: str) -> float:
     """Return the least of a column, or NaN if no case was timed."""
     rows = pd.read_csv(run / "summary.csv")
     chosen = (rows["primitive"] == primitive) & (rows["operation"] == operation)
-    return float(rows.loc[chosen & (rows["status"] == "ok"), column].min())
+    is_timed = (rows["implementation"] == "cuda") & (rows["status"] == "ok")
+    return float(rows.loc[chosen & is_timed, column].min())
 
 
 def show(subject: str, value: float, low: float = 0, high: float = float("inf")) -> None:
@@ -39,10 +40,9 @@ def main(folder: Path) -> None:
     print(f"SHA-256: {1 / block_ns:.2f} G blocks/s. 128f: {1e9 / kernels_ns:.0f} signatures/s.")
     show("128f signing's share of the raw rate", blocks * block_ns / kernels_ns, low=0.8)
     show("the share of that left with copies", kernels_ns / whole_ns, low=0.85)
-    for (primitive, operation), target_ms in _LATENCY_TARGETS_MS.items():
-        run = sweep if primitive.endswith("128f") else folder / "ladder"
-        ms = best(run, primitive, operation, "batch_latency_ns") / 1e6
-        show(f"one {primitive} {operation} at the best level, with copies, ms", ms, high=target_ms)
+    for (step, primitive, operation), target_ms in _LATENCY_TARGETS_MS.items():
+        ms = best(folder / step, primitive, operation, "batch_latency_ns") / 1e6
+        show(f"one {primitive} {operation} with copies, ms", ms, high=target_ms)
 
 
 if __name__ == "__main__":
