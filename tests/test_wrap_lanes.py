@@ -73,7 +73,7 @@ def test_timed_batches_lie_back_to_back_and_gain_against_its_own_single_code(lab
     with (lab.folder / "o/summary.csv").open() as file:
         row = next(row for row in csv.DictReader(file) if row["batch"] == "9")
     assert row["status"] == "ok"
-    assert row["proof"].startswith("roundtrip+reference:authors+")
+    assert row["proof"] == "reference:authors"  # decaps was neither timed nor checked
     assert row["baseline"].startswith("old/authors encaps batch=1")
 
 

@@ -15,8 +15,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - run: sudo apt-get update -qq && sudo apt-get install -y -qq g++ python3-venv libgmp-dev
-      - run: ./run_bench.sh reproduce --out results/runs/arm
+      - run: scripts/contribute.sh
       # A wrong implementation fails the step above, and the archive then shows which it was.
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
