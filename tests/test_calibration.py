@@ -133,6 +133,12 @@ def test_every_process_is_charged_a_devices_start():
         assert 10 * 0.5 < Schedule(paces).seconds(Effort(10, 1)) < 10 * 0.6
 
 
+@pytest.mark.parametrize(("start_s", "charged_s"), [(0.03, 0), (2, 2)])
+def test_code_on_a_cpu_is_charged_a_slow_start_and_no_mere_delay(start_s, charged_s):
+    (pace,) = paces_on(ModelBench(lambda _: 1, start_s=start_s), AnyCase()).values()
+    assert pace.start_s == charged_s
+
+
 @pytest.mark.parametrize(("first_call_ms", "is_primed"), [(0, False), (30, True), (3000, True)])
 def test_a_slow_first_call_of_long_ones_is_left_untimed(first_call_ms, is_primed):
     bench = ModelBench(lambda _: 50, first_call_ms=first_call_ms)

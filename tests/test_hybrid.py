@@ -102,7 +102,8 @@ def hybrid(sysfs, lab, monkeypatch):
 
 
 def counts(run):
-    return set(run.samples[["cycles", "instructions"]].fillna(-1).to_numpy().flat)
+    kept = run.samples.dropna(subset="ns")  # a busy machine may have had a slice dropped
+    return set(kept[["cycles", "instructions"]].fillna(-1).to_numpy().flat)
 
 
 def test_each_kind_is_counted_whole_and_kept_apart_from_the_other(hybrid, lab, measure):

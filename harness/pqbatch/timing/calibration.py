@@ -24,6 +24,8 @@ _NEAR, _IN_PROPORTION = 1.5, 0.8
 _STEPS_IN_A_SLICE = 20
 # A slow first call is left untimed if it would add this share to a call.
 _NEGLIGIBLE_START = 0.02
+# On a CPU, a shorter wait for loading is as likely the scheduler's doing as the plug-in's.
+_LEAST_LOAD_S = 0.1
 
 _Series = dict[int, Probe]  # by batch size
 
@@ -99,12 +101,15 @@ class Calibrator:
             paces = {replace(case, batch=size): self._resolved(tried[size]) for size in tried}
             saving = self._recall.saving(paces, dealer, items)
         first_call_ns = max(found.first_call_ns, tried[case.threads].first_call_ns)
+        start_s = self._start_s(tried[case.threads]) + found.inputs_s
+        load_s = found.create_s + found.first_call_ns / 1e9
+        least_s = 0 if found.on_device else _LEAST_LOAD_S
         pace = replace(
             self._resolved(found._replace(first_call_ns=first_call_ns), saving),
             items=items,
             item_s=dealer.item_s,
-            start_s=self._start_s(tried[case.threads]) + found.inputs_s,
-            load_s=found.create_s + found.first_call_ns / 1e9,
+            start_s=start_s * (start_s > least_s),
+            load_s=load_s * (load_s > least_s),
         )
         if saving == 1:
             return pace
