@@ -86,7 +86,7 @@ def test_after_a_lost_job_only_its_shard_is_submitted_again(lab):
 
 
 def test_jobs_outlive_the_command_and_are_not_submitted_twice(lab):
-    command = (*SWEEP, "--op", "keygen", "--slurm", "hold")
+    command = (*SWEEP, "--op", "encaps", "--slurm", "hold")
     lab.add_toy("swapped_lanes")
     with lab.start(*command) as process:
         job = submitted_job(process)
