@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Does all that needs a card, and leaves one archive in GPU_OUT (results/runs). Runs from a bundle,
 # with PYTHON (python3), or from a checkout after `make cuda`. Steps go from most to least needed.
-# One that takes a third of GPU_SECONDS (540) is stopped, and so is whatever is left after all of it.
+# One that takes half of GPU_SECONDS (540) is stopped, and so is whatever is left after all of it.
 # Exit status: 0 all done, 1 a step failed or was stopped, 2 there is no card or nothing to run.
 set -euo pipefail
 root=$(dirname "$(readlink -f "$0")")/..
@@ -39,7 +39,7 @@ in_time() {
   shift
   echo "$*" >"$log"
   [ "$left" -gt 0 ] || return 124
-  left=$((left < seconds / 3 ? left : seconds / 3))
+  left=$((left < seconds / 2 ? left : seconds / 2))
   timeout --signal INT --kill-after 5 "$left" "$@" >>"$log" 2>&1
 }
 

@@ -73,5 +73,5 @@ def test_the_sanitizer_must_say_that_it_found_nothing(tmp_path, says, outcome, r
 
 def test_a_step_that_hangs_leaves_time_for_the_next(tmp_path):
     status, steps = gpu_check(tmp_path, HANGS="reproduce", GPU_SECONDS="3000")
-    assert max(map(int, (tmp_path / "limits").read_text().split())) == 1000
+    assert max(map(int, (tmp_path / "limits").read_text().split())) == 1500
     assert (status, steps["papers"][0], steps["tune"][0]) == (1, "stopped", "ok")
