@@ -15,16 +15,16 @@ from tempfile import TemporaryDirectory
 
 from load import busy_loops
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
 from pqbatch.errors import ExitStatus
-from pqbatch.machine import usable_cores
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.machine import usable_cores
+from pqbatch.plugins.runner import Launch
 from pqbatch.report.advice import advise_rows
 from pqbatch.results.reading import records
 from pqbatch.results.summary import Row, estimate_of
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.timing.request import Request
 
 STEPS, TRY_STEPS, CALL_STEPS, RARE_ONE_IN, RARE_TIMES = 16_000, 40_000, 2_586, 50, 11
 # What each subject takes for an item on average. With CALL_STEPS, a batch of 16 gains 15%.

@@ -15,16 +15,16 @@ from pathlib import Path
 import numpy as np
 from load import busy_loops
 
-from pqbatch.catalog import Catalog
 from pqbatch.errors import ExitStatus
-from pqbatch.machine import usable_cores
-from pqbatch.run import run
-from pqbatch.runner import Launch
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.machine import usable_cores
+from pqbatch.plugins.runner import Launch
+from pqbatch.report.table import Table
 from pqbatch.serving.policies import Demand, Policy, advise, most_load
 from pqbatch.serving.queue import cores_at_least
-from pqbatch.serving.workloads import Workload, workloads
-from pqbatch.table import Table
-from pqbatch.timing.request import Request
+from pqbatch.serving.served import ServedOperation, workloads
 
 ROOT = Path(__file__).parent.parent
 OPERATIONS = ("encaps", "decaps")
@@ -56,7 +56,7 @@ def serve(
     return float(np.percentile(np.frombuffer(done.stdout), 99)), done.stderr.decode()
 
 
-def advised(workload: Workload, budget_ns: float) -> Iterator[tuple[float, float, Policy]]:
+def advised(workload: ServedOperation, budget_ns: float) -> Iterator[tuple[float, float, Policy]]:
     """Yield shares of the highest rate that one core is allowed, each with its rate and setting."""
 
     def policy(rate: float) -> Policy | None:

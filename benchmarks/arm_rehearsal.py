@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from pqbatch.catalog import Catalog
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 from stand_in.arm import PROCESSORS, ArmMachine
 from stand_in.arm_times import IMPLIED, misjudged
 

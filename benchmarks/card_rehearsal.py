@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch.base import paths
 from pqbatch.errors import ExitStatus
 from pqbatch.results.reading import load_run
 from stand_in import card

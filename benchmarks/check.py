@@ -21,15 +21,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
 from pqbatch.check.checker import Checker
-from pqbatch.constant_time.recipe import read_recipe
 from pqbatch.errors import exit_status
-from pqbatch.machine import usable_cores
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.timing.request import Request
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.machine import usable_cores
+from pqbatch.plugins.runner import Launch
+from pqbatch.toolchain.build_recipe import read_recipe
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -22,12 +22,12 @@ from typing import Any
 
 from load import busy_loops
 
-from pqbatch import fileio, paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import fileio, paths
 from pqbatch.errors import ExitStatus
 from pqbatch.gate.selectors import Key
-from pqbatch.machine import usable_cores
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.machine import usable_cores
+from pqbatch.plugins.runner import Launch
 
 ROOT = Path(__file__).resolve().parents[1]
 FORMAT_VERSION = 2

@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
-from pqbatch.descriptors import Implementation
+from pqbatch.base import paths
 from pqbatch.errors import ExitStatus
+from pqbatch.measure.placement import on_one_cpu
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import Implementation
+from pqbatch.plugins.runner import Launch
 from pqbatch.results.statistics import ratio
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.timing.placement import on_one_cpu
-from pqbatch.timing.request import Request
 
 PRIMITIVE, OPERATION = "saber", "decaps"
 TURNS, PROCESSES = 100, 3

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from pqbatch.catalog import Catalog
 from pqbatch.errors import ExitStatus
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.table import Table
-from pqbatch.timing.request import Request
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
+from pqbatch.report.table import Table
 
 FACTOR = 100
 MOST_RISE = 0.10

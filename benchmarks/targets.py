@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from pqbatch import datafile, paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import datafile, paths
 from pqbatch.errors import ExitStatus, InputError, UnavailableError
+from pqbatch.measure.counting import find_counter
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
+from pqbatch.report.table import Table, terminal_lines
 from pqbatch.results.columns import TIME
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.table import Table, terminal_lines
-from pqbatch.timing.counting import find_counter
-from pqbatch.timing.request import Request
 
 _FORMAT_VERSION = 1
 _BUDGET_S = 15

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pqbatch.catalog import Catalog
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 _LATENCY_TARGETS_MS = {
     ("sweep", "slh-dsa-sha2-128f", "sign"): 0.24,

@@ -18,6 +18,7 @@ fi
 ruff format --check .
 ruff check .
 mypy
+lint-imports --no-cache --no-logo
 clang-format --dry-run --Werror "${native[@]}"
 shellcheck run_bench.sh scripts/*.sh tests/*.sh tests/cuda/*.sh .ci/run
 

@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from pqbatch.catalog import natural_key
 from pqbatch.errors import FaultError, InputError, UnavailableError
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import natural_key
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.crates import fetch_crates
 from pqbatch.wrap.install import wrap
 from pqbatch.wrap.peers import select_peers

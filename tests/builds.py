@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pqbatch.catalog import Catalog
+from pqbatch.plugins.catalog import Catalog
 
 BUILD = Path(__file__).parent.parent / "build"
 

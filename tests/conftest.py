@@ -32,7 +32,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _usual_names_of_compilers(tmp_path_factory):
     """The tests' own commands say cc and c++, which conda's clang comes without."""
-    from pqbatch.toolchain import c_compiler, cxx_compiler
+    from pqbatch.toolchain.tools import c_compiler, cxx_compiler
 
     for name, compiler in {"cc": c_compiler(), "c++": cxx_compiler()}.items():
         if not shutil.which(name):
@@ -45,7 +45,7 @@ def _usual_names_of_compilers(tmp_path_factory):
 def require_arm():
     """Return the launch of aarch64 code, native or emulated, or skip the test."""
     from pqbatch.errors import InputError
-    from pqbatch.runner import Launch
+    from pqbatch.plugins.runner import Launch
 
     launch = Launch.on("aarch64")
     try:
@@ -140,8 +140,8 @@ def lab(new_lab):
 @pytest.fixture(scope="session")
 def catalog(tmp_path_factory):
     """The built-in plug-ins alone."""
-    from pqbatch.catalog import Catalog
-    from pqbatch.runner import Launch
+    from pqbatch.plugins.catalog import Catalog
+    from pqbatch.plugins.runner import Launch
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PQBATCH_PLUGINS", str(tmp_path_factory.mktemp("none")))
@@ -169,7 +169,7 @@ def vectors():
 def with_emulated_ifma():
     """The built-in plug-ins, and SIDH's lanes with their instructions written out in C++."""
     from builds import BUILD, build, discover
-    from pqbatch.runner import Launch
+    from pqbatch.plugins.runner import Launch
 
     build("sidh-emulated")
     return discover(BUILD / "sidh-emulated", Launch())

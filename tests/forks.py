@@ -11,7 +11,7 @@ from multiprocessing import forkserver
 from pathlib import Path
 
 _PRELOADED = [
-    *("pqbatch.cli", "pqbatch.run", "pqbatch.fleet.sweep"),
+    *("pqbatch.cli", "pqbatch.measure.run", "pqbatch.fleet.sweep"),
     "typer._adapters",  # brings in pydantic, as Typer does on its first option
     *("jinja2", "pandas", "scipy.special", "matplotlib.figure"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")),

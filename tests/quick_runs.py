@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from pqbatch import paths, run
-from pqbatch.catalog import Catalog
-from pqbatch.runner import Launch
-from pqbatch.timing import budget
-from pqbatch.timing.request import Request
+from pqbatch.base import paths
+from pqbatch.measure import budget, run
+from pqbatch.measure.request import Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 
 @pytest.fixture

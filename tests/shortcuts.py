@@ -4,7 +4,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch import cli, paths
+from pqbatch import cli
+from pqbatch.base import paths
 from pqbatch.check import allowance
 
 
@@ -30,14 +31,14 @@ class Shortcuts:
 
             Figure.savefig = ConstrainedLayoutEngine.execute = lambda *_, **__: None
         if self.few_inputs:
+            from pqbatch.measure import budget, dealing
             from pqbatch.serving import queue
-            from pqbatch.timing import budget, dealing
 
             queue.REQUESTS = 10_000
             dealing.MOST_ITEMS, dealing.USUAL_DEAL_S = 33, dealing.DEAL_S
             budget.PRECISE_ENOUGH = ((budget.PLANNED_PROCESSES, float("inf")),)
         if "--per-call" not in arguments:
-            from pqbatch.timing import budget
+            from pqbatch.measure import budget
 
             # The least that yields ratios, however busy the machine is.
             budget.allot = lambda groups, _: {n: g.ample_efforts[-1] for n, g in groups.items()}

@@ -12,8 +12,8 @@ from pqbatch.results.reading import load_run
 from pqbatch.serving.answer import answer
 from pqbatch.serving.policies import MOST_LOAD, RESERVE, Demand, Offer, advise
 from pqbatch.serving.queue import simulate
+from pqbatch.serving.served import workloads
 from pqbatch.serving.spells import Spells
-from pqbatch.serving.workloads import workloads
 
 US = 1e3
 # Its quantiles, so that the sample adds no error of its own.

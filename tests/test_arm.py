@@ -12,10 +12,10 @@ import pytest
 
 from builds import discover
 from conftest import ROOT, full, require_arm
-from pqbatch.execution import Executor
-from pqbatch.kat import records
-from pqbatch.primitives import read_primitives
-from pqbatch.runner import Launch
+from pqbatch.check.kat import records
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.primitives import read_primitives
+from pqbatch.plugins.runner import Launch
 
 TARGET = ["--target", "aarch64"]
 # What each processor has, of all that the built-in plug-ins ask for.

@@ -11,7 +11,7 @@ import pytest
 
 from builds import discover
 from conftest import full, require_arm
-from pqbatch.arm_cores import arm_name, is_imitation
+from pqbatch.base.arm_cores import arm_name, is_imitation
 from stand_in.arm import ArmMachine
 from stand_in.arm_times import NTT, TICK_NS, misjudged
 

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from pqbatch.timing import calibration, probing
-from pqbatch.timing.bench import CaseUnavailableError, Loading, Sample
-from pqbatch.timing.budget import Effort, Schedule
+from pqbatch.measure import calibration, probing
+from pqbatch.measure.bench import CaseUnavailableError, Loading, Sample
+from pqbatch.measure.budget import Effort, Schedule
 
 STEP_NS, MS = 10_000, 1_000_000
 

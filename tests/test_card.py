@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from builds import discover
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
+from pqbatch.measure.plan import make_plan
+from pqbatch.measure.request import Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 from pqbatch.results.reading import load_run
-from pqbatch.runner import Launch
-from pqbatch.timing.plan import make_plan
-from pqbatch.timing.request import Request
 from stand_in import card
 from test_cuda import build_shim
 

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from pqbatch.fleet.comparing import compare
+from pqbatch.fleet.side_by_side import compare
 from pqbatch.report import history
 from pqbatch.results.reading import load_run
 from seeded_runs import COSTS, SINGLE, WIDE, store

@@ -11,7 +11,7 @@ import pytest
 
 import wrap_toys
 from conftest import ROOT, full
-from pqbatch.constant_time import llvm_ir
+from pqbatch.check.constant_time import llvm_ir
 
 pytestmark = pytest.mark.skipif(
     platform.machine() != "x86_64" or not (shutil.which("valgrind") and shutil.which("clang")),

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from conftest import full, require_arm
-from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError
-from pqbatch.runner import Launch, Tool
-from pqbatch.timing.counting import find_counter
+from pqbatch.measure.counting import find_counter
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch, Tool
 
 COUNT = ["--metric", "instructions"]
 # As the static builds of Debian 13 answer.

@@ -9,8 +9,8 @@ import pytest
 from mlkem_model import XOF_BLOCK, MlKem, Q, decode
 from pqbatch.check.alterations import Flip
 from pqbatch.check.crafted import edited
-from pqbatch.crafted_cases import low_bits
-from pqbatch.oracle import Example
+from pqbatch.check.oracle import Example
+from pqbatch.plugins.crafted_cases import low_bits
 from saber_model import Saber
 
 SIZES = [512, 768, 1024]

@@ -13,13 +13,13 @@ import pytest
 
 from builds import BUILD, build, cached, discover
 from conftest import full
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
+from pqbatch.check.oracle import Oracle
 from pqbatch.errors import FaultError, UnavailableError
-from pqbatch.execution import Executor
-from pqbatch.oracle import Oracle
-from pqbatch.randomness import NistGenerator
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator
+from pqbatch.plugins.runner import Launch
 
 ROOT = Path(__file__).parent.parent
 KERNELS = ROOT / "schemes/slhdsa/cuda"

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toy_model
+from pqbatch.check.kat import digest_file, digests
+from pqbatch.check.kat.digest_file import holds_digests, read_digests
+from pqbatch.check.kat.streams import supercop_stream, surf_stream
 from pqbatch.errors import InputError
-from pqbatch.execution import Executor
-from pqbatch.kat import digest_file, digests
-from pqbatch.kat.digest_file import holds_digests, read_digests
-from pqbatch.kat.streams import supercop_stream, surf_stream
+from pqbatch.plugins.execution import Executor
 
 # From SUPERCOP 20260330, and from PQClean's META.yml files.
 SABER_SMALL = "7db6234d39aeeac0b47f3c8937a25c26896377684df306f3228e933844abfa90"

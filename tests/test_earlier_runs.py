@@ -9,10 +9,10 @@ import pytest
 from conftest import ROOT
 from pqbatch import analysis
 from pqbatch.errors import InputError
-from pqbatch.fleet.comparing import compare
 from pqbatch.fleet.merging import merge
+from pqbatch.fleet.side_by_side import compare
 from pqbatch.report import history
-from pqbatch.report.formats import render
+from pqbatch.report.rendering import render
 from pqbatch.results.reading import load_run
 from seeded_runs import environment, store
 

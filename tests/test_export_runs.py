@@ -12,9 +12,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pqbatch.export import pqm4
-from pqbatch.importing.source import Source
-from pqbatch.importing.store import read_source
+from pqbatch.formats.exporting import pqm4
+from pqbatch.formats.importing.source import Source
+from pqbatch.formats.importing.store import read_source
 from pqbatch.results.reading import load_run
 
 COMPARE = Path("/usr/share/benchmark/compare.py")  # Debian's libbenchmark-tools

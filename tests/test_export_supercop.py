@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from conftest import full, require_arm
-from pqbatch.execution import Executor
-from pqbatch.export import supercop
-from pqbatch.kat import digests
+from pqbatch.check.kat import digests
+from pqbatch.formats.exporting import supercop
+from pqbatch.plugins.execution import Executor
 from test_digests import SABER_BIG, SABER_SMALL, SABERX4_SMALL, widest
 
 FOLDERS = {folder.names[1]: folder for folder in supercop.all_folders()}

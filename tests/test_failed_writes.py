@@ -16,14 +16,14 @@ import pandas as pd
 import pytest
 
 import quick_runs
-from pqbatch import fileio, run
-from pqbatch.catalog import Catalog
+from pqbatch.base import fileio
 from pqbatch.errors import InputError
-from pqbatch.export.supercop import write_tree
 from pqbatch.fleet.merging import merge
-from pqbatch.runner import Launch
-from pqbatch.timing import budget
-from pqbatch.timing.request import Request
+from pqbatch.formats.exporting.supercop import write_tree
+from pqbatch.measure import budget, run
+from pqbatch.measure.request import Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 from pqbatch.tuning.tune import tune
 from pqbatch.wrap.starter import write_starter
 from repositories import BUILD, Project

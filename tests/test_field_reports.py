@@ -9,9 +9,9 @@ import pytest
 import quick_runs
 from made_up_runs import make_run
 from pqbatch import analysis
-from pqbatch.catalog import Catalog
 from pqbatch.check.checker import Checker
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 measure = quick_runs.measure
 KEYGEN = {"operations": ("keygen",)}
@@ -117,8 +117,8 @@ def test_a_devices_time_includes_its_copies_and_one_not_waited_for_fails(lab, me
 
 def test_rivals_get_the_same_inputs_in_a_round_and_others_in_the_next(lab, measure, monkeypatch):
     # On a busy machine it would make fewer items.
-    monkeypatch.setattr("pqbatch.timing.dealing.DEAL_S", 1e6)
-    monkeypatch.setattr("pqbatch.timing.dealing.USUAL_DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.measure.dealing.DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.measure.dealing.USUAL_DEAL_S", 1e6)
     lab.add("toy_device", "-pthread")
     samples = measure("toyvaried", per_call=True).samples
     seen = samples.pivot_table("device_ns", ["process", "round"], "implementation").dropna()

@@ -8,8 +8,8 @@ import pytest
 from pqbatch.gate.measuring import MOST_PROCESSES
 from pqbatch.gate.sequential import (
     RISK,
+    GateVerdict,
     Observation,
-    Outcome,
     Ratio,
     estimate,
     fewest_processes,
@@ -57,7 +57,7 @@ def test_few_processes_decide_nothing_however_well_they_agree():
     ratio = estimate(observed([2.0] * (fewest_processes(30) - 1)), 30)
     assert ratio == (2, 2, 2, 0, math.inf, 2)
     assert estimate(observed([1.0] * (fewest_processes(1) - 1)), 30)[:3] == (1, 0, math.inf)
-    assert judge(ratio, 0.03) is Outcome.INCONCLUSIVE
+    assert judge(ratio, 0.03) is GateVerdict.INCONCLUSIVE
     assert not is_settled(ratio, 0.03)
 
 
@@ -71,24 +71,24 @@ def test_swapping_the_sides_inverts_the_interval():
 def test_a_slowdown_that_most_processes_miss_is_neither_unchanged_nor_faster():
     ratio = estimate(observed([0.95] * 16 + [3.0] * 4), 1)
     assert ratio.value == pytest.approx((15 * 0.95 + 3 * 3) / 18)
-    assert judge(ratio, 0.03) is Outcome.INCONCLUSIVE
+    assert judge(ratio, 0.03) is GateVerdict.INCONCLUSIVE
     assert not is_settled(ratio, 0.03)
 
 
 def test_one_pause_that_the_kernel_did_not_see_changes_nothing():
-    assert judge(estimate(observed([1.0] * 19 + [50.0]), 1), 0.03) is Outcome.UNCHANGED
+    assert judge(estimate(observed([1.0] * 19 + [50.0]), 1), 0.03) is GateVerdict.UNCHANGED
 
 
 @pytest.mark.parametrize(
     ("ratio", "outcome"),
     [
-        ((1.04, 1.001, 1.2), Outcome.SLOWER),
-        ((1.04, 0.999, 1.2), Outcome.INCONCLUSIVE),
-        ((1.02, 1.01, 1.029), Outcome.UNCHANGED),
-        ((1.02, 1.01, 1.031), Outcome.INCONCLUSIVE),
-        ((0.96, 0.9, 0.999), Outcome.FASTER),
-        ((0.96, 0.9, 1.001), Outcome.UNCHANGED),
-        ((0.98, 0.975, 0.99), Outcome.UNCHANGED),
+        ((1.04, 1.001, 1.2), GateVerdict.SLOWER),
+        ((1.04, 0.999, 1.2), GateVerdict.INCONCLUSIVE),
+        ((1.02, 1.01, 1.029), GateVerdict.UNCHANGED),
+        ((1.02, 1.01, 1.031), GateVerdict.INCONCLUSIVE),
+        ((0.96, 0.9, 0.999), GateVerdict.FASTER),
+        ((0.96, 0.9, 1.001), GateVerdict.UNCHANGED),
+        ((0.98, 0.975, 0.99), GateVerdict.UNCHANGED),
     ],
 )
 def test_verdicts(ratio, outcome):
@@ -98,14 +98,14 @@ def test_verdicts(ratio, outcome):
 @pytest.mark.parametrize("noise", NOISES)
 def test_the_same_code_passes_and_five_percent_is_caught(noise):
     rng = np.random.default_rng(8)
-    assert {gate(rng, noise, 1.0, 30)[0] for _ in range(300)} == {Outcome.UNCHANGED}
-    assert {gate(rng, noise, 1.05, 30)[0] for _ in range(40)} == {Outcome.SLOWER}
-    assert {gate(rng, noise, 0.9, 30)[0] for _ in range(40)} == {Outcome.FASTER}
+    assert {gate(rng, noise, 1.0, 30)[0] for _ in range(300)} == {GateVerdict.UNCHANGED}
+    assert {gate(rng, noise, 1.05, 30)[0] for _ in range(40)} == {GateVerdict.SLOWER}
+    assert {gate(rng, noise, 0.9, 30)[0] for _ in range(40)} == {GateVerdict.FASTER}
 
 
 def test_only_an_open_case_is_measured_longer_and_one_below_the_threshold_is_no_alarm():
     rng = np.random.default_rng(3)
     assert gate(rng, "quiet", 1.0, 30)[1] == fewest_processes(1)
     outcomes, counts = zip(*(gate(rng, "heavy tails", 1.025, 30) for _ in range(50)), strict=True)
-    assert Outcome.SLOWER not in outcomes
+    assert GateVerdict.SLOWER not in outcomes
     assert np.median(counts) > 3 * fewest_processes(30)

@@ -8,8 +8,8 @@ import random
 import pandas as pd
 import pytest
 
-from pqbatch.execution import Executor
-from pqbatch.randomness import NistGenerator
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator
 
 STEPS = 256
 PRIMES = [p for p in range(2, 410) if all(p % d for d in range(2, p))]

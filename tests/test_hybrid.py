@@ -5,10 +5,11 @@ import os
 import pytest
 
 import quick_runs
-from pqbatch import cores, machine
+from pqbatch.base import cores
 from pqbatch.errors import InputError
-from pqbatch.runner import Launch
-from pqbatch.timing.placement import on_one_cpu
+from pqbatch.measure.placement import on_one_cpu
+from pqbatch.plugins import machine
+from pqbatch.plugins.runner import Launch
 
 measure = quick_runs.measure
 PMUS, CPUS = "bus/event_source/devices", "devices/system/cpu"

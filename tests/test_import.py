@@ -14,14 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pqbatch.errors import InputError
-from pqbatch.fleet.comparing import compare
 from pqbatch.fleet.merging import merge
-from pqbatch.importing import source as limits
-from pqbatch.importing import supercop
-from pqbatch.importing.source import Source
-from pqbatch.importing.store import import_file, read_source
+from pqbatch.fleet.side_by_side import compare
+from pqbatch.formats.importing import source as limits
+from pqbatch.formats.importing import supercop
+from pqbatch.formats.importing.source import Source
+from pqbatch.formats.importing.store import import_file, read_source
 from pqbatch.report import history, imported
-from pqbatch.report.formats import FORMATS, render
+from pqbatch.report.rendering import FORMATS, render
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.reading import by_machine, read_summary
 from pqbatch.results.statistics import stabilized_quartiles

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toy_model
+from pqbatch.check.kat import entries, rsp
+from pqbatch.check.kat.rsp import read_req, read_rsp
 from pqbatch.errors import InputError
-from pqbatch.kat import entries, rsp
-from pqbatch.kat.rsp import read_req, read_rsp
-from pqbatch.randomness import NistGenerator
+from pqbatch.plugins.randomness import NistGenerator
 
 CLEAN = toy_model.rsp(11)
 AS_PEOPLE_HAVE_IT = {

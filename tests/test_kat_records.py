@@ -10,13 +10,13 @@ import pytest
 
 import toy_model
 from mlkem_model import MlKem
+from pqbatch.check.kat import file_kinds
+from pqbatch.check.kat.acvp_file import read_acvp
+from pqbatch.check.kat.records import official_requests, respond
+from pqbatch.check.kat.rsp import read_rsp
 from pqbatch.errors import FaultError, InputError, UnavailableError
-from pqbatch.execution import Executor
-from pqbatch.kat import checks
-from pqbatch.kat.acvp_file import read_acvp
-from pqbatch.kat.records import official_requests, respond
-from pqbatch.kat.rsp import read_rsp
-from pqbatch.randomness import NistGenerator, Supply, derive
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator, Supply, derive
 
 KEM, SIGNER = "ml-kem-512/portable", "slh-dsa-sha2-128f/portable"
 
@@ -67,7 +67,7 @@ def check(catalog, tmp_path):
     def check(text, name=KEM, file_name="file.txt"):
         (tmp_path / file_name).write_text(text)
         configuration = catalog.implementations[name].configure()
-        run = checks.rsp_check([configuration], catalog, tmp_path / file_name)
+        run = file_kinds.rsp_check([configuration], catalog, tmp_path / file_name)
         with Executor(catalog.launch) as executor:
             return run(executor, configuration)
 

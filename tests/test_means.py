@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import quick_runs
-from pqbatch.catalog import Catalog
-from pqbatch.report.formats import render
+from pqbatch.measure import budget, dealing
+from pqbatch.measure.plan import make_plan
+from pqbatch.measure.request import Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
+from pqbatch.report.rendering import render
 from pqbatch.results.reading import load_run
-from pqbatch.runner import Launch
-from pqbatch.timing import budget, dealing
-from pqbatch.timing.plan import make_plan
-from pqbatch.timing.request import Request
 
 measure = quick_runs.measure
 MAP = {"operations": ("map",)}

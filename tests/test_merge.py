@@ -10,10 +10,10 @@ from scipy import stats
 
 from pqbatch.errors import InputError
 from pqbatch.fleet.merging import merge
+from pqbatch.measure.plan import make_plan
+from pqbatch.measure.request import Request, Shard
 from pqbatch.report import advice, quartiles
 from pqbatch.results.reading import by_machine, load_run
-from pqbatch.timing.plan import make_plan
-from pqbatch.timing.request import Request, Shard
 from seeded_runs import COSTS, SINGLE, WIDE, environment, store
 
 

@@ -13,8 +13,8 @@ import pytest
 from cryptography.exceptions import UnsupportedAlgorithm
 
 from mlkem_model import PARAMETERS, MlKem, Q, decode, encode, sample_entry, spoil
-from pqbatch.execution import OK, REJECTED, Executor
-from pqbatch.kat.acvp_file import read_acvp
+from pqbatch.check.kat.acvp_file import read_acvp
+from pqbatch.plugins.execution import OK, REJECTED, Executor
 
 NATIVE = ["portable", "avx2", "avx2-x4", "avx512-x8"]
 ARM = ["neon", "neon-x2", "neon-sha3-x2"]

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from conftest import ROOT
-from pqbatch.catalog import Catalog
-from pqbatch.execution import Executor
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.runner import Launch
 
 
 def follow_the_guide(folder, environment):

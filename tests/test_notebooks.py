@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from conftest import full
 from made_up_runs import make_run
 from pqbatch import analysis
-from pqbatch.table import markdown_lines
+from pqbatch.report.table import markdown_lines
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = "results/reference/sapphire-rapids"

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from conftest import ROOT
-from pqbatch.machine import usable_cores
+from pqbatch.plugins.machine import usable_cores
 
 if sys.version_info >= (3, 11):
     import tomllib

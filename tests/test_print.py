@@ -13,10 +13,10 @@ from made_up_runs import make_run
 from pqbatch import analysis
 from pqbatch.errors import InputError
 from pqbatch.papers.stored import Reproduction
-from pqbatch.report.formats import render
+from pqbatch.report.rendering import render
 from pqbatch.report.styles import style
+from pqbatch.report.table import Table
 from pqbatch.results.samples import read_samples
-from pqbatch.table import Table
 from test_report import resave
 
 REFERENCE = Path(__file__).parent.parent / "results/reference/sapphire-rapids"

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from conftest import require_arm
-from pqbatch import paths
-from pqbatch.datafile import Table
-from pqbatch.profile.symbols import read_symbols
+from pqbatch.base import paths
+from pqbatch.base.datafile import Table
+from pqbatch.toolchain.symbols import read_symbols
 
 
 def profile(lab, *arguments, **options):

@@ -246,7 +246,7 @@ def test_a_built_in_reference_judges_a_folder_that_lacks_it(lab, catalog):
 
 
 def test_this_repository_has_a_part_for_every_primitive(catalog):
-    globs = [g for part in read_config(ROOT / "pqbatch.toml").recipes for g in part.primitives]
+    globs = [g for part in read_config(ROOT / "pqbatch.toml").parts for g in part.primitives]
     for implementation in catalog.select([]):
         assert sum(fnmatch(implementation.primitive, glob) for glob in globs) == 1
 

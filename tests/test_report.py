@@ -9,7 +9,7 @@ import pytest
 
 from pqbatch.errors import InputError
 from pqbatch.report import advice
-from pqbatch.report.formats import render
+from pqbatch.report.rendering import render
 from pqbatch.results.columns import SUMMARY_COLUMNS
 from pqbatch.results.folder import csv_text
 from pqbatch.results.reading import load_run

@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pqbatch.catalog import Catalog
-from pqbatch.run import run
-from pqbatch.runner import Launch
-from pqbatch.timing.request import Request
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 from shortcuts import Shortcuts
 
 CONTRACT = """primitive implementation operation batch threads knobs status detail ns_per_item
@@ -179,8 +179,8 @@ def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(
     lab, monkeypatch, capsys
 ):
     # On a busy machine it would make too few items to reach its wrong one.
-    monkeypatch.setattr("pqbatch.timing.dealing.DEAL_S", 1e6)
-    monkeypatch.setattr("pqbatch.timing.dealing.USUAL_DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.measure.dealing.DEAL_S", 1e6)
+    monkeypatch.setattr("pqbatch.measure.dealing.USUAL_DEAL_S", 1e6)
     lab.add_toy("rarely_wrong")
     data = lab.plugins / "toy.toml"
     data.write_text(data.read_text().replace('"plain"', '"rarely_wrong"'))

@@ -5,12 +5,12 @@ import tracemalloc
 import pytest
 
 import quick_runs
-from pqbatch import memory
-from pqbatch.catalog import Catalog
+from pqbatch.base import memory
 from pqbatch.check.checker import Checker
 from pqbatch.errors import InputError
-from pqbatch.runner import Launch
-from pqbatch.timing import budget
+from pqbatch.measure import budget
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.sanitizers import Sanitizers
 
 measure = quick_runs.measure

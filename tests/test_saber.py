@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from pqbatch.execution import Executor
-from pqbatch.kat.records import file_text, official_requests
-from pqbatch.randomness import NistGenerator
+from pqbatch.check.kat.records import file_text, official_requests
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator
 from saber_model import PARAMETERS, Saber
 
 OFFICIAL = {

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from conftest import full
-from pqbatch.execution import OK, REJECTED, Executor
-from pqbatch.kat.records import Record, official_requests, respond
-from pqbatch.randomness import NistGenerator
+from pqbatch.check.kat.records import Record, official_requests, respond
+from pqbatch.plugins.execution import OK, REJECTED, Executor
+from pqbatch.plugins.randomness import NistGenerator
 from sidh_model import EXPONENTS, Sidh, Yoo, shake, times
 
 BACKENDS = ["portable", "mulx", "ifma-x8", "emulated"]

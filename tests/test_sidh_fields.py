@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pqbatch.execution import OK, Executor
+from pqbatch.plugins.execution import OK, Executor
 from sidh_model import PRIMES
 
 SHAPED = ["p434", "p503", "p610", "p751", "p251", "p383", "p505"]

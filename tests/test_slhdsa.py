@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from conftest import full
-from pqbatch.execution import Executor
-from pqbatch.kat import records
-from pqbatch.randomness import NistGenerator
+from pqbatch.check.kat import records
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator
 
 # n, d, h', a and k of FIPS 205, table 2.
 SETS = {

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pqbatch.check import allowance
-from pqbatch.check.allowance import Part
+from pqbatch.check.allowance import TimedPart
 from pqbatch.check.alterations import FieldFlips, Flip, spread
 from pqbatch.check.batches import mixed_circle
 
@@ -69,7 +69,7 @@ def test_parts_share_their_time_and_one_within_reach_is_finished(monkeypatch):
                 yield 1
                 clock[0] += item_s
 
-        return Part(steps(), item_s, total)
+        return TimedPart(steps(), item_s, total)
 
     parts = [part(2, 1), part(99, 1), part(99, 2), part(1, 50)]
     allowance.share(parts, 22)

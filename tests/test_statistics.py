@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pqbatch.measure import budget
 from pqbatch.results import statistics
-from pqbatch.timing import budget
 
 
 def shared_machine(rng, true_speedup, processes, rounds, slow_share=0.0):

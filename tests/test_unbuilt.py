@@ -11,12 +11,12 @@ import pytest
 
 from builds import BUILD, build, cached
 from conftest import ROOT
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
 from pqbatch.errors import InputError
-from pqbatch.runner import Launch
-from pqbatch.timing.plan import make_plan
-from pqbatch.timing.request import Request
+from pqbatch.measure.plan import make_plan
+from pqbatch.measure.request import Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 OPTIONAL = ["hashes-cuda", "slhdsa-cuda", "sidh-gmp"]
 REASON = "it is a test; `make it` adds it"

@@ -13,12 +13,12 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 import toy_model
 import wrap_toys
-from pqbatch.catalog import Catalog
+from pqbatch.check.kat import digests
 from pqbatch.errors import InputError, UnavailableError
-from pqbatch.execution import Executor
-from pqbatch.kat import digests
-from pqbatch.randomness import NistGenerator
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.randomness import NistGenerator
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap import supercop_support
 from wrap_toys import CORE, KEM, NIST_KEM, RNG_H, SUPERCOP_KEM, api, loose, proof, write
 

@@ -8,8 +8,8 @@ import pytest
 import wrap_toys
 from conftest import full
 from pqbatch.errors import InputError
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.layouts import read_layout
-from pqbatch.wrap.recipe import Recipe
 from wrap_toys import CORE, KEM, SUPERCOP_KEM, api, loose, proof, write
 
 add = wrap_toys.add
@@ -17,7 +17,7 @@ IDLE = ["#ifdef NEVER\n{}\n#endif\n", "/* As it was:\n{}\n*/\n"]
 
 
 def layout_of(folder, *flags, **recipe):
-    return read_layout(folder, platform.machine(), Recipe(**recipe), flags)
+    return read_layout(folder, platform.machine(), Hints(**recipe), flags)
 
 
 @pytest.mark.parametrize("idle", [IDLE[0], full(IDLE[1])], ids=["condition", "comment"])

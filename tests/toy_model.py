@@ -2,7 +2,7 @@
 
 import hashlib
 
-from pqbatch.randomness import NistGenerator
+from pqbatch.plugins.randomness import NistGenerator
 
 
 def mix(a, b):

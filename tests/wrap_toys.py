@@ -2,10 +2,10 @@
 
 import pytest
 
-from pqbatch import paths
-from pqbatch.runner import Launch
+from pqbatch.base import paths
+from pqbatch.plugins.runner import Launch
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.install import wrap
-from pqbatch.wrap.recipe import Recipe
 
 CORE = """#pragma once
 #include <stdint.h>
@@ -67,7 +67,7 @@ def add(lab, monkeypatch):
     monkeypatch.setenv("PQBATCH_PLUGINS", str(lab.plugins))
     monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
     return lambda folder, name="", flags=(), **recipe: wrap(
-        folder, Launch(), name, flags, Recipe(**recipe)
+        folder, Launch(), name, flags, Hints(**recipe)
     )
 
 

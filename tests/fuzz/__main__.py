@@ -13,12 +13,12 @@ from fuzz.builds import ADDRESS, ROOT, THREAD, Build
 from fuzz.processes import Outcome, report_each
 from fuzz.sweeps import sweep
 from fuzz.targets import Target, choose, plugin_names
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
+from pqbatch.base.progress import say
 from pqbatch.cli.options import parse_seconds
 from pqbatch.errors import ExitStatus, InputError, exit_status
-from pqbatch.progress import say
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 CORPORA, FINDINGS = ROOT / "build/fuzz/corpus", ROOT / "build/fuzz/findings"
 # The cheapest set of each scheme and hash, with the number of inputs in its seeded run.

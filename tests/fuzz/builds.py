@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError
-from pqbatch.progress import say
 
 ROOT = Path(__file__).parents[2]
 _TOOLS = Path(sys.executable).parent

@@ -13,8 +13,8 @@ from fuzz import fuzzing, runner_threads
 from fuzz.builds import ADDRESS, ROOT, THREAD, compiler
 from fuzz.sweeps import sweep
 from fuzz.targets import choose
-from pqbatch.catalog import Catalog
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import Launch
 
 PRIMITIVES = """
 format_version = 1

@@ -11,7 +11,7 @@ from fuzz import processes
 from fuzz.builds import THREAD
 from fuzz.processes import Outcome
 from fuzz.targets import Target
-from pqbatch import paths
+from pqbatch.base import paths
 
 RUNNER = "pqbatch-runner"
 _WITH_OTHER_RUNNER = """

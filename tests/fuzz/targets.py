@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from pqbatch import kinds
-from pqbatch.catalog import Catalog
-from pqbatch.descriptors import Implementation, Operation
 from pqbatch.errors import InputError
-from pqbatch.primitives import Primitive
+from pqbatch.plugins import kinds
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import Implementation, Operation
+from pqbatch.plugins.primitives import Primitive
 from sidh_model import PRIMES
 
 

@@ -10,10 +10,10 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
-from pqbatch.machine import Machine
-from pqbatch.runner import Launch
+from pqbatch.base import paths
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.machine import Machine
+from pqbatch.plugins.runner import Launch
 from stand_in.arm_times import OPERATIONS, TICK_NS, TICKS
 
 _HERE = Path(__file__).parent

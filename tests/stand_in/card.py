@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from pqbatch import paths
-from pqbatch.machine import Machine
+from pqbatch.base import paths
+from pqbatch.plugins.machine import Machine
+from pqbatch.plugins.runner import Launch
 from pqbatch.results.reading import load_run
-from pqbatch.runner import Launch
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent

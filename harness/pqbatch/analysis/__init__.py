@@ -12,7 +12,7 @@ from pqbatch.analysis.rows import (
     speedup_table,
 )
 from pqbatch.report.plots import Plot
-from pqbatch.table import Table
+from pqbatch.report.table import Table
 
 __all__ = [
     "Papers",

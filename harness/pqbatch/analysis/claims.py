@@ -17,7 +17,7 @@ from pqbatch.papers.rows import verdict_rows
 from pqbatch.papers.stored import Reproduction
 from pqbatch.report.plots import Plot
 from pqbatch.report.rehearsals import Shown, marked_if
-from pqbatch.table import Table
+from pqbatch.report.table import Table
 
 
 class Papers:

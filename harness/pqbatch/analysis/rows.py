@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pqbatch.catalog import as_glob, natural_key
 from pqbatch.errors import InputError
 from pqbatch.papers.stored import runs_in
-from pqbatch.report import tables
+from pqbatch.plugins.catalog import as_glob, natural_key
+from pqbatch.report import run_tables
 from pqbatch.report.batch_plots import batch_size_plot, speedup_plot
 from pqbatch.report.plots import Plot
 from pqbatch.report.rehearsals import Shown, marked_if
-from pqbatch.report.tables import Topic
+from pqbatch.report.run_tables import Topic
+from pqbatch.report.table import Table
 from pqbatch.report.units import fitting_unit
 from pqbatch.results.earlier import NOTICES, revised_rows
 from pqbatch.results.reading import by_machine
-from pqbatch.table import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,9 +68,11 @@ def speedup_table(rows: pd.DataFrame) -> Table:
                 against = against.str.replace(r" batch=\d+", "", n=1, regex=True)
             for baseline, part in series.groupby(against.str.partition("/")[2], sort=False):
                 records = part.to_dict("records")
-                cells = {row["batch"]: tables.interval(row, "speedup") for row in records}
+                cells = {row["batch"]: run_tables.interval(row, "speedup") for row in records}
                 sizes = [cells.get(batch, "") for batch in batches]
-                lines.append([topic.title, tables.series_name(records[0]), *sizes, str(baseline)])
+                lines.append(
+                    [topic.title, run_tables.series_name(records[0]), *sizes, str(baseline)]
+                )
     headings = ["operation", "implementation", *(f"batch {n}" for n in batches), "against"]
     notes = ["Per item. Brackets are 95% intervals."]
     notes += [notice for method, notice in NOTICES.items() if any(compared["method"] == method)]
@@ -79,17 +81,17 @@ def speedup_table(rows: pd.DataFrame) -> Table:
 
 def advice_table(rows: pd.DataFrame) -> Table:
     """Return the batch size to use, for each implementation that was timed at several."""
-    return _shown(rows, tables.advice_table(_of_one_metric(rows)))
+    return _shown(rows, run_tables.advice_table(_of_one_metric(rows)))
 
 
 def floor_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside that of the hash blocks that it needs."""
-    return _shown(rows, tables.floor_table(_of_one_metric(rows)))
+    return _shown(rows, run_tables.floor_table(_of_one_metric(rows)))
 
 
 def prediction_table(rows: pd.DataFrame) -> Table:
     """Return each cost beside what its counts of field operations predict."""
-    return _shown(rows, tables.prediction_table(_of_one_metric(rows)))
+    return _shown(rows, run_tables.prediction_table(_of_one_metric(rows)))
 
 
 def plot_cost(rows: pd.DataFrame) -> Plot:

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pqbatch.descriptors import Operation
-from pqbatch.execution import work_s
+from pqbatch.plugins.descriptors import Operation
+from pqbatch.plugins.execution import work_s
 
 # Processor time for each implementation, so that a busy machine checks no less. The first is for
 # altered inputs, and grows to the second if that is enough for all of them.
@@ -16,7 +16,7 @@ _MOST_ITEMS, _MOST_BYTES = 256, 8 << 20
 
 
 @dataclass
-class Part:
+class TimedPart:
     """`steps` yields the items of each step before it takes it, so that it can be left untaken."""
 
     steps: Iterator[int]
@@ -36,13 +36,13 @@ class Part:
         self.spent_s += max(work_s() - worked, _WAITING * (time.monotonic() - started))
 
 
-def share(parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
+def share(parts: Sequence[TimedPart], seconds: float, to_finish_s: float = 0) -> None:
     """The part that has had least goes next, so the clock decides only where each one stops.
 
     Then each that can reach its total within `to_finish_s` in all does so, in their order.
     """
 
-    def fits(part: Part, items: int, limit_s: float) -> bool:
+    def fits(part: TimedPart, items: int, limit_s: float) -> bool:
         spent_s = sum(each.spent_s for each in parts)
         return bool(part.coming) and spent_s + part.seconds(items) <= limit_s
 

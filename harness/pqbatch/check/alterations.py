@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pqbatch import kinds
+from pqbatch.plugins import kinds
 
 _WORD_BITS = 64
 # What a loop over vectors leaves at either end, and where encodings keep counts and padding.

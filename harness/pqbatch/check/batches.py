@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from pqbatch.check.allowance import growing_steps, largest_step
 from pqbatch.check.alterations import Flip, spread
+from pqbatch.check.differences import difference
+from pqbatch.check.oracle import Example, Oracle
 from pqbatch.check.spoiler import Spoiler
-from pqbatch.comparison import difference
-from pqbatch.descriptors import Configuration, Operation
 from pqbatch.errors import DisagreementError, FaultError
-from pqbatch.execution import Calling, Executor, Result
-from pqbatch.oracle import Example, Oracle
-from pqbatch.randomness import Supply
+from pqbatch.plugins.descriptors import Configuration, Operation
+from pqbatch.plugins.execution import Calling, Executor, Result
+from pqbatch.plugins.randomness import Supply
 
 # Past a mask of 16 bits, one of 64, and an index of 8. Each leaves a tail.
 _LARGE_SIZES = (19, 67, 259)

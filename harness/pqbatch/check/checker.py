@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from pqbatch import kinds
-from pqbatch.catalog import Catalog
 from pqbatch.check import disputes
 from pqbatch.check.batches import Batches
 from pqbatch.check.examination import Depth, Examination
 from pqbatch.check.known_answer import recognise, require_published
+from pqbatch.check.oracle import Oracle
 from pqbatch.check.spoiler import Spoiler
 from pqbatch.check.verdict import Verdict, reference_failed
-from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import FaultError, UnavailableError, unknown_name
-from pqbatch.execution import Executor
-from pqbatch.oracle import Oracle
-from pqbatch.primitives import Primitive
-from pqbatch.randomness import NistGenerator, ShakeGenerator
+from pqbatch.plugins import kinds
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import Configuration, Implementation, Operation
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.primitives import Primitive
+from pqbatch.plugins.randomness import NistGenerator, ShakeGenerator
 
 # An integer knob with more values than this is checked at its default and where it is set.
 _MOST_SWEPT_VALUES = 16

@@ -5,16 +5,16 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pqbatch import kinds
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import spread
 from pqbatch.check.batches import Batches, lanes_to_spoil
-from pqbatch.comparison import difference
-from pqbatch.crafted_cases import CraftedCase, Edit
-from pqbatch.descriptors import Operation
+from pqbatch.check.differences import difference
+from pqbatch.check.oracle import Example, Oracle
 from pqbatch.errors import FaultError, InputError
-from pqbatch.execution import OK, Result
-from pqbatch.oracle import Example, Oracle
+from pqbatch.plugins import kinds
+from pqbatch.plugins.crafted_cases import CraftedCase, Edit
+from pqbatch.plugins.descriptors import Operation
+from pqbatch.plugins.execution import OK, Result
 
 # So many of a case's items are tried whatever the time, and show whether its check is there.
 _FIRST_ITEMS = 4
@@ -52,7 +52,7 @@ def _misfit(case: CraftedCase, why: str) -> InputError:
     return InputError(f'the crafted case "{case.what}" does not fit its primitive: {why}')
 
 
-class Trial:
+class CraftedItems:
     """The items of one case for one operation."""
 
     def __init__(
@@ -120,16 +120,16 @@ class Trial:
         self.batches.judge(batch, honest)
 
 
-def trials(case: CraftedCase, by_operation: Mapping[str, Batches]) -> Iterator[Trial]:
+def trials(case: CraftedCase, by_operation: Mapping[str, Batches]) -> Iterator[CraftedItems]:
     """Yield the case for each form of its operations that the implementation has."""
     plain = {name: by_operation[name] for name in case.operations if name in by_operation}
     chained = _run_in_turn(case, list(plain.values())) if not case.edit else {}
     for name, batches in by_operation.items():
         if case.edit and kinds.plain_name(name) in plain:
             examples = edited(case, batches.operation, batches.oracle, batches.honest(1)[0])
-            yield Trial(case, batches, examples, _size(case.edit))
+            yield CraftedItems(case, batches, examples, _size(case.edit))
         elif found := chained.get(kinds.plain_name(name)):
-            yield Trial(case, batches, iter(found), len(found))
+            yield CraftedItems(case, batches, iter(found), len(found))
 
 
 def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[Example]]:

@@ -1,8 +1,8 @@
 """Who is to blame when two implementations disagree."""
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
 from pqbatch.errors import DisagreementError, DisputeError, FaultError
+from pqbatch.plugins.catalog import Catalog
 
 
 def is_dispute(fault: FaultError, catalog: Catalog) -> bool:

@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pqbatch import kinds
 from pqbatch.check import allowance, crafted, messages
-from pqbatch.check.allowance import Part
+from pqbatch.check.allowance import TimedPart
 from pqbatch.check.batches import Batches, edge_sizes, lanes_to_spoil
-from pqbatch.check.sweep import Sweep
-from pqbatch.descriptors import Configuration
+from pqbatch.check.every_bit import EveryBit
 from pqbatch.errors import FaultError
-from pqbatch.primitives import Primitive
+from pqbatch.plugins import kinds
+from pqbatch.plugins.descriptors import Configuration
+from pqbatch.plugins.primitives import Primitive
 
 # The batch in which each position in turn has the only spoiled item.
 _LONE_ITEM_BATCH = 67
@@ -48,8 +48,8 @@ class Examination:
         self._scheme = scheme
         self._seed = seed
         self._depth = depth
-        self._sweeps: list[Sweep] = []
-        self._trials: list[crafted.Trial] = []
+        self._sweeps: list[EveryBit] = []
+        self._trials: list[crafted.CraftedItems] = []
         self.options: list[object] = []  # with which `check` meets the fault again
 
     @property
@@ -81,20 +81,23 @@ class Examination:
                 trial.begin()
                 self._trials.append(trial)
                 items = trial.items_left(self._depth.is_thorough)
-                spoiling.append(Part(trial.steps(items), _item_s(trial.batches), items))
+                spoiling.append(TimedPart(trial.steps(items), _item_s(trial.batches), items))
         for batches in (each for each in self.tested if each.operation.timed):
-            sweep = Sweep(batches, self._scheme, self._seed, self._depth.is_thorough)
+            sweep = EveryBit(batches, self._scheme, self._seed, self._depth.is_thorough)
             self._sweeps.append(sweep)
-            spoiling.append(Part(sweep.once(), _item_s(batches), sweep.total))
+            spoiling.append(TimedPart(sweep.once(), _item_s(batches), sweep.total))
             # A form with a shared key is unlikely to compare by other code than the plain one.
             again = sweep.total_in_other_places * (is_kem and not batches.operation.shared_inputs)
-            rest += [Part(sweep.in_other_places(), _item_s(batches), again), *self._begin(batches)]
+            rest += [
+                TimedPart(sweep.in_other_places(), _item_s(batches), again),
+                *self._begin(batches),
+            ]
         self._share(
             spoiling, allowance.SPOILING_S, allowance.WHOLE_SPOILING_S / (1 if is_kem else 2)
         )
         self._share(rest, allowance.REST_S, 2 * allowance.REST_S)
 
-    def _share(self, parts: Sequence[Part], seconds: float, to_finish_s: float = 0) -> None:
+    def _share(self, parts: Sequence[TimedPart], seconds: float, to_finish_s: float = 0) -> None:
         if self._is_further_setting:
             seconds, to_finish_s = _FURTHER_SETTINGS_SHARE * seconds, 0
         try:
@@ -105,23 +108,23 @@ class Examination:
             self.options += ["--thorough"] * (spent_s > 0.75 * seconds)
             raise
 
-    def _begin(self, batches: Batches) -> Iterator[Part]:
+    def _begin(self, batches: Batches) -> Iterator[TimedPart]:
         """Do what is done whatever it takes, and yield the rest."""
         if messages.takes_messages(batches) and not batches.configuration.output_settings():
             messages.check_long_message(batches)
         item_s, new_item_s = _item_s(batches), _item_s(batches, with_inputs=True)
         if self._is_costly(batches):
-            yield Part(batches.in_series(), new_item_s)
+            yield TimedPart(batches.in_series(), new_item_s)
         else:
             _do_all(batches.in_series())
-        yield Part(batches.at_large_sizes(), item_s)
+        yield TimedPart(batches.at_large_sizes(), item_s)
         if not self._is_further_setting:  # each step starts the device anew
-            yield Part(batches.after_like_keys(), new_item_s)
+            yield TimedPart(batches.after_like_keys(), new_item_s)
         if not self._depth.timed_only:
-            yield Part(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
-            yield Part(batches.on_fresh_items(), new_item_s)
+            yield TimedPart(batches.alone_in_every_position(_LONE_ITEM_BATCH), item_s)
+            yield TimedPart(batches.on_fresh_items(), new_item_s)
         if messages.takes_messages(batches):
-            yield Part(messages.message_lengths(batches), new_item_s)
+            yield TimedPart(messages.message_lengths(batches), new_item_s)
 
     def _is_costly(self, batches: Batches) -> bool:
         return self._scheme.is_costly(batches.operation.name)

@@ -1,13 +1,13 @@
 """Holds an implementation to a published digest, and tells a known scheme by its first record."""
 
-from pqbatch.catalog import Catalog
-from pqbatch.checksum import PublishedChecksum
-from pqbatch.comparison import compare_draws
-from pqbatch.descriptors import Configuration, Implementation
+from pqbatch.check.checksum import PublishedChecksum
+from pqbatch.check.differences import compare_draws
+from pqbatch.check.kat.records import Record, official_requests, record_difference, respond
 from pqbatch.errors import FaultError
-from pqbatch.execution import Executor
-from pqbatch.kat.records import Record, official_requests, record_difference, respond
-from pqbatch.primitives import Primitive
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import Configuration, Implementation
+from pqbatch.plugins.execution import Executor
+from pqbatch.plugins.primitives import Primitive
 
 
 def first_record(executor: Executor, configuration: Configuration) -> Record:

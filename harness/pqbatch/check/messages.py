@@ -7,8 +7,8 @@ from dataclasses import replace
 from pqbatch.check.allowance import growing_steps
 from pqbatch.check.alterations import Flip
 from pqbatch.check.batches import Batches
-from pqbatch.execution import Calling
-from pqbatch.oracle import LONGEST_USUAL_MESSAGE, BeyondLimitsError, Example
+from pqbatch.check.oracle import LONGEST_USUAL_MESSAGE, BeyondLimitsError, Example
+from pqbatch.plugins.execution import Calling
 
 # Past 2^16, and past 2^8 for a scheme that takes none so long.
 _LONG = ((1 << 16) + (1 << 8) + 5, (1 << 8) + 5)

@@ -12,10 +12,10 @@ from collections.abc import Sequence
 
 from pqbatch.check.alterations import Flip
 from pqbatch.check.batches import Batches
-from pqbatch.crafted_cases import low_bits
-from pqbatch.execution import OK, Result
-from pqbatch.oracle import Example
-from pqbatch.primitives import Primitive
+from pqbatch.check.oracle import Example
+from pqbatch.plugins.crafted_cases import low_bits
+from pqbatch.plugins.execution import OK, Result
+from pqbatch.plugins.primitives import Primitive
 
 # Two hashes differ in fewer than n/2 - sqrt(this n) of their n bits once in 2^45 (Hoeffding).
 _IMPROBABLE = 45 * math.log(2) / 2

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from pqbatch import kinds
 from pqbatch.check.alterations import Alteration, Flip, Swap, other_lengths
-from pqbatch.descriptors import Operation
+from pqbatch.check.oracle import Example, Oracle
 from pqbatch.errors import FaultError
-from pqbatch.execution import OK, REJECTED, Result
-from pqbatch.oracle import Example, Oracle
-from pqbatch.primitives import Primitive
-from pqbatch.randomness import derive_number
+from pqbatch.plugins import kinds
+from pqbatch.plugins.descriptors import Operation
+from pqbatch.plugins.execution import OK, REJECTED, Result
+from pqbatch.plugins.primitives import Primitive
+from pqbatch.plugins.randomness import derive_number
 
 # A bit of data is 0 in so many items once in 65,536 times.
 _ITEMS_THAT_SHOW_PADDING = 16

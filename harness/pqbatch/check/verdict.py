@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from pqbatch.descriptors import Configuration, Implementation
 from pqbatch.errors import FaultError
-from pqbatch.primitives import Primitive
+from pqbatch.plugins.descriptors import Configuration, Implementation
+from pqbatch.plugins.primitives import Primitive
 
 
 @dataclass(frozen=True)

@@ -10,24 +10,29 @@ from typing import Annotated, NoReturn
 import typer
 
 from pqbatch import __version__
+from pqbatch.base.progress import say
 from pqbatch.cli import (
-    advising,
-    checking,
-    combining,
-    exporting,
-    gating,
-    importing,
+    advise,
+    check,
+    compare,
+    export,
+    import_,
     kat,
-    listing,
-    measuring,
-    reporting,
-    reproducing,
-    tuning,
-    wrapping,
+    list_,
+    merge,
+    new,
+    peers,
+    profile,
+    regress,
+    report,
+    reproduce,
+    run,
+    tune,
+    unwrap,
+    wrap,
 )
 from pqbatch.cli.streams import open_streams
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
-from pqbatch.progress import say
 
 app = typer.Typer(
     add_completion=False,
@@ -35,14 +40,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("list")(listing.list_command)
-app.command("check")(checking.check_command)
-app.command("run")(measuring.run_command)
-app.command("report")(reporting.report_command)
-app.command("tune")(tuning.tune_command)
+app.command("list")(list_.list_command)
+app.command("check")(check.check_command)
+app.command("run")(run.run_command)
+app.command("report")(report.report_command)
+app.command("tune")(tune.tune_command)
 app.add_typer(kat.app, name="kat")
-for commands in (reproducing, advising, gating, combining, wrapping, importing, exporting):
-    app.add_typer(commands.app)
+app.command("reproduce")(reproduce.reproduce_command)
+app.command("advise")(advise.advise_command)
+app.command("regress")(regress.regress_command)
+app.command("compare")(compare.compare_command)
+app.command("merge")(merge.merge_command)
+app.command("wrap")(wrap.wrap_command)
+app.command("unwrap")(unwrap.unwrap_command)
+app.command("new")(new.new_command)
+app.command("peers")(peers.peers_command)
+app.command("import")(import_.import_command)
+app.command("profile")(profile.profile_command)
+app.add_typer(export.app, name="export")
 
 
 @app.callback(invoke_without_command=True)

@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
-from pqbatch import fileio
-from pqbatch.catalog import Catalog
+from pqbatch.base import fileio
+from pqbatch.base.progress import say
+from pqbatch.check.kat import digests, file_kinds, records
+from pqbatch.check.kat.digest_file import holds_digests
+from pqbatch.check.kat.foreign import looks_like_json
+from pqbatch.check.kat.rsp import has_answers, read_req
 from pqbatch.cli import options
-from pqbatch.cli.verdicts import print_status
-from pqbatch.configurations import configure_all
-from pqbatch.descriptors import Configuration
+from pqbatch.cli.status_lines import print_status
 from pqbatch.errors import (
     ExitStatus,
     FaultError,
@@ -21,12 +23,10 @@ from pqbatch.errors import (
     exit_status,
     unknown_name,
 )
-from pqbatch.execution import Executor
-from pqbatch.kat import checks, digests, records
-from pqbatch.kat.digest_file import holds_digests
-from pqbatch.kat.foreign import looks_like_json
-from pqbatch.kat.rsp import has_answers, read_req
-from pqbatch.progress import say
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.configurations import configure_all
+from pqbatch.plugins.descriptors import Configuration
+from pqbatch.plugins.execution import Executor
 
 _MOST_RECORDS = 10_000
 
@@ -72,7 +72,7 @@ def check_command(
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
     form = _parse_format(format_name)
     if expected:
-        check = checks.acvp_check(configurations, catalog, file, expected)
+        check = file_kinds.acvp_check(configurations, catalog, file, expected)
     else:
         check = _choose_check(configurations, catalog, file, form)
 
@@ -87,7 +87,7 @@ def check_command(
                 status, remark = "ok", check(executor, configuration)
         except UnavailableError as reason:
             status, remark = "skipped", str(reason)
-        except checks.DisputeError as dispute:
+        except file_kinds.UndecidedError as dispute:
             status, remark = "differs", str(dispute)
         except FaultError as fault:
             name, *knobs = configuration.arguments()
@@ -107,14 +107,14 @@ def check_command(
 
 def _choose_check(
     configurations: Sequence[Configuration], catalog: Catalog, file: Path, form: str
-) -> checks.Check:
+) -> file_kinds.Check:
     if form in _DIGESTS or (not form and holds_digests(file)):
-        return checks.digest_check(configurations, catalog, file, _DIGESTS.get(form, ""))
+        return file_kinds.digest_check(configurations, catalog, file, _DIGESTS.get(form, ""))
     if not form and looks_like_json(file):
-        return checks.acvp_check(configurations, catalog, file, None)
+        return file_kinds.acvp_check(configurations, catalog, file, None)
     if form == "req" or (not form and _format_by_name(file) == "req" and not has_answers(file)):
-        return checks.req_check(configurations, catalog, file)
-    return checks.rsp_check(configurations, catalog, file)
+        return file_kinds.req_check(configurations, catalog, file)
+    return file_kinds.rsp_check(configurations, catalog, file)
 
 
 def _parse_format(text: str) -> str:
@@ -164,7 +164,7 @@ def generate_command(
     implementation = configuration.implementation
     if requests:
         entries, unused = read_req(requests)
-        if reason := checks.why_unanswerable(requests, entries, implementation):
+        if reason := file_kinds.why_unanswerable(requests, entries, implementation):
             raise InputError(reason)
         if unused:
             say(f"warning: only seeds and messages are answered; not used: {', '.join(unused)}")
@@ -178,7 +178,7 @@ def generate_command(
     _require_runnable(configuration, catalog)
     try:
         with Executor(catalog.launch) as executor:
-            if checks.require_first_record(executor, configuration, catalog):
+            if file_kinds.require_first_record(executor, configuration, catalog):
                 say(f"{implementation}: record 0 has the known SHA-256")
             if form == "rsp":
                 text = _responses(executor, configuration, catalog, asked)

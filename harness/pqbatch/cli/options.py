@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from pqbatch.catalog import Catalog
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.progress import say
-from pqbatch.runner import DEFAULT_TIMEOUT_S, Launch
-from pqbatch.timing.request import DEFAULT_BUDGET_S, Request
+from pqbatch.measure.request import DEFAULT_BUDGET_S, Request
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.runner import DEFAULT_TIMEOUT_S, Launch
 
 DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
 EVERYTHING = ("*",)

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.errors import InputError, command_line
-from pqbatch.fleet.likeness import slice_kind, why_other_machine, why_other_measure
 from pqbatch.fleet.pooling import BASELINES, pool
+from pqbatch.report.rendering import with_report
 from pqbatch.results.columns import CASE_COLUMNS, MACHINE_MARK, ROW_KEY
 from pqbatch.results.environment import Environment, identity, new_environment, sources
 from pqbatch.results.folder import RunFolder, require_no_run
+from pqbatch.results.likeness import slice_kind, why_other_machine, why_other_measure
 from pqbatch.results.reading import Run, by_machine, in_order_of_time, load_run, records
 from pqbatch.results.summary import Row
-from pqbatch.run import with_report
 
 # The reasons for which implementations failed, by machine and implementation.
 _Failures = dict[tuple[str, str], str]

@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError
-from pqbatch.machine import Machine
-from pqbatch.progress import say
+from pqbatch.measure.request import Request
+from pqbatch.plugins.machine import Machine
+from pqbatch.plugins.runner import Launch
 from pqbatch.results.columns import ENVIRONMENT_FILE
 from pqbatch.results.environment import read_environment
-from pqbatch.runner import Launch
-from pqbatch.timing.request import Request
 
 _OUR_OPTIONS = {"array", "job_name", "output", "error", "nodes", "ntasks", "ntasks_per_node"}
 # For checking and calibration, which the budget leaves out.

@@ -8,20 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pqbatch.catalog import Catalog
-from pqbatch.datafile import Table, read_json
+from pqbatch.base.datafile import Table, read_json
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError, command_line
 from pqbatch.fleet import slurm
 from pqbatch.fleet.merging import Merger
-from pqbatch.progress import say
-from pqbatch.randomness import fresh_seed
+from pqbatch.measure.plan import make_plan
+from pqbatch.measure.request import Request, Shard
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.randomness import fresh_seed
+from pqbatch.report.rendering import with_report
 from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, REPORT_FILE, SWEEP_FILE
+from pqbatch.results.destination import default_folder, is_resumed
 from pqbatch.results.environment import read_environment
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.reading import Run, load_run
-from pqbatch.run import default_folder, is_resumed, with_report
-from pqbatch.timing.plan import make_plan
-from pqbatch.timing.request import Request, Shard
 
 DEFAULT_SHARDS = 8
 

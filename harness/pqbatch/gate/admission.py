@@ -3,19 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pqbatch.check.examination import BEFORE_TIMING
-from pqbatch.check.together import check_all
+from pqbatch.check.parallel import check_all
 from pqbatch.check.verdict import Verdict, reference_failed
-from pqbatch.descriptors import Configuration
-from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.sequential import GateVerdict
 from pqbatch.gate.sides import Side
-from pqbatch.gate.suite import Pair
+from pqbatch.gate.suite import BuildPair
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.descriptors import Configuration
 from pqbatch.results.columns import spell_checks
-from pqbatch.timing.case import Case
 
 Obstacle = Callable[[Case], str]  # why a correct case cannot be measured here; empty if it can
 
 
-def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, seed: int) -> None:
+def admit(
+    pairs: Sequence[BuildPair], base: Side, head: Side, obstacle: Obstacle, seed: int
+) -> None:
     of_head = _check(head, (pair.head for pair in pairs), seed)
     of_base = _check(base, (pair.base for pair in pairs if pair.head), seed)
     for pair in pairs:
@@ -25,21 +27,21 @@ def admit(pairs: Sequence[Pair], base: Side, head: Side, obstacle: Obstacle, see
         now = of_head[pair.head.configuration]
         before = of_base[pair.base.configuration] if pair.base else None
         if fault := _fault(pair.head, of_head):
-            pair.close(Outcome.WRONG, fault)
+            pair.close(GateVerdict.WRONG, fault)
         elif before and (lost := _lost_checks(pair, before, now)):
-            pair.close(Outcome.WRONG, lost)
+            pair.close(GateVerdict.WRONG, lost)
         elif pair.base is None or before is None:
             if base.troubles:
-                pair.close(Outcome.INCONCLUSIVE, "BASE did not build or load in full")
+                pair.close(GateVerdict.INCONCLUSIVE, "BASE did not build or load in full")
             else:
-                pair.close(Outcome.NEW, now.detail and f"unchecked: {now.detail}")
+                pair.close(GateVerdict.NEW, now.detail and f"unchecked: {now.detail}")
         else:
             head_reason = now.detail or obstacle(pair.head)
             base_reason = before.detail or obstacle(pair.base)
             if base_reason and head_reason:
-                pair.close(Outcome.SKIPPED, head_reason)
+                pair.close(GateVerdict.SKIPPED, head_reason)
             elif base_reason:
-                pair.close(Outcome.NEW, f"in BASE, {base_reason}")
+                pair.close(GateVerdict.NEW, f"in BASE, {base_reason}")
             elif head_reason:
                 pair.lose(f"only BASE can be measured here: {head_reason}")
             else:
@@ -65,7 +67,7 @@ def _fault(case: Case, verdicts: Mapping[Configuration, Verdict]) -> str:
     return str(own.fault or next(judges, ""))
 
 
-def _lost_checks(pair: Pair, before: Verdict, now: Verdict) -> str:
+def _lost_checks(pair: BuildPair, before: Verdict, now: Verdict) -> str:
     """Say which input checks BASE makes and HEAD does not, in any operation: they cost time."""
     if now.status != "ok" or any(waiver.changed_output for waiver in pair.waivers):
         return ""
@@ -79,7 +81,7 @@ def _lost_checks(pair: Pair, before: Verdict, now: Verdict) -> str:
     return "; ".join(lost)
 
 
-def _choose_references(pair: Pair, sides: Sequence[Side], verdicts: Sequence[Verdict]) -> None:
+def _choose_references(pair: BuildPair, sides: Sequence[Side], verdicts: Sequence[Verdict]) -> None:
     """Hold HEAD to BASE's outputs, since a change to a lone or a reference implementation passes
     every check that has no digest; unless the outputs were meant to change."""
     old, new = pair.cases

@@ -14,14 +14,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pqbatch import __version__, paths
+from pqbatch import __version__
+from pqbatch.base import paths
+from pqbatch.base.progress import say
+from pqbatch.base.text import printable
 from pqbatch.errors import InputError
-from pqbatch.gate.config import Recipe
+from pqbatch.gate.config import BuildPart
 from pqbatch.gate.trees import Tree, export, without_git_variables
-from pqbatch.machine import Machine
-from pqbatch.progress import say
-from pqbatch.runner import Launch, printable
-from pqbatch.toolchain import c_compiler, cxx_compiler
+from pqbatch.plugins.machine import Machine
+from pqbatch.plugins.runner import Launch
+from pqbatch.toolchain.tools import c_compiler, cxx_compiler
 
 _TOOL_VARIABLES = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS")
 # With -m, the Python files of the project that is being built could stand in for our imports.
@@ -34,7 +36,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _LEAST_FREE_BYTES = 1 << 20
 
 
-class BuildError(Exception):
+class SideBuildError(Exception):
     """The message completes a sentence about a side: "does not build ..."."""
 
 
@@ -42,33 +44,33 @@ def cache_folder() -> Path:
     return paths.user_cache() / "builds"
 
 
-def build(tree: Tree, recipe: Recipe, launch: Launch, title: str) -> Path:
+def build(tree: Tree, part: BuildPart, launch: Launch, title: str) -> Path:
     """Return the folder of its plug-ins."""
-    files = tree.files(recipe.sources)
+    files = tree.files(part.sources)
     facts = [(path, file.identity) for path, file in sorted(files.items())]
-    key = repr([facts, recipe.name, recipe.command, recipe.wraps, *_toolchain(recipe, launch)])
+    key = repr([facts, part.name, part.command, part.wraps, *_toolchain(part, launch)])
     # Names of one length, since a path in a binary would otherwise move the code after it.
     entry = cache_folder() / hashlib.sha256(key.encode()).hexdigest()[:20]
     entry.mkdir(parents=True, exist_ok=True)
     with (entry / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if (entry / "done").exists():
-            say(f"{title}: {recipe.name} is cached")
+            say(f"{title}: {part.name} is cached")
         else:
-            say(f"{title}: building {recipe.name} in {entry}")
+            say(f"{title}: building {part.name} in {entry}")
             for name in ("source", "plugins"):
                 shutil.rmtree(entry / name, ignore_errors=True)
             (entry / "plugins").mkdir()
             # The copy stays, since a plug-in may load a library that was built in it.
             export(files, entry / "source")
-            _run_recipe(recipe, entry, launch)
+            _build_part(part, entry, launch)
             (entry / "done").touch()
         os.utime(entry)
     _prune()
     return entry / "plugins"
 
 
-def _toolchain(recipe: Recipe, launch: Launch) -> Iterator[object]:
+def _toolchain(part: BuildPart, launch: Launch) -> Iterator[object]:
     """Yield what shapes a build besides its files: an old BASE must not meet a new compiler."""
     yield __version__, launch.architecture, Machine.probe(launch).cpu  # for -march=native
     yield [os.environ.get(name) for name in _TOOL_VARIABLES]
@@ -76,7 +78,7 @@ def _toolchain(recipe: Recipe, launch: Launch) -> Iterator[object]:
     for words in map(shlex.split, tools):
         if words and shutil.which(words[0]):
             yield subprocess.run([*words, "--version"], capture_output=True, check=False).stdout
-    if recipe.wraps:
+    if part.wraps:
         own = sorted((Path(__file__).parents[1] / "wrap").rglob("*.*"))
         yield [file.read_bytes() for file in own if file.suffix in (".py", ".c", ".h")]
 
@@ -87,23 +89,23 @@ def _compilers(launch: Launch) -> dict[str, str]:
     return {"CC": c_compiler(), "CXX": cxx_compiler()}
 
 
-def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
+def _build_part(part: BuildPart, entry: Path, launch: Launch) -> None:
     source, log = entry / "source", entry / "log"
     environment = without_git_variables() | _compilers(launch)
     environment |= {
         "PQBATCH_PLUGINS": str(entry / "plugins"),
         "PQBATCH_INCLUDE": str(paths.NATIVE / "include"),
         "PQBATCH_TARGET": launch.target,
-        "PQBATCH_PART": recipe.name,
+        "PQBATCH_PART": part.name,
         "PQBATCH_BIN": str(Path(sys.executable).parent),
         # The cache may lie inside a repository that is none of the build's business.
         "GIT_CEILING_DIRECTORIES": str(entry),
     }
-    commands = [["sh", "-ec", recipe.command]] * bool(recipe.command)
+    commands = [["sh", "-ec", part.command]] * bool(part.command)
     commands += [
         [*_PQBATCH, "wrap", f"./{wrap.folder}", *wrap.options]
         + ["--target", launch.target] * bool(launch.target)
-        for wrap in recipe.wraps
+        for wrap in part.wraps
     ]
     log.write_bytes(b"")
     for command in commands:
@@ -114,9 +116,9 @@ def _run_recipe(recipe: Recipe, entry: Path, launch: Launch) -> None:
             _require_room(entry, lines)
             errors = (line for line in lines if "error" in line.lower())
             cause = next(errors, lines[-1] if lines else f"status {status}")
-            raise BuildError(f"does not build: {cause[:300]} (see {log})")
+            raise SideBuildError(f"does not build: {cause[:300]} (see {log})")
     if not any((entry / "plugins").rglob("*.so")):
-        raise BuildError("does not build: its command put no *.so in $PQBATCH_PLUGINS")
+        raise SideBuildError("does not build: its command put no *.so in $PQBATCH_PLUGINS")
 
 
 def _require_room(entry: Path, log_lines: Sequence[str]) -> None:

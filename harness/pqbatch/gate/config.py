@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from pqbatch.datafile import Table
+from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError
 from pqbatch.gate.selectors import Key, Selector
 
@@ -27,7 +27,7 @@ class Wrap:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class BuildPart:
     """One cached build: a shell command, or folders to wrap."""
 
     name: str
@@ -57,7 +57,7 @@ class Waiver:
 @dataclass(frozen=True)
 class Config:
     threshold: float = DEFAULT_THRESHOLD
-    recipes: tuple[Recipe, ...] = ()
+    parts: tuple[BuildPart, ...] = ()
     cases: tuple[Cases, ...] = ()
     waivers: tuple[Waiver, ...] = ()
 
@@ -90,12 +90,12 @@ def read_config(path: Path) -> Config:
     top = Table.load(path, FORMAT_VERSION)
     top.allow_only(["format_version", "threshold", "build", "wrap", "cases", "waiver"])
     threshold = _read_percent(top, "threshold")
-    recipes = list(_read_build(top.table("build"))) if "build" in top.names() else []
+    parts = list(_read_build(top.table("build"))) if "build" in top.names() else []
     if wraps := tuple(map(_read_wrap, _tables(top, "wrap"))):
-        recipes.append(Recipe("wrap", wraps=wraps))
+        parts.append(BuildPart("wrap", wraps=wraps))
     return Config(
         DEFAULT_THRESHOLD if threshold is None else threshold,
-        tuple(recipes),
+        tuple(parts),
         tuple(map(_read_cases, _tables(top, "cases"))),
         tuple(map(_read_waiver, _tables(top, "waiver"))),
     )
@@ -137,12 +137,12 @@ def _inside(table: Table, text: str) -> str:
     return str(path)
 
 
-def _read_build(table: Table) -> Iterator[Recipe]:
+def _read_build(table: Table) -> Iterator[BuildPart]:
     def sources(of: Table) -> tuple[str, ...]:
         return tuple(_inside(of, text) for text in _words(of, "sources"))
 
     table.allow_only(["command", "sources", "parts"])
-    whole = Recipe("build", sources(table), command=table.get("command", str))
+    whole = BuildPart("build", sources(table), command=table.get("command", str))
     if not whole.command.strip():
         raise InputError(f"{table.place}: command is empty")
     parts = table.table("parts")
@@ -152,7 +152,7 @@ def _read_build(table: Table) -> Iterator[Recipe]:
         part = parts.table(name)
         part.allow_only(["primitives", "sources"])
         primitives = tuple(map(str.lower, _words(part, "primitives"))) or whole.primitives
-        yield Recipe(name, whole.sources + sources(part), primitives, whole.command)
+        yield BuildPart(name, whole.sources + sources(part), primitives, whole.command)
 
 
 def _read_wrap(table: Table) -> Wrap:

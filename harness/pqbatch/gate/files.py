@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from pqbatch import __version__, fileio
+from pqbatch import __version__
+from pqbatch.base import fileio
+from pqbatch.base.text import one_line
 from pqbatch.errors import ExitStatus, InputError
 from pqbatch.gate import summary
-from pqbatch.gate.regress import Answer
-from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.regress import GateAnswer
+from pqbatch.gate.sequential import GateVerdict
 from pqbatch.gate.sides import Side
-from pqbatch.gate.suite import Pair
+from pqbatch.gate.suite import BuildPair
 from pqbatch.results.columns import CASE_COLUMNS, MEANS, TIME
-from pqbatch.table import one_line
 
 FORMAT_VERSION = 1
 # What only our file of each name begins with, in every released version. The last three are empty
@@ -58,7 +59,7 @@ def _is_ours(path: Path) -> bool:
     return not beginning or bool(re.match(_BEGINNINGS[path.name], beginning))
 
 
-def write(answer: Answer, folder: Path) -> None:
+def write(answer: GateAnswer, folder: Path) -> None:
     _require_only_ours(folder)  # another step of the job may have written there meanwhile
     contents = [
         summary.markdown(answer),
@@ -77,11 +78,11 @@ def _json(content: object) -> str:
     return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
 
-def _unit(answer: Answer) -> str:
+def _unit(answer: GateAnswer) -> str:
     return "ns" if answer.question.metric == TIME else "instructions"
 
 
-def _record(answer: Answer) -> dict[str, Any]:
+def _record(answer: GateAnswer) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "pqbatch_version": __version__,
@@ -109,7 +110,7 @@ def _side_record(side: Side) -> dict[str, Any]:
     return {"name": side.origin.label, "plugins": plugins}
 
 
-def _case_record(pair: Pair) -> dict[str, Any]:
+def _case_record(pair: BuildPair) -> dict[str, Any]:
     assert pair.outcome
     base, head = summary.mean_costs(pair) if pair.ratio else (None, None)
     low, high = pair.ratio[1:3] if pair.ratio and summary.is_bounded(pair) else (None, None)
@@ -128,11 +129,11 @@ def _case_record(pair: Pair) -> dict[str, Any]:
     }
 
 
-def _junit(answer: Answer) -> str:
+def _junit(answer: GateAnswer) -> str:
     """A test fails exactly where it keeps the exit status from being 0."""
     undecided = "skipped" if answer.question.tolerates_inconclusive else "failure"
-    tags = {Outcome.WRONG: "error", Outcome.LOST: "error", Outcome.SLOWER: "failure"}
-    tags |= {Outcome.INCONCLUSIVE: undecided, Outcome.SKIPPED: "skipped"}
+    tags = {GateVerdict.WRONG: "error", GateVerdict.LOST: "error", GateVerdict.SLOWER: "failure"}
+    tags |= {GateVerdict.INCONCLUSIVE: undecided, GateVerdict.SKIPPED: "skipped"}
     name = f"pqbatch regress {answer.question.launch.architecture} {answer.question.metric}"
     top = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(top, "testsuite", name=name, time=f"{answer.seconds:.2f}")
@@ -145,9 +146,11 @@ def _junit(answer: Answer) -> str:
             detail.attrib = {"message": detail.text} | ({} if tag == "skipped" else {"type": kind})
 
     for number, trouble in enumerate(answer.head.troubles, start=1):
-        add("HEAD", f"plug-ins {number}", "error", Outcome.WRONG.value, trouble)
+        add("HEAD", f"plug-ins {number}", "error", GateVerdict.WRONG.value, trouble)
     if answer.compared_nothing and answer.verdict is ExitStatus.INCONCLUSIVE:
-        add("HEAD", "suite", undecided, Outcome.INCONCLUSIVE.value, summary.problems(answer)[-1])
+        add(
+            "HEAD", "suite", undecided, GateVerdict.INCONCLUSIVE.value, summary.problems(answer)[-1]
+        )
     for pair in answer.pairs:
         assert pair.outcome
         verdict, title = pair.outcome.value, str(pair.key).partition(" ")[2]
@@ -160,7 +163,7 @@ def _junit(answer: Answer) -> str:
     return ElementTree.tostring(top, encoding="unicode") + "\n"
 
 
-def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
+def _github_benchmark(answer: GateAnswer) -> list[dict[str, Any]]:
     """For `tool: customSmallerIsBetter`, which joins entries by name and ignores their units."""
     series = f"{answer.question.launch.architecture}, {answer.question.metric}"
     cpu = answer.head.catalog.machine.cpu
@@ -175,7 +178,7 @@ def _github_benchmark(answer: Answer) -> list[dict[str, Any]]:
     ]
 
 
-def _bencher(answer: Answer) -> dict[str, Any]:
+def _bencher(answer: GateAnswer) -> dict[str, Any]:
     """Return each case's measures. Bencher's built-in measure `latency` is in nanoseconds."""
     cost = "latency" if answer.question.metric == TIME else "instructions"
     bounds = ("value", "lower_value", "upper_value")

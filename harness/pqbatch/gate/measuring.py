@@ -14,22 +14,22 @@ from typing import TypeVar
 
 import numpy as np
 
-from pqbatch.cores import measuring_cpus
+from pqbatch.base.cores import measuring_cpus
+from pqbatch.base.progress import say, stage
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.gate import sequential
-from pqbatch.gate.sequential import Observation, Outcome, Ratio
-from pqbatch.gate.suite import Pair
-from pqbatch.progress import say, stage
+from pqbatch.gate.sequential import GateVerdict, Observation, Ratio
+from pqbatch.gate.suite import BuildPair
+from pqbatch.measure import counted_calls, counting, spoiling
+from pqbatch.measure.bench import Bench, Sample
+from pqbatch.measure.budget import Pace
+from pqbatch.measure.calibration import Calibrator
+from pqbatch.measure.counted_calls import Tallies, Tally
+from pqbatch.measure.dealing import Dealer, Dealers
+from pqbatch.measure.placement import on_one_cpu
+from pqbatch.measure.rounds import Course, CourseShape, Turn
+from pqbatch.plugins.runner import Launch
 from pqbatch.results import statistics
-from pqbatch.runner import Launch
-from pqbatch.timing import counted_calls, counting, rehearsal
-from pqbatch.timing.bench import Bench, Sample
-from pqbatch.timing.budget import Pace
-from pqbatch.timing.calibration import Calibrator
-from pqbatch.timing.counted_calls import Tallies, Tally
-from pqbatch.timing.dealing import Dealer, Dealers
-from pqbatch.timing.placement import on_one_cpu
-from pqbatch.timing.rounds import Course, Shape, Turn
 
 MOST_PROCESSES = 200
 _BASE, _HEAD = _SIDES = (0, 1)
@@ -57,14 +57,14 @@ class _CaseClosedError(Exception):
 
 
 class Measurer:
-    def __init__(self, pairs: Sequence[Pair], launch: Launch, seed: int) -> None:
+    def __init__(self, pairs: Sequence[BuildPair], launch: Launch, seed: int) -> None:
         self._pairs = [pair for pair in pairs if pair.outcome is None]
         self._launch = launch
         self._seed = seed
         self._random = random.Random(seed)
         self._dealers = Dealers(launch, seed)
         self._visits = 0
-        self._paces: dict[Pair, Pace] = {}  # of the slower side
+        self._paces: dict[BuildPair, Pace] = {}  # of the slower side
 
     def time(self, budget_s: float) -> None:
         """Add processes to the cases that are still open, until none is or the budget is spent."""
@@ -93,7 +93,7 @@ class Measurer:
             spent_s[index] += time.monotonic() - started
 
     def count(
-        self, counter: counting.Counter, is_costly: Callable[[Pair], bool], budget_s: float
+        self, counter: counting.Counter, is_costly: Callable[[BuildPair], bool], budget_s: float
     ) -> None:
         def openers(benches: list[Bench]) -> list[Tallies]:
             return [
@@ -108,8 +108,8 @@ class Measurer:
                 still_open = [pair for pair in group if pair.outcome is None]
                 self._visit(still_open, counter.launch, openers, partial(self._count, is_costly))
 
-    def _grouped(self) -> list[list[Pair]]:
-        groups: dict[object, list[Pair]] = {}
+    def _grouped(self) -> list[list[BuildPair]]:
+        groups: dict[object, list[BuildPair]] = {}
         for pair in self._pairs:
             is_slow = pair in self._paces and self._paces[pair].timed_ns > _SLOW_NS
             if pair.outcome is None:
@@ -117,15 +117,15 @@ class Measurer:
                 groups.setdefault(name, []).append(pair)
         return list(groups.values())
 
-    def _still_open(self, group: Sequence[Pair]) -> list[Pair]:
+    def _still_open(self, group: Sequence[BuildPair]) -> list[BuildPair]:
         return [pair for pair in group if pair.outcome is None and not _is_done(pair)]
 
     def _visit(
         self,
-        group: Sequence[Pair],
+        group: Sequence[BuildPair],
         launch: Launch,
         prepare: Callable[[list[Bench]], _Prepared],
-        work: Callable[[Pair, _Prepared], None],
+        work: Callable[[BuildPair, _Prepared], None],
     ) -> None:
         """Do the work for each pair in two fresh runners, which are replaced if one dies."""
         self._visits += 1
@@ -139,28 +139,28 @@ class Measurer:
                 except _CaseClosedError:
                     continue
 
-    def _dealer(self, pair: Pair, side: int) -> Dealer:
+    def _dealer(self, pair: BuildPair, side: int) -> Dealer:
         # Where BASE judges both, it makes HEAD's inputs too, under its own names.
         shared = pair.references[_BASE] == pair.references[_HEAD]
         return self._dealers.of(pair.cases[_BASE if shared else side], pair.references[side])
 
     @contextmanager
-    def _closing(self, pair: Pair, side: int) -> Iterator[None]:
+    def _closing(self, pair: BuildPair, side: int) -> Iterator[None]:
         try:
             yield
         except (FaultError, UnavailableError) as trouble:
             pair.ratio = None
             if side == _BASE:
-                pair.close(Outcome.NEW, f"in BASE, {trouble}")
+                pair.close(GateVerdict.NEW, f"in BASE, {trouble}")
             elif isinstance(trouble, UnavailableError):
                 pair.lose(f"only BASE can be measured here: {trouble}")
             elif pair.references[_BASE] == pair.references[_HEAD]:
-                pair.close(Outcome.WRONG, str(trouble).replace("the reference", "BASE", 1))
+                pair.close(GateVerdict.WRONG, str(trouble).replace("the reference", "BASE", 1))
             else:
-                pair.close(Outcome.WRONG, str(trouble))
+                pair.close(GateVerdict.WRONG, str(trouble))
             raise _CaseClosedError from None
 
-    def _calibrate(self, pair: Pair, calibrators: list[Calibrator]) -> None:
+    def _calibrate(self, pair: BuildPair, calibrators: list[Calibrator]) -> None:
         paces = []
         for side, case in enumerate(pair.cases):
             with self._closing(pair, side):
@@ -174,21 +174,21 @@ class Measurer:
         if self._paces[pair].unseen_calls:
             pair.notes.append("it is faster on inputs that it has seen, and was given none twice")
 
-    def _rehearse_all(self, group: Sequence[Pair]) -> None:
+    def _rehearse_all(self, group: Sequence[BuildPair]) -> None:
         open_ = (pair for pair in group if pair.outcome is None)
-        needy = [p for p in open_ if rehearsal.is_needed(p.cases[_HEAD], p.verdicts[_HEAD])]
+        needy = [p for p in open_ if spoiling.is_needed(p.cases[_HEAD], p.verdicts[_HEAD])]
         self._visit(needy, self._launch, list, self._rehearse)
 
-    def _rehearse(self, pair: Pair, benches: list[Bench]) -> None:
+    def _rehearse(self, pair: BuildPair, benches: list[Bench]) -> None:
         for side, case in enumerate(pair.cases):
             call_s = case.operation.expected_item_s * case.batch
             if pair in self._paces:
                 call_s = self._paces[pair].wall_ns / 1e9
             with self._closing(pair, side):
                 dealer, verdict = self._dealer(pair, side), pair.verdicts[side]
-                rehearsal.rehearse(benches[side], case, dealer, verdict, call_s, self._seed)
+                spoiling.rehearse(benches[side], case, dealer, verdict, call_s, self._seed)
 
-    def _time(self, pair: Pair, benches: list[Bench]) -> None:
+    def _time(self, pair: BuildPair, benches: list[Bench]) -> None:
         pace, number = self._paces[pair], self._pairs.index(pair)
         shape = _shape(pace, len(pair.observations))
         # A coin picks who starts, and then they take strict turns, so that each slice finds the
@@ -219,7 +219,9 @@ class Measurer:
             pair.observations.append(Observation(base, head, len(kept) * shape.calls))
             pair.ratio = sequential.estimate(pair.observations, len(self._pairs))
 
-    def _count(self, is_costly: Callable[[Pair], bool], pair: Pair, openers: list[Tallies]) -> None:
+    def _count(
+        self, is_costly: Callable[[BuildPair], bool], pair: BuildPair, openers: list[Tallies]
+    ) -> None:
         tallies: list[Tally] = []
         for side, case in enumerate(pair.cases):
             call_s, dealer = case.operation.expected_item_s * case.batch, self._dealer(pair, side)
@@ -246,16 +248,16 @@ def _calibrators(budget_s: float, benches: list[Bench]) -> list[Calibrator]:
     return [Calibrator(bench, _MOST_ITEMS, budget_s) for bench in benches]
 
 
-def _shape(pace: Pace, processes_done: int) -> Shape:
+def _shape(pace: Pace, processes_done: int) -> CourseShape:
     share_ns = min(max(_LEAST_SHARE_NS, _CALLS * pace.timed_ns), _MOST_SHARE_NS)
     calls = pace.calls(share_ns / _ROUNDS)
     fewest = 1 if pace.timed_ns > _SLOW_NS else _FEWEST_ROUNDS
     rounds = max(fewest, min(round(share_ns / (calls * pace.timed_ns)), 2 * _ROUNDS))
     doublings = min(processes_done // _PROCESSES_PER_DOUBLING, _MOST_DOUBLINGS)
-    return Shape(rounds << doublings, calls, int(pace.timed_ns < _LONGEST_WARMED_NS))
+    return CourseShape(rounds << doublings, calls, int(pace.timed_ns < _LONGEST_WARMED_NS))
 
 
-def _is_done(pair: Pair) -> bool:
+def _is_done(pair: BuildPair) -> bool:
     seen = pair.observations
     calls, ns = sum(each.calls for each in seen), sum(each.base for each in seen)
     is_ample = calls >= _FEWEST_CALLS_IN_ALL or ns >= _LONGEST_IN_ALL_NS

@@ -13,13 +13,13 @@ from pqbatch.gate.admission import admit
 from pqbatch.gate.config import FILE_NAME, Config, read_config, with_threshold
 from pqbatch.gate.measuring import MOST_PROCESSES, Measurer
 from pqbatch.gate.selectors import Selector
-from pqbatch.gate.sequential import Outcome
+from pqbatch.gate.sequential import GateVerdict
 from pqbatch.gate.sides import BASE, HEAD, Origin, Side, find_origin, open_side
-from pqbatch.gate.suite import EVERYTHING, Pair, choose_pairs, unmatched
+from pqbatch.gate.suite import EVERYTHING, BuildPair, choose_pairs, unmatched
+from pqbatch.measure import counting
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.runner import Launch
 from pqbatch.results.columns import INSTRUCTIONS
-from pqbatch.runner import Launch
-from pqbatch.timing import counting
-from pqbatch.timing.case import Case
 
 
 @dataclass(frozen=True)
@@ -37,29 +37,29 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class GateAnswer:
     question: Question
     base: Side
     head: Side
-    pairs: list[Pair]
+    pairs: list[BuildPair]
     counter: str  # what counted the instructions
     warnings: list[str]
     seconds: float  # after the builds
 
-    def having(self, *outcomes: Outcome) -> list[Pair]:
+    def having(self, *outcomes: GateVerdict) -> list[BuildPair]:
         return [pair for pair in self.pairs if pair.outcome in outcomes]
 
     @property
     def compared_nothing(self) -> bool:
-        return len(self.having(Outcome.SKIPPED)) == len(self.pairs)
+        return len(self.having(GateVerdict.SKIPPED)) == len(self.pairs)
 
     @property
     def verdict(self) -> ExitStatus:
-        if self.head.troubles or self.having(Outcome.WRONG, Outcome.LOST):
+        if self.head.troubles or self.having(GateVerdict.WRONG, GateVerdict.LOST):
             return ExitStatus.WRONG
-        if self.having(Outcome.SLOWER):
+        if self.having(GateVerdict.SLOWER):
             return ExitStatus.SLOWER
-        if self.having(Outcome.INCONCLUSIVE) or self.compared_nothing:
+        if self.having(GateVerdict.INCONCLUSIVE) or self.compared_nothing:
             return ExitStatus.INCONCLUSIVE
         return ExitStatus.FINE
 
@@ -69,7 +69,7 @@ class Answer:
         return ExitStatus.FINE if tolerated else self.verdict
 
 
-def regress(question: Question) -> Answer:
+def regress(question: Question) -> GateAnswer:
     launch, seed = question.launch, question.seed
     origins = find_origin(BASE, question.base), find_origin(HEAD, question.head)
     warnings: list[str] = []
@@ -82,8 +82,8 @@ def regress(question: Question) -> Answer:
     wanted = question.only or config.selectors() or [EVERYTHING]
     if earlier and not question.only:
         wanted = [*wanted, *(earlier.selectors() or [EVERYTHING])]
-    head = open_side(origins[1], config.recipes, wanted, launch)
-    base = open_side(origins[0], (earlier and earlier.recipes) or config.recipes, wanted, launch)
+    head = open_side(origins[1], config.parts, wanted, launch)
+    base = open_side(origins[0], (earlier and earlier.parts) or config.parts, wanted, launch)
 
     started = time.monotonic()
     counter = counting.find_counter(head.catalog) if question.metric == INSTRUCTIONS else None
@@ -104,19 +104,19 @@ def regress(question: Question) -> Answer:
         )
     else:
         measurer.time(question.budget_s)
-    wrong = {pair.key.owner for pair in measured if pair.outcome is Outcome.WRONG}
+    wrong = {pair.key.owner for pair in measured if pair.outcome is GateVerdict.WRONG}
     for pair in measured:
         if pair.outcome is None and pair.key.owner in wrong:
             pair.ratio = None
-            pair.close(Outcome.WRONG, "another of its cases is wrong")
+            pair.close(GateVerdict.WRONG, "another of its cases is wrong")
         elif pair.outcome is None:
             _conclude(pair, is_counted=counter is not None)
     for pair in pairs:
-        failed = pair.outcome in (Outcome.WRONG, Outcome.LOST, Outcome.SLOWER)
+        failed = pair.outcome in (GateVerdict.WRONG, GateVerdict.LOST, GateVerdict.SLOWER)
         if failed and any(waiver.case.matches(pair.key) for waiver in spent):
             pair.notes.append("its waiver is spent, since BASE has it too; write a new one")
     source = counter.source if counter else ""
-    return Answer(question, base, head, pairs, source, warnings, time.monotonic() - started)
+    return GateAnswer(question, base, head, pairs, source, warnings, time.monotonic() - started)
 
 
 def _read_configs(
@@ -133,7 +133,7 @@ def _read_configs(
     if question.threshold is not None:
         config = with_threshold(config, question.threshold)
     for origin in (base, head):
-        if isinstance(origin.place, trees.Tree) and not config.recipes:
+        if isinstance(origin.place, trees.Tree) and not config.parts:
             raise InputError(
                 f"nothing says how to build {origin.label}: {file} needs [[wrap]] or [build] (see "
                 "docs/regress.md); or name two folders of plug-ins"
@@ -148,7 +148,7 @@ def _read_configs(
 
 def _require_built(only: Sequence[Selector], origins: Sequence[Origin], config: Config) -> None:
     """Refuse a misspelt primitive before any build."""
-    built = [glob for recipe in config.recipes for glob in recipe.primitives]
+    built = [glob for part in config.parts for glob in part.primitives]
     if all(isinstance(origin.place, trees.Tree) for origin in origins):
         for selector in only:
             if not any(map(selector.may_match, built)):
@@ -161,22 +161,25 @@ def _obstacle_to_timing(case: Case) -> str:
     return case.obstacle()
 
 
-def _conclude(pair: Pair, is_counted: bool) -> None:
+def _conclude(pair: BuildPair, is_counted: bool) -> None:
     processes = len(pair.observations)
     if pair.ratio is None or math.isinf(pair.ratio.high):
         needed = sequential.fewest_processes(1)
         note = f"the budget ran out after {processes} of the {needed} processes that it needs"
-        pair.close(Outcome.INCONCLUSIVE, f"{note}; raise --budget")
+        pair.close(GateVerdict.INCONCLUSIVE, f"{note}; raise --budget")
         return
     outcome = sequential.judge(pair.ratio, pair.threshold)
-    if outcome in (Outcome.SLOWER, Outcome.INCONCLUSIVE) and pair.allowance > pair.threshold:
+    if (
+        outcome in (GateVerdict.SLOWER, GateVerdict.INCONCLUSIVE)
+        and pair.allowance > pair.threshold
+    ):
         waiver = max(pair.waivers, key=lambda waiver: waiver.slower)
         outcome = sequential.judge(pair.ratio, pair.allowance)
-        outcome = Outcome.WAIVED if outcome is Outcome.UNCHANGED else outcome
+        outcome = GateVerdict.WAIVED if outcome is GateVerdict.UNCHANGED else outcome
         pair.notes.append(f"waived up to {waiver.slower * 100:g}%: {waiver.reason}")
-    if outcome is Outcome.INCONCLUSIVE and is_counted:
+    if outcome is GateVerdict.INCONCLUSIVE and is_counted:
         pair.notes.append("the change differs so much between inputs that its mean is uncertain")
-    elif outcome is Outcome.INCONCLUSIVE:
+    elif outcome is GateVerdict.INCONCLUSIVE:
         advice = "try" if processes == MOST_PROCESSES else "raise --budget, or try"
         pair.notes.append(f"too noisy, or too near the threshold; {advice} --metric instructions")
     pair.close(outcome)

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pqbatch.catalog import as_glob
 from pqbatch.errors import InputError
-from pqbatch.results.columns import case_label
+from pqbatch.plugins.case import case_label
+from pqbatch.plugins.catalog import as_glob
 
 Settings = tuple[tuple[str, str], ...]
 

@@ -29,7 +29,7 @@ CONFIDENCE = 1 - 2 * RISK
 _STAKES = {1.0: 0.4, 0.9: 0.3, 0.75: 0.2, 0.62: 0.1}
 
 
-class Outcome(Enum):
+class GateVerdict(Enum):
     """In the order in which reports list them."""
 
     WRONG = "wrong"
@@ -94,13 +94,13 @@ def estimate(observations: Sequence[Observation], cases: int) -> Ratio:
     return Ratio(value, *own, *suite, statistics.median(ratios))
 
 
-def judge(ratio: Ratio, threshold: float) -> Outcome:
+def judge(ratio: Ratio, threshold: float) -> GateVerdict:
     limit = 1 + threshold
     if ratio.suite_low > 1 and min(ratio.value, ratio.median) > limit:
-        return Outcome.SLOWER
+        return GateVerdict.SLOWER
     if ratio.suite_high < 1 and ratio.value < 1 / limit:
-        return Outcome.FASTER
-    return Outcome.UNCHANGED if ratio.high <= limit else Outcome.INCONCLUSIVE
+        return GateVerdict.FASTER
+    return GateVerdict.UNCHANGED if ratio.high <= limit else GateVerdict.INCONCLUSIVE
 
 
 def is_settled(ratio: Ratio, threshold: float) -> bool:

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pqbatch.catalog import Catalog
-from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError
 from pqbatch.gate import trees
-from pqbatch.gate.building import BuildError, build
-from pqbatch.gate.config import Config, Recipe, read_config
+from pqbatch.gate.building import SideBuildError, build
+from pqbatch.gate.config import BuildPart, Config, read_config
 from pqbatch.gate.selectors import Key, Selector
 from pqbatch.gate.trees import Tree
-from pqbatch.primitives import read_primitives
-from pqbatch.runner import Launch
-from pqbatch.timing.case import Case
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import Implementation
+from pqbatch.plugins.primitives import read_primitives
+from pqbatch.plugins.runner import Launch
 
 BASE, HEAD = "BASE", "HEAD"
 
@@ -99,16 +99,16 @@ def _holds_plugins(folder: Path) -> bool:
 
 
 def open_side(
-    origin: Origin, recipes: Sequence[Recipe], wanted: Sequence[Selector], launch: Launch
+    origin: Origin, parts: Sequence[BuildPart], wanted: Sequence[Selector], launch: Launch
 ) -> Side:
     """Build what the selectors may need, and read the plug-ins."""
     troubles = []
     folders = [origin.place] if isinstance(origin.place, Path) else []
-    for recipe in recipes if isinstance(origin.place, Tree) else ():
-        if any(each.may_match(glob) for each in wanted for glob in recipe.primitives):
+    for part in parts if isinstance(origin.place, Tree) else ():
+        if any(each.may_match(glob) for each in wanted for glob in part.primitives):
             try:
-                folders += _build(origin, recipe, launch)
-            except BuildError as error:
+                folders += _build(origin, part, launch)
+            except SideBuildError as error:
                 troubles.append(f"{origin.role} {error}")
     side = Side(origin, Catalog.of_folders(launch, folders), troubles=troubles)
     side.troubles += [f"in {origin.role}, {fault}" for fault in side.catalog.broken]
@@ -121,16 +121,16 @@ def open_side(
     return side
 
 
-def _build(origin: Origin, recipe: Recipe, launch: Launch) -> list[Path]:
+def _build(origin: Origin, part: BuildPart, launch: Launch) -> list[Path]:
     tree = origin.place
     assert isinstance(tree, Tree)
     wraps = tuple(
         wrap
-        for wrap in recipe.wraps
+        for wrap in part.wraps
         if launch.architecture in (wrap.architectures or [launch.architecture])
         # BASE may be older than a folder, whose cases are then new.
         and (origin.role == HEAD or tree.files([wrap.folder]))
     )
-    if not wraps and not recipe.command:
+    if not wraps and not part.command:
         return []
-    return [build(tree, replace(recipe, wraps=wraps), launch, origin.role)]
+    return [build(tree, replace(part, wraps=wraps), launch, origin.role)]

@@ -4,16 +4,16 @@ import fnmatch
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from pqbatch.catalog import natural_key
 from pqbatch.check.verdict import Verdict
-from pqbatch.configurations import item_bytes, require_memory
-from pqbatch.descriptors import Configuration, Implementation, Operation
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.gate.config import MAX_CASES, Config, Waiver
 from pqbatch.gate.selectors import Key, Selector
-from pqbatch.gate.sequential import Observation, Outcome, Ratio
+from pqbatch.gate.sequential import GateVerdict, Observation, Ratio
 from pqbatch.gate.sides import Side
-from pqbatch.timing.case import Case
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.catalog import natural_key
+from pqbatch.plugins.configurations import item_bytes, require_memory
+from pqbatch.plugins.descriptors import Configuration, Implementation, Operation
 
 EVERYTHING = Selector.parse("*")
 # Where items share work, a batch that shows it.
@@ -23,7 +23,7 @@ _Names = tuple[str, str, str]  # of a primitive, an implementation and an operat
 
 
 @dataclass(eq=False)
-class Pair:
+class BuildPair:
     """One case in both builds, and all that becomes known of it."""
 
     key: Key  # HEAD's name for it
@@ -32,7 +32,7 @@ class Pair:
     threshold: float
     pinned: bool
     waivers: list[Waiver]
-    outcome: Outcome | None = None  # None while it is to be measured
+    outcome: GateVerdict | None = None  # None while it is to be measured
     notes: list[str] = field(default_factory=list)
     # Whose outputs BASE and HEAD are held to while they are measured.
     references: tuple[Configuration, ...] = ()
@@ -49,20 +49,20 @@ class Pair:
     def allowance(self) -> float:
         return max([self.threshold, *(waiver.slower for waiver in self.waivers)])
 
-    def close(self, outcome: Outcome, note: str = "") -> None:
+    def close(self, outcome: GateVerdict, note: str = "") -> None:
         self.outcome = outcome
         self.notes += [note] * bool(note)
 
     def lose(self, how: str) -> None:
         if reasons := [waiver.reason for waiver in self.waivers if waiver.removed]:
-            self.close(Outcome.WAIVED, f"removed: {reasons[-1]}")
+            self.close(GateVerdict.WAIVED, f"removed: {reasons[-1]}")
         else:
-            self.close(Outcome.LOST, how)
+            self.close(GateVerdict.LOST, how)
 
 
 def choose_pairs(
     base: Side, head: Side, config: Config, earlier: Config | None, only: Sequence[Selector]
-) -> list[Pair]:
+) -> list[BuildPair]:
     """`earlier` is BASE's own pqbatch.toml: a case cannot vanish by leaving HEAD's too."""
     listed = [key for selector in config.selectors() for key in _keys(selector, [base, head])]
     for selector in (earlier.selectors() or [EVERYTHING]) if earlier and listed else ():
@@ -83,7 +83,7 @@ def choose_pairs(
         old = Key(*old_names.get(key[:3], key[:3]), *key[3:])
         waivers = [w for w in config.waivers if w.case.matches(key) or w.case.matches(old)]
         threshold, pinned = config.threshold_of(key), config.pins(key)
-        pair = Pair(key, base.find(old), head.find(key), threshold, pinned, waivers)
+        pair = BuildPair(key, base.find(old), head.find(key), threshold, pinned, waivers)
         if old != key:
             reasons = [waiver.reason for waiver in waivers if waiver.renamed_to]
             pair.notes.append(": ".join([f"was {old.owner} {old.operation}", *reasons[-1:]]))

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from pqbatch import table
 from pqbatch.errors import ExitStatus
-from pqbatch.gate.regress import Answer
-from pqbatch.gate.sequential import CONFIDENCE, Outcome
-from pqbatch.gate.suite import Pair
+from pqbatch.gate.regress import GateAnswer
+from pqbatch.gate.sequential import CONFIDENCE, GateVerdict
+from pqbatch.gate.suite import BuildPair
+from pqbatch.report import table
 from pqbatch.results.columns import TIME
 
 _VERDICTS = {
@@ -17,13 +17,13 @@ _VERDICTS = {
     ExitStatus.SLOWER: "Slower",
     ExitStatus.INCONCLUSIVE: "Inconclusive",
 }
-_QUIET = (Outcome.SKIPPED, Outcome.UNCHANGED)
+_QUIET = (GateVerdict.SKIPPED, GateVerdict.UNCHANGED)
 _TIME_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (0.0, "ns"))
 # GitHub drops a job's summary that is past 1 MiB.
 _MOST_MARKDOWN_ROWS = 500
 
 
-def mean_costs(pair: Pair) -> list[float]:
+def mean_costs(pair: BuildPair) -> list[float]:
     """Return BASE's and HEAD's cost per item, in their paired ratio."""
     assert pair.ratio
     items = pair.key.batch * sum(each.calls for each in pair.observations)
@@ -31,11 +31,11 @@ def mean_costs(pair: Pair) -> list[float]:
     return [base, head if len(pair.observations) == 1 else base * pair.ratio.value]
 
 
-def is_bounded(pair: Pair) -> bool:
+def is_bounded(pair: BuildPair) -> bool:
     return pair.ratio is not None and math.isfinite(pair.ratio.high)
 
 
-def change(pair: Pair) -> str:
+def change(pair: BuildPair) -> str:
     """Return the change with its interval, if it has one, or nothing."""
     if not pair.ratio or not is_bounded(pair):
         return ""
@@ -45,26 +45,26 @@ def change(pair: Pair) -> str:
     return f"{value} ({low} to {high})"
 
 
-def headline(answer: Answer) -> str:
+def headline(answer: GateAnswer) -> str:
     counts = Counter(pair.outcome for pair in answer.pairs)
-    tally = ", ".join(f"{counts[each]} {each.value}" for each in Outcome if counts[each])
+    tally = ", ".join(f"{counts[each]} {each.value}" for each in GateVerdict if counts[each])
     return f"{_VERDICTS[answer.verdict]}: {tally or 'no cases'}"
 
 
-def problems(answer: Answer) -> list[str]:
+def problems(answer: GateAnswer) -> list[str]:
     """Return what belongs to no one case."""
     nothing = ["no case could be compared on this machine"] * answer.compared_nothing
     return [*answer.head.troubles, *answer.base.troubles, *nothing]
 
 
-def terminal(answer: Answer) -> str:
+def terminal(answer: GateAnswer) -> str:
     """The cases that matter come last, where a log is read first."""
     quiet, notable = _tables(answer, len(answer.pairs))
     shown = table.terminal(_subject(answer), [quiet, notable], _warnings(answer))
     return f"{shown}\n{_method(answer)}\n{headline(answer)}\n"
 
 
-def markdown(answer: Answer) -> str:
+def markdown(answer: GateAnswer) -> str:
     quiet, notable = _tables(answer, _MOST_MARKDOWN_ROWS)
     parts = [table.markdown(f"pqbatch regress. {headline(answer)}", [notable], _warnings(answer))]
     parts.append(table.escape_markdown(f"{_subject(answer)}. {_method(answer)}") + "\n")
@@ -74,24 +74,24 @@ def markdown(answer: Answer) -> str:
     return "\n".join(parts)
 
 
-def _subject(answer: Answer) -> str:
+def _subject(answer: GateAnswer) -> str:
     cpu = answer.head.catalog.machine.cpu
     return f"HEAD is {answer.head.origin.label}, BASE is {answer.base.origin.label}; CPU: {cpu}"
 
 
-def _warnings(answer: Answer) -> list[str]:
+def _warnings(answer: GateAnswer) -> list[str]:
     return [*problems(answer), *answer.warnings]
 
 
-def _method(answer: Answer) -> str:
+def _method(answer: GateAnswer) -> str:
     how = f"Mean instructions per item, counted by {answer.counter}."
     if answer.question.metric == TIME:
         how = f"Mean times per item, with {CONFIDENCE:.0%} intervals."
     return f"{how} Seed {answer.question.seed}; {answer.seconds:.0f} s after the builds."
 
 
-def _tables(answer: Answer, most_rows: int) -> tuple[table.Table, table.Table]:
-    ordered = [pair for outcome in Outcome for pair in answer.having(outcome)]
+def _tables(answer: GateAnswer, most_rows: int) -> tuple[table.Table, table.Table]:
+    ordered = [pair for outcome in GateVerdict for pair in answer.having(outcome)]
     quiet = [pair for pair in ordered if pair.outcome in _QUIET]
     notable = [pair for pair in ordered if pair.outcome not in _QUIET]
     return (
@@ -100,7 +100,9 @@ def _tables(answer: Answer, most_rows: int) -> tuple[table.Table, table.Table]:
     )
 
 
-def _table(title: str, pairs: Sequence[Pair], answer: Answer, most_rows: int) -> table.Table:
+def _table(
+    title: str, pairs: Sequence[BuildPair], answer: GateAnswer, most_rows: int
+) -> table.Table:
     headings = ["verdict", "case", "BASE", "HEAD", "change", "threshold", "processes", "note"]
     rows = [_row(pair, answer) for pair in pairs[:most_rows]]
     used = [index for index in range(len(headings)) if any(row[index] for row in rows)]
@@ -114,7 +116,7 @@ def _table(title: str, pairs: Sequence[Pair], answer: Answer, most_rows: int) ->
     )
 
 
-def _row(pair: Pair, answer: Answer) -> list[str]:
+def _row(pair: BuildPair, answer: GateAnswer) -> list[str]:
     is_time = answer.question.metric == TIME
     assert pair.outcome
     figures = [""] * 5

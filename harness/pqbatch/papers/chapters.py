@@ -10,7 +10,7 @@ from pqbatch.papers.machines import machines_table
 from pqbatch.papers.models import model_table
 from pqbatch.papers.paper import OPERATIONS, Paper
 from pqbatch.report.chapter import Chapter, Part
-from pqbatch.table import Table
+from pqbatch.report.table import Table
 
 _MOST_UNFOLDED_ROWS = 13
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pqbatch import fileio
+from pqbatch.base import fileio
 from pqbatch.papers import privacy
 from pqbatch.papers.stored import Reproduction
 from pqbatch.results import archive

@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Sequence
 
-from pqbatch.catalog import Catalog
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.papers.paper import CaseName, Exhibit
-from pqbatch.primitives import Count
-from pqbatch.runner import Launch
-from pqbatch.table import Table
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.primitives import Count
+from pqbatch.plugins.runner import Launch
+from pqbatch.report.table import Table
 
 
 @functools.cache

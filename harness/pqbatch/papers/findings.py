@@ -16,8 +16,8 @@ from pqbatch.papers.paper import (
     OPERATIONS,
     Claim,
     Exhibit,
-    Pair,
     Paper,
+    Rivals,
     call_ratio,
 )
 from pqbatch.results import statistics
@@ -27,7 +27,7 @@ from pqbatch.results.statistics import FEWEST_PROCESSES, Estimate, Rounds
 
 @dataclass(frozen=True)
 class Measurement:
-    pair: Pair
+    pair: Rivals
     ratio: Estimate
     costs: tuple[float, float]  # of one call of each: nanoseconds, instructions or operations
     source: Evidence | None = None
@@ -47,7 +47,7 @@ class Measurement:
 class Prediction:
     """What the change of one step can do for the whole, from its count and its measured cost."""
 
-    pair: Pair
+    pair: Rivals
     share: Estimate  # of the baseline's time
     speedup: Estimate
 
@@ -170,7 +170,7 @@ def _ratio(above: Rounds, below: Rounds, statistic: str) -> Estimate:
     return statistics.ratio(above.ravel(), below.ravel())
 
 
-def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Pair]) -> Measurement | None:
+def _measure(source: Evidence, exhibit: Exhibit, choices: Iterable[Rivals]) -> Measurement | None:
     for pair in choices:
         if not (rounds := source.paired(pair)):
             continue
@@ -197,12 +197,12 @@ def _best(
     """Return the best of our cases against the same baseline. A two-sided claim has no best."""
     if claim.two_sided:
         return None
-    others = (_measure(source, exhibit, [Pair(like.pair.baseline, case)]) for case in claim.best)
+    others = (_measure(source, exhibit, [Rivals(like.pair.baseline, case)]) for case in claim.best)
     sign = -1 if exhibit.quantity == LATENCY else 1
     return max([like, *filter(None, others)], key=lambda each: sign * each.ratio.value)
 
 
-def _predict(source: Evidence, claim: Claim, whole: Pair) -> Prediction | None:
+def _predict(source: Evidence, claim: Claim, whole: Rivals) -> Prediction | None:
     for part in claim.part:
         if rounds := source.paired([whole.baseline, *part]):
             total, before, after = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from pqbatch.papers.findings import Judged
 from pqbatch.papers.paper import MACHINE_FACTS, Paper
-from pqbatch.table import Table
+from pqbatch.report.table import Table
 
 # Those that bear on the speed of cryptographic code.
 _EXTENSIONS = re.compile(r"avx2|avx512f|avx512ifma|adx|asimd|sha.*|sve.*")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from pqbatch.papers.findings import Judged
 from pqbatch.papers.paper import STAIRCASE
+from pqbatch.report.table import Table
 from pqbatch.results.statistics import Estimate
-from pqbatch.table import Table
 from pqbatch.tuning.models import fit_overhead, staircase_errors
 
 _Points = dict[int, float]

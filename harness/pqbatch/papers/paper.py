@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pqbatch.errors import InputError
-from pqbatch.results.columns import case_label
+from pqbatch.plugins.case import case_label
 
 SPEEDUP, LATENCY, OPERATIONS = QUANTITIES = ("speedup", "latency", "operations")
 OVERHEAD, STAIRCASE = "overhead", "staircase"
@@ -61,7 +61,7 @@ class CaseName(NamedTuple):
         return dict(word.partition("=")[::2] for word in self.knobs.split())
 
 
-class Pair(NamedTuple):
+class Rivals(NamedTuple):
     baseline: CaseName
     case: CaseName
 
@@ -79,11 +79,11 @@ class Claim:
     ratio: float
     tolerance: float
     two_sided: bool
-    pairs: tuple[Pair, ...]
+    pairs: tuple[Rivals, ...]
     best: tuple[CaseName, ...]
-    authors: tuple[Pair, ...]
+    authors: tuple[Rivals, ...]
     # The step that the technique changes, and how often one item of the baseline takes it.
-    part: tuple[Pair, ...]
+    part: tuple[Rivals, ...]
     part_count: float
 
 
@@ -115,7 +115,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ContextCases:
     """Cases that are timed for context, and test no claim."""
 
     place: str
@@ -132,7 +132,7 @@ class Paper:
     caveats: tuple[str, ...]
     machines: dict[str, dict[str, str]]  # by name, each with some of MACHINE_FACTS
     exhibits: tuple[Exhibit, ...]
-    sweeps: tuple[Sweep, ...]
+    sweeps: tuple[ContextCases, ...]
 
     @property
     def name(self) -> str:
@@ -142,7 +142,7 @@ class Paper:
         return ((exhibit, claim) for exhibit in self.exhibits for claim in exhibit.claims)
 
 
-def call_ratio(quantity: str, pair: Pair, baseline_cost: float, cost: float) -> float:
+def call_ratio(quantity: str, pair: Rivals, baseline_cost: float, cost: float) -> float:
     """Return a claim's ratio from the costs of one call of each case."""
     if quantity == LATENCY:
         return cost / baseline_cost

@@ -4,13 +4,13 @@ import fnmatch
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pqbatch.catalog import Catalog, as_glob, peers_hint
-from pqbatch.configurations import configure_all, item_bytes, require_memory
 from pqbatch.errors import InputError, UnavailableError, unknown_name
-from pqbatch.papers.paper import OPERATIONS, CaseName, Claim, Exhibit, Paper, Sweep
-from pqbatch.timing.case import Case
-from pqbatch.timing.plan import Plan, make_plan
-from pqbatch.timing.request import Request
+from pqbatch.measure.plan import Plan, make_plan
+from pqbatch.measure.request import Request
+from pqbatch.papers.paper import OPERATIONS, CaseName, Claim, ContextCases, Exhibit, Paper
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.catalog import Catalog, as_glob, peers_hint
+from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
 
 # Rivals are in memory together, and a long curve of a GPU's batches would not fit.
 _MOST_ITEMS_IN_A_GROUP = 1 << 17
@@ -135,7 +135,7 @@ def _add_rivals(plan: Plan, rivals: list[Case]) -> None:
         plan.speedup_baselines.setdefault(case, (baseline,))
 
 
-def _add_sweep(plan: Plan, sweep: Sweep, catalog: Catalog) -> None:
+def _add_sweep(plan: Plan, sweep: ContextCases, catalog: Catalog) -> None:
     names = [
         name
         for pattern in sweep.patterns

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.datafile import Table
+from pqbatch.base import paths
+from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.papers.paper import (
     MACHINE_FACTS,
@@ -18,10 +18,10 @@ from pqbatch.papers.paper import (
     STAIRCASE,
     CaseName,
     Claim,
+    ContextCases,
     Exhibit,
-    Pair,
     Paper,
-    Sweep,
+    Rivals,
     call_ratio,
 )
 from pqbatch.papers.verdicts import TOLERANCE
@@ -83,14 +83,14 @@ def read_paper(path: Path) -> Paper:
     )
 
 
-def _read_sweep(table: Table) -> Sweep:
+def _read_sweep(table: Table) -> ContextCases:
     table.allow_only(["patterns", "operations", "batches", "architecture"])
     patterns, batches = table.get_texts("patterns"), table.get_list("batches", int)
     if not patterns or min(batches, default=1) < 1:
         raise InputError(f"{table.place}: a sweep needs patterns, and batches of at least 1")
     operations = tuple(name.lower() for name in table.get_texts("operations"))
     architecture = table.get_choice("architecture", _ARCHITECTURES)
-    return Sweep(table.place, patterns, operations, batches, architecture)
+    return ContextCases(table.place, patterns, operations, batches, architecture)
 
 
 def _read_exhibit(table: Table, machines: list[str], statistic: str) -> Exhibit:
@@ -192,14 +192,14 @@ def _read_tolerance(table: Table) -> float:
     return tolerance
 
 
-def _read_pairs(table: Table, baseline_key: str, case_key: str) -> tuple[Pair, ...]:
+def _read_pairs(table: Table, baseline_key: str, case_key: str) -> tuple[Rivals, ...]:
     baselines, cases = _read_cases(table, baseline_key), _read_cases(table, case_key)
     if len(baselines) != len(cases):
         raise InputError(
             f"{table.place}: {baseline_key} names {len(baselines)} cases and {case_key} "
             f"{len(cases)}; they go in pairs"
         )
-    for pair in (pairs := tuple(map(Pair, baselines, cases))):
+    for pair in (pairs := tuple(map(Rivals, baselines, cases))):
         if pair.baseline == pair.case:
             raise InputError(f"{table.place}: {case_key} is the same as {baseline_key}")
     return pairs

@@ -6,9 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pqbatch import __version__, fileio
-from pqbatch.catalog import Catalog
+from pqbatch import __version__
+from pqbatch.base import fileio
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError
+from pqbatch.measure.plan import Plan
+from pqbatch.measure.request import Request, budget_words
+from pqbatch.measure.run import run
 from pqbatch.papers import stored
 from pqbatch.papers.contribution import write_archive
 from pqbatch.papers.findings import Judge
@@ -16,19 +20,17 @@ from pqbatch.papers.paper import Paper
 from pqbatch.papers.planning import plan_experiments
 from pqbatch.papers.rows import verdict_rows
 from pqbatch.papers.stored import Reproduction
-from pqbatch.progress import say
-from pqbatch.randomness import fresh_seed
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.randomness import fresh_seed
+from pqbatch.plugins.runner import Launch
 from pqbatch.report import files
-from pqbatch.report.formats import render
+from pqbatch.report.rendering import render
 from pqbatch.results import stand_ins
 from pqbatch.results.archive import PAPERS_FOLDER, RECORD_FILE
 from pqbatch.results.columns import INSTRUCTIONS, REPORT_FILE
+from pqbatch.results.destination import default_folder, resumable
 from pqbatch.results.environment import now
 from pqbatch.results.folder import RunFolder, csv_text, holds_a_run
-from pqbatch.run import default_folder, resumable, run
-from pqbatch.runner import Launch
-from pqbatch.timing.plan import Plan
-from pqbatch.timing.request import Request, budget_words
 
 _OWN_FILES = (RECORD_FILE, stored.VERDICTS_FILE, PAPERS_FOLDER, *files.FOLDERS)
 

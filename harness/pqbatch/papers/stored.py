@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pqbatch.datafile import Table, read_json
+from pqbatch.base.datafile import Table, read_json
 from pqbatch.errors import InputError
 from pqbatch.papers.chapters import paper_chapter, verdict_chapter
 from pqbatch.papers.evidence import Evidence

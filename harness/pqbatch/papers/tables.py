@@ -9,9 +9,9 @@ from pqbatch.papers import verdicts
 from pqbatch.papers.findings import Finding, Judged, Measurement
 from pqbatch.papers.notes import notes_of, sources
 from pqbatch.papers.paper import OPERATIONS
+from pqbatch.report.table import Table
 from pqbatch.report.units import figure, time_unit_for
 from pqbatch.results.statistics import Estimate
-from pqbatch.table import Table
 
 
 def _speller(judged: Judged) -> Callable[[float], str]:

@@ -1,7 +1,7 @@
 """A profile as tables for people, or as one flat CSV."""
 
-from pqbatch import table
-from pqbatch.profile.measure import Profile, Share, section_bytes
+from pqbatch.profile.footprints import Profile, Share, section_bytes
+from pqbatch.report import table
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.folder import csv_text
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from pqbatch.primitives import spell_warnings
+from pqbatch.plugins.primitives import spell_warnings
 from pqbatch.results import earlier, statistics
 from pqbatch.results.choosing import NEAR_BEST, Choice, choose
 from pqbatch.results.columns import CLOCKS, TOO_FEW

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pqbatch.report.advice import advise
 from pqbatch.report.plots import Plot, dress, label
+from pqbatch.report.run_tables import Topic, series_name
 from pqbatch.report.styles import variant
-from pqbatch.report.tables import Topic, series_name
 from pqbatch.report.units import piece_of
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pqbatch.report.plots import Plot
-from pqbatch.table import Table
+from pqbatch.report.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pqbatch.report.tables import Row, Topic, series_name
+from pqbatch.report.run_tables import Row, Topic, series_name
+from pqbatch.report.table import Table
 from pqbatch.report.units import cost_text
 from pqbatch.results.choosing import confidence_among, is_shown
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
 from pqbatch.results.statistics import CONFIDENCE, Estimate
-from pqbatch.table import Table
 
 
 class _Duel(NamedTuple):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pqbatch.base.progress import stage
 from pqbatch.errors import InputError
-from pqbatch.progress import stage
 from pqbatch.report.chapter import Chapter
 from pqbatch.report.plots import IMAGE_FORMATS
-from pqbatch.table import TABLE_FORMATS
+from pqbatch.report.table import TABLE_FORMATS
 
 TABLES, PLOTS = FOLDERS = ("tables", "plots")
 _LONGEST_NAME = 80

@@ -6,11 +6,11 @@ import pandas as pd
 
 from pqbatch.report import history_plots
 from pqbatch.report.plots import Plot
-from pqbatch.report.tables import name_across_runs, series_name
+from pqbatch.report.run_tables import name_across_runs, series_name
+from pqbatch.report.table import Table
 from pqbatch.report.timeline import Timeline, timelines
 from pqbatch.report.units import Unit, cost_text, unit_for
 from pqbatch.results.reading import Run, records
-from pqbatch.table import Table
 
 # Of each kind and machine; the tables have everything.
 MOST_PLOTS = 12

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise
 from pqbatch.report.plots import Plot, dress, label, log_scale
+from pqbatch.report.run_tables import series_name
 from pqbatch.report.styles import GREY, variant
-from pqbatch.report.tables import series_name
 from pqbatch.report.timeline import Timeline
 from pqbatch.report.units import Unit, piece_of, unit_for
 from pqbatch.results.columns import FOUR_CALLS, MEANS, MEDIANS

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from pqbatch.report.tables import series_name
+from pqbatch.report.run_tables import series_name
+from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, figure, unit_for
 from pqbatch.results.reading import Run, clock_of, records
 from pqbatch.results.summary import Row
-from pqbatch.table import Table
 
 _SPREAD = {"stq1": "StQ1", "stq2": "StQ2", "stq3": "StQ3", "least": "min", "most": "max"}
 _SPREAD |= {"stdev": "st. dev."}

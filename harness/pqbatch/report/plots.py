@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pqbatch import fileio
+from pqbatch.base import fileio
+from pqbatch.base.text import one_line
 from pqbatch.errors import unknown_name
-from pqbatch.table import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

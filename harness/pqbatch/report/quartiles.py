@@ -1,11 +1,11 @@
 """SUPERCOP's stabilized quartiles of the slices of a run that was measured here."""
 
-from pqbatch.report.tables import series_name, topics
+from pqbatch.report.run_tables import series_name, topics
+from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, blocks_of, figure
 from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.statistics import stabilized_quartiles
-from pqbatch.table import Table
 
 _HEADINGS = ["operation", "implementation", "batch", "StQ1", "StQ2", "StQ3", "per item", "slices"]
 _NOTE = (

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.plots import Plot
+from pqbatch.report.table import Table
 from pqbatch.results.stand_ins import NOTICE, marked
-from pqbatch.table import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from pqbatch.report import advice, devices, imported, quartiles, tables
+from pqbatch.report import advice, devices, imported, quartiles, run_tables
 from pqbatch.report.batch_plots import batch_size_plot
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.rehearsals import marked_chapter
@@ -20,10 +20,10 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     cpu = run.machine.get("cpu", "an unknown machine")
     counts = run.summary["status"].value_counts()
     cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
-    topics = tables.topics(run, unit)
-    conclusions = [tables.untimed_table(run), tables.advice_table(topics, run.budget_s)]
+    topics = run_tables.topics(run, unit)
+    conclusions = [run_tables.untimed_table(run), run_tables.advice_table(topics, run.budget_s)]
     conclusions += [devices.device_table(run, topics)]
-    conclusions += [tables.prediction_table(topics), tables.floor_table(topics)]
+    conclusions += [run_tables.prediction_table(topics), run_tables.floor_table(topics)]
     if run.is_imported:
         details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]
     else:
@@ -42,15 +42,15 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     return marked_chapter(chapter) if run.is_rehearsal else chapter
 
 
-def _topic_part(topic: tables.Topic, among: int) -> Part:
-    table, is_folded = tables.timing_table(topic), among > _MOST_UNFOLDED_TOPICS
+def _topic_part(topic: run_tables.Topic, among: int) -> Part:
+    table, is_folded = run_tables.timing_table(topic), among > _MOST_UNFOLDED_TOPICS
     proofs = ", ".join(sorted({row["proof"] for row in topic.cases.values()}))
     has_curve = any(len(line) > 2 for line in topic.lines)
     plot = batch_size_plot(topic) if has_curve or among <= _MOST_TOPICS_ALL_PLOTTED else None
     return Part(table, plot, is_folded, f"Proof of correctness: {proofs}.")
 
 
-def _imported_part(topic: tables.Topic) -> Part:
+def _imported_part(topic: run_tables.Topic) -> Part:
     caption = "Imported and unchecked."
     return Part(plot=replace(batch_size_plot(topic), caption=caption))
 

@@ -5,8 +5,8 @@ import itertools
 import zlib
 from typing import Any
 
-from pqbatch import paths
-from pqbatch.primitives import read_primitives
+from pqbatch.base import paths
+from pqbatch.plugins.primitives import read_primitives
 
 # Okabe and Ito's colours, which the colour-blind can tell apart; the markers do the same in grey.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY = COLOURS = (

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pqbatch.fleet.likeness import machine_name
 from pqbatch.results.earlier import NOTICES
+from pqbatch.results.likeness import machine_name
 from pqbatch.results.reading import Run, by_machine, clock_of, moments
 
 _REVISION_CHARACTERS = 8

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from pqbatch.datafile import read_json
+from pqbatch.base.datafile import read_json
 from pqbatch.errors import InputError
 from pqbatch.results.columns import ENVIRONMENT_FILE, SAMPLES_FILE, SUMMARY_FILE
 

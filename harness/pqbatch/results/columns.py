@@ -116,15 +116,6 @@ ROW_KEY = ("machine", "date", "revision", "case")
 STATUSES = ("ok", "skipped", "failed")
 
 
-def case_label(
-    primitive: str, implementation: str, operation: str, batch: int, threads: int, knobs: str
-) -> str:
-    """Return how the baseline columns spell a case."""
-    return (
-        f"{primitive}/{implementation} {operation} batch={batch} threads={threads} {knobs}".strip()
-    )
-
-
 def spell_checks(omitted_checks: str) -> str:
     names = omitted_checks.split()
     return f"the standard's {' and '.join(names)} check{'s' * (len(names) > 1)} of its inputs"

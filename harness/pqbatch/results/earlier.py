@@ -11,10 +11,11 @@ from typing import Any
 
 import pandas as pd
 
-from pqbatch import paths
-from pqbatch.primitives import read_primitives
+from pqbatch.base import paths
+from pqbatch.plugins.case import case_label
+from pqbatch.plugins.primitives import read_primitives
 from pqbatch.results import statistics
-from pqbatch.results.columns import CASE_COLUMNS, FOUR_CALLS, MEDIANS, TOO_FEW, case_label
+from pqbatch.results.columns import CASE_COLUMNS, FOUR_CALLS, MEDIANS, TOO_FEW
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.summary import Row, estimate_columns, estimate_of
 

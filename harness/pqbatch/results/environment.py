@@ -2,25 +2,20 @@
 
 import json
 import uuid
-from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from pqbatch import __version__, paths
-from pqbatch.catalog import Catalog
-from pqbatch.datafile import Table, read_json
-from pqbatch.descriptors import Implementation
-from pqbatch.errors import InputError, command_line
+from pqbatch import __version__
+from pqbatch.base.datafile import Table, read_json
+from pqbatch.errors import InputError
 from pqbatch.results.columns import (
     ENVIRONMENT_FILE,
     FORMAT_VERSION,
     INSTRUCTIONS,
-    MEANS,
     METHODS,
     SWEEP_FILE,
 )
-from pqbatch.timing.request import Request
 
 Environment = dict[str, Any]
 
@@ -35,43 +30,6 @@ def new_environment() -> Environment:
         "format_version": FORMAT_VERSION,
         "pqbatch_version": __version__,
         "id": uuid.uuid4().hex,
-    }
-
-
-def describe_run(
-    request: Request, seed: int, catalog: Catalog, implementations: Iterable[Implementation]
-) -> Environment:
-    plugins: dict[str, Any] = {}
-    warnings = {}
-    for implementation in implementations:
-        plugin = implementation.plugin
-        facts: dict[str, Any] = {
-            "sha256": plugin.sha256,
-            "compiler": plugin.compiler,
-            "flags": plugin.flags,
-            "source": plugin.source or None,
-            "knob_defaults": {},
-        }
-        plugins.setdefault(plugin.build, facts)["knob_defaults"][str(implementation)] = {
-            name: knob.spell(knob.default) for name, knob in implementation.knobs.items()
-        }
-        if warning := catalog.primitive(implementation.primitive).warning:
-            warnings[implementation.primitive] = warning
-    options = [] if request.command else catalog.launch.options()
-    revision = paths.native(catalog.launch.target) / "revision"
-    return {
-        **new_environment(),
-        "source_revision": revision.read_text().strip() or None,
-        "command": command_line([*(request.command or request.words()), "--seed", seed, *options]),
-        "selection": request.selection(),
-        "metric": request.metric,
-        "method": MEANS,
-        "seed": seed,
-        "started": now(),
-        "finished": None,
-        "machine": catalog.machine.describe(),
-        "plugins": plugins,
-        "warnings": warnings,
     }
 
 
@@ -131,21 +89,3 @@ def unlike_counters(*machines: dict[str, Any]) -> list[str]:
     if all(each.get("qemu") for each in machines):
         names = [f"{n} in qemu {each['qemu']}" for n, each in zip(names, machines, strict=True)]
     return names if len(set(names)) > 1 else []
-
-
-def why_not_resumable(stored: Environment, present: Environment) -> str:
-    """Say what would make new samples unlike the stored ones; empty if nothing."""
-    if stored.get("selection") != present["selection"] or stored.get("seed") != present["seed"]:
-        return f"it was made by another command: {stored.get('command')}"
-    if stored.get("method") != present["method"] and not stored.get("finished"):
-        return (
-            "it was begun by an earlier method; `report` shows what it has, and a new run the rest"
-        )
-    if (cpu := stored.get("machine", {}).get("cpu")) != present["machine"]["cpu"]:
-        return f"it was made on another machine: {cpu}"
-    counters = unlike_counters(stored.get("machine", {}), present["machine"])
-    if present["metric"] == INSTRUCTIONS and counters:
-        return f"its instructions were counted by {counters[0]}"
-    if changed := stored.get("plugins", {}).keys() ^ present["plugins"].keys():
-        return f"its plug-ins have changed: {', '.join(sorted(changed))}"
-    return ""

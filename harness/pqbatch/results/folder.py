@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from pqbatch import fileio
+from pqbatch.base import fileio
 from pqbatch.errors import InputError, WriteError
 from pqbatch.results import columns
 from pqbatch.results.summary import Row

@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from pqbatch.csvfile import CsvFile
-from pqbatch.datafile import Table
+from pqbatch.base.csvfile import CsvFile
+from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError
+from pqbatch.plugins.case import case_label
 from pqbatch.results import archive, stand_ins
 from pqbatch.results.columns import (
     CASE_COLUMNS,
@@ -28,7 +29,6 @@ from pqbatch.results.columns import (
     SUMMARY_COLUMNS,
     SUMMARY_FILE,
     TIME,
-    case_label,
 )
 from pqbatch.results.environment import Environment, read_environment
 from pqbatch.results.samples import read_samples

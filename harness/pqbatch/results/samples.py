@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pqbatch.csvfile import CsvFile, read_lines, whole_number
+from pqbatch.base.csvfile import CsvFile, read_lines, whole_number
 from pqbatch.errors import InputError
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLE_COLUMNS, SAMPLES_FILE, TOTALS
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from pqbatch.report import styles
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.plots import Plot, dress, label
+from pqbatch.report.table import Table
 from pqbatch.report.units import figure, time_unit_for
 from pqbatch.results.choosing import budget_to_try
 from pqbatch.results.reading import Run
-from pqbatch.serving.policies import MOST_CORES, RESERVE, Advice, Demand, Policy, advise
-from pqbatch.serving.workloads import Workload
-from pqbatch.table import Table
+from pqbatch.serving.policies import MOST_CORES, RESERVE, Demand, Policy, ServerAdvice, advise
+from pqbatch.serving.served import ServedOperation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ _CALLS_FOR_A_TAIL = 500
 _NOTABLE_PAUSES = 0.003
 
 
-def advice_chapter(run: Run, workloads: Sequence[Workload], demand: Demand) -> Chapter:
+def advice_chapter(run: Run, workloads: Sequence[ServedOperation], demand: Demand) -> Chapter:
     advised = [
         (workload, advise(workload.offers, demand, workload.spells)) for workload in workloads
     ]
@@ -47,7 +47,7 @@ def advice_chapter(run: Run, workloads: Sequence[Workload], demand: Demand) -> C
     )
 
 
-def answer(workload: Workload, advice: Advice, demand: Demand, run: Run) -> str:
+def answer(workload: ServedOperation, advice: ServerAdvice, demand: Demand, run: Run) -> str:
     doubt = ""
     if math.isinf(workload.more_budget):
         doubt = " The run has too few paired rounds to tell whether anything else is better."
@@ -73,7 +73,7 @@ def answer(workload: Workload, advice: Advice, demand: Demand, run: Run) -> str:
     )
 
 
-def _why_nothing_fits(workload: Workload, advice: Advice) -> str:
+def _why_nothing_fits(workload: ServedOperation, advice: ServerAdvice) -> str:
     least_cores = min(policy.least_cores for policy in advice.policies if policy.offer.pays)
     if least_cores >= advice.policies[0].most_load * MOST_CORES:
         return f"This rate needs more cores: over {MOST_CORES:,}."
@@ -83,14 +83,14 @@ def _why_nothing_fits(workload: Workload, advice: Advice) -> str:
     )
 
 
-def _pauses(workload: Workload) -> str:
+def _pauses(workload: ServedOperation) -> str:
     share = workload.spells.paused_share if workload.spells else 0
     return f", on a machine that pauses a core for {share:.1%} of the time" * (
         share > _NOTABLE_PAUSES
     )
 
 
-def _warnings(workloads: Sequence[Workload]) -> Iterator[str]:
+def _warnings(workloads: Sequence[ServedOperation]) -> Iterator[str]:
     if not all(workload.has_single_calls for workload in workloads):
         yield (
             "This run timed slices of several calls, so the spread of single calls is inferred "
@@ -105,7 +105,7 @@ def _warnings(workloads: Sequence[Workload]) -> Iterator[str]:
         )
 
 
-def _table(title: str, advice: Advice, demand: Demand) -> Table:
+def _table(title: str, advice: ServerAdvice, demand: Demand) -> Table:
     unit = time_unit_for(demand.latency_ns)
 
     def row(policy: Policy) -> list[str]:
@@ -129,7 +129,7 @@ def _table(title: str, advice: Advice, demand: Demand) -> Table:
     return Table(title, headings, "rlrrrrrl", list(map(row, advice.policies)), notes)
 
 
-def _plot(title: str, advice: Advice, demand: Demand) -> Plot:
+def _plot(title: str, advice: ServerAdvice, demand: Demand) -> Plot:
     unit = time_unit_for(demand.latency_ns)
     stable = [(policy.offer.batch, policy.outcome) for policy in advice.policies if policy.outcome]
     sizes = [policy.offer.batch for policy in advice.policies]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pqbatch.results.choosing import NEAR_BEST
-from pqbatch.serving.queue import MORE_PAUSES, Outcome, Service, cores_at_least, simulate
+from pqbatch.serving.queue import MORE_PAUSES, Latencies, Service, cores_at_least, simulate
 from pqbatch.serving.spells import Spells
 
 MOST_CORES = 4096
@@ -42,7 +42,7 @@ class Policy:
     least_cores: float  # with every batch full
     most_load: float  # that a core may be given
     wait_ns: float = 0.0
-    outcome: Outcome | None = None  # None if it does not pay, or the queue may grow without end
+    outcome: Latencies | None = None  # None if it does not pay, or the queue may grow without end
 
     @property
     def p99(self) -> float:
@@ -64,7 +64,7 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Advice:
+class ServerAdvice:
     policies: Sequence[Policy]  # one for each batch size
     chosen: Policy | None
     cores: int | None  # those that `chosen` is for: more than were offered, if they do not suffice
@@ -81,7 +81,7 @@ def advise(
     demand: Demand,
     spells: Spells | None = None,
     most_cores: int = MOST_CORES,
-) -> Advice:
+) -> ServerAdvice:
     def policies_for(asked: Demand, waits: Sequence[float] = _WAITS) -> list[Policy]:
         return [_with_best_wait(offer, asked, spells, waits) for offer in offers]
 
@@ -90,7 +90,7 @@ def advise(
 
     policies = policies_for(demand)
     if chosen := _choose(policies, demand, NEAR_BEST):
-        return Advice(policies, chosen, demand.cores)
+        return ServerAdvice(policies, chosen, demand.cores)
 
     # With cores to spare, no request waits: if that fails, so does everything.
     least_cores = min(policy.least_cores for policy in policies if policy.offer.pays)
@@ -98,7 +98,7 @@ def advise(
         demand, rate_per_s=_IDLE_LOAD * demand.rate_per_s / least_cores, cores=_IDLE_CORES
     )
     if demand.cores >= most_cores or not choice(idle, _WAITS[:1]):
-        return Advice(policies, None, None)
+        return ServerAdvice(policies, None, None)
     too_few = max(demand.cores, min(int(least_cores / most_load(spells)), most_cores))
     enough, step = too_few, 1
     while not chosen and enough < most_cores:
@@ -110,7 +110,7 @@ def advise(
             chosen, enough = found, middle
         else:
             too_few = middle
-    return Advice(policies, chosen, enough if chosen else None)
+    return ServerAdvice(policies, chosen, enough if chosen else None)
 
 
 def _with_best_wait(

@@ -30,7 +30,7 @@ _WARM_UP = 0.05  # of the requests, which find the queue emptier than it will be
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Latencies:
     mean: float
     p50: float
     tail: float
@@ -51,7 +51,7 @@ def simulate(
     cores: int,
     spells: Spells | None = None,
     requests: int = 0,
-) -> Outcome:
+) -> Latencies:
     """A partial batch takes as long as the next size that was measured.
 
     Every policy meets the same arrivals, so that chance does not decide between them. They fall
@@ -87,4 +87,4 @@ def simulate(
     latencies = (np.repeat(ends, taken) - arrived[:first])[math.floor(_WARM_UP * first) :]
     p50, tail = map(float, np.quantile(latencies, [0.5, TAIL]))
     load = rate_per_s * busy / first / 1e9
-    return Outcome(float(latencies.mean()), p50, tail, first / len(taken), load)
+    return Latencies(float(latencies.mean()), p50, tail, first / len(taken), load)

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, figure, time_unit_for
 from pqbatch.results.choosing import Choice, budget_to_try
 from pqbatch.results.statistics import Estimate
-from pqbatch.table import Table
 from pqbatch.tuning import models
-from pqbatch.tuning.sweeps import Setting, Sweep, spell, thread_count
+from pqbatch.tuning.sweeps import Setting, SettingTimes, spell, thread_count
 
 
 def sweep_tables(
-    sweep: Sweep, batches: Sequence[int], budget_s: float | None = None
+    sweep: SettingTimes, batches: Sequence[int], budget_s: float | None = None
 ) -> Iterator[Table]:
     yield from (_settings_table(sweep, batch, budget_s) for batch in batches)
     yield _staircase_table(sweep)
@@ -34,7 +34,7 @@ def _advice(choice: Choice[Setting], varied: set[str], budget_s: float | None) -
     return f"Use {_name(choice.chosen, varied)}: {reason}."
 
 
-def _settings_table(sweep: Sweep, batch: int, budget_s: float | None) -> Table:
+def _settings_table(sweep: SettingTimes, batch: int, budget_s: float | None) -> Table:
     times, varied = sweep.batch_ns[batch], sweep.varied()
     unit = time_unit_for(min(times.values()))
     # A curve for each choice that is not a number. t = 0 leaves the choice to the plug-in.
@@ -103,7 +103,7 @@ def _with_interval(estimate: Estimate) -> str:
     return f"{estimate.value:.5g} [{estimate.low:.3g}, {estimate.high:.3g}]"
 
 
-def _staircase_table(sweep: Sweep) -> Table:
+def _staircase_table(sweep: SettingTimes) -> Table:
     varied = sweep.varied()
     by_setting: dict[Setting, dict[int, float]] = defaultdict(dict)
     for batch, times in sweep.batch_ns.items():

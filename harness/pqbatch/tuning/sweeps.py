@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pqbatch.csvfile import CsvFile
+from pqbatch.base.csvfile import CsvFile
 from pqbatch.errors import InputError
 from pqbatch.results.choosing import Choice
 from pqbatch.results.columns import SUMMARY_FILE
@@ -26,7 +26,7 @@ _SETTING_COLUMNS = ("blocks", "threads", "t")
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SettingTimes:
     subject: str  # an implementation, or nothing for a plain CSV file
     operation: str
     batch_ns: dict[int, dict[Setting, float]]  # the whole batch's time, by batch and setting
@@ -61,7 +61,7 @@ def setting_of(knobs: str, threads: int) -> Setting:
     return (*named, (CPU_THREADS, str(threads)))
 
 
-def from_summary(summary: pd.DataFrame) -> list[Sweep]:
+def from_summary(summary: pd.DataFrame) -> list[SettingTimes]:
     if (clock := clock_of(summary)) != "ns":
         raise InputError(f"that run counted {clock}, and tuning needs times")
     points = []
@@ -73,7 +73,7 @@ def from_summary(summary: pd.DataFrame) -> list[Sweep]:
     return _collect(points)
 
 
-def from_file(path: Path) -> list[Sweep]:
+def from_file(path: Path) -> list[SettingTimes]:
     """Read a run, or a table of `batch`, settings, and times in columns such as `sign_ms`."""
     path = path / SUMMARY_FILE if path.is_dir() else path
     wanted = "a time (such as time_ms or sign_us) and blocks, threads or t"
@@ -109,13 +109,13 @@ def _series(columns: Sequence[str]) -> dict[str, list[str]]:
     return series if any(series.values()) else {}
 
 
-def _collect(points: Iterable[tuple[str, str, int, Setting, float]]) -> list[Sweep]:
+def _collect(points: Iterable[tuple[str, str, int, Setting, float]]) -> list[SettingTimes]:
     """Repeats of one setting are averaged: they are no further evidence for a model's shape."""
     repeats: dict[tuple[str, str, int, Setting], list[float]] = defaultdict(list)
     for subject, operation, batch, setting, ns in points:
         repeats[subject, operation, batch, setting].append(ns)
-    sweeps: dict[tuple[str, str], Sweep] = {}
+    sweeps: dict[tuple[str, str], SettingTimes] = {}
     for (subject, operation, batch, setting), times in repeats.items():
-        sweep = sweeps.setdefault((subject, operation), Sweep(subject, operation, {}))
+        sweep = sweeps.setdefault((subject, operation), SettingTimes(subject, operation, {}))
         sweep.batch_ns.setdefault(batch, {})[setting] = statistics.fmean(times)
     return list(sweeps.values())

@@ -6,24 +6,26 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog, natural_key
-from pqbatch.cores import measuring_cpus
-from pqbatch.descriptors import MESSAGE_BYTES, Implementation
+from pqbatch.base import paths
+from pqbatch.base.cores import measuring_cpus
 from pqbatch.errors import InputError
+from pqbatch.measure import tuning_table
+from pqbatch.measure.request import Request
+from pqbatch.measure.run import run
+from pqbatch.plugins.catalog import Catalog, natural_key
+from pqbatch.plugins.descriptors import MESSAGE_BYTES, Implementation
+from pqbatch.report.rendering import with_report
 from pqbatch.results.choosing import choose
+from pqbatch.results.destination import resumable
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
 from pqbatch.results.statistics import Estimate
-from pqbatch.run import resumable, run
-from pqbatch.timing.request import Request
-from pqbatch.tuning import store
-from pqbatch.tuning.sweeps import CPU_THREADS, Setting, Sweep, from_summary, spell
+from pqbatch.tuning.sweeps import CPU_THREADS, Setting, SettingTimes, from_summary, spell
 
 
 def tune(
     request: Request, catalog: Catalog, out: Path | None, seed: int | None, resume: bool = False
-) -> tuple[Run, list[Sweep]]:
+) -> tuple[Run, list[SettingTimes]]:
     """Return the run, and its sweeps with only the batches at which settings were compared."""
     implementations = {str(each): each for each in catalog.select(request.patterns)}
     swept = {name for name, values in request.knobs.items() if len(values) > 1}
@@ -32,10 +34,10 @@ def tune(
     if not swept and len(request.threads) < 2:
         request = replace(request, threads=_default_threads(request))
     # Before the measurement, which would otherwise be made and not kept.
-    store.load()
-    paths.require_writable(store.table_path().parent)
+    tuning_table.load()
+    paths.require_writable(tuning_table.table_path().parent)
 
-    result = run(request, catalog, out, seed, resume, verb="tune")
+    result = run(request, catalog, out, seed, resume, verb="tune", conclude=with_report)
     sweeps = [
         replace(sweep, batch_ns=compared)
         for sweep in from_summary(result.summary)
@@ -53,7 +55,7 @@ def tune(
     if sweeps:
         device, folder = catalog.machine.device, str(result.folder.resolve())
         with resumable(result.folder, [*request.words("tune"), *catalog.launch.options()]):
-            store.save(
+            tuning_table.save(
                 best
                 for s in sweeps
                 for best in _best(s, implementations[s.subject], device, folder)
@@ -76,7 +78,7 @@ def _job_knobs(implementation: Implementation) -> set[str]:
     return {knob.name for knob in knobs if knob.changes_output or knob is MESSAGE_BYTES}
 
 
-def _advised(sweep: Sweep, implementation: Implementation, pairs: Pairs) -> Sweep:
+def _advised(sweep: SettingTimes, implementation: Implementation, pairs: Pairs) -> SettingTimes:
     """The plainest setting has the fewest threads, and then the fewest knobs off their defaults."""
     defaults = {name: knob.spell(knob.default) for name, knob in implementation.knobs.items()}
 
@@ -98,8 +100,8 @@ def _advised(sweep: Sweep, implementation: Implementation, pairs: Pairs) -> Swee
 
 
 def _best(
-    sweep: Sweep, implementation: Implementation, device: str, folder: str
-) -> Iterator[store.Tuned]:
+    sweep: SettingTimes, implementation: Implementation, device: str, folder: str
+) -> Iterator[tuning_table.Tuned]:
     for batch, times in sweep.batch_ns.items():
         if math.isinf(sweep.advice[batch].more_budget):
             continue  # no evidence must not replace an earlier entry
@@ -107,6 +109,6 @@ def _best(
         knobs = {name: value for name, value in best if name not in _job_knobs(implementation)}
         threads = int(knobs.pop(CPU_THREADS))
         ns_per_item = times[best] / batch
-        yield store.Tuned(
+        yield tuning_table.Tuned(
             device, sweep.subject, sweep.operation, batch, threads, knobs, ns_per_item, folder
         )

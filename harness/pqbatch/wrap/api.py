@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch.descriptors import MAX_FIELD_BYTES
 from pqbatch.errors import InputError
+from pqbatch.plugins.descriptors import MAX_FIELD_BYTES
 from pqbatch.wrap.folder import CXX_SUFFIXES
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.prototypes import STANDARD_NAMES
-from pqbatch.wrap.recipe import Recipe
 from pqbatch.wrap.workshop import Workshop
 
 SIZE_MACROS = {
@@ -32,10 +32,10 @@ class Api:
     ciphertext_step: int
 
 
-def read_api(shop: Workshop, recipe: Recipe) -> Api:
+def read_api(shop: Workshop, hints: Hints) -> Api:
     folder = shop.folder
     expressions = {name: folder.size_prefix + macro for name, macro in SIZE_MACROS.items()}
-    expressions |= recipe.sizes
+    expressions |= hints.sizes
     questions = {name: folder.function_prefix + name for name in STANDARD_NAMES}
     questions |= expressions | {"title": "CRYPTO_ALGNAME"}
     asked = [f"pqbatch_asks_{key} {question};" for key, question in questions.items()]
@@ -43,7 +43,7 @@ def read_api(shop: Workshop, recipe: Recipe) -> Api:
     answers = dict(re.findall(r"pqbatch_asks_(\w+)\s+([^;]*?)\s*;", text))
 
     def is_given(name: str) -> bool:
-        return name in recipe.sizes or answers[name] != expressions[name]
+        return name in hints.sizes or answers[name] != expressions[name]
 
     is_kem = is_given("ct")
     fields = ("pk", "sk", "ct", "ss") if is_kem else ("pk", "sk", "sig")

@@ -5,18 +5,24 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
-from pqbatch.constant_time.recipe import GENERATED, BuildRecipe, Unit, digests, recipe_path
+from pqbatch.base import paths
 from pqbatch.errors import InputError, UnavailableError, unknown_name
-from pqbatch.execution import Executor
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.execution import Executor
+from pqbatch.toolchain.build_recipe import (
+    GENERATED,
+    BuildRecipe,
+    TranslationUnit,
+    digests,
+    recipe_path,
+)
+from pqbatch.toolchain.tools import first_error
 from pqbatch.wrap import glue, own_generators
 from pqbatch.wrap.compiler import BuildError, plugin_link_flags
-from pqbatch.wrap.diagnostics import first_error
 from pqbatch.wrap.folder import CXX_SUFFIXES, SOURCE_SUFFIXES, inclusions, read_source
 from pqbatch.wrap.habits import AT_THE_END, Habits, observe
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.interface import RANDOM, Interface
-from pqbatch.wrap.recipe import Recipe
 from pqbatch.wrap.workshop import Workshop, plain_name
 
 _ADAPTER = Path(__file__).with_name("adapter.c")
@@ -33,9 +39,9 @@ _LIBRARIES = {
 class Linker:
     """The objects that an interface needs, ready to be made a plug-in."""
 
-    def __init__(self, shop: Workshop, interface: Interface, recipe: Recipe) -> None:
+    def __init__(self, shop: Workshop, interface: Interface, hints: Hints) -> None:
         self._shop, self._interface = shop, interface
-        self._named_generator = recipe.functions.get(RANDOM)
+        self._named_generator = hints.functions.get(RANDOM)
         roots = [function.symbol for function in interface.functions.values()]
         self._objects, outside = shop.gather(roots, self._is_generator)
         generators = [each for each in outside if self._is_generator(each)]
@@ -47,7 +53,7 @@ class Linker:
         ]
         if any(each.source.suffix in CXX_SUFFIXES for each in self._objects):
             self._libraries.append("-lstdc++")
-        claims = recipe.claims_constant_time or shop.folder.claims_constant_time
+        claims = hints.claims_constant_time or shop.folder.claims_constant_time
         needed = {plain_name(symbol) for each in self._objects for symbol in each.needed}
         self._traits = ["PQBATCH_CLAIMS_CONSTANT_TIME"] * claims
         self._traits += ["PQBATCH_DECLASSIFIES"] * ("crypto_declassify" in needed)
@@ -106,7 +112,7 @@ class Linker:
         return BuildRecipe(
             compiler=shop.compiler.command,
             libraries=self._libraries,
-            units=[Unit(words[-1:], words[:-1]) for words in spelled],
+            units=[TranslationUnit(words[-1:], words[:-1]) for words in spelled],
             directory=str(Path.cwd()),
             generated={str(each.relative_to(scratch)): read_source(each) for each in sorted(texts)},
             sha256=digests(e for e in [*sources, *headers] if not e.is_relative_to(scratch)),

@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch.base import paths
 from pqbatch.errors import InputError
-from pqbatch.toolchain import ToolError, c_compiler, run_tool
+from pqbatch.toolchain.tools import ToolError, c_compiler, run_tool
 from pqbatch.wrap.diagnostics import explain
 from pqbatch.wrap.folder import CXX_SUFFIXES
 

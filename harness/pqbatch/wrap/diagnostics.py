@@ -1,15 +1,9 @@
-"""Finds the first real error in a compiler's or linker's output, and says what to try."""
+"""Says what to try for an error of a compiler or linker."""
 
 import re
 
-from pqbatch.runner import printable
+from pqbatch.toolchain.tools import first_error
 
-# Not a warning, a file named error.c, a line of quoted source, or the driver's closing summary.
-_REAL_ERROR = re.compile(
-    r"(?!\s|.*(?:warning|note): |collect2|.*linker command failed)"
-    r".*(?:\b[Ee]rror: |undefined reference|undefined symbol|relocation |cannot find |multiple def)"
-)
-_LONGEST = 400
 _NO_HEADER = r"(?:: No such file|' file not found)"
 # The first that matches the error is given.
 _ADVICE = {
@@ -45,12 +39,6 @@ _ADVICE = {
     ),
 }
 _USUAL_ADVICE = "see its Makefile for flags to add with --cflags, or try another --cc"
-
-
-def first_error(output: str) -> str:
-    lines = output.splitlines()
-    line = next((line for line in lines if _REAL_ERROR.match(line)), lines[0])
-    return printable(line.encode())[:_LONGEST]
 
 
 def explain(output: str) -> str:

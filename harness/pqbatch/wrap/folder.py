@@ -23,7 +23,7 @@ _COMMENT = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class SourcePart:
     """Sources that are compiled alike. Only those that the scheme's functions need are linked."""
 
     sources: Sequence[Path]
@@ -38,7 +38,7 @@ class Part:
 class Folder:
     layout: str
     path: Path
-    parts: Sequence[Part]  # its own sources first; of two definitions the earlier is used
+    parts: Sequence[SourcePart]  # its own sources first; of two definitions the earlier is used
     provenance: str
     scheme: str  # as the layout names it; empty if only its CRYPTO_ALGNAME does
     variety: str  # the implementation, likewise; empty if that depends on the scheme's name

@@ -4,10 +4,10 @@ where a signed message keeps its message. The check then holds the plug-in to wh
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pqbatch.descriptors import Implementation
 from pqbatch.errors import InputError
-from pqbatch.execution import Executor, Result, Values
-from pqbatch.randomness import derive
+from pqbatch.plugins.descriptors import Implementation
+from pqbatch.plugins.execution import Executor, Result, Values
+from pqbatch.plugins.randomness import derive
 from pqbatch.wrap.interface import Interface
 
 EVERY_LANE = 127  # the owner of a request that is shared out evenly

@@ -6,27 +6,27 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog
+from pqbatch.base import paths
 from pqbatch.check.checker import Checker
+from pqbatch.check.checksum import PublishedChecksum
+from pqbatch.check.kat.digests import Bundle
 from pqbatch.check.known_answer import recognise
 from pqbatch.check.verdict import Verdict
-from pqbatch.checksum import PublishedChecksum
-from pqbatch.constant_time.recipe import recipe_path
-from pqbatch.descriptors import NAME, Implementation
 from pqbatch.errors import DisputeError, FaultError, InputError, UnavailableError
-from pqbatch.kat.digests import Bundle
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import NAME, Implementation
+from pqbatch.plugins.runner import Launch
+from pqbatch.toolchain.build_recipe import recipe_path
 from pqbatch.wrap import naming, nist
 from pqbatch.wrap.api import Api, read_api
 from pqbatch.wrap.build import Linker
 from pqbatch.wrap.compiler import Compiler
 from pqbatch.wrap.folder import Folder
+from pqbatch.wrap.hints import NO_KAT, Hints
 from pqbatch.wrap.interface import Interface, find_interface
 from pqbatch.wrap.layouts import read_layout
 from pqbatch.wrap.library import build_adapter, library_flags
 from pqbatch.wrap.peers import Peer
-from pqbatch.wrap.recipe import NO_KAT, Recipe
 from pqbatch.wrap.workshop import Workshop
 
 _SEED = 1
@@ -46,23 +46,23 @@ def wrap(
     launch: Launch,
     name: str = "",
     flags: Sequence[str] = (),
-    recipe: Recipe | None = None,
+    hints: Hints | None = None,
     suffix: str = "",
     keep: bool = True,
 ) -> Wrapped:
     """Add a folder of any layout. Either part of `name`, PRIMITIVE/IMPLEMENTATION, may be empty."""
-    recipe = recipe or Recipe()
-    if recipe.baseline and not NAME.fullmatch(recipe.baseline):
-        raise InputError(f"--baseline takes an implementation alone, not {recipe.baseline!r}")
-    folder = read_layout(directory, launch.architecture, recipe, flags)
-    compiler = Compiler(launch.target, recipe.compiler)
+    hints = hints or Hints()
+    if hints.baseline and not NAME.fullmatch(hints.baseline):
+        raise InputError(f"--baseline takes an implementation alone, not {hints.baseline!r}")
+    folder = read_layout(directory, launch.architecture, hints, flags)
+    compiler = Compiler(launch.target, hints.compiler)
     with tempfile.TemporaryDirectory(prefix="pqbatch-wrap-") as scratch:
         shop = Workshop(folder, compiler, flags, launch, Path(scratch))
-        api = read_api(shop, recipe)
+        api = read_api(shop, hints)
         notes = [f"Read as {folder.provenance}"]
         is_named = bool(name.partition("/")[0])
-        name = naming.full_name(folder, api.title, name, recipe.lanes, launch)
-        if not is_named and (known := _known_scheme(shop, api, recipe, name, launch)):
+        name = naming.full_name(folder, api.title, name, hints.lanes, launch)
+        if not is_named and (known := _known_scheme(shop, api, hints, name, launch)):
             notes.append(
                 f"It calls itself {name.partition('/')[0]}, and gives {known}'s known answer."
             )
@@ -74,15 +74,15 @@ def wrap(
 
         def build(catalog: Catalog, output: Path) -> None:
             rivals.extend(each.name for each in catalog.of_primitive(primitive))
-            digest, generator = _published_digest(folder, api, recipe, notes)
+            digest, generator = _published_digest(folder, api, hints, notes)
             _require_same_digest(digest, name, catalog)
-            interface = find_interface(shop, api, recipe)
+            interface = find_interface(shop, api, hints)
             _require_same_sizes(interface, name, catalog)
-            linker = Linker(shop, interface, recipe)
+            linker = Linker(shop, interface, hints)
             notes.extend(linker.notes())
-            baseline = recipe.baseline
-            if recipe.lanes > 1:
-                baseline = baseline or naming.choose_baseline(name, recipe.lanes, catalog)
+            baseline = hints.baseline
+            if hints.lanes > 1:
+                baseline = baseline or naming.choose_baseline(name, hints.lanes, catalog)
                 absent = ", once that is wrapped" * (baseline not in rivals)
                 notes.append(f"Its batching gain is against {primitive}/{baseline}{absent}.")
             strings = {
@@ -91,7 +91,7 @@ def wrap(
                 "BASELINE": baseline,
                 "KAT_SHA256": digest,
                 "KAT_GENERATOR": generator,
-                "SOURCE": _source(folder, api, interface, recipe),
+                "SOURCE": _source(folder, api, interface, hints),
             }
             linker.build(strings, catalog, output)
 
@@ -103,32 +103,30 @@ def wrap(
     return replace(wrapped, notes=notes)
 
 
-def _known_scheme(shop: Workshop, api: Api, recipe: Recipe, name: str, launch: Launch) -> str:
+def _known_scheme(shop: Workshop, api: Api, hints: Hints, name: str, launch: Launch) -> str:
     """Return the primitive that the code really is, if its own name for it is none of ours."""
     described = {each.name: each for each in Catalog.schemes_only(launch).primitives()}
     if (own := described.get(name.partition("/")[0])) and own.reference:
         return ""
-    catalog, interface = Catalog.discover(launch), find_interface(shop, api, recipe)
+    catalog, interface = Catalog.discover(launch), find_interface(shop, api, hints)
     references = filter(None, map(catalog.reference_of, described.values()))
     if all(_other_size(interface, each) for each in references):
         return ""
     strings = dict.fromkeys(["BASELINE", "KAT_SHA256", "SOURCE"], "")
     strings |= {"PRIMITIVE": _UNNAMED, "NAME": _UNNAMED, "KAT_GENERATOR": "nist"}
     with _scratch_beside(naming.plugin_path(name, launch.target)) as built, suppress(FaultError):
-        Linker(shop, interface, recipe).build(strings, catalog, built)
+        Linker(shop, interface, hints).build(strings, catalog, built)
         known = recognise(catalog.add_plugin(built)[0], catalog)
         return known.name if known and known is not own else ""
     return ""  # the check will meet that fault again, under the code's own name
 
 
-def _published_digest(
-    folder: Folder, api: Api, recipe: Recipe, notes: list[str]
-) -> tuple[str, str]:
+def _published_digest(folder: Folder, api: Api, hints: Hints, notes: list[str]) -> tuple[str, str]:
     """Return the authors' digest of record 0, if they have one, and its generator."""
     nothing = "", folder.kat_generator
-    if recipe.kat:
-        named = Path(recipe.kat)
-        return nothing if recipe.kat == NO_KAT else nist.first_record_digest(named, api.is_kem)
+    if hints.kat:
+        named = Path(hints.kat)
+        return nothing if hints.kat == NO_KAT else nist.first_record_digest(named, api.is_kem)
     if folder.layout != "nist":
         return folder.kat_sha256, folder.kat_generator
     if not (found := nist.find_answers(folder.path, api.is_kem, api.sizes["sk"], api.title)):
@@ -142,8 +140,8 @@ def _published_digest(
     return published
 
 
-def _source(folder: Folder, api: Api, interface: Interface, recipe: Recipe) -> str:
-    if not folder.checksum or not api.ciphertext_step or recipe.kat:
+def _source(folder: Folder, api: Api, interface: Interface, hints: Hints) -> str:
+    if not folder.checksum or not api.ciphertext_step or hints.kat:
         return folder.provenance
     bundle = Bundle(interface.items_in_sizes, api.ciphertext_step)
     return f"{folder.provenance}, {PublishedChecksum(folder.checksum, bundle)}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.wrap.api import Api
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.prototypes import (
     KEM_NAMES,
     ORDERS,
@@ -16,7 +17,6 @@ from pqbatch.wrap.prototypes import (
     parse_arguments,
     require_complete,
 )
-from pqbatch.wrap.recipe import Recipe
 from pqbatch.wrap.workshop import Workshop, plain_name
 
 # What batched code calls each operation, beside its mark: batch, x4 or 4x.
@@ -61,29 +61,29 @@ class Interface:
     items_in_sizes: int  # how many the headers' sizes are of
 
 
-def find_interface(shop: Workshop, api: Api, recipe: Recipe) -> Interface:
-    finder = _Finder(shop, api, recipe)
+def find_interface(shop: Workshop, api: Api, hints: Hints) -> Interface:
+    finder = _Finder(shop, api, hints)
     names = {operation: finder.name(operation) for operation in finder.operations()}
     functions = {operation: finder.function(operation, name) for operation, name in names.items()}
     # Under the standard name, concatenated items pass for one large one, and so do their sizes.
     is_plain = functions["keygen"].arguments == (Argument("pk"), Argument("sk"))
-    items = recipe.lanes if is_plain and finder.is_standard("keygen", names["keygen"]) else 1
+    items = hints.lanes if is_plain and finder.is_standard("keygen", names["keygen"]) else 1
     sizes = dict(api.sizes)
-    for name in (name for name in api.sizes if name not in recipe.sizes):
+    for name in (name for name in api.sizes if name not in hints.sizes):
         sizes[name], rest = divmod(api.sizes[name], items)
         if rest:
             raise InputError(
                 f"its {name} of {api.sizes[name]} bytes cannot be {items} items; name its "
                 "batched functions with --function, or check --lanes"
             )
-    return Interface(api.is_kem, recipe.lanes, sizes, functions, items)
+    return Interface(api.is_kem, hints.lanes, sizes, functions, items)
 
 
 class _Finder:
-    def __init__(self, shop: Workshop, api: Api, recipe: Recipe) -> None:
-        self._shop, self._api, self._recipe = shop, api, recipe
+    def __init__(self, shop: Workshop, api: Api, hints: Hints) -> None:
+        self._shop, self._api, self._hints = shop, api, hints
         self._standard = KEM_NAMES if api.is_kem else SIGNATURE_NAMES
-        for operation in {*recipe.functions, *recipe.arguments} - {*self._standard, RANDOM}:
+        for operation in {*hints.functions, *hints.arguments} - {*self._standard, RANDOM}:
             raise unknown_name("operation", operation, [*self._standard, RANDOM])
         # By plain name. Assembly need not say that its symbols are functions.
         self._symbols = {
@@ -95,8 +95,8 @@ class _Finder:
     def operations(self) -> list[str]:
         if self._api.is_kem:
             return list(KEM_NAMES)
-        named = {*self._recipe.functions, *self._recipe.arguments}
-        if self._shop.folder.layout == "pqclean" and self._recipe.lanes == 1 and not named:
+        named = {*self._hints.functions, *self._hints.arguments}
+        if self._shop.folder.layout == "pqclean" and self._hints.lanes == 1 and not named:
             return ["keygen", *_DETACHED, "sign-attached"]
         # Signed messages are what known answers prove, so they are also what is timed.
         has_attached = named & {*_ATTACHED} or self._candidates("open")
@@ -106,7 +106,7 @@ class _Finder:
         return ["keygen", *_DETACHED, *named & {"sign-attached"}]
 
     def name(self, operation: str) -> str:
-        wanted = self._recipe.functions.get(operation)
+        wanted = self._hints.functions.get(operation)
         found = list(self._symbols.keys() & {wanted}) if wanted else self._candidates(operation)
         advice = f"name the function with --function {operation}=NAME"
         if len(found) > 1:
@@ -125,7 +125,7 @@ class _Finder:
         return name in self._single(operation)
 
     def _candidates(self, operation: str) -> list[str]:
-        single, lanes = self._single(operation), self._recipe.lanes
+        single, lanes = self._single(operation), self._hints.lanes
         if lanes == 1:
             return single
         mark = rf"(?:batch(?:{lanes})?|x{lanes}|{lanes}x)(?!\d)"
@@ -169,7 +169,7 @@ class _Finder:
     def function(self, operation: str, name: str) -> Function:
         prototype, order = self._prototype(name), ORDERS[operation]
         arguments: list[Argument] | None = [Argument(role) for role in order]
-        if text := self._recipe.arguments.get(operation):
+        if text := self._hints.arguments.get(operation):
             arguments = parse_arguments(operation, text)
         elif prototype:
             is_standard = self.is_standard(operation, name)
@@ -181,6 +181,6 @@ class _Finder:
                 f"their order with --arguments {operation}=..., from {', '.join(order)}, n; "
                 f"{order[0]}0 is lane 0's, and {order[0]}[] an array of pointers"
             )
-        require_complete(operation, name, arguments, self._recipe.lanes)
+        require_complete(operation, name, arguments, self._hints.lanes)
         result = prototype.result if prototype else "int"
         return Function(self._symbols[name], result, tuple(arguments))

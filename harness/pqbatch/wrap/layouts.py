@@ -14,29 +14,29 @@ from pqbatch.wrap.compiler import Compiler, native_flags
 from pqbatch.wrap.folder import (
     SUPPORT,
     Folder,
-    Part,
+    SourcePart,
     files_in,
     fingerprint,
     inclusions,
     named_sources,
     without_comments,
 )
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.preprocessor import Preprocessor
-from pqbatch.wrap.recipe import Recipe
 
 _CORTEX_M = re.compile(r"^\s*\.(thumb|syntax\s+unified|cpu\s+cortex-m)", re.MULTILINE)
 _SUGGESTIONS = 4
 
 
 def read_layout(
-    directory: Path, architecture: str, recipe: Recipe, flags: Sequence[str] = ()
+    directory: Path, architecture: str, hints: Hints, flags: Sequence[str] = ()
 ) -> Folder:
     """`flags` are the user's, whose macros may choose what the sources include."""
     # Links are kept: a linked folder belongs to the scheme that it is reached through.
     path = Path(os.path.abspath(directory))  # noqa: PTH100
     if not path.is_dir():
         raise InputError(f"{directory} is not a folder")
-    if not os.path.lexists(path / "api.h") and not recipe.headers:
+    if not os.path.lexists(path / "api.h") and not hints.headers:
         inner = (api for depth in (1, 2, 3) for api in sorted(path.glob("*/" * depth + "api.h")))
         found = [
             str(directory / api.parent.relative_to(path)) for api in islice(inner, _SUGGESTIONS)
@@ -45,15 +45,15 @@ def read_layout(
         raise InputError(f"{directory} is not an implementation: it has no api.h; {advice}")
     target = "" if architecture == platform.machine() else architecture
     flags = ["-O3", *native_flags(target, flags), *flags]
-    preprocessor = Preprocessor(Compiler(target, recipe.compiler), flags, path)
-    layout = recipe.layout or _detect(path, preprocessor)
+    preprocessor = Preprocessor(Compiler(target, hints.compiler), flags, path)
+    layout = hints.layout or _detect(path, preprocessor)
     if layout not in _READERS:
         raise unknown_name("layout", layout, _READERS)
-    if recipe.subroutines and layout != "supercop":
+    if hints.subroutines and layout != "supercop":
         raise InputError(f"--subroutine is for SUPERCOP's folders, and this one is {layout}'s")
-    folder = _READERS[layout](path, architecture, recipe, preprocessor)
-    parts = [*folder.parts, Part(files_in(SUPPORT))]
-    return replace(folder, parts=parts, api_headers=recipe.headers or folder.api_headers)
+    folder = _READERS[layout](path, architecture, hints, preprocessor)
+    parts = [*folder.parts, SourcePart(files_in(SUPPORT))]
+    return replace(folder, parts=parts, api_headers=hints.headers or folder.api_headers)
 
 
 def _detect(path: Path, preprocessor: Preprocessor) -> str:
@@ -65,16 +65,19 @@ def _detect(path: Path, preprocessor: Preprocessor) -> str:
 
 
 def _read_pqclean(
-    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
+    path: Path, architecture: str, hints: Hints, preprocessor: Preprocessor
 ) -> Folder:
     found = pqclean.read_folder(path, architecture, preprocessor)
     includes = [found.path, found.common]
-    own = named_sources(found.path, recipe.sources) or found.sources()
+    own = named_sources(found.path, hints.sources) or found.sources()
     return Folder(
         layout="pqclean",
         path=found.path,
         # Some schemes bring their own copy of a common file; theirs comes first.
-        parts=[Part(own, includes), Part(_wanted(found.common_sources(), own, path), includes)],
+        parts=[
+            SourcePart(own, includes),
+            SourcePart(_wanted(found.common_sources(), own, path), includes),
+        ],
         provenance=found.provenance(),
         scheme=found.scheme,
         variety=found.path.name,
@@ -106,11 +109,11 @@ def _pqm4_root(path: Path) -> Path | None:
     return next((root for root in roots if (root / "common/fips202.h").is_file()), None)
 
 
-def _read_pqm4(path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor) -> Folder:
+def _read_pqm4(path: Path, architecture: str, hints: Hints, preprocessor: Preprocessor) -> Folder:
     root = _pqm4_root(path)
     if root is None:
         raise InputError(f"mupq's common folder is not above {path}; keep the tree whole")
-    own = named_sources(path, recipe.sources) or files_in(path)
+    own = named_sources(path, hints.sources) or files_in(path)
     name = f"{path.parent.name}/{path.name}"
     assembly = [without_comments(file) for file in own if file.suffix == ".s"]
     assembly += [preprocessor.code(file) for file in own if file.suffix == ".S"]
@@ -128,14 +131,17 @@ def _read_pqm4(path: Path, architecture: str, recipe: Recipe, preprocessor: Prep
     return Folder(
         layout="pqm4",
         path=path,
-        parts=[Part(own, includes, defines), Part(shared, includes, defines, spare=True)],
+        parts=[
+            SourcePart(own, includes, defines),
+            SourcePart(shared, includes, defines, spare=True),
+        ],
         provenance=f"pqm4 {name}, {fingerprint(own, path)}",
         scheme=path.parent.name,
         variety=path.name,
     )
 
 
-_READERS: dict[str, Callable[[Path, str, Recipe, Preprocessor], Folder]] = {
+_READERS: dict[str, Callable[[Path, str, Hints, Preprocessor], Folder]] = {
     "pqclean": _read_pqclean,
     "pqm4": _read_pqm4,
     "supercop": supercop.read_folder,

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from pqbatch import paths
+from pqbatch.base import paths
 from pqbatch.errors import UnavailableError
 from pqbatch.wrap.compiler import Compiler, c_string, plugin_link_flags
 

@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from pqbatch import paths
-from pqbatch.catalog import Catalog, as_glob
-from pqbatch.descriptors import NAME
+from pqbatch.base import paths
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.primitives import read_primitives
-from pqbatch.runner import Launch
+from pqbatch.plugins.catalog import Catalog, as_glob
+from pqbatch.plugins.descriptors import NAME
+from pqbatch.plugins.primitives import read_primitives
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap import nist
 from pqbatch.wrap.folder import Folder
 

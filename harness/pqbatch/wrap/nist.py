@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from pqbatch.check.kat.rsp import read_rsp
 from pqbatch.errors import InputError
-from pqbatch.kat.rsp import read_rsp
-from pqbatch.randomness import GENERATORS, SEED_BYTES
+from pqbatch.plugins.randomness import GENERATORS, SEED_BYTES
 from pqbatch.wrap.folder import (
     SOURCE_SUFFIXES,
     Folder,
-    Part,
+    SourcePart,
     files_in,
     fingerprint,
     inclusions,
@@ -20,8 +20,8 @@ from pqbatch.wrap.folder import (
     read_source,
     require_few,
 )
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.preprocessor import Preprocessor
-from pqbatch.wrap.recipe import Recipe
 
 _NOT_THE_SCHEME = re.compile(r"\..*|.*tests?|(kat|bench|speed|example|doc|build).*", re.IGNORECASE)
 _SIZES = re.compile(r"#\s*define\s+CRYPTO_PUBLICKEYBYTES\b")
@@ -31,16 +31,14 @@ _MOST_LEVELS = 4
 _FIELD_ORDERS = {True: ("seed", "pk", "sk", "ct", "ss"), False: ("seed", "msg", "pk", "sk", "sm")}
 
 
-def read_folder(
-    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
-) -> Folder:
-    if recipe.sources:
-        sources = named_sources(path, recipe.sources)
+def read_folder(path: Path, architecture: str, hints: Hints, preprocessor: Preprocessor) -> Folder:
+    if hints.sources:
+        sources = named_sources(path, hints.sources)
         includes = [*dict.fromkeys([path, *(file.parent for file in sources)])]
         # A glob takes in NIST's generator, which needs OpenSSL and is seldom wanted.
         generators = [file for file in sources if file.name == "rng.c"]
         own = [file for file in sources if file not in generators]
-        parts = [Part(own, includes), Part(generators, includes, spare=True)]
+        parts = [SourcePart(own, includes), SourcePart(generators, includes, spare=True)]
     else:
         parts = _guess_parts(path, preprocessor)
     sources = [file for part in parts for file in part.sources]
@@ -51,14 +49,14 @@ def read_folder(
         provenance=f"NIST-style {path.parent.name}/{path.name}, {fingerprint(sources, path)}",
         scheme="",
         variety="",
-        api_headers=recipe.headers or _api_headers(path, parts[0], preprocessor),
+        api_headers=hints.headers or _api_headers(path, parts[0], preprocessor),
         # Submissions define variables in headers, as compilers before gcc 10 allowed.
         flags=["-fcommon"],
         is_for_this_cpu=True,
     )
 
 
-def _guess_parts(path: Path, preprocessor: Preprocessor) -> list[Part]:
+def _guess_parts(path: Path, preprocessor: Preprocessor) -> list[SourcePart]:
     """Return the folder's own sources, and then those of its subfolders."""
     folders, sources = [], []
     for parent, names, _ in os.walk(path):
@@ -70,13 +68,13 @@ def _guess_parts(path: Path, preprocessor: Preprocessor) -> list[Part]:
     # A source that another includes is not compiled on its own.
     mentioned = inclusions(sources, path).items()
     named = {name: f.resolve() for name, f in mentioned if f and f.suffix in SOURCE_SUFFIXES}
-    included = {named[name] for name in preprocessor.included(named, Part(sources, includes))}
+    included = {named[name] for name in preprocessor.included(named, SourcePart(sources, includes))}
     sources = [file for file in sources if file.resolve() not in included]
     tiers = [s for s in sources if s.parent == path], [s for s in sources if s.parent != path]
-    return [Part(tier, includes, spare=True, guessed=True) for tier in tiers]
+    return [SourcePart(tier, includes, spare=True, guessed=True) for tier in tiers]
 
 
-def _api_headers(path: Path, part: Part, preprocessor: Preprocessor) -> list[str]:
+def _api_headers(path: Path, part: SourcePart, preprocessor: Preprocessor) -> list[str]:
     """Return api.h, and the headers that have the sizes or the functions' names if it does not."""
     api = path / "api.h"
     code, headers = preprocessor.code(api, part), ["api.h"]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pqbatch import paths
-from pqbatch.catalog import match_names
-from pqbatch.datafile import Table
+from pqbatch.base import paths
+from pqbatch.base.datafile import Table
+from pqbatch.plugins.catalog import match_names
 from pqbatch.wrap.crates import Crate
 
 _FORMAT_VERSION = 1

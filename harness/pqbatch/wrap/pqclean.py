@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from pqbatch import fileio
+from pqbatch.base import fileio
 from pqbatch.errors import InputError, UnavailableError
 from pqbatch.wrap.folder import read_source
 from pqbatch.wrap.preprocessor import Preprocessor

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pqbatch.wrap.compiler import BuildError, Compiler, flags_of_language
-from pqbatch.wrap.folder import SUPPORT, Part, inclusions, without_comments
+from pqbatch.wrap.folder import SUPPORT, SourcePart, inclusions, without_comments
 
 # A word of a rule for make, in which a backslash escapes a space.
 _RULE_WORD = re.compile(r"(?:\\.|[^\s\\])+")
@@ -22,18 +22,18 @@ class Preprocessor:
     def of_folder(self, folder: Path) -> "Preprocessor":
         return Preprocessor(self._compiler, self._flags, folder)
 
-    def code(self, file: Path, part: Part | None = None, after: Path | None = None) -> str:
+    def code(self, file: Path, part: SourcePart | None = None, after: Path | None = None) -> str:
         """Return the file with what it includes, and their #define lines. `after` is a header to
         read first."""
         first = ["-include", str(after)] if after else []
         mentioned = inclusions(filter(None, [file, after]), self._folder)
         absent = [name for name, own in mentioned.items() if not own and _stays_inside(name)]
         try:
-            return self._run(file, part or Part([]), ["-E", "-P", "-dD", *first], absent)
+            return self._run(file, part or SourcePart([]), ["-E", "-P", "-dD", *first], absent)
         except BuildError:
             return "\n".join(map(without_comments, [file, *filter(None, mentioned.values())]))
 
-    def included(self, names: Collection[str], part: Part) -> set[str]:
+    def included(self, names: Collection[str], part: SourcePart) -> set[str]:
         """Return those of the names in #include lines that the part's sources really include."""
         unseen = set(names)
         for source in part.sources:
@@ -42,7 +42,9 @@ class Preprocessor:
                 unseen -= self._included_by(source, part, asked)
         return set(names) - unseen
 
-    def _included_by(self, source: Path, part: Part, asked: Mapping[str, Path | None]) -> set[str]:
+    def _included_by(
+        self, source: Path, part: SourcePart, asked: Mapping[str, Path | None]
+    ) -> set[str]:
         try:
             rule = self._run(source, part, ["-M", "-MG", "-MT", "rule"])
         except BuildError:
@@ -57,7 +59,7 @@ class Preprocessor:
         }
 
     def _run(
-        self, file: Path, part: Part, options: Sequence[str], empty: Iterable[str] = ()
+        self, file: Path, part: SourcePart, options: Sequence[str], empty: Iterable[str] = ()
     ) -> str:
         with tempfile.TemporaryDirectory(prefix="pqbatch-wrap-") as scratch:
             generated, absent = Path(scratch, "generated"), Path(scratch, "absent")

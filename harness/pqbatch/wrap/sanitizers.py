@@ -5,8 +5,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from pqbatch.base.text import printable
 from pqbatch.errors import InputError
-from pqbatch.runner import Launch, printable
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.compiler import Compiler
 
 _MOST_FINDINGS = 10

@@ -4,10 +4,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from pqbatch import fileio, paths
-from pqbatch.catalog import Catalog
-from pqbatch.descriptors import NAME
+from pqbatch.base import fileio, paths
 from pqbatch.errors import InputError
+from pqbatch.plugins.catalog import Catalog
+from pqbatch.plugins.descriptors import NAME
 
 _TEMPLATES = Path(__file__).with_name("starter_files")
 

@@ -9,15 +9,15 @@ from pqbatch.errors import InputError, UnavailableError
 from pqbatch.wrap import supercop_support
 from pqbatch.wrap.folder import (
     Folder,
-    Part,
+    SourcePart,
     files_in,
     fingerprint,
     inclusions,
     named_sources,
     read_source,
 )
+from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.preprocessor import Preprocessor
-from pqbatch.wrap.recipe import Recipe
 
 _ABIS = {"x86_64": "amd64", "aarch64": "aarch64"}
 _SCHEME_KINDS = ("crypto_kem", "crypto_sign")
@@ -86,7 +86,7 @@ class _Implementation:
         lines += ["#ifdef __cplusplus", "}", "#endif", *self._renames(self.alias)]
         return {f"{self.alias}.h": "\n".join(lines)}
 
-    def part(self, sources: Sequence[Path], tree: Path | None) -> Part:
+    def part(self, sources: Sequence[Path], tree: Path | None) -> SourcePart:
         lines = ["#pragma once", f'#include "{self.alias}.h"', *self._renames(self.kind)]
         lines.append(f'#define {self.kind}_PRIMITIVE "{self.alias[len(self.kind) + 1 :]}"\n')
         defines = ["SUPERCOP", "CRYPTO_ALIGN(n)=__attribute__((aligned(n)))"]
@@ -95,7 +95,7 @@ class _Implementation:
             for macro in ("CRYPTO_NAMESPACE", "CRYPTO_SHARED_NAMESPACE"):
                 defines.append(f"{start}{macro}(name)={start}{self.namespace}_##name")
         includes = [self.path, *([tree / "cryptoint", tree / "include"] if tree else [])]
-        return Part(sources, includes, defines, {f"{self.kind}.h": "\n".join(lines)})
+        return SourcePart(sources, includes, defines, {f"{self.kind}.h": "\n".join(lines)})
 
     def _renames(self, prefix: str) -> list[str]:
         macros = [f"_{name}" for name in _API_MACRO.findall(read_source(self.path / "api.h"))]
@@ -122,7 +122,7 @@ def _generated_kind(path: Path, preprocessor: Preprocessor, defines: Sequence[st
     sources = files_in(path)
     absent = {name for name, own in inclusions(sources, path).items() if not own}
     wanted = absent & {f"{kind}.h" for kind in _SCHEME_KINDS}
-    included = preprocessor.included(wanted, Part(sources, defines=defines))
+    included = preprocessor.included(wanted, SourcePart(sources, defines=defines))
     return min(included, default="").removesuffix(".h")
 
 
@@ -134,9 +134,7 @@ def _primitive_folder(path: Path, kind_folder: Path | None) -> Path:
     return kind_folder / path.relative_to(kind_folder).parts[0] if kind_folder else path.parent
 
 
-def read_folder(
-    path: Path, architecture: str, recipe: Recipe, preprocessor: Preprocessor
-) -> Folder:
+def read_folder(path: Path, architecture: str, hints: Hints, preprocessor: Preprocessor) -> Folder:
     kind_folder = _kind_folder(path)
     kind = kind_folder.name if kind_folder else _generated_kind(path, preprocessor, ["SUPERCOP"])
     if not kind:
@@ -148,10 +146,10 @@ def read_folder(
         raise UnavailableError(
             f"{main} is for {', '.join(main.abis())}, and not for {architecture}{hint}"
         )
-    own = named_sources(path, recipe.sources) or files_in(path)
-    calls = _Subroutines(main, tree, _ABIS[architecture], recipe.subroutines, preprocessor)
+    own = named_sources(path, hints.sources) or files_in(path)
+    calls = _Subroutines(main, tree, _ABIS[architecture], hints.subroutines, preprocessor)
     calls.add(main, own)
-    for unused in set(recipe.subroutines) - set(calls.names):
+    for unused in set(hints.subroutines) - set(calls.names):
         raise InputError(
             f"--subroutine {unused} is not in the tree, or {main} does not call it; "
             f"it calls {', '.join(calls.names) or 'none'}"
@@ -200,7 +198,7 @@ class _Subroutines:
         chosen: Sequence[str],
         preprocessor: Preprocessor,
     ) -> None:
-        self.parts: list[Part] = []
+        self.parts: list[SourcePart] = []
         self.headers: dict[str, str] = {}
         self.names: list[str] = []
         self._tree, self._abi, self._chosen = tree, abi, chosen

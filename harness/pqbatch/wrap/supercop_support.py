@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pqbatch.wrap.folder import Part, files_in, read_source
+from pqbatch.wrap.folder import SourcePart, files_in, read_source
 
 _INTEGERS = re.compile(r"crypto_(u?int(8|16|32|64))\.h")
 _KECCAK = "libkeccak.a.headers"
@@ -31,7 +31,7 @@ _OPENSSL = {
 class Support:
     name: str  # for the plug-in's provenance; empty if it makes no difference to the speed
     headers: dict[str, str]
-    parts: Sequence[Part] = ()
+    parts: Sequence[SourcePart] = ()
 
 
 def is_of_a_library(header: str) -> bool:
@@ -41,7 +41,7 @@ def is_of_a_library(header: str) -> bool:
 def of_tree(header: str, tree: Path, with_avx2: bool) -> Support | None:
     if _INTEGERS.fullmatch(header) and (tree / "cryptoint" / header).is_file():
         blockers = sorted(tree.glob("cryptoint/*[0-9]_optblocker.c"))
-        return Support("", {}, [Part(blockers, spare=True)])
+        return Support("", {}, [SourcePart(blockers, spare=True)])
     if header.startswith(f"{_KECCAK}/") and (tree / "k/lib/low/KeccakP-1600/AVX2").is_dir():
         return _xkcp(tree / "k/lib", "AVX2" if with_avx2 else "generic64")
     return None
@@ -57,7 +57,7 @@ def _xkcp(library: Path, target: str) -> Support:
     return Support(
         f"XKCP/{target}",
         {f"{_KECCAK}/{name}": text for name, text in (headers | config).items()},
-        [Part(sources, folders, headers=config, spare=True)],
+        [SourcePart(sources, folders, headers=config, spare=True)],
     )
 
 

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from pqbatch.errors import InputError
-from pqbatch.machine import usable_cores
-from pqbatch.runner import Launch
+from pqbatch.plugins.machine import usable_cores
+from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.compiler import BuildError, Compiler, flags_for, flags_of_language, native_flags
-from pqbatch.wrap.folder import SUPPORT, Folder, Part, without_comments
+from pqbatch.wrap.folder import SUPPORT, Folder, SourcePart, without_comments
 from pqbatch.wrap.preprocessor import Preprocessor, write_headers
 
 _MAIN = re.compile(r"\bmain\s*\(")
@@ -56,7 +56,7 @@ class Workshop:
             write_headers(scratch / f"{index}", part.headers)
 
     def command(self, source: Path, part: int = 0) -> list[str | Path]:
-        own: Part = self.folder.parts[part]
+        own: SourcePart = self.folder.parts[part]
         # Ours come after the scheme's headers, and before those of SUPERCOP's harness.
         ours = [self.scratch / "shared", SUPPORT]
         early = own.includes[:1] if self.folder.layout == "supercop" else own.includes
@@ -101,7 +101,7 @@ class Workshop:
             return None
         return self._with_symbols(source, part, path)
 
-    def _record_failure(self, source: Path, part: Part, error: BuildError) -> None:
+    def _record_failure(self, source: Path, part: SourcePart, error: BuildError) -> None:
         """That of a program is of no interest."""
         part = replace(part, headers={**self.folder.headers, **part.headers})
         code = Preprocessor(self.compiler, self.flags, self.folder.path).code(source, part)

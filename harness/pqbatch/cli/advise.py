@@ -1,0 +1,61 @@
+"""pqbatch advise"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pqbatch.base import fileio
+from pqbatch.cli import options
+from pqbatch.errors import InputError
+
+_FORMATS = ("text", "md", "latex", "html")
+_RATES_PER_S = (0.001, 1e9)
+
+
+def advise_command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run, best with --per-call.")],
+    latency: Annotated[
+        str, typer.Option(metavar="TIME", help="For 99 requests in 100, as in 500us.")
+    ],
+    rate: Annotated[float, typer.Option(metavar="N", help="Requests a second.")],
+    cores: Annotated[int, typer.Option(metavar="N", min=1, help="Cores that serve them.")] = 1,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Only these implementations.")
+    ] = None,
+    op: options.Operations = None,
+    format_name: Annotated[
+        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex or html.")
+    ] = "text",
+    out: options.OutFile = None,
+    files: options.FilesFolder = None,
+) -> None:
+    """The batch size and the longest wait for a server's latency budget."""
+    from pqbatch.report.files import require_empty, write_files
+    from pqbatch.report.rehearsals import marked_chapter
+    from pqbatch.report.rendering import render
+    from pqbatch.results.reading import by_machine, load_run
+    from pqbatch.serving.answer import advice_chapter
+    from pqbatch.serving.policies import MOST_CORES, Demand
+    from pqbatch.serving.served import workloads
+
+    if not latency.strip()[-1:].isalpha():
+        raise InputError(f"--latency needs a unit, as in 500us or 2ms, not {latency!r}")
+    if not _RATES_PER_S[0] <= rate <= _RATES_PER_S[1] or cores > MOST_CORES:
+        raise InputError(
+            f"--rate takes 0.001 to 1e9 requests a second, and --cores up to {MOST_CORES}"
+        )
+    format_name = options.parse_choice("format", format_name, _FORMATS)
+    demand = Demand(1e9 * options.parse_seconds("--latency", latency), rate, cores)
+    fileio.require_new(out)
+    require_empty(files)
+    stored = load_run(folder)
+    chapters = [
+        advice_chapter(run, workloads(run, only or [], options.parse_list("--op", op)), demand)
+        for run in by_machine([stored])
+    ]
+    if stored.is_rehearsal:
+        chapters = list(map(marked_chapter, chapters))
+    if files:
+        write_files(chapters, files)
+    fileio.deliver(render([], format_name, leading=chapters), out)

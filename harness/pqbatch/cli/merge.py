@@ -1,0 +1,32 @@
+"""pqbatch merge"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pqbatch.base.progress import say
+from pqbatch.errors import exit_status
+from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
+
+
+def merge_command(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The merged run's folder.")],
+) -> int:
+    """Join shards or other runs into one. Each row keeps its machine."""
+    from pqbatch.fleet.merging import merge
+    from pqbatch.report.run_tables import machine_counts
+    from pqbatch.results import stand_ins
+    from pqbatch.results.environment import missing_shards
+
+    merged = merge(folders, out)
+    print(f"Merged {len(folders)} runs into {out}", *machine_counts(merged), sep="\n  ", flush=True)
+    if merged.is_rehearsal:
+        say(f"warning: {stand_ins.NOTICE}")
+    for lacking in missing_shards(merged.environment):
+        say(f"warning: this is only part of a sweep: it lacks shard {lacking}")
+    say(f"\nCSV:    {out / SUMMARY_FILE}\nReport: {out / REPORT_FILE}")
+    return exit_status(merged.environment["failed"])

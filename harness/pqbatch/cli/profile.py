@@ -1,0 +1,66 @@
+"""pqbatch profile"""
+
+from typing import Annotated
+
+import typer
+
+from pqbatch.base import fileio
+from pqbatch.base.progress import say
+from pqbatch.cli import options
+from pqbatch.errors import InputError, exit_status, unknown_name
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
+from pqbatch.plugins.kinds import SAME_KEY
+from pqbatch.plugins.randomness import fresh_seed
+
+
+def profile_command(
+    patterns: Annotated[
+        list[str], typer.Argument(metavar="PATTERN...", help="Implementations to measure.")
+    ],
+    op: options.Operations = None,
+    batch: options.Batches = None,
+    knob: options.Knobs = None,
+    format_name: Annotated[
+        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex or csv.")
+    ] = "text",
+    out: options.OutFile = None,
+    seed: options.Seed = None,
+    target: options.Target = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Stack use, code size and the share of time in hashing.
+
+    By default the batch fills the lanes once, and same-key operations are left out.
+    """
+    from pqbatch.profile import tables
+    from pqbatch.profile.footprints import measure
+
+    fileio.require_new(out)
+    format_name = options.parse_choice("format", format_name, tables.FORMATS)
+    named, sizes = options.parse_list("--op", op), options.parse_counts("--batch", batch)
+    catalog = options.open_catalog(target, "", timeout, patterns)
+    cases = [
+        Case(configuration, name, size)
+        for configuration in configure_all(catalog.select(patterns), options.parse_knobs(knob))
+        for size in sizes or [configuration.implementation.lanes]
+        for name, operation in configuration.implementation.operations.items()
+        if operation.timed
+    ]
+    known = {case.operation_name for case in cases}
+    for name in set(named) - known:
+        raise unknown_name("operation", name, known)
+    wanted = named or [name for name in known if not name.endswith(SAME_KEY)]
+    cases = [case for case in cases if case.operation_name in wanted]
+    for case in cases:
+        needs = item_bytes(case.operation, case.message_bytes)
+        require_memory(case.batch, needs, case.implementation.primitive)
+
+    profile = measure(cases, catalog, fresh_seed() if seed is None else seed)
+    if not profile.footprints and not profile.has_faults:
+        raise InputError(f"nothing was measured: {profile.left_out[0]}")
+    if format_name == "csv":
+        for reason in profile.left_out:
+            say(f"warning: {reason}")
+    fileio.deliver(tables.render(profile, catalog.machine.cpu, format_name), out)
+    return exit_status(profile.has_faults or catalog.load_faults)

@@ -1,0 +1,78 @@
+"""pqbatch reproduce"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pqbatch.base import paths
+from pqbatch.base.progress import say
+from pqbatch.cli import options
+from pqbatch.errors import command_line, exit_status
+from pqbatch.results.columns import REPORT_FILE
+
+_BUDGET, _QUICK_BUDGET = "420s", "40s"
+_BUILT_IN = sorted(file.stem for file in paths.NATIVE.glob("papers/*.toml"))
+
+
+def reproduce_command(
+    papers: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PAPER]...",
+            help=f"Built-in papers ({', '.join(_BUILT_IN)}) or paper files.",
+        ),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Take fewer rounds, and leave out the slow tables.")
+    ] = False,
+    others: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--with",
+            metavar="RUN",
+            help="A run's folder or archive, which fills in what this machine lacks.",
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    budget: Annotated[
+        str,
+        typer.Option(
+            metavar="TIME",
+            show_default=False,
+            help=f"Time for the timed rounds. [default: {_BUDGET}, or {_QUICK_BUDGET} with "
+            "--quick, and what a GPU needs]",
+        ),
+    ] = "",
+    out: options.RunFolder = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Published tables beside measured ones, with a verdict on each claim."""
+    budget_s = options.parse_seconds("--budget", budget or (_QUICK_BUDGET if quick else _BUDGET))
+    from pqbatch.papers.reading import find_papers
+    from pqbatch.papers.reproduce import Order, reproduce
+    from pqbatch.report.files import PLOTS, TABLES
+    from pqbatch.report.rendering import render
+
+    order = Order(
+        find_papers(papers or []), papers or [], quick, budget_s, others or [], not budget
+    )
+    catalog = options.open_catalog("", "", timeout)
+    result, archive = reproduce(order, catalog, out, seed, resume)
+    verdicts, *chapters = result.chapters()
+    brief = [replace(c, details=[p for p in c.details if not p.is_folded]) for c in chapters]
+    print(render([], leading=[*brief, verdicts]), end="", flush=True)
+    folder = result.folder
+    say(f"\nReport: {folder / REPORT_FILE}\nFor print: {folder / TABLES}, {folder / PLOTS}")
+    if archive:
+        say(
+            f"\nArchive: {archive}\nTo contribute this machine, commit that file under "
+            "results/reference/, or send it to someone who will.\nOn another machine, "
+            f"`{command_line(['reproduce', '--with', archive.name])}` fills in its verdicts."
+        )
+    elif result.is_rehearsal:
+        say("\nA rehearsal yields no archive to contribute.")
+    own = (run for run in result.runs if folder in (run.folder, run.folder.parent))
+    return exit_status(catalog.load_faults or any(run.environment.get("failed") for run in own))

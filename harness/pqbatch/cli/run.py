@@ -1,0 +1,121 @@
+"""pqbatch run"""
+
+import re
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from pqbatch.base.progress import say
+from pqbatch.cli import options
+from pqbatch.errors import InputError, exit_status
+from pqbatch.measure.request import Shard
+from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
+
+_PLACES = ("local", "slurm")
+_MOST_SHARDS = 1000  # as many as Slurm allows in an array by default
+
+
+def run_command(
+    patterns: options.Patterns = None,
+    op: options.Operations = None,
+    batch: options.Batches = None,
+    threads: options.Threads = None,
+    knob: options.Knobs = None,
+    baseline: Annotated[
+        str,
+        typer.Option(
+            metavar="IMPL|KNOB=VALUE",
+            show_default=False,
+            help="Give speedups against that implementation, or against each with that setting, "
+            "at the same batch size, in place of the batching gain.",
+        ),
+    ] = "",
+    tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,
+    metric: Annotated[
+        str,
+        typer.Option(
+            metavar="M", help="time, or instructions: counted by qemu, the hardware or valgrind."
+        ),
+    ] = TIME,
+    per_call: Annotated[
+        bool,
+        typer.Option(
+            "--per-call", help="Time many single calls, for the tail that `advise` needs."
+        ),
+    ] = False,
+    seed: options.Seed = None,
+    budget: options.Budget = None,
+    out: options.RunFolder = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
+    shard: Annotated[
+        str,
+        typer.Option(
+            metavar="I/N",
+            show_default=False,
+            help="Run only part I, from 1, of N. Rivals stay together; `merge` joins the parts.",
+        ),
+    ] = "",
+    on: Annotated[
+        str, typer.Option(metavar="WHERE", help="local, or slurm: as a job array of shards.")
+    ] = "local",
+    shards: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=_MOST_SHARDS,
+            help="With --on slurm: at most N jobs. [default: 8]",
+        ),
+    ] = None,
+    slurm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K=V", help="An option of sbatch, as in partition=arm; repeatable."),
+    ] = None,
+    target: options.Target = "",
+    emulator: options.Emulator = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Check, time, and write CSV and a report. With no PATTERN, the quick suite."""
+    request = replace(
+        options.request(patterns, op, batch, threads, knob, budget),
+        baseline=baseline.strip().lower(),
+        tuned=tuned,
+        per_call=per_call,
+        metric=options.parse_choice("metric", metric, METRICS),
+        shard=_parse_shard(shard) if shard else None,
+    )
+    place = options.parse_choice("place for --on", on, _PLACES)
+    if place == "slurm" and shard:
+        raise InputError("--on slurm submits every shard; give their number with --shards N")
+    if place != "slurm" and (shards or slurm):
+        raise InputError("--shards and --slurm need --on slurm; one shard here is --shard I/N")
+    if per_call and request.metric != TIME:
+        raise InputError("--per-call is for times; instructions are always counted call by call")
+    if request.metric == TIME and options.launch(target, emulator, timeout).target:
+        raise InputError(
+            f"{target} is emulated here, and emulated time is no measurement; add --metric "
+            "instructions"
+        )
+    catalog = options.open_catalog(target, emulator, timeout, request.patterns)
+    from pqbatch.fleet.sweep import run_on_slurm
+    from pqbatch.measure.run import run
+    from pqbatch.report.rendering import render, with_report
+
+    if place == "slurm":
+        result = run_on_slurm(request, catalog, out, seed, resume, shards, slurm or ())
+    else:
+        result = run(request, catalog, out, seed, resume, conclude=with_report)
+    print(render([result]), end="", flush=True)
+    say(f"\nCSV:    {result.folder / SUMMARY_FILE}\nReport: {result.folder / REPORT_FILE}")
+    return exit_status(result.environment.get("failed") or catalog.load_faults)
+
+
+def _parse_shard(text: str) -> Shard:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MOST_SHARDS:
+        raise InputError(
+            f"--shard takes I/N, like 2/4, with I from 1 to N and N up to {_MOST_SHARDS}, "
+            f"not {text!r}"
+        )
+    return Shard(int(match[1]), int(match[2]))

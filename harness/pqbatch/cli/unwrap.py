@@ -1,0 +1,24 @@
+"""pqbatch unwrap"""
+
+from typing import Annotated
+
+import typer
+
+from pqbatch.cli import options
+from pqbatch.toolchain.build_recipe import recipe_path
+from pqbatch.wrap import naming
+
+
+def unwrap_command(
+    patterns: Annotated[
+        list[str],
+        typer.Argument(metavar="PATTERN...", help="Globs over primitive/implementation."),
+    ],
+    target: options.Target = "",
+) -> None:
+    """Remove plug-ins that wrap or peers added. Their sources and stored runs are left alone."""
+    launch = options.launch(target, "", options.DEFAULT_TIMEOUT)
+    for name, file in naming.select_wrapped(patterns, launch.target).items():
+        file.unlink()
+        recipe_path(file).unlink(missing_ok=True)
+        print(f"removed {name}")

@@ -1,0 +1,188 @@
+"""pqbatch wrap"""
+
+import functools
+import itertools
+import shlex
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pqbatch.base.progress import say
+from pqbatch.base.text import one_line
+from pqbatch.cli import options
+from pqbatch.cli.status_lines import print_verdict
+from pqbatch.errors import (
+    ExitStatus,
+    FaultError,
+    InputError,
+    UnavailableError,
+    exit_status,
+    unknown_name,
+)
+from pqbatch.plugins.runner import Launch
+from pqbatch.wrap import naming
+from pqbatch.wrap.api import SIZE_MACROS
+from pqbatch.wrap.compiler import BuildError, Compiler, split_words
+from pqbatch.wrap.hints import MAX_LANES, NO_KAT, Hints
+from pqbatch.wrap.interface import RANDOM
+from pqbatch.wrap.prototypes import ORDERS
+from pqbatch.wrap.sanitizers import Sanitizers
+
+_Repeated = list[str] | None
+
+
+def _option(metavar: str, text: str, **settings: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False, **settings)
+
+
+def wrap_command(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/SCHEME/avx2.")
+    ],
+    name: Annotated[
+        str, _option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
+    ] = "",
+    cflags: Annotated[
+        _Repeated, _option("FLAGS", "Added after -O3 and the layout's flags. Each makes a build.")
+    ] = None,
+    cc: Annotated[_Repeated, _option("COMMAND", "The compiler. Each makes a build.")] = None,
+    sanitize: Annotated[
+        bool, typer.Option("--sanitize", help="Check it under ASan and UBSan, and save nothing.")
+    ] = False,
+    lanes: Annotated[int, _option("N", "It does N items in one call.", min=1, max=MAX_LANES)] = 1,
+    baseline: Annotated[
+        str, _option("IMPL", "The single-item code that its batching gain is against.")
+    ] = "",
+    layout: Annotated[str, _option("NAME", "pqclean, pqm4, supercop or nist.")] = "",
+    source: Annotated[
+        _Repeated, _option("GLOB", "Its sources, from DIR, in place of the layout's. Repeatable.")
+    ] = None,
+    header: Annotated[
+        _Repeated, _option("FILE", "A header to read in place of api.h. Repeatable.")
+    ] = None,
+    function: Annotated[
+        _Repeated, _option("OP=NAME", f"The function for {', '.join(ORDERS)} or {RANDOM}.")
+    ] = None,
+    arguments: Annotated[
+        _Repeated, _option("OP=A,B", "Its parameters in order: encaps=pk[],ct[],ss[],n.")
+    ] = None,
+    size: Annotated[
+        _Repeated, _option("FIELD=BYTES", "One item's pk, sk, ct, ss or sig, as a C expression.")
+    ] = None,
+    subroutine: Annotated[
+        _Repeated, _option("PATH", "SUPERCOP's code for it to call: crypto_sort/int32/avx2.")
+    ] = None,
+    kat: Annotated[
+        str, _option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
+    ] = "",
+    constant_time: Annotated[
+        bool,
+        typer.Option("--constant-time", help="It claims constant time, so a leak fails `check`."),
+    ] = False,
+    target: options.Target = "",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
+) -> int:
+    """Build unmodified PQClean, pqm4, SUPERCOP or NIST code as a plug-in, and check it.
+
+    The code runs with your rights. The plug-in goes to the folder PQBATCH_PLUGINS.
+    """
+    launch = options.launch(target, "", timeout)
+    hints = Hints(
+        layout=layout.strip().lower(),
+        lanes=lanes,
+        baseline=baseline.strip().lower(),
+        sources=tuple(source or ()),
+        headers=tuple(header or ()),
+        subroutines=tuple(each.strip("/") for each in subroutine or ()),
+        functions=_assignments("--function", function, [*ORDERS, RANDOM]),
+        arguments=_assignments("--arguments", arguments, ORDERS),
+        sizes=_assignments("--size", size, SIZE_MACROS),
+        kat=kat,
+        claims_constant_time=constant_time,
+    )
+    compilers, texts = [*dict.fromkeys(cc or [""])], [*dict.fromkeys(cflags or [""])]
+    flag_sets = [split_words("--cflags", text) for text in texts]
+    for command in compilers:
+        Compiler(launch.target, command)  # a missing one is refused before any build
+    suffixes = naming.build_suffixes(compilers, texts)
+    statuses = []
+    builds = itertools.product(compilers, flag_sets)
+    for (command, flags), suffix in zip(builds, suffixes, strict=True):
+        build = functools.partial(
+            _add, folder, name.lower(), replace(hints, compiler=command), suffix
+        )
+        try:
+            statuses.append(
+                _sanitize(build, command, flags, launch) if sanitize else build(flags, launch)
+            )
+        except BuildError as error:
+            if not suffix:
+                raise
+            say(f"error: {shlex.join([command or 'cc', *flags])}: {error}")
+            statuses.append(ExitStatus.BAD_INPUT)
+    return ExitStatus.WRONG if ExitStatus.WRONG in statuses else max(statuses)
+
+
+def _assignments(option: str, texts: _Repeated, keys: Collection[str]) -> dict[str, str]:
+    values = {}
+    for text in texts or ():
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not value:
+            raise InputError(f"{option} takes NAME=VALUE, with NAME one of {', '.join(keys)}")
+        if key.lower() not in keys:
+            raise unknown_name(f"name in {option}", key, keys)
+        values[key.lower()] = value
+    return values
+
+
+def _add(
+    folder: Path,
+    name: str,
+    hints: Hints,
+    suffix: str,
+    flags: Sequence[str],
+    launch: Launch,
+    keep: bool = True,
+) -> ExitStatus:
+    from pqbatch.wrap.install import wrap
+
+    try:
+        wrapped = wrap(folder, launch, name, flags, hints, suffix, keep)
+    except FaultError as fault:  # before it could be checked
+        fault.repeat = ()
+        say(fault.explain("No plug-in was added."))
+        return ExitStatus.WRONG
+    print_verdict(wrapped.implementation.configure(), wrapped.verdict)
+    for note in wrapped.notes:
+        say(one_line(note))
+    if not keep:
+        if wrapped.verdict.status == "skipped":
+            raise UnavailableError(f"the sanitizers saw nothing, since {wrapped.verdict.detail}")
+        return exit_status(wrapped.verdict.fault)
+    remarks = {
+        "skipped": ", unchecked: it is checked wherever it can run",
+        "failed": ". Neither gets a time until one is mended, unwrapped or named as the reference.",
+    }
+    remark = remarks.get(wrapped.verdict.status, "")
+    say(f"Saved as {wrapped.path}{remark}" if wrapped.path else "No plug-in was added.")
+    if wrapped.verdict.fault and not launch.target:
+        say("--sanitize may show the cause.")
+    return exit_status(wrapped.path is None or wrapped.verdict.fault)
+
+
+def _sanitize(
+    build: "functools.partial[ExitStatus]", command: str, flags: Sequence[str], launch: Launch
+) -> ExitStatus:
+    with tempfile.NamedTemporaryFile(prefix="pqbatch-sanitizers-") as log:
+        sanitizers = Sanitizers(command, launch, Path(log.name))
+        status = build([*sanitizers.flags, *flags], sanitizers.launch, keep=False)
+        findings = sanitizers.findings()
+    if findings:
+        say("\n  ".join(["error: the sanitizers found faults", *findings]))
+    else:
+        say("The sanitizers found nothing. A sanitized build is not saved.")
+    return exit_status(status or findings)

@@ -1,0 +1,115 @@
+"""What an unfinished run has done so far, kept on disk at every step so that it can resume."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from pqbatch.base.datafile import read_json
+from pqbatch.errors import InputError
+from pqbatch.plugins.case import case_label
+from pqbatch.results.columns import CASE_COLUMNS, FORMAT_VERSION, TIME
+from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
+from pqbatch.results.summary import GroupCounts, GroupSamples, Row
+
+
+@dataclass
+class Checkpoint:
+    format_version: int = FORMAT_VERSION
+    failed: dict[str, str] = field(default_factory=dict)  # reasons, by implementation
+    skipped: dict[str, str] = field(default_factory=dict)  # reasons, by case
+    proofs: dict[str, str] = field(default_factory=dict)  # by case
+    omitted_checks: dict[str, str] = field(default_factory=dict)  # by case
+    paces: dict[str, dict[str, Any]] = field(default_factory=dict)  # by case, from calibration
+    recalling: list[str] = field(default_factory=list)  # cases that get no input twice
+    repeats: dict[str, int] = field(default_factory=dict)  # by case; see timing/stalls.py
+    setups: dict[str, str] = field(default_factory=dict)  # by case
+    # The rest are by group.
+    efforts: dict[str, list[int]] = field(default_factory=dict)  # planned processes, and rounds
+    first_processes: dict[str, int] = field(default_factory=dict)  # which make it complete
+    processes_done: dict[str, int] = field(default_factory=dict)
+    # By case too: its slices and its distinct inputs in one process.
+    slices: dict[str, dict[str, int]] = field(default_factory=dict)
+    distinct_inputs: dict[str, dict[str, int]] = field(default_factory=dict)
+    process_s: dict[str, float] = field(default_factory=dict)  # what the latest took
+    spent_s: float = 0.0
+    device_budget_s: float = 0.0  # by which a default budget has grown
+
+
+class Journal:
+    """The checkpoint says which samples count, so it is written after they are added and before
+    they are removed. Any others that a kill left in samples.csv are dropped on opening."""
+
+    def __init__(self, folder: RunFolder, metric: str) -> None:
+        self.metric = metric
+        self._figures: dict[str, GroupSamples] = {}
+        self._folder = folder
+        path = folder.path / CHECKPOINT_FILE
+        try:
+            self.state = (
+                Checkpoint(**read_json(path, FORMAT_VERSION)) if path.exists() else Checkpoint()
+            )
+        except TypeError:
+            raise InputError(f"{path} is damaged; start a new run") from None
+        self.samples: dict[str, list[Row]] = {}
+        for row in folder.read_samples():
+            self.samples.setdefault(row["group"], []).append(row)
+        for group, done in list(self.state.processes_done.items()):
+            rows = [row for row in self.samples.get(group, []) if row["process"] < done]
+            found, expected = _slices_by_case(rows), self.state.slices.get(group, {})
+            if any(found[case] != done * n for case, n in expected.items() if self._stands(case)):
+                del self.state.processes_done[group]  # rows are missing, so it starts again
+        self._drop_samples_that_do_not_count()
+
+    def save(self) -> None:
+        self._folder.write_json(CHECKPOINT_FILE, vars(self.state))
+
+    def is_complete(self, group: str) -> bool:
+        """Say whether it has its figures. More processes may still make them more precise."""
+        first = self.state.first_processes.get(group)
+        return first is not None and self.state.processes_done.get(group, 0) >= first
+
+    def figures(self, group: str) -> GroupSamples:
+        if group not in self._figures:
+            kind = GroupSamples if self.metric == TIME else GroupCounts
+            self._figures[group] = kind(self.samples.get(group, []))
+        return self._figures[group]
+
+    def add_process(self, group: str, rows: list[Row], seconds: float) -> None:
+        process = self.state.processes_done.get(group, 0)
+        rows = [{**row, "group": group, "process": process} for row in rows]
+        self._folder.append_samples(rows)
+        self.figures(group).add(rows)
+        self.samples.setdefault(group, []).extend(rows)
+        self.state.processes_done[group] = process + 1
+        self.state.slices[group] = dict(_slices_by_case(rows))
+        self.state.spent_s += seconds
+        self.save()
+
+    def fail(self, implementation: str, reason: str) -> None:
+        """Record a failure, and take back every time of that implementation."""
+        self.state.failed.setdefault(implementation, reason)
+        self.save()
+        self._drop_samples_that_do_not_count()
+
+    def restart(self, group: str) -> None:
+        self.state.processes_done.pop(group, None)
+        self.save()
+        self._drop_samples_that_do_not_count()
+
+    def _stands(self, case: str) -> bool:
+        return case.partition(" ")[0] not in self.state.failed
+
+    def _drop_samples_that_do_not_count(self) -> None:
+        def counts(row: Row) -> bool:
+            finished = row["process"] < self.state.processes_done.get(row["group"], 0)
+            return (
+                finished and f"{row['primitive']}/{row['implementation']}" not in self.state.failed
+            )
+
+        self._figures.clear()
+        self.samples = {group: list(filter(counts, rows)) for group, rows in self.samples.items()}
+        self._folder.write_samples(row for rows in self.samples.values() for row in rows)
+
+
+def _slices_by_case(rows: list[Row]) -> Counter[str]:
+    return Counter(case_label(*(row[name] for name in CASE_COLUMNS)) for row in rows)

@@ -1,0 +1,52 @@
+"""Tells a pause that the kernel could not see from a slow call, by making the same calls again.
+
+Some hypervisors take a CPU away and do not say so. A slice that is far too long may be that, or an
+input that is slow, and only a repeat of its process can tell which.
+"""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pqbatch.plugins.case import case_label
+from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+
+Row = dict[str, Any]
+
+# A slice is suspect at so many times the median, if that also moves its process's mean by so much.
+_TIMES_THE_MEDIAN, _SHARE_OF_THE_MEAN = 4, 0.2
+# Code may also be slow at random, and then only the count shows it: a case's second stall in this
+# many processes is taken for its own.
+_PROCESSES_FOR_A_STALL = 10
+
+
+def drop(row: Row) -> None:
+    """Leave a slice out of every figure, for having been interrupted."""
+    row |= {**dict.fromkeys(MEASURES), "lost_ns": row["lost_ns"] + (row["ns"] or 0)}
+
+
+def drop_stalls(
+    rows: Sequence[Row], repeat: Callable[[], Sequence[Row]], process: int, tried: dict[str, int]
+) -> None:
+    """Drop the suspect slices of each case that has none when the process is repeated.
+
+    `tried` counts the repeats that each case has had, and is brought up to date.
+    """
+    allowed = 1 + process // _PROCESSES_FOR_A_STALL
+    suspects = [(case, row) for case, row in _suspects(rows) if tried.get(case, 0) < allowed]
+    if suspects:
+        slow_again = {case for case, _ in _suspects(repeat())}
+        for case, row in suspects:
+            if case not in slow_again and tried.get(case, 0) < allowed:
+                drop(row)
+            tried[case] = tried.get(case, 0) + 1
+
+
+def _suspects(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
+    by_case: dict[str, list[Row]] = {}
+    for row in (row for row in rows if row["ns"]):
+        by_case.setdefault(case_label(*(row[name] for name in CASE_COLUMNS)), []).append(row)
+    for case, slices in by_case.items():
+        usual = statistics.median(row["ns"] for row in slices)
+        limit = usual * max(_TIMES_THE_MEDIAN, 1 + _SHARE_OF_THE_MEAN * len(slices))
+        yield from ((case, row) for row in slices if row["ns"] > limit)

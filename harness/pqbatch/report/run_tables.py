@@ -1,0 +1,268 @@
+"""A run as tables of plain text, for any of the formats."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from pqbatch.base.text import one_line
+from pqbatch.report.advice import SERIES_COLUMNS, advise_rows
+from pqbatch.report.table import Table
+from pqbatch.report.units import Unit, blocks_of, cost_text, figure, fitting_unit, piece_of
+from pqbatch.results.choosing import budget_to_try
+from pqbatch.results.columns import FOUR_CALLS, INSTRUCTIONS, TOO_FEW
+from pqbatch.results.reading import Run, records
+
+Row = Mapping[Any, Any]
+
+_OTHER_ISA = "†"
+_OTHER_ISA_NOTE = f"{_OTHER_ISA} The baseline uses another instruction set."
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The measured rows of one primitive and operation."""
+
+    title: str
+    rows: pd.DataFrame
+    unit: Unit
+
+    @cached_property
+    def is_counted(self) -> bool:
+        return any(row["metric"] == INSTRUCTIONS for row in self.cases.values())
+
+    @cached_property
+    def has_ranges(self) -> bool:
+        """Say whether its brackets are ranges, and no intervals."""
+        return any(row["method"] == FOUR_CALLS for row in self.cases.values())
+
+    # Plain rows, since pandas takes milliseconds over each of a large run's thousands of series.
+    @cached_property
+    def cases(self) -> dict[str, Row]:
+        """The rows by case, with their shown `cost` and a batch's `latency` in the topic's unit."""
+        column, scale = f"{self.unit.clock}_per_item", self.unit.scale
+        return {
+            row["case"]: row
+            | {"cost": row[column] / scale / blocks_of(row)}
+            | {"latency": row[column] / scale * row["batch"]}
+            for row in records(self.rows)
+        }
+
+    @cached_property
+    def lines(self) -> list[list[Row]]:
+        """The rows of each series, in order of batch size."""
+        found: dict[tuple[object, ...], list[Row]] = {}
+        for row in self.cases.values():
+            found.setdefault(tuple(row[name] for name in SERIES_COLUMNS), []).append(row)
+        return [sorted(rows, key=lambda row: row["batch"]) for rows in found.values()]
+
+    def series(self) -> Iterator[pd.DataFrame]:
+        for _, rows in self.rows.groupby(SERIES_COLUMNS, sort=False):
+            yield rows.sort_values("batch")
+
+
+def topics(run: Run, unit: Unit | None) -> list[Topic]:
+    timed = run.summary[run.summary["status"] == "ok"]
+    if run.is_imported:  # its own tables have every row; a topic is for a sweep of batch sizes
+        timed = timed.drop_duplicates("case", keep="last")
+        timed = timed[timed.groupby(["primitive", "operation"])["batch"].transform("nunique") > 1]
+    units = {str(name): unit or fitting_unit(rows) for name, rows in timed.groupby("primitive")}
+    return [
+        Topic(f"{primitive} {operation}", rows, units[str(primitive)])
+        for (primitive, operation), rows in timed.groupby(["primitive", "operation"], sort=False)
+    ]
+
+
+def series_name(row: Row) -> str:
+    threads = f"({row['threads']} threads)" if row["threads"] > 1 else ""
+    # Code that leaves out a check does less, so no table may show its time without saying so.
+    omitted = " ".join(f"(no {name} check)" for name in row.get("omitted_checks", "").split())
+    return " ".join(filter(None, [row["implementation"], row["knobs"], threads, omitted]))
+
+
+def name_across_runs(rows: Sequence[Row]) -> str:
+    """Return the name of one case's rows, which other builds may have given other checks."""
+    if len({row["omitted_checks"] for row in rows}) == 1:
+        return series_name(rows[0])
+    return f"{series_name({**rows[0], 'omitted_checks': ''})} (the runs differ in input checks)"
+
+
+def timing_table(topic: Topic) -> Table:
+    rows = [
+        [
+            series_name(row),
+            str(row["batch"]),
+            figure(row["cost"]),
+            _margin(row, f"{topic.unit.clock}_per_item"),
+            figure(row["latency"]),
+            _ratio(row, "speedup"),
+            _baseline_name(row, row["baseline"], topic.cases) or row["detail"],
+        ]
+        for line in topic.lines
+        for row in line
+    ]
+    symbol = topic.unit.symbol
+    headings = [
+        "implementation",
+        "batch",
+        f"{symbol}/{piece_of(topic.rows)}",
+        "±",
+        f"{symbol}/batch",
+    ]
+    headings += [f"{'times fewer' if topic.is_counted else 'speedup'} {_ends([topic])}", "against"]
+    notes = [*_isa_notes(rows), *_single_item_notes(topic)]
+    if blocks := next((row for row in topic.cases.values() if blocks_of(row) > 1), None):
+        notes.append(f"An item of a batch is {blocks_of(blocks):g} {blocks['block']}s.")
+    return Table(topic.title, headings, "lrrrrrl", rows, notes)
+
+
+def _single_item_notes(topic: Topic) -> Iterator[str]:
+    """Where the instruction sets are the same, the two are the same code at batch 1."""
+    for row in (line[0] for line in topic.lines if line[0]["single_item_speedup"] > 0):
+        declared = topic.cases.get(row["single_item_baseline"])
+        if declared and declared["cpu_features"] != row["cpu_features"]:
+            yield (
+                f"With no batching, the instruction set of {series_name(row)} gives "
+                f"{interval(row, 'single_item_speedup')} over {series_name(declared)}."
+            )
+
+
+def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Table:
+    rows, doubts = [], []
+    for topic in all_topics:
+        for line in (line for line in topic.lines if len(line) > 1):
+            advice = advise_rows(line)
+            doubts += [advice.more_budget] * bool(advice.more_budget)
+            row = next((row for row in line if row["batch"] == advice.recommended), None)
+            row = row or topic.cases.get(line[0]["gain_baseline"], line[0])
+            is_open = bool(advice.more_budget and advice.break_even)
+            never = "none" if any(row["gain"] > 0 for row in line) else "unknown"
+            rows.append(
+                [
+                    topic.title,
+                    series_name(line[0]),
+                    f"{advice.recommended}{' or more' * is_open}",
+                    cost_text(row["cost"], topic.unit, row),
+                    f"{figure(row['latency'])} {topic.unit.symbol}",
+                    str(advice.break_even or ("cannot tell" if advice.more_budget else never)),
+                    _ratio(row, "gain"),
+                    _baseline_name(row, row["gain_baseline"], topic.cases),
+                ]
+            )
+    counted = any(topic.is_counted for topic in all_topics)
+    headings = ["operation", "implementation", "use", "per item"]
+    headings += ["per batch" if counted else "latency", "break-even", f"gain {_ends(all_topics)}"]
+    notes = [
+        "Use: 1, unless a batch was shown to gain; then the smallest that none beats by 5%.",
+        "Break-even: the smallest batch from which on it was shown to beat single-item code.",
+        *_doubt_notes(doubts, budget_s, counted),
+        *_isa_notes(rows),
+    ]
+    title = "Which batch size " + ("saves instructions?" if counted else "should I use?")
+    return Table(title, [*headings, "against"], "llrrrrrl", rows, notes)
+
+
+def _doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) -> list[str]:
+    most = max(filter(math.isfinite, doubts), default=0)
+    remedy = ""
+    if most and not is_counted:
+        remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
+    return [f"In doubt: the run neither shows a further gain nor rules one out{remedy}."] * bool(
+        doubts
+    )
+
+
+def floor_table(all_topics: list[Topic]) -> Table:
+    rows = _against_sum(all_topics, "floor", lambda row: row["over_floor"])
+    headings = ["operation", "implementation", "batch", "floor", "per item"]
+    headings.append(f"over floor {_ends(all_topics)}")
+    notes = [
+        "Floor: the hash blocks needed, times this run's cost of a block on that instruction set.",
+        "Batch: the size that came nearest. Code that skips part of each block can go below 1.",
+    ]
+    return Table("How near the floor?", headings, "llrrrr", rows, notes)
+
+
+def prediction_table(all_topics: list[Topic]) -> Table:
+    rows = _against_sum(all_topics, "predicted", lambda row: -row["batch"])
+    headings = ["operation", "implementation", "batch", "predicted", "measured"]
+    headings.append(f"ratio {_ends(all_topics)}")
+    notes = [
+        "Predicted: the method's counts of field operations, times this run's cost of each.",
+        "Code that shares reductions among products goes below 1. summary.csv has the other sizes.",
+    ]
+    return Table("Do the operation counts predict it?", headings, "llrrrr", rows, notes)
+
+
+def _against_sum(
+    all_topics: list[Topic], name: str, rank: Callable[[Row], float]
+) -> list[list[str]]:
+    rows = []
+    for topic in all_topics:
+        unit = topic.unit if topic.unit.is_time else fitting_unit(topic.rows)
+        for line in topic.lines:
+            if compared := [row for row in line if row[f"over_{name}"] > 0]:
+                row = min(compared, key=rank)
+                both = (row[f"{name}_{unit.clock}_per_item"], row[f"{unit.clock}_per_item"])
+                costs = [f"{figure(cost / unit.scale)} {unit.symbol}" for cost in both]
+                ratio = interval(row, f"over_{name}")
+                rows.append([topic.title, series_name(row), str(row["batch"]), *costs, ratio])
+    return rows
+
+
+def untimed_table(run: Run) -> Table:
+    untimed = run.summary[run.summary["status"] != "ok"]
+    keys = ["primitive", "implementation", "status", "detail"]
+    rows = [
+        [f"{primitive}/{implementation}", str(status), _which_cases(cases), str(detail)]
+        for (primitive, implementation, status, detail), cases in untimed.groupby(keys, sort=False)
+    ]
+    title = "Not counted" if run.is_counted else "Not timed"
+    return Table(title, ["implementation", "status", "cases", "reason"], "llll", rows)
+
+
+def machine_counts(run: Run) -> Iterator[str]:
+    """Yield a line for each machine, with how many of its rows have each status."""
+    for machine, rows in run.summary.groupby("machine", sort=False):
+        counts = ", ".join(f"{n} {status}" for status, n in rows["status"].value_counts().items())
+        yield one_line(f"{machine}: {counts}")
+
+
+def _ends(all_topics: list[Topic]) -> str:
+    return "[range]" if any(topic.has_ranges for topic in all_topics) else "[95%]"
+
+
+def _which_cases(cases: pd.DataFrame) -> str:
+    return f"{len(cases)} at batch {', '.join(map(str, sorted(set(cases['batch']))))}"
+
+
+def _margin(row: Row, column: str) -> str:
+    high, value = row.get(f"{column}_high", math.nan), row[column]
+    return f"{high / value - 1:.1%}" if high >= value > 0 else ""
+
+
+def _ratio(row: Row, column: str) -> str:
+    if pd.isna(row[column]):
+        return TOO_FEW if TOO_FEW in row["detail"] else ""
+    if row["case"] == row["baseline" if column == "speedup" else "gain_baseline"]:
+        return "baseline"
+    return interval(row, column)
+
+
+def interval(row: Row, column: str) -> str:
+    return f"{row[column]:.2f}x [{row[f'{column}_low']:.2f}, {row[f'{column}_high']:.2f}]"
+
+
+def _baseline_name(row: Row, label: str, cases: Mapping[str, Row]) -> str:
+    if label not in cases:
+        return label
+    baseline = cases[label]
+    mark = f" {_OTHER_ISA}" * (baseline["cpu_features"] != row["cpu_features"])
+    return f"{series_name(baseline)}, batch {baseline['batch']}{mark}"
+
+
+def _isa_notes(rows: list[list[str]]) -> list[str]:
+    return [_OTHER_ISA_NOTE] * any(row[-1].endswith(_OTHER_ISA) for row in rows)

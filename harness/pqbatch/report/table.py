@@ -1,0 +1,124 @@
+"""A table as text, Markdown, CSV and LaTeX. Names from plug-ins and files stay plain text."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pqbatch.base import fileio
+from pqbatch.base.text import one_line
+from pqbatch.errors import unknown_name
+from pqbatch.report import booktabs
+from pqbatch.results.columns import inert
+
+_NOTE_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: list[str]
+    alignment: str  # l or r for each column
+    rows: list[list[str]]
+    notes: list[str] = field(default_factory=list)
+
+    def save(self, path: str | Path) -> None:
+        """Write a .md, .csv or .tex file."""
+        suffix = Path(path).suffix.lower().lstrip(".")
+        if suffix not in TABLE_FORMATS:
+            raise unknown_name("table format", suffix, TABLE_FORMATS)
+        fileio.replace_file(Path(path), "\n".join(TABLE_FORMATS[suffix](self)) + "\n")
+
+    def __str__(self) -> str:
+        return "\n".join(terminal_lines(self))
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(markdown_lines(self)).replace("###", "####", 1)
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_<>|&$~]|\](?=[(\[:])|^[#+-]", r"\\\g<0>", one_line(text).strip())
+
+
+def escape_latex(text: str) -> str:
+    return booktabs.escape(one_line(text))
+
+
+def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    rows = [[escape(cell) for cell in row] for row in [table.headings, *table.rows]]
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        [
+            cell.ljust(width) if side == "l" else cell.rjust(width)
+            for cell, width, side in zip(row, widths, table.alignment, strict=True)
+        ]
+        for row in rows
+    ]
+
+
+def terminal_lines(table: Table) -> Iterator[str]:
+    yield one_line(table.title)
+    yield from (f"  {'  '.join(row)}".rstrip() for row in _aligned(table, one_line))
+    for note in table.notes:
+        lines = textwrap.wrap(one_line(note), _NOTE_WIDTH, break_on_hyphens=False)
+        yield from (f"  {line}" for line in lines)
+
+
+def markdown_lines(table: Table) -> Iterator[str]:
+    headings, *rows = _aligned(table, escape_markdown)
+    rule = [
+        "-" * len(heading) if side == "l" else ":".rjust(len(heading), "-")
+        for heading, side in zip(headings, table.alignment, strict=True)
+    ]
+    yield f"### {escape_markdown(table.title)}\n"
+    yield from (f"| {' | '.join(row)} |" for row in [headings, rule, *rows])
+    yield from (f"\n{escape_markdown(note)}" for note in table.notes)
+
+
+def _csv_lines(table: Table) -> Iterator[str]:
+    text = io.StringIO()
+    rows = ([inert(one_line(cell)) for cell in row] for row in [table.headings, *table.rows])
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    yield from text.getvalue().splitlines()
+
+
+def latex_lines(table: Table) -> Iterator[str]:
+    rows = [list(map(one_line, row)) for row in [table.headings, *table.rows]]
+    notes = [escape_latex(note) for note in table.notes]
+    return booktabs.floats(escape_latex(table.title), rows, table.alignment, notes)
+
+
+TABLE_FORMATS = {"md": markdown_lines, "csv": _csv_lines, "tex": latex_lines}
+
+
+def _document(
+    heading: str,
+    tables: Sequence[Table],
+    lines: Callable[[Table], Iterator[str]],
+    warnings: Sequence[str],
+) -> str:
+    return (
+        "\n\n".join([heading, *("\n".join(lines(t)) for t in tables if t.rows), *warnings]) + "\n"
+    )
+
+
+def terminal(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+    shown = [f"warning: {one_line(warning)}" for warning in warnings]
+    return _document(one_line(heading), tables, terminal_lines, shown)
+
+
+def markdown(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+    shown = [f"**Warning:** {escape_markdown(warning)}" for warning in warnings]
+    return _document(f"## {escape_markdown(heading)}", tables, markdown_lines, shown)
+
+
+def latex(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+    shown = [f"% Warning: {one_line(warning)}" for warning in warnings]
+    heading = f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."
+    return booktabs.with_page_breaks(_document(heading, tables, latex_lines, shown))
+
+
+DOCUMENTS = {"text": terminal, "md": markdown, "latex": latex}

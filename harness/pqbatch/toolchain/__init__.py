@@ -1,0 +1,1 @@
+"""Compilers and binutils, and the recipes by which plug-ins are built again."""

@@ -1,0 +1,89 @@
+"""NAME.recipe.json beside a plug-in: how to build it again."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from pqbatch.base.datafile import Table, read_json
+from pqbatch.errors import InputError, UnavailableError
+from pqbatch.toolchain.tools import c_compiler
+
+FORMAT_VERSION = 1
+GENERATED = "@GENERATED@"  # in sources and flags, the folder that holds the generated files
+
+
+@dataclass(frozen=True)
+class TranslationUnit:
+    sources: Sequence[str]
+    flags: Sequence[str]
+
+
+@dataclass(frozen=True)
+class BuildRecipe:
+    compiler: Sequence[str]
+    units: Sequence[TranslationUnit]  # in the order of linking
+    libraries: Sequence[str] = ()  # options of the linker
+    directory: str = "."  # what paths start from; itself, from the recipe's folder
+    generated: Mapping[str, str] = field(default_factory=dict)  # texts by file name
+    sha256: Mapping[str, str] = field(default_factory=dict)  # of files that must not have changed
+
+    def as_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n"
+
+
+def digests(files: Iterable[Path]) -> dict[str, str]:
+    return {str(file): _digest(file) for file in files}
+
+
+def _digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def recipe_path(plugin: Path) -> Path:
+    return plugin.with_suffix(".recipe.json")
+
+
+def read_recipe(plugin: Path) -> BuildRecipe:
+    """Return a recipe whose sources are at hand, and are those that the plug-in was built from."""
+    path = recipe_path(plugin)
+    if not path.exists():
+        raise UnavailableError(f"following it means building it again, and there is no {path}")
+    try:
+        recipe = _parse(path)
+    except InputError as error:
+        raise UnavailableError(str(error)) from None
+    sources = [each for unit in recipe.units for each in unit.sources if GENERATED not in each]
+    for name in [".", *sources, *recipe.sha256]:
+        source = Path(recipe.directory, name)
+        if not source.exists():
+            raise UnavailableError(f"following it means building it again, and {source} is gone")
+        if name in recipe.sha256 and recipe.sha256[name] != _digest(source):
+            raise UnavailableError(f"{source} has changed since the plug-in was built")
+    return recipe
+
+
+def _parse(path: Path) -> BuildRecipe:
+    top = Table(read_json(path, FORMAT_VERSION), str(path))
+    top.allow_only(["format_version", *BuildRecipe.__dataclass_fields__])
+    units = []
+    for unit in top.tables("units"):
+        unit.allow_only(TranslationUnit.__dataclass_fields__)
+        units.append(TranslationUnit(unit.get_list("sources", str), unit.get_list("flags", str)))
+    recipe = BuildRecipe(
+        top.get_list("compiler", str) or shlex.split(c_compiler()),
+        units,
+        top.get_list("libraries", str),
+        str(path.parent / top.get("directory", str, ".")),
+        *(top.table(key).values_of(str) for key in ("generated", "sha256")),
+    )
+    if not any(unit.sources for unit in units):
+        raise InputError(f"{path} names no sources")
+    if "\\u0000" in recipe.as_json():
+        raise InputError(f"{path} has a NUL character")
+    for name in recipe.generated:
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise InputError(f"{path}: the generated file {name} would be outside its folder")
+    return recipe
