@@ -24,7 +24,7 @@ from load import busy_loops
 
 from pqbatch.base import fileio, paths
 from pqbatch.errors import ExitStatus
-from pqbatch.gate.selectors import Key
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.machine import usable_cores
 from pqbatch.plugins.runner import Launch
@@ -45,7 +45,7 @@ Record = dict[str, Any]
 @dataclass(frozen=True)
 class Suite:
     objects: Path  # CMake's, of the Saber plug-ins
-    keys: list[Key]
+    keys: list[CaseName]
     catalog: Catalog
 
     def link(self, folder: Path, padding: int = 0) -> None:
@@ -60,7 +60,7 @@ class Suite:
             output = folder / f"{plugin}.so"
             subprocess.run(["c++", *flags, pad, *objects, "-o", output], check=True)
 
-    def plant(self, folder: Path, key: Key, percent: int, one_in: int) -> None:
+    def plant(self, folder: Path, key: CaseName, percent: int, one_in: int) -> None:
         plugin = folder / self.catalog.implementations[key.owner].plugin.path.name
         real = plugin.rename(plugin.with_suffix(f".under-{percent}"))
         texts = {"REAL": real, "PRIMITIVE": key.primitive}
@@ -78,11 +78,11 @@ def choose_suite(build: Path) -> Suite:
     if not objects.is_dir():
         sys.exit(f"{objects} is missing; run `make build`, or name a build with --build")
     catalog = Catalog.of_folders(Launch(), [paths.built_in_plugins()])
-    keys: list[Key] = []
+    keys: list[CaseName] = []
     for primitive in ("saber", "lightsaber", "firesaber"):
         if len(keys) < CASES:
             keys += [
-                Key(primitive, each.name, operation, batch, 1, ())
+                CaseName(primitive, each.name, operation, batch, 1, "")
                 for each in catalog.of_primitive(primitive)
                 if not catalog.why_not_runnable(each)
                 for operation in each.operations

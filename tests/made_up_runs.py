@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from pqbatch.papers.paper import CaseName
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.columns import SAMPLE_COLUMNS, SUMMARY_COLUMNS
 from pqbatch.results.folder import csv_text
 

@@ -3,12 +3,13 @@
 import json
 import random
 
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.columns import CASE_COLUMNS, TOTALS
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.summary import GroupCounts, GroupSamples, estimate_columns
 
-SINGLE = ("p", "one", "op", 1, 1, "")
-WIDE = ("p", "four", "op", 4, 1, "")
+SINGLE = CaseName("p", "one", "op", 1, 1, "")
+WIDE = CaseName("p", "four", "op", 4, 1, "")
 BASELINE = "p/one op batch=1 threads=1"
 COSTS = {SINGLE: 9000.0, WIDE: 3000.0}
 
@@ -31,6 +32,7 @@ def store(folder, costs=COSTS, *, cpu="X", metric="time", processes=5, rounds=5,
     """`changes` may give seed, spread, architecture, `row` cells and keys of the environment."""
     seed, spread = changes.pop("seed", folder.name), changes.pop("spread", 0.01)
     figures = GroupSamples if metric == "time" else GroupCounts
+    costs = {CaseName(*case): cost for case, cost in costs.items()}
     samples = list(slices(costs, seed, processes, rounds, figures.measure, spread))
     group = figures(samples)
     cells = {"status": "ok", "metric": metric, "machine": cpu, "build": "p-1", "distinct_inputs": 9}

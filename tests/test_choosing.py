@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from made_up_runs import make_run
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import statistics
 from pqbatch.results.choosing import budget_to_try, choose
 from pqbatch.results.pairing import Pairs
@@ -60,5 +61,5 @@ def test_a_budget_is_named_in_round_figures():
 def test_a_setting_is_left_unless_paired_rounds_show_a_better(tmp_path, processes, cost, threads):
     costs = {"p/i op batch=8": 100_000, "p/i op batch=8 threads=2": 1000 * cost}
     pairs = Pairs(load_run(make_run(tmp_path / "run", [costs], processes, noise=0.05)))
-    settings = [("p", "i", "op", 8, count, "") for count in (1, 2)]
+    settings = [CaseName("p", "i", "op", 8, count, "") for count in (1, 2)]
     assert choose(settings, pairs.speedup).chosen == settings[threads - 1]

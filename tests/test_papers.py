@@ -9,9 +9,9 @@ from made_up_runs import make_run
 from pqbatch import analysis
 from pqbatch.errors import InputError
 from pqbatch.papers import verdicts
-from pqbatch.papers.paper import CaseName
 from pqbatch.papers.planning import plan_experiments
 from pqbatch.papers.reading import find_papers, read_paper
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.statistics import Estimate
 
 PAPER = """format_version = 1

@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError
-from pqbatch.gate.selectors import Key, Selector
+from pqbatch.gate.selectors import Selector
+from pqbatch.plugins.case_name import CaseName
 
 FILE_NAME = "pqbatch.toml"
 FORMAT_VERSION = 1
@@ -64,14 +65,14 @@ class Config:
     def selectors(self) -> list[Selector]:
         return [selector for entry in self.cases for selector in entry.selectors]
 
-    def threshold_of(self, key: Key) -> float:
+    def threshold_of(self, key: CaseName) -> float:
         own = [entry.threshold for entry in self._entries(key) if entry.threshold is not None]
         return own[-1] if own else self.threshold
 
-    def pins(self, key: Key) -> bool:
+    def pins(self, key: CaseName) -> bool:
         return key.threads == 1 and all(entry.pin for entry in self._entries(key))
 
-    def _entries(self, key: Key) -> list[Cases]:
+    def _entries(self, key: CaseName) -> list[Cases]:
         return [entry for entry in self.cases if any(s.matches(key) for s in entry.selectors)]
 
 

@@ -16,7 +16,7 @@ from pqbatch.gate.regress import GateAnswer
 from pqbatch.gate.sequential import GateVerdict
 from pqbatch.gate.sides import Side
 from pqbatch.gate.suite import BuildPair
-from pqbatch.results.columns import CASE_COLUMNS, MEANS, TIME
+from pqbatch.results.columns import MEANS, TIME
 
 FORMAT_VERSION = 1
 # What only our file of each name begins with, in every released version. The last three are empty
@@ -115,8 +115,8 @@ def _case_record(pair: BuildPair) -> dict[str, Any]:
     base, head = summary.mean_costs(pair) if pair.ratio else (None, None)
     low, high = pair.ratio[1:3] if pair.ratio and summary.is_bounded(pair) else (None, None)
     return {
-        "case": str(pair.key),
-        **dict(zip(CASE_COLUMNS, (*pair.key[:5], pair.key.knob_text), strict=True)),
+        "case": str(pair.name),
+        **pair.name._asdict(),
         "verdict": pair.outcome.value,
         "notes": pair.notes,
         "threshold": pair.threshold,
@@ -153,9 +153,9 @@ def _junit(answer: GateAnswer) -> str:
         )
     for pair in answer.pairs:
         assert pair.outcome
-        verdict, title = pair.outcome.value, str(pair.key).partition(" ")[2]
+        verdict, title = pair.outcome.value, str(pair.name).partition(" ")[2]
         message = "; ".join([f"{verdict} {summary.change(pair)}".strip(), *pair.notes])
-        add(pair.key.owner, title, tags.get(pair.outcome), verdict, message)
+        add(pair.name.owner, title, tags.get(pair.outcome), verdict, message)
     totals = {"tests": "", "failures": "/failure", "errors": "/error", "skipped": "/skipped"}
     for total, tag in totals.items():
         suite.set(total, str(len(suite.findall(f"testcase{tag}"))))
@@ -169,7 +169,7 @@ def _github_benchmark(answer: GateAnswer) -> list[dict[str, Any]]:
     cpu = answer.head.catalog.machine.cpu
     return [
         {
-            "name": f"{pair.key} ({series})",
+            "name": f"{pair.name} ({series})",
             "unit": f"{_unit(answer)}/item",
             "value": summary.mean_costs(pair)[1],
             "extra": f"{summary.change(pair)} against {answer.base.origin.label}\n{cpu}",
@@ -183,7 +183,7 @@ def _bencher(answer: GateAnswer) -> dict[str, Any]:
     cost = "latency" if answer.question.metric == TIME else "instructions"
     bounds = ("value", "lower_value", "upper_value")
     return {
-        str(pair.key): {
+        str(pair.name): {
             cost: {"value": summary.mean_costs(pair)[1]},
             f"{cost}-over-base": dict(zip(bounds, pair.ratio[:3], strict=True)),
         }

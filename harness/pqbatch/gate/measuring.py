@@ -70,7 +70,7 @@ class Measurer:
         """Add processes to the cases that are still open, until none is or the budget is spent."""
         with stage("calibrating", len(groups := self._grouped())) as progress:
             for group in groups:
-                progress.begin(group[0].key.primitive)
+                progress.begin(group[0].name.primitive)
                 self._visit(group, self._launch, partial(_calibrators, budget_s), self._calibrate)
                 self._rehearse_all(group)
         groups = self._grouped()
@@ -103,7 +103,7 @@ class Measurer:
 
         with stage("counting", len(groups := self._grouped())) as progress:
             for group in groups:
-                progress.begin(group[0].key.primitive)
+                progress.begin(group[0].name.primitive)
                 self._rehearse_all(group)
                 still_open = [pair for pair in group if pair.outcome is None]
                 self._visit(still_open, counter.launch, openers, partial(self._count, is_costly))
@@ -113,7 +113,7 @@ class Measurer:
         for pair in self._pairs:
             is_slow = pair in self._paces and self._paces[pair].timed_ns > _SLOW_NS
             if pair.outcome is None:
-                name = pair if is_slow else (pair.key.primitive, pair.pinned)
+                name = pair if is_slow else (pair.name.primitive, pair.pinned)
                 groups.setdefault(name, []).append(pair)
         return list(groups.values())
 

@@ -99,21 +99,21 @@ def regress(question: Question) -> GateAnswer:
     if counter:
         measurer.count(
             counter,
-            lambda p: bool(head.catalog.primitive(p.key.primitive).costly),
+            lambda p: bool(head.catalog.primitive(p.name.primitive).costly),
             question.budget_s,
         )
     else:
         measurer.time(question.budget_s)
-    wrong = {pair.key.owner for pair in measured if pair.outcome is GateVerdict.WRONG}
+    wrong = {pair.name.owner for pair in measured if pair.outcome is GateVerdict.WRONG}
     for pair in measured:
-        if pair.outcome is None and pair.key.owner in wrong:
+        if pair.outcome is None and pair.name.owner in wrong:
             pair.ratio = None
             pair.close(GateVerdict.WRONG, "another of its cases is wrong")
         elif pair.outcome is None:
             _conclude(pair, is_counted=counter is not None)
     for pair in pairs:
         failed = pair.outcome in (GateVerdict.WRONG, GateVerdict.LOST, GateVerdict.SLOWER)
-        if failed and any(waiver.case.matches(pair.key) for waiver in spent):
+        if failed and any(waiver.case.matches(pair.name) for waiver in spent):
             pair.notes.append("its waiver is spent, since BASE has it too; write a new one")
     source = counter.source if counter else ""
     return GateAnswer(question, base, head, pairs, source, warnings, time.monotonic() - started)

@@ -3,35 +3,12 @@
 import fnmatch
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pqbatch.errors import InputError
-from pqbatch.plugins.case import case_label
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import as_glob
 
 Settings = tuple[tuple[str, str], ...]
-
-
-class Key(NamedTuple):
-    """A case by name alone, so that it can be looked up in either build."""
-
-    primitive: str
-    implementation: str
-    operation: str
-    batch: int
-    threads: int
-    knobs: Settings
-
-    def __str__(self) -> str:
-        return case_label(*self[:5], self.knob_text)
-
-    @property
-    def owner(self) -> str:
-        return f"{self.primitive}/{self.implementation}"
-
-    @property
-    def knob_text(self) -> str:
-        return " ".join(f"{name}={value}" for name, value in self.knobs)
 
 
 @dataclass(frozen=True)
@@ -66,13 +43,13 @@ class Selector:
         words = [self.pattern.removesuffix("/*"), *[self.operation] * (self.operation != "*")]
         return " ".join([*words, *(f"{name}={value}" for name, value in settings if value)])
 
-    def matches(self, key: Key) -> bool:
+    def matches(self, key: CaseName) -> bool:
         return (
             fnmatch.fnmatchcase(key.owner, self.pattern)
             and fnmatch.fnmatchcase(key.operation, self.operation)
             and self.batch in (0, key.batch)
             and self.threads in (0, key.threads)
-            and set(self.knobs) <= set(key.knobs)
+            and set(self.knobs) <= key.settings.items()
         )
 
     def may_match(self, primitives: str) -> bool:
@@ -84,10 +61,10 @@ class Selector:
                 return fnmatch.fnmatchcase(glob, other)
         return stems[0].startswith(stems[1]) or stems[1].startswith(stems[0])
 
-    def rename(self, key: Key) -> Key:
+    def rename(self, key: CaseName) -> CaseName:
         """Return the key with those of its three names replaced that this selector gives."""
         names = [*self.pattern.split("/", 1), self.operation]
         primitive, implementation, operation = (
             old if new == "*" else new for old, new in zip(key[:3], names, strict=True)
         )
-        return Key(primitive, implementation, operation, *key[3:])
+        return CaseName(primitive, implementation, operation, *key[3:])

@@ -9,9 +9,10 @@ from pqbatch.errors import InputError
 from pqbatch.gate import trees
 from pqbatch.gate.building import SideBuildError, build
 from pqbatch.gate.config import BuildPart, Config, read_config
-from pqbatch.gate.selectors import Key, Selector
+from pqbatch.gate.selectors import Selector
 from pqbatch.gate.trees import Tree
 from pqbatch.plugins.case import Case
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Implementation
 from pqbatch.plugins.primitives import read_primitives
@@ -50,16 +51,16 @@ class Side:
     not_quick: frozenset[str] = frozenset()
     troubles: list[str] = field(default_factory=list)  # why plug-ins are missing
 
-    def find(self, key: Key) -> Case | None:
+    def find(self, key: CaseName) -> Case | None:
         implementation = self.implementations.get(key.owner)
         if implementation is None or key.operation not in implementation.operations:
             return None
         try:
-            configuration = implementation.configure(dict(key.knobs))
+            configuration = implementation.configure(key.settings)
         except InputError:
             return None  # this build's knob has no such value
         case = Case(configuration, key.operation, key.batch, key.threads)
-        has_knobs = len(configuration.settings) == len(key.knobs)
+        has_knobs = len(configuration.settings) == len(key.settings)
         return case if has_knobs and case.operation.timed else None
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pqbatch.check.verdict import Verdict
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.gate.config import MAX_CASES, Config, Waiver
-from pqbatch.gate.selectors import Key, Selector
+from pqbatch.gate.selectors import Selector
 from pqbatch.gate.sequential import GateVerdict, Observation, Ratio
 from pqbatch.gate.sides import Side
 from pqbatch.plugins.case import Case
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import natural_key
 from pqbatch.plugins.configurations import item_bytes, require_memory
 from pqbatch.plugins.descriptors import Configuration, Implementation, Operation
@@ -26,7 +27,7 @@ _Names = tuple[str, str, str]  # of a primitive, an implementation and an operat
 class BuildPair:
     """One case in both builds, and all that becomes known of it."""
 
-    key: Key  # HEAD's name for it
+    name: CaseName  # in HEAD
     base: Case | None
     head: Case | None
     threshold: float
@@ -77,10 +78,10 @@ def choose_pairs(
 
     new_names = _new_names(base, head, config.waivers)
     old_names = {new: old for old, new in new_names.items()}
-    renamed = {Key(*new_names.get(key[:3], key[:3]), *key[3:]) for key in keys}
+    renamed = {CaseName(*new_names.get(key[:3], key[:3]), *key[3:]) for key in keys}
     pairs = []
     for key in sorted(renamed, key=lambda key: (natural_key(key.owner), key[2:])):
-        old = Key(*old_names.get(key[:3], key[:3]), *key[3:])
+        old = CaseName(*old_names.get(key[:3], key[:3]), *key[3:])
         waivers = [w for w in config.waivers if w.case.matches(key) or w.case.matches(old)]
         threshold, pinned = config.threshold_of(key), config.pins(key)
         pair = BuildPair(key, base.find(old), head.find(key), threshold, pinned, waivers)
@@ -116,7 +117,9 @@ def unmatched(selectors: Iterable[Selector], sides: Sequence[Side]) -> list[str]
     return list(dict.fromkeys(map(str, empty)))
 
 
-def _narrowed(selector: Selector, listed: Sequence[Key], sides: Sequence[Side]) -> list[Key]:
+def _narrowed(
+    selector: Selector, listed: Sequence[CaseName], sides: Sequence[Side]
+) -> list[CaseName]:
     """Return the listed cases that it matches; if there are none, the default ones."""
     if keys := [key for key in listed if selector.matches(key)] or list(_keys(selector, sides)):
         return keys
@@ -134,7 +137,8 @@ def _narrowed(selector: Selector, listed: Sequence[Key], sides: Sequence[Side]) 
     raise unknown_name("implementation", selector.pattern, known)
 
 
-def _keys(selector: Selector, sides: Sequence[Side]) -> Iterator[Key]:
+def _keys(selector: Selector, sides: Sequence[Side]) -> Iterator[CaseName]:
+    knobs = " ".join(map("=".join, selector.knobs))
     for side in sides:
         for name in fnmatch.filter(side.implementations, selector.pattern):
             owner = side.implementations[name]
@@ -142,9 +146,7 @@ def _keys(selector: Selector, sides: Sequence[Side]) -> Iterator[Key]:
                 usual = _usual_batches(owner, owner.operations[operation])
                 threads = selector.threads or 1
                 for batch in [selector.batch] if selector.batch else [n * threads for n in usual]:
-                    key = Key(
-                        owner.primitive, owner.name, operation, batch, threads, selector.knobs
-                    )
+                    key = CaseName(owner.primitive, owner.name, operation, batch, threads, knobs)
                     if side.find(key):
                         yield key
 

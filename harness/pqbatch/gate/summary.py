@@ -26,7 +26,7 @@ _MOST_MARKDOWN_ROWS = 500
 def mean_costs(pair: BuildPair) -> list[float]:
     """Return BASE's and HEAD's cost per item, in their paired ratio."""
     assert pair.ratio
-    items = pair.key.batch * sum(each.calls for each in pair.observations)
+    items = pair.name.batch * sum(each.calls for each in pair.observations)
     base, head, _ = (sum(totals) / items for totals in zip(*pair.observations, strict=True))
     return [base, head if len(pair.observations) == 1 else base * pair.ratio.value]
 
@@ -121,7 +121,7 @@ def _row(pair: BuildPair, answer: GateAnswer) -> list[str]:
     assert pair.outcome
     figures = [""] * 5
     if pair.ratio:
-        primitive = answer.head.catalog.primitive(pair.key.primitive)
+        primitive = answer.head.catalog.primitive(pair.name.primitive)
         costs = [cost / primitive.blocks_per_item for cost in mean_costs(pair)]
         shown = _times(costs) if is_time else [f"{cost:,.0f}" for cost in costs]
         shown = [
@@ -129,7 +129,7 @@ def _row(pair: BuildPair, answer: GateAnswer) -> list[str]:
         ]
         processes = str(len(pair.observations)) * is_time
         figures = [*shown, change(pair), f"{pair.threshold * 100:g}%", processes]
-    label = str(pair.key).replace(" threads=1 ", " ").removesuffix(" threads=1")
+    label = str(pair.name).replace(" threads=1 ", " ").removesuffix(" threads=1")
     return [pair.outcome.value, label, *figures, "; ".join(pair.notes)]
 
 

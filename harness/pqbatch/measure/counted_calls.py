@@ -14,7 +14,7 @@ from pqbatch.measure.dealing import Dealer, private_decks
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.runner import Tool
 from pqbatch.results import statistics
-from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+from pqbatch.results.columns import MEASURES
 
 _FEWEST_CALLS = 4
 # Code that looks steady gets so many calls, or instructions; where calls are short, that finds one
@@ -104,7 +104,7 @@ def count_process(tallies: Mapping[Case, Tally]) -> list[dict[str, Any]]:
     for order, (case, tally) in enumerate(tallies.items()):
         while tally.wants_more(statistics.mean(np.array(tally.counts)).margin <= PRECISE_ENOUGH):
             tally.double()
-        named = dict(zip(CASE_COLUMNS, case.key, strict=True)) | dict.fromkeys(MEASURES)
+        named = case.name._asdict() | dict.fromkeys(MEASURES)
         named |= {"order": order, "calls": 1, "lost_ns": None}
         rows += [
             {**named, "round": index, "instructions": count}

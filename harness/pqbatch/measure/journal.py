@@ -6,8 +6,8 @@ from typing import Any
 
 from pqbatch.base.datafile import read_json
 from pqbatch.errors import InputError
-from pqbatch.plugins.case import case_label
-from pqbatch.results.columns import CASE_COLUMNS, FORMAT_VERSION, TIME
+from pqbatch.plugins.case_name import CaseName
+from pqbatch.results.columns import FORMAT_VERSION, TIME
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
 from pqbatch.results.summary import GroupCounts, GroupSamples, Row
 
@@ -112,4 +112,4 @@ class Journal:
 
 
 def _slices_by_case(rows: list[Row]) -> Counter[str]:
-    return Counter(case_label(*(row[name] for name in CASE_COLUMNS)) for row in rows)
+    return Counter(str(CaseName.of(row)) for row in rows)

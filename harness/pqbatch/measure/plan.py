@@ -69,7 +69,7 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
         plan.groups.setdefault(subject, []).append(case)
         plan.homes[case] = subject
     for subject, group in plan.groups.items():
-        group.sort(key=lambda c: (rank[c.implementation], c.key[-1], c.threads, c.batch))
+        group.sort(key=lambda c: (rank[c.implementation], c.name.knobs, c.threads, c.batch))
         guests: dict[Case, float] = {}
         for case in filter(asked_for.__contains__, group):
             plan.floors[case] = floor_terms(case, catalog)

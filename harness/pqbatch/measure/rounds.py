@@ -10,7 +10,6 @@ from pqbatch.measure.budget import Pace, Schedule
 from pqbatch.measure.dealing import Dealer, private_decks
 from pqbatch.measure.recall import UnseenInputs
 from pqbatch.plugins.case import Case
-from pqbatch.results.columns import CASE_COLUMNS
 
 
 class Turn(NamedTuple):
@@ -96,7 +95,7 @@ def time_process(
     has_clean = {course.case for course, _, _, sample in taken if not sample.is_spoiled}
     rows = []
     for course, round_index, place, sample in taken:
-        row = dict(zip(CASE_COLUMNS, course.case.key, strict=True))
+        row = course.case.name._asdict()
         row |= {"round": round_index, "order": place, "calls": course.shape.calls}
         rows.append({**row, **sample.totals, "lost_ns": sample.lost_ns})
         if sample.is_spoiled and course.case in has_clean:

@@ -8,7 +8,7 @@ from pqbatch.measure.journal import Journal
 from pqbatch.measure.plan import Plan
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.catalog import Catalog
-from pqbatch.results.columns import CASE_COLUMNS, MEANS, TOO_FEW, spell_checks
+from pqbatch.results.columns import MEANS, TOO_FEW, spell_checks
 from pqbatch.results.summary import GroupSamples, Row, estimate_columns
 
 UNFINISHED = "not measured yet: the run is unfinished, and --resume finishes it"
@@ -21,13 +21,13 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
     state = journal.state
     series: dict[Case, list[Case]] = {}
     for case in plan.groups[group]:
-        series.setdefault(replace(case, batch=1), []).extend([case] * samples.has(case.key))
+        series.setdefault(replace(case, batch=1), []).extend([case] * samples.has(case.name))
     best = {name: _faster(sizes, samples) for name, sizes in series.items() if len(sizes) > 1}
     rows = []
     for case in (case for case in plan.groups[group] if plan.homes[case] == group):
         implementation = case.implementation
         row: Row = {
-            **dict(zip(CASE_COLUMNS, case.key, strict=True)),
+            **case.name._asdict(),
             **catalog.primitive(implementation.primitive).item_columns(),
             "metric": journal.metric,
             "method": MEANS,
@@ -39,7 +39,7 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
         }
         if failure := state.failed.get(str(implementation)):
             row |= {"status": "failed", "detail": failure}
-        elif not samples.has(case.key):
+        elif not samples.has(case.name):
             reason = "the clock gave no usable times" if complete else UNFINISHED
             row |= {"status": "skipped", "detail": state.skipped.get(str(case), reason)}
             row["proof"] = state.proofs.get(str(case))
@@ -49,9 +49,9 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
                 remarks.insert(0, f"it leaves out {spell_checks(omitted)}")
             row["omitted_checks"] = omitted
             row |= {"status": "ok", "detail": "; ".join(remarks)}
-            row |= samples.costs(case.key) | _ratios(plan, case, samples)
+            row |= samples.costs(case.name) | _ratios(plan, case, samples)
             if cheapest := best.get(replace(case, batch=1)):
-                row |= estimate_columns("over_best", samples.speedup(cheapest.key, case.key))
+                row |= estimate_columns("over_best", samples.speedup(cheapest.name, case.name))
             row["proof"] = state.proofs[str(case)]
             row["setup"] = state.setups.get(str(case))
             row["distinct_inputs"] = state.distinct_inputs[group][str(case)] * row["processes"]
@@ -65,23 +65,23 @@ def widest_margin(plan: Plan, group: str, samples: GroupSamples) -> float:
     A case that has no baseline in the group is set against the group's first. Of a lone case,
     it is the cost that counts.
     """
-    cases = [case for case in plan.groups[group] if samples.has(case.key)]
+    cases = [case for case in plan.groups[group] if samples.has(case.name)]
     models = (terms for each in (plan.floors, plan.predictions) for terms in map(each.get, cases))
     guests = {term for terms in models for term in terms or ()}
     margins = [0.0]
     for case in (case for case in cases if case not in guests):
         links = (each.get(case, ()) for each in (plan.speedup_baselines, plan.gain_baselines))
         baselines = {_faster(choices, samples) for choices in links} - {None}
-        margins += [samples.speedup(case.key, b.key).margin for b in baselines or cases[:1] if b]
+        margins += [samples.speedup(case.name, b.name).margin for b in baselines or cases[:1] if b]
     if len(cases) == 1:
-        margins = [samples.cost(cases[0].key).margin]
-    return max(margins) if all(samples.is_ample(case.key) for case in cases) else math.inf
+        margins = [samples.cost(cases[0].name).margin]
+    return max(margins) if all(samples.is_ample(case.name) for case in cases) else math.inf
 
 
 def _faster(baselines: Sequence[Case], samples: GroupSamples) -> Case | None:
     """Return None unless all were measured, since the one that is missing may be the faster."""
-    by_key = {baseline.key: baseline for baseline in baselines}
-    return by_key[samples.fastest(by_key)] if by_key and all(map(samples.has, by_key)) else None
+    named = {baseline.name: baseline for baseline in baselines}
+    return named[samples.fastest(named)] if named and all(map(samples.has, named)) else None
 
 
 def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
@@ -93,15 +93,17 @@ def _ratios(plan: Plan, case: Case, samples: GroupSamples) -> Row:
     ):
         if baseline := _faster(baselines, samples):
             row[label_column] = str(baseline)
-            row |= estimate_columns(column, samples.speedup(case.key, baseline.key))
+            row |= estimate_columns(column, samples.speedup(case.name, baseline.name))
     if len(singles) > 1 and _faster(singles, samples):
         declared, own = singles
         row["single_item_baseline"] = str(declared)
-        row |= estimate_columns("single_item_speedup", samples.speedup(own.key, declared.key))
+        row |= estimate_columns("single_item_speedup", samples.speedup(own.name, declared.name))
     for name, models in (("floor", plan.floors), ("predicted", plan.predictions)):
-        terms = {term.key: items for term, items in models.get(case, {}).items()}
-        if terms and all(samples.has(key) and samples.is_ample(key) for key in (case.key, *terms)):
-            row |= samples.against_sum(name, case.key, terms)
+        terms = {term.name: items for term, items in models.get(case, {}).items()}
+        if terms and all(
+            samples.has(each) and samples.is_ample(each) for each in (case.name, *terms)
+        ):
+            row |= samples.against_sum(name, case.name, terms)
     return row
 
 
@@ -109,14 +111,14 @@ def _remarks(plan: Plan, case: Case, samples: GroupSamples) -> Iterator[str]:
     if note := plan.notes.get(case):
         yield note
     baselines = plan.speedup_baselines.get(case, ())
-    for missing in (baseline for baseline in baselines if not samples.has(baseline.key)):
+    for missing in (baseline for baseline in baselines if not samples.has(baseline.name)):
         yield f"its baseline {missing} has no {samples.noun}"
     baseline = _faster(baselines, samples)
-    if not all(samples.is_ample(each.key) for each in (case, baseline or case)):
+    if not all(samples.is_ample(each.name) for each in (case, baseline or case)):
         yield TOO_FEW
     if baseline and baseline.implementation.cpu_features != case.implementation.cpu_features:
         yield "its baseline uses another instruction set"
-    interrupted, unresolved = samples.dropped_slices(case.key)
+    interrupted, unresolved = samples.dropped_slices(case.name)
     if unresolved:
         yield f"{unresolved} slices were rejected because the clock did not advance"
     if interrupted:

@@ -8,8 +8,8 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from pqbatch.plugins.case import case_label
-from pqbatch.results.columns import CASE_COLUMNS, MEASURES
+from pqbatch.plugins.case_name import CaseName
+from pqbatch.results.columns import MEASURES
 
 Row = dict[str, Any]
 
@@ -45,7 +45,7 @@ def drop_stalls(
 def _suspects(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     by_case: dict[str, list[Row]] = {}
     for row in (row for row in rows if row["ns"]):
-        by_case.setdefault(case_label(*(row[name] for name in CASE_COLUMNS)), []).append(row)
+        by_case.setdefault(str(CaseName.of(row)), []).append(row)
     for case, slices in by_case.items():
         usual = statistics.median(row["ns"] for row in slices)
         limit = usual * max(_TIMES_THE_MEDIAN, 1 + _SHARE_OF_THE_MEAN * len(slices))

@@ -4,7 +4,8 @@ import functools
 from collections.abc import Sequence
 
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.papers.paper import CaseName, Exhibit
+from pqbatch.papers.paper import Exhibit
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.primitives import Count
 from pqbatch.plugins.runner import Launch

@@ -4,9 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from pqbatch.papers.paper import CaseName
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import stand_ins
-from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
 from pqbatch.results.statistics import Rounds
@@ -27,7 +26,7 @@ class Evidence:
         }
         self._rows: dict[CaseName, list[dict[Any, Any]]] = {}
         for row in run.summary.to_dict("records"):
-            self._rows.setdefault(self._plain(_name_of(row)), []).append(row)
+            self._rows.setdefault(self._plain(CaseName.of(row)), []).append(row)
 
     def row(self, case: CaseName) -> dict[Any, Any] | None:
         """Return the case's row of the summary, however its default knobs were spelled."""
@@ -37,7 +36,7 @@ class Evidence:
         """Return each case's cost of a call by process and round, if they were timed together."""
         spellings = (
             [
-                _name_of(row)
+                CaseName.of(row)
                 for row in self._rows.get(self._plain(case), [])
                 if row["status"] == "ok"
             ]
@@ -47,13 +46,9 @@ class Evidence:
 
     def is_ample(self, case: CaseName) -> bool:
         rows = self._rows.get(self._plain(case), [])
-        return any(self._pairs.is_ample(_name_of(row)) for row in rows)
+        return any(self._pairs.is_ample(CaseName.of(row)) for row in rows)
 
     def _plain(self, case: CaseName) -> CaseName:
         defaults = self._defaults.get(case.owner, {})
         turned = sorted(f"{k}={v}" for k, v in case.settings.items() if defaults.get(k) != v)
         return case._replace(knobs=" ".join(turned))
-
-
-def _name_of(row: dict[Any, Any]) -> CaseName:
-    return CaseName(*(row[name] for name in CASE_COLUMNS))

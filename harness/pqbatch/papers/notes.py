@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from pqbatch.papers.findings import Finding, Judged
-from pqbatch.papers.paper import LATENCY, OPERATIONS, CaseName
+from pqbatch.papers.paper import LATENCY, OPERATIONS
+from pqbatch.plugins.case_name import CaseName
 
 _MOST_LISTED = 4
 _RATIOS = {

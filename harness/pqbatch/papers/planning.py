@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 from pqbatch.measure.plan import Plan, make_plan
 from pqbatch.measure.request import Request
-from pqbatch.papers.paper import OPERATIONS, CaseName, Claim, ContextCases, Exhibit, Paper
+from pqbatch.papers.paper import OPERATIONS, Claim, ContextCases, Exhibit, Paper
 from pqbatch.plugins.case import Case
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog, as_glob, peers_hint
 from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
 

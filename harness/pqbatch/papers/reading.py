@@ -16,7 +16,6 @@ from pqbatch.papers.paper import (
     OVERHEAD,
     QUANTITIES,
     STAIRCASE,
-    CaseName,
     Claim,
     ContextCases,
     Exhibit,
@@ -25,6 +24,7 @@ from pqbatch.papers.paper import (
     call_ratio,
 )
 from pqbatch.papers.verdicts import TOLERANCE
+from pqbatch.plugins.case_name import CaseName
 
 FORMAT_VERSION = 1
 MAX_CLAIMS = 2000

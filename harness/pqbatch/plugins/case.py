@@ -2,8 +2,10 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 from pqbatch.base.cores import core_kind, measuring_cpus
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.descriptors import MESSAGE_BYTES, Configuration, Implementation, Operation
 
 
@@ -15,13 +17,14 @@ class Case:
     threads: int = 1
 
     def __str__(self) -> str:
-        return case_label(*self.key)
+        return str(self.name)
 
-    @property
-    def key(self) -> tuple[str, str, str, int, int, str]:
-        """The values of the columns that name a case."""
+    @cached_property
+    def name(self) -> CaseName:
         owner, knobs = self.implementation, self.configuration.knob_text
-        return owner.primitive, owner.name, self.operation_name, self.batch, self.threads, knobs
+        return CaseName(
+            owner.primitive, owner.name, self.operation_name, self.batch, self.threads, knobs
+        )
 
     @property
     def implementation(self) -> Implementation:
@@ -58,12 +61,3 @@ class Case:
         """Return the words of `run` that select it."""
         axes = ["--op", self.operation_name, "--batch", self.batch, "--threads", self.threads]
         return [*self.configuration.arguments(), *axes]
-
-
-def case_label(
-    primitive: str, implementation: str, operation: str, batch: int, threads: int, knobs: str
-) -> str:
-    """Return how the baseline columns spell a case."""
-    return (
-        f"{primitive}/{implementation} {operation} batch={batch} threads={threads} {knobs}".strip()
-    )

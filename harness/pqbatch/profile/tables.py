@@ -21,7 +21,7 @@ def _csv(profile: Profile) -> str:
     rows = []
     for case, each in profile.footprints.items():
         shares = (each.hashing.percent, each.hashing.margin) if each.hashing else ()
-        cells = [*case.key, each.stack_bytes, *section_bytes([each])]
+        cells = [*case.name, each.stack_bytes, *section_bytes([each])]
         cells += [round(share, 2) for share in shares]
         rows.append(dict(zip([*CASE_COLUMNS, *_FIGURES, *_SHARES], cells, strict=False)))
     return csv_text([*CASE_COLUMNS, *_FIGURES, *_SHARES], rows)

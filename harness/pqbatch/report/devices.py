@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.report.run_tables import Row, Topic, series_name
 from pqbatch.report.table import Table
 from pqbatch.report.units import cost_text
 from pqbatch.results.choosing import confidence_among, is_shown
-from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
 from pqbatch.results.statistics import CONFIDENCE, Estimate
@@ -19,8 +19,7 @@ class _Duel(NamedTuple):
     cpu: Row
 
     def speedup(self, pairs: Pairs, confidence: float = CONFIDENCE) -> Estimate:
-        device, cpu = (tuple(row[name] for name in CASE_COLUMNS) for row in self)
-        return pairs.speedup(device, cpu, confidence)
+        return pairs.speedup(CaseName.of(self.device), CaseName.of(self.cpu), confidence)
 
 
 def device_table(run: Run, topics: Sequence[Topic]) -> Table:

@@ -1,9 +1,9 @@
 """SUPERCOP's stabilized quartiles of the slices of a run that was measured here."""
 
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.report.run_tables import series_name, topics
 from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, blocks_of, figure
-from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.statistics import stabilized_quartiles
 
@@ -26,7 +26,7 @@ def _rows(run: Run, unit: Unit | None) -> list[list[str]]:
     rows = []
     for topic in topics(run, unit):
         for row in (row for series in topic.series() for row in records(series)):
-            if (slices := by_case.get(tuple(row[name] for name in CASE_COLUMNS))) is None:
+            if (slices := by_case.get(CaseName.of(row))) is None:
                 continue
             costs = (slices[topic.unit.clock] / slices["calls"] / slices["batch"]).dropna()
             if len(costs):

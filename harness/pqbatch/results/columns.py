@@ -1,5 +1,7 @@
 """The result format, as docs/results.md describes it."""
 
+from pqbatch.plugins.case_name import CaseName
+
 FORMAT_VERSION = 1
 
 ENVIRONMENT_FILE = "environment.json"
@@ -20,7 +22,7 @@ TOO_FEW = "too few rounds to tell"  # the detail of a row that has a cost and no
 UNCHECKED = "imported, unchecked"
 UNKNOWN_MACHINE = "unknown machine"
 
-CASE_COLUMNS = ("primitive", "implementation", "operation", "batch", "threads", "knobs")
+CASE_COLUMNS = CaseName._fields
 MEASURES = ("ns", "ticks", "cycles", "instructions", "device_ns")
 TOTALS = (*MEASURES, "lost_ns")  # of a slice; any may be empty
 SAMPLE_COLUMNS = (*CASE_COLUMNS, "group", "process", "round", "order", "calls", *TOTALS)

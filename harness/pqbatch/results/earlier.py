@@ -12,10 +12,10 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.base import paths
-from pqbatch.plugins.case import case_label
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.primitives import read_primitives
 from pqbatch.results import statistics
-from pqbatch.results.columns import CASE_COLUMNS, FOUR_CALLS, MEDIANS, TOO_FEW
+from pqbatch.results.columns import FOUR_CALLS, MEDIANS, TOO_FEW
 from pqbatch.results.reading import Run, own_slices, records
 from pqbatch.results.summary import Row, estimate_columns, estimate_of
 
@@ -41,7 +41,7 @@ def revised_rows(table: pd.DataFrame) -> pd.DataFrame:
     singles = {_place(row, row["case"]): dict(row) for row in earlier if row["batch"] == 1}
     for row in earlier:
         row.update(_blocks().get(row["primitive"], {}))
-        own = case_label(*({**row, "batch": 1, "threads": 1}[name] for name in CASE_COLUMNS))
+        own = str(CaseName.of(row)._replace(batch=1, threads=1))
         if (single := singles.get(_place(row, own))) and single["gain"] > 1:
             row.update(_against_itself(row, single))
         if has_too_few_rounds(row) and TOO_FEW not in row["detail"]:
@@ -62,7 +62,7 @@ def by_medians(run: Run) -> Run:
     """Return a run of means with its costs as medians, to set it beside a run that has those."""
     slices, rows = own_slices(run), list(records(run.summary))
     for row in rows:
-        if (own := slices.get(tuple(row[name] for name in CASE_COLUMNS))) is not None:
+        if (own := slices.get(CaseName.of(row))) is not None:
             own = own.assign(cost=own["ns"] / own["calls"] / own["batch"])
             grid = own.pivot(index="process", columns="round", values="cost").to_numpy()
             row.update(estimate_columns("ns_per_item", statistics.typical(grid)))

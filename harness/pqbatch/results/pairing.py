@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pqbatch.errors import InputError
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import statistics
 from pqbatch.results.columns import CASE_COLUMNS, MEDIANS, SAMPLES_FILE
 from pqbatch.results.reading import Run, samples_of
 from pqbatch.results.statistics import Estimate, Rounds
-from pqbatch.results.summary import CaseKey
 
 _Slices = Rounds  # a row for each: its process, its round, the cost of a call, and its own
 # Real rounds fill their grid. Scattered numbers would make one that no memory holds.
@@ -24,7 +24,7 @@ class Pairs:
     def __init__(self, run: Run) -> None:
         self._run = run
 
-    def rounds(self, cases: Sequence[CaseKey]) -> list[Rounds] | None:
+    def rounds(self, cases: Sequence[CaseName]) -> list[Rounds] | None:
         """Return each case's cost of a call by process and round, if they were timed together."""
         choices = [self._slices.get(case, {}) for case in cases]
         for group in (group for group in choices[0] if all(group in each for each in choices)):
@@ -46,20 +46,17 @@ class Pairs:
                 return list(grid[:, is_paired.any(axis=1)])
         return None
 
-    def speedup(self, case: CaseKey, baseline: CaseKey, confidence: float) -> Estimate:
+    def speedup(self, case: CaseName, baseline: CaseName, confidence: float) -> Estimate:
         """Return how many times as fast an item of the case is, by the run's own method."""
         rounds = self.rounds([case, baseline])
         if not (rounds and self.is_ample(case) and self.is_ample(baseline)):
             return statistics.NOTHING
-        own, other = (
-            costs / key[CASE_COLUMNS.index("batch")]
-            for costs, key in zip(rounds, (case, baseline), strict=True)
-        )
+        own, other = rounds[0] / case.batch, rounds[1] / baseline.batch
         if self._run.method == MEDIANS:
             return statistics.typical(other / own, confidence)
         return statistics.paired_ratio(other, own, confidence)
 
-    def is_ample(self, case: CaseKey) -> bool:
+    def is_ample(self, case: CaseName) -> bool:
         """Say whether the case was timed for long enough to yield a ratio."""
         timed = (each[each[:, 2] > 0] for each in self._slices.get(case, {}).values())
         return any(
@@ -69,8 +66,8 @@ class Pairs:
         )
 
     @cached_property
-    def _slices(self) -> dict[CaseKey, dict[str, _Slices]]:
-        found: dict[CaseKey, dict[str, _Slices]] = {}
+    def _slices(self) -> dict[CaseName, dict[str, _Slices]]:
+        found: dict[CaseName, dict[str, _Slices]] = {}
         if self._run.has_samples:
             samples = samples_of(self._run)
             total = samples["instructions" if self._run.is_counted else "ns"]
@@ -78,5 +75,5 @@ class Pairs:
             values = np.column_stack([samples["process"], samples["round"], cost, total])
             indices: Any = samples.groupby([*CASE_COLUMNS, "group"]).indices
             for (*case, group), rows in indices.items():
-                found.setdefault(tuple(case), {})[group] = values[rows]
+                found.setdefault(CaseName(*case), {})[group] = values[rows]
         return found

@@ -12,7 +12,7 @@ import pandas as pd
 from pqbatch.base.csvfile import CsvFile
 from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError
-from pqbatch.plugins.case import case_label
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import archive, stand_ins
 from pqbatch.results.columns import (
     CASE_COLUMNS,
@@ -128,15 +128,15 @@ def samples_of(run: Run) -> pd.DataFrame:
     return samples.assign(group=samples["group"].map(groups))
 
 
-def own_slices(run: Run) -> dict[Any, pd.DataFrame]:
-    """Return the slices behind each case's row, by the values of CASE_COLUMNS.
+def own_slices(run: Run) -> dict[CaseName, pd.DataFrame]:
+    """Return the slices behind each case's row.
 
     A block function is also timed beside the schemes that use it, and may be timed only there.
     """
     found = {}
-    for case, slices in samples_of(run).groupby(list(CASE_COLUMNS), sort=False):
-        primitive, _, operation, *_ = case
-        groups, own = list(slices["group"]), f"{primitive} {operation}"
+    for cells, slices in samples_of(run).groupby(list(CASE_COLUMNS), sort=False):
+        case = CaseName._make(cells)
+        groups, own = list(slices["group"]), f"{case.primitive} {case.operation}"
         found[case] = slices[slices["group"] == (own if own in groups else groups[0])]
     return found
 
@@ -213,7 +213,7 @@ def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:
     for line in list(file.rows):
         row = _typed_row(file, line)
         del file.rows[line]  # which halves the memory that a long file takes
-        row["case"] = case_label(*(row[name] for name in CASE_COLUMNS))
+        row["case"] = str(CaseName.of(row))
         if (key := tuple(row[name] for name in ROW_KEY)) in cases:
             raise InputError(f"{file.place(line)}: a second row for {row['case']}")
         cases[key] = row

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import statistics
-from pqbatch.results.columns import CASE_COLUMNS, INSTRUCTIONS, MEASURES, TOTALS
+from pqbatch.results.columns import INSTRUCTIONS, MEASURES, TOTALS
 from pqbatch.results.statistics import Estimate, Rounds
 
-CaseKey = tuple[Any, ...]
 Row = dict[str, Any]
 
 
@@ -20,8 +20,8 @@ class GroupSamples:
     def __init__(self, samples: Sequence[Mapping[str, Any]] = ()) -> None:
         self._shape = (len(TOTALS), 0, 0)
         # For each case, the cost of one item by measure, process and round.
-        self._per_item: dict[CaseKey, Rounds] = {}
-        self._slice_items: dict[CaseKey, int] = {}
+        self._per_item: dict[CaseName, Rounds] = {}
+        self._slice_items: dict[CaseName, int] = {}
         self.add(samples)
 
     def add(self, samples: Sequence[Mapping[str, Any]]) -> None:
@@ -33,7 +33,7 @@ class GroupSamples:
         for key, costs in self._per_item.items():
             self._per_item[key] = np.pad(costs, room, constant_values=np.nan)
         for row in samples:
-            key = tuple(row[name] for name in CASE_COLUMNS)
+            key = CaseName.of(row)
             if key not in self._per_item:
                 self._per_item[key] = np.full(self._shape, np.nan)
                 self._slice_items[key] = row["calls"] * row["batch"]
@@ -42,36 +42,36 @@ class GroupSamples:
                 row["calls"] * row["batch"]
             )
 
-    def has(self, case: CaseKey) -> bool:
+    def has(self, case: CaseName) -> bool:
         return case in self._per_item and not math.isnan(self.cost(case).value)
 
-    def is_ample(self, case: CaseKey) -> bool:
+    def is_ample(self, case: CaseName) -> bool:
         is_timed = self._slices(case) > 0
         slice_ns = self.cost(case).value * self._slice_items[case]
         return statistics.is_ample(is_timed.any(axis=1).sum(), is_timed.sum(), slice_ns)
 
-    def cost(self, case: CaseKey) -> Estimate:
+    def cost(self, case: CaseName) -> Estimate:
         return self._mean(self._slices(case))
 
-    def fastest(self, cases: Iterable[CaseKey]) -> CaseKey:
+    def fastest(self, cases: Iterable[CaseName]) -> CaseName:
         """Judge by the rounds that each shares with the first, as a speedup over that does."""
         first, *others = cases
         return min(
             [first, *others], key=lambda c: self._ratio(self._slices(c), self._slices(first))[0]
         )
 
-    def speedup(self, case: CaseKey, baseline: CaseKey) -> Estimate:
+    def speedup(self, case: CaseName, baseline: CaseName) -> Estimate:
         if case != baseline and not (self.is_ample(case) and self.is_ample(baseline)):
             return statistics.NOTHING
         return self._ratio(self._slices(baseline), self._slices(case))
 
-    def costs(self, case: CaseKey) -> Row:
+    def costs(self, case: CaseName) -> Row:
         ns, timed = self.cost(case), self._slices(case)
         elapsed = np.nan_to_num(timed) + np.nan_to_num(self._slices(case, "lost_ns"))
         return {
             **{f"{name}_per_item": self._mean(self._slices(case, name)).value for name in MEASURES},
             **estimate_columns("ns_per_item", ns),
-            "batch_latency_ns": ns.value * case[CASE_COLUMNS.index("batch")],
+            "batch_latency_ns": ns.value * case.batch,
             "items_per_s": 1e9 / ns.value,
             "processes": self._shape[1],
             "rounds": self._shape[2],
@@ -79,7 +79,7 @@ class GroupSamples:
             "noise": statistics.noise(timed),
         }
 
-    def against_sum(self, name: str, case: CaseKey, terms: Mapping[CaseKey, float]) -> Row:
+    def against_sum(self, name: str, case: CaseName, terms: Mapping[CaseName, float]) -> Row:
         """Compare a case with so many items of each of `terms`."""
         total = np.sum([items * self._slices(term) for term, items in terms.items()], axis=0)
         return {
@@ -87,7 +87,7 @@ class GroupSamples:
             **estimate_columns(f"over_{name}", self._ratio(self._slices(case), total)),
         }
 
-    def dropped_slices(self, case: CaseKey) -> tuple[int, int]:
+    def dropped_slices(self, case: CaseName) -> tuple[int, int]:
         """Return how many were interrupted, and in how many the clock did not advance."""
         is_empty, is_lost = np.isnan(self._slices(case)), self._slices(case, "lost_ns") > 0
         return int((is_empty & is_lost).sum()), int((is_empty & ~is_lost).sum())
@@ -98,7 +98,7 @@ class GroupSamples:
     def _ratio(self, above: Rounds, below: Rounds) -> Estimate:
         return statistics.paired_ratio(above, below)
 
-    def _slices(self, case: CaseKey, total: str = "") -> Rounds:
+    def _slices(self, case: CaseName, total: str = "") -> Rounds:
         slices: Rounds = self._per_item[case][TOTALS.index(total or self.measure)]
         return slices
 
@@ -108,15 +108,15 @@ class GroupCounts(GroupSamples):
 
     measure, noun = "instructions", "count"
 
-    def costs(self, case: CaseKey) -> Row:
+    def costs(self, case: CaseName) -> Row:
         calls = int(np.count_nonzero(self._slices(case) > 0))
         effort = {"processes": self._shape[1], "rounds": calls // self._shape[1]}
         return estimate_columns("instructions_per_item", self.cost(case)) | effort
 
-    def is_ample(self, case: CaseKey) -> bool:
+    def is_ample(self, case: CaseName) -> bool:
         return True
 
-    def dropped_slices(self, case: CaseKey) -> tuple[int, int]:
+    def dropped_slices(self, case: CaseName) -> tuple[int, int]:
         return 0, 0
 
     def _mean(self, slices: Rounds) -> Estimate:

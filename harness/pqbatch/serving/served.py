@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pqbatch.errors import InputError, unknown_name
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import match_names
 from pqbatch.plugins.descriptors import MESSAGE_BYTES
 from pqbatch.plugins.kinds import SAME_KEY
 from pqbatch.report.run_tables import series_name
 from pqbatch.results.choosing import choose, confidence_among, is_shown
-from pqbatch.results.columns import CASE_COLUMNS
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run, own_slices, records
-from pqbatch.results.summary import CaseKey
 from pqbatch.serving.policies import Offer
 from pqbatch.serving.spells import Spells, Times
 
@@ -67,13 +66,13 @@ def workloads(
 
 
 def _workload(
-    title: str, rows: pd.DataFrame, slices: dict[CaseKey, pd.DataFrame], pairs: Pairs
+    title: str, rows: pd.DataFrame, slices: dict[CaseName, pd.DataFrame], pairs: Pairs
 ) -> ServedOperation:
-    cases = {tuple(row[name] for name in CASE_COLUMNS): row for row in records(rows)}
+    cases = {CaseName.of(row): row for row in records(rows)}
     timed = {case: slices[case] for case in cases if case in slices and any(slices[case]["ns"] > 0)}
     calls, spells = _calls_and_spells(timed) if timed else ({}, None)
     services: dict[str, dict[int, Times]] = {}
-    by_size: dict[int, list[CaseKey]] = {}
+    by_size: dict[int, list[CaseName]] = {}
     for case, row in cases.items():
         times = calls.get(case, np.array([row["ns_per_item"] * row["batch"]]))
         services.setdefault(series_name(row), {})[row["batch"]] = times
@@ -110,7 +109,7 @@ def _workload(
     )
 
 
-def _calls_and_spells(timed: dict[CaseKey, pd.DataFrame]) -> tuple[dict[CaseKey, Times], Spells]:
+def _calls_and_spells(timed: dict[CaseName, pd.DataFrame]) -> tuple[dict[CaseName, Times], Spells]:
     """Split the slices' spread into what the cases of a round had in common, and each one's own."""
     by_round = [each.set_index(["process", "round"]) for each in timed.values()]
     ns, calls, lost = (

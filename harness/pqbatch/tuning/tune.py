@@ -12,6 +12,7 @@ from pqbatch.errors import InputError
 from pqbatch.measure import tuning_table
 from pqbatch.measure.request import Request
 from pqbatch.measure.run import run
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog, natural_key
 from pqbatch.plugins.descriptors import MESSAGE_BYTES, Implementation
 from pqbatch.report.rendering import with_report
@@ -89,7 +90,7 @@ def _advised(sweep: SettingTimes, implementation: Implementation, pairs: Pairs) 
 
     def speedup(batch: int, one: Setting, other: Setting, confidence: float) -> Estimate:
         owner = implementation.primitive, implementation.name, sweep.operation, batch
-        case, baseline = ((*owner, int(each[-1][1]), spell(each[:-1])) for each in (one, other))
+        case, baseline = (CaseName(*owner, int(s[-1][1]), spell(s[:-1])) for s in (one, other))
         return pairs.speedup(case, baseline, confidence)
 
     advice = {

@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.errors import InputError
-from pqbatch.results.columns import CASE_COLUMNS, SAMPLES_FILE
+from pqbatch.plugins.case_name import CaseName
+from pqbatch.results.columns import SAMPLES_FILE
 from pqbatch.results.reading import Run, by_machine, own_slices
 
 
@@ -37,7 +38,7 @@ def measured(run: Run, clock: str) -> list[tuple[dict[Any, Any], pd.DataFrame | 
     by_case = own_slices(run)
     pairs: list[tuple[dict[Any, Any], pd.DataFrame | None]] = []
     for row in rows:
-        slices = by_case.get(tuple(row[name] for name in CASE_COLUMNS))
+        slices = by_case.get(CaseName.of(row))
         if slices is None:
             raise InputError(f"{run.folder / SAMPLES_FILE} has no slice of {row['case']}")
         costs = slices[clock] / (slices["calls"] * slices["batch"])

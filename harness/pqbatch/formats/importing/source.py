@@ -8,7 +8,7 @@ from typing import Any
 
 from pqbatch.base.text import one_line
 from pqbatch.errors import InputError
-from pqbatch.plugins.case import case_label
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import as_glob
 from pqbatch.results.columns import CASE_COLUMNS, CLOCKS, ROW_KEY, TIME, UNCHECKED, UNKNOWN_MACHINE
 from pqbatch.results.summary import Row
@@ -71,7 +71,7 @@ class Source:
         if not self.wants(row["primitive"], row["implementation"]):
             return
         _settle_cost(row)
-        row["case"] = case_label(*(row[name] for name in CASE_COLUMNS))
+        row["case"] = str(CaseName.of(row))
         key = tuple(row[name] for name in ROW_KEY)
         if key in self.rows:
             remark = "the file has it more than once, and this is the last"
