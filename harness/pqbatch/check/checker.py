@@ -1,10 +1,10 @@
 """Gives each configuration a judge and a verdict."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from pqbatch.check import disputes
+from pqbatch.check import disputes, references
 from pqbatch.check.batches import Batches
 from pqbatch.check.examination import Depth, Examination
 from pqbatch.check.known_answer import recognise, require_published
@@ -25,7 +25,6 @@ _MOST_SWEPT_VALUES = 16
 _COSTLY_DISTINCT_ITEMS = 3
 
 _Self = TypeVar("_Self", bound="Checker")
-_IsAble = Callable[[Implementation], bool]
 
 
 def knob_sweep(implementation: Implementation) -> list[Configuration]:
@@ -71,7 +70,7 @@ class Checker:
         verdict = self._find(configuration)
         if verdict.scheme and not verdict.scheme.reference:
             own = configuration.implementation
-            rivals = [each for each in self._rivals(own) if each is not own]
+            rivals = [each for each in references.rivals(own, self._catalog) if each is not own]
             for rival in rivals[:most_rivals]:
                 self._find(rival.configure())
         return self._standing(configuration)
@@ -90,13 +89,9 @@ class Checker:
 
     def unproven_oracle(self, configuration: Configuration, operation: Operation) -> Oracle:
         """Return the oracle that `check` would use, taking the reference on trust."""
-        own = configuration.implementation
-        self._turn_to(own.primitive)
-        declared = self._declared_reference(self._catalog.primitive(own.primitive))
-        judges = [each for each in [declared, *self._rivals(own)] if each]
-        runnable = (each for each in judges if not self._catalog.why_not_runnable(each))
+        self._turn_to(configuration.implementation.primitive)
         return self._oracle(
-            next(filter(_can_judge(configuration, operation), runnable)), configuration
+            references.trusted_reference(configuration, self._catalog, operation.name)
         )
 
     def _standing(self, configuration: Configuration) -> Verdict:
@@ -149,7 +144,7 @@ class Checker:
         examination = None
         try:
             scheme = self._scheme(own)
-            reference = own if is_own_judge else self._reference(own, scheme)
+            reference = own if is_own_judge else self._reference(configuration, scheme)
             is_further_setting = own in self._on_device
             with self._executor(own) as executor:
                 anchor = require_published(executor, configuration, reference, scheme)
@@ -202,9 +197,8 @@ class Checker:
         own = configuration.implementation
         for name, operation in own.operations.items():
             if operation.timed or not self._depth.timed_only:
-                is_able = _can_judge(configuration, operation)
-                judge = reference if is_able(reference) else self._plainest(own, is_able)
-                oracle = self._oracle(judge, configuration)
+                judge = self._judge(configuration, reference, name)
+                oracle = self._oracle(judge.configure(configuration.output_settings()))
                 spoiler = self._spoiler(oracle, operation, scheme)
                 most = _COSTLY_DISTINCT_ITEMS if scheme.costly else None
                 yield name, Batches(executor, configuration, operation, oracle, spoiler, most)
@@ -217,11 +211,16 @@ class Checker:
             self._schemes[implementation] = known or own
         return self._schemes[implementation]
 
-    def _reference(self, implementation: Implementation, scheme: Primitive) -> Implementation:
+    def _reference(self, configuration: Configuration, scheme: Primitive) -> Implementation:
         """Return the scheme's reference; without one, the plainest implementation that passes."""
-        declared = self._declared_reference(scheme)
+        implementation, declared = configuration.implementation, self._catalog.reference_of(scheme)
+        if not scheme.reference:
+            return self._judge(implementation.configure())
         if declared is None:
-            return self._plainest(implementation, lambda _: True)
+            names = (each.name for each in self._catalog.of_primitive(scheme.name))
+            raise UnavailableError(
+                f"its data names an {unknown_name('reference', scheme.reference, names)}"
+            )
         if declared is not implementation:
             verdict = self._vouch(declared)
             if verdict.fault:
@@ -244,34 +243,27 @@ class Checker:
             self._vouched[reference] = verdict
         return self._vouched[reference]
 
-    def _declared_reference(self, scheme: Primitive) -> Implementation | None:
-        declared = self._catalog.reference_of(scheme)
-        if scheme.reference and declared is None:
-            names = (each.name for each in self._catalog.of_primitive(scheme.name))
-            raise UnavailableError(
-                f"its data names an {unknown_name('reference', scheme.reference, names)}"
-            )
-        return declared
-
-    def _rivals(self, implementation: Implementation) -> list[Implementation]:
-        rivals = self._catalog.of_primitive(implementation.primitive)
-        return sorted(rivals, key=lambda each: each.lanes > 1)
-
-    def _plainest(self, implementation: Implementation, is_able: _IsAble) -> Implementation:
-        """Return the first rival that is able and passes, looking no further than itself."""
+    def _judge(
+        self,
+        configuration: Configuration,
+        proven: Implementation | None = None,
+        operation: str = "",
+    ) -> Implementation:
+        """Return the first judge that passes the check, which `proven` has passed already."""
         return next(
-            rival
-            for rival in self._rivals(implementation)
-            if rival is implementation
-            or (is_able(rival) and self._find(rival.configure()).status == "ok")
+            judge
+            for judge in references.judges(configuration, self._catalog, proven, operation)
+            if judge is proven
+            or judge is configuration.implementation
+            or self._find(judge.configure()).status == "ok"
         )
 
-    def _oracle(self, judge: Implementation, configuration: Configuration) -> Oracle:
-        reference = judge.configure(configuration.output_settings())
+    def _oracle(self, reference: Configuration) -> Oracle:
         if reference not in self._oracles:
             executor = Executor(self._catalog.launch, self._seed + 1)
             # NIST's generator tells requests apart, and only known answers say how to make them.
-            generator = NistGenerator if self._catalog.kat_sha256(judge) else ShakeGenerator
+            is_known = self._catalog.kat_sha256(reference.implementation)
+            generator = NistGenerator if is_known else ShakeGenerator
             self._oracles[reference] = Oracle(executor, reference, self._seed, generator=generator)
         return self._oracles[reference]
 
@@ -285,8 +277,3 @@ class Checker:
                 oracle.rest()
             self._release_device()
             self._primitive, self._oracles, self._spoilers = primitive, {}, {}
-
-
-def _can_judge(configuration: Configuration, operation: Operation) -> _IsAble:
-    name, knobs = kinds.plain_name(operation.name), configuration.output_settings().keys()
-    return lambda judge: name in judge.operations and knobs <= judge.knobs.keys()

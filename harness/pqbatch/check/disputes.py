@@ -1,6 +1,7 @@
 """Who is to blame when two implementations disagree."""
 
 from pqbatch.base import paths
+from pqbatch.check.references import is_declared
 from pqbatch.errors import DisagreementError, DisputeError, FaultError
 from pqbatch.plugins.catalog import Catalog
 
@@ -9,8 +10,7 @@ def is_dispute(fault: FaultError, catalog: Catalog) -> bool:
     """Say whether it rests on the word of an implementation that nobody has vouched for."""
     if not isinstance(fault, DisagreementError) or fault.judge == fault.culprit:
         return False
-    primitive, _, name = fault.judge.partition("/")
-    return catalog.primitive(primitive).reference != name
+    return not is_declared(fault.judge, catalog)
 
 
 def both_faults(fault: FaultError, catalog: Catalog) -> tuple[FaultError, FaultError]:

@@ -29,9 +29,6 @@ class Depth:
     operations: Mapping[Configuration, Collection[str]] = field(default_factory=dict)
 
 
-BEFORE_TIMING = Depth(timed_only=True)
-
-
 class Examination:
     def __init__(
         self,

@@ -89,7 +89,7 @@ def pqm4_command(
         profile = measure(list(cases), catalog, fresh_seed())
         pqm4.add_profile(cases, profile, catalog.machine.cpu)
         warnings += [*absent, *profile.left_out]
-        has_faults = profile.has_faults
+        has_faults = bool(profile.culprits)
     heading = f"{run.name}, on {run.machine.get('cpu')}. Speed is for one item."
     signatures = pqm4.signature_schemes(entries, catalog)
     fileio.deliver(pqm4.render(entries, signatures, chosen, format_name, heading), out)

@@ -57,10 +57,10 @@ def profile_command(
         require_memory(case.batch, needs, case.implementation.primitive)
 
     profile = measure(cases, catalog, fresh_seed() if seed is None else seed)
-    if not profile.footprints and not profile.has_faults:
+    if not profile.footprints and not profile.culprits:
         raise InputError(f"nothing was measured: {profile.left_out[0]}")
     if format_name == "csv":
         for reason in profile.left_out:
             say(f"warning: {reason}")
     fileio.deliver(tables.render(profile, catalog.machine.cpu, format_name), out)
-    return exit_status(profile.has_faults or catalog.load_faults)
+    return exit_status(profile.culprits or catalog.load_faults)

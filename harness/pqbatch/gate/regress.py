@@ -9,13 +9,13 @@ from pathlib import Path
 
 from pqbatch.errors import ExitStatus, InputError, unknown_name
 from pqbatch.gate import sequential, trees
-from pqbatch.gate.admission import admit
 from pqbatch.gate.config import FILE_NAME, Config, read_config, with_threshold
 from pqbatch.gate.measuring import MOST_PROCESSES, Measurer
 from pqbatch.gate.selectors import Selector
 from pqbatch.gate.sequential import GateVerdict
 from pqbatch.gate.sides import BASE, HEAD, Origin, Side, find_origin, open_side
 from pqbatch.gate.suite import EVERYTHING, BuildPair, choose_pairs, unmatched
+from pqbatch.gate.triage import triage
 from pqbatch.measure import counting
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.runner import Launch
@@ -93,7 +93,7 @@ def regress(question: Question) -> GateAnswer:
     missing = [] if question.only or head.troubles else unmatched(config.selectors(), [base, head])
     if missing:
         warnings.append(f"{FILE_NAME} names cases that neither side has: {', '.join(missing)}")
-    admit(pairs, base, head, counter.obstacle if counter else _obstacle_to_timing, seed)
+    triage(pairs, base, head, counter.obstacle if counter else _obstacle_to_timing, seed)
     measurer = Measurer(pairs, launch, seed)
     measured = [pair for pair in pairs if pair.outcome is None]
     if counter:

@@ -129,6 +129,11 @@ class Bench:
             reply = self._runner.ask(request, call_s * len(positions))
         return [reply.number() for _ in positions]
 
+    def probe(self, kind: str, case: Case, words: Sequence[Word], expected_s: float) -> Reply:
+        """Watch single calls of a case: their stack, their functions or where their time goes."""
+        with self._blaming():
+            return self._runner.ask([f"probe-{kind}", self._indices[case], *words], expected_s)
+
     def _ask_of_itself(self, request: Sequence[Word]) -> Reply:
         try:
             return self._runner.ask(request)

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 
 from pqbatch.base.progress import Stage, say, stage
 from pqbatch.check import disputes
-from pqbatch.check.examination import BEFORE_TIMING
-from pqbatch.check.parallel import check_all
-from pqbatch.check.verdict import Verdict, reference_failed
+from pqbatch.check.admission import Admission, admit
+from pqbatch.check.verdict import reference_failed
 from pqbatch.errors import FaultError
 from pqbatch.measure import budget, counting, dealing, spoiling, stalls
 from pqbatch.measure.bench import Bench, CaseUnavailableError
@@ -23,7 +22,6 @@ from pqbatch.measure.rounds import deal_process, time_process
 from pqbatch.measure.rows import group_rows, widest_margin
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.catalog import Catalog
-from pqbatch.plugins.descriptors import Configuration
 from pqbatch.results.columns import INSTRUCTIONS, TIME
 from pqbatch.results.folder import RunFolder
 from pqbatch.results.statistics import FEWEST_PROCESSES
@@ -54,8 +52,7 @@ class Session:
         self._journal = Journal(folder, INSTRUCTIONS if counter else TIME)
         self._state = self._journal.state
         self._dealers = dealing.Dealers(catalog.launch, seed)
-        self._references: dict[Case, Configuration] = {}
-        self._verdicts: dict[Configuration, Verdict] = {}
+        self._admissions: dict[Case, Admission] = {}
         self._rows: dict[str, list[Row]] = {}
 
     @property
@@ -90,28 +87,21 @@ class Session:
         return self._journal
 
     def _check(self) -> None:
-        timed: dict[Configuration, set[str]] = {}
-        for case in self._plan.cases():
-            if str(case.implementation) not in self._state.failed:
-                timed.setdefault(case.configuration, set()).add(case.operation_name)
-        depth = replace(BEFORE_TIMING, operations=timed)
-        for each, found in check_all(self._catalog, timed, self._seed, depth):
-            self._verdicts[each] = found
-            if found.fault:
-                self._fail(found.fault)
-        for case in self._plan.cases():
-            verdict = self._verdicts.get(case.configuration)
-            if verdict and verdict.status == "ok":
-                proof = verdict.proof(case.implementation, case.operation_name)
+        failed = self._state.failed
+        cases = [case for case in self._plan.cases() if str(case.implementation) not in failed]
+        self._admissions = admit(
+            self._catalog, cases, self._seed, self._obstacle, every_operation=False
+        )
+        for case, admission in self._admissions.items():
+            if admission.fault:
+                self._fail(admission.fault)
+            if admission.verdict.status == "ok":
+                proof = admission.verdict.proof(case.implementation, case.operation_name)
                 self._state.proofs.setdefault(str(case), proof)
-                if omitted := verdict.omitted_checks(case.operation_name):
-                    self._state.omitted_checks[str(case)] = " ".join(omitted)
-                self._references[case] = verdict.references[case.operation_name]
-                reason = self._obstacle(case)
-            else:
-                reason = verdict.detail if verdict else ""
-            if reason:
-                self._state.skipped[str(case)] = reason
+                if admission.omitted_checks:
+                    self._state.omitted_checks[str(case)] = admission.omitted_checks
+            if admission.refusal:
+                self._state.skipped[str(case)] = admission.refusal
         self._journal.save()
 
     def _obstacle(self, case: Case) -> str:
@@ -132,8 +122,11 @@ class Session:
         paces = {case: budget.Pace(**self._state.paces[str(case)]) for case in self._live(group)}
         return budget.Schedule(paces, self._per_call)
 
+    def _dealer(self, case: Case) -> dealing.Dealer:
+        return self._dealers.of(case, self._admissions[case].reference)
+
     def _dealers_of(self, cases: list[Case]) -> dict[Case, dealing.Dealer]:
-        return {case: self._dealers.of(case, self._references[case]) for case in cases}
+        return {case: self._dealer(case) for case in cases}
 
     def _persevere(self, group: str, work: Callable[[], None]) -> None:
         """Do the work, and start it again without any rival that turns out wrong or unavailable."""
@@ -145,7 +138,7 @@ class Session:
                 for each in disputes.both_faults(fault, self._catalog) if is_dispute else [fault]:
                     self._fail(each)
                     for case in self._live(group):
-                        if str(self._references[case].implementation) == each.culprit:
+                        if str(self._admissions[case].reference.implementation) == each.culprit:
                             self._state.skipped[str(case)] = reference_failed(each.culprit)
             except CaseUnavailableError as reason:
                 for case in self._live(group):
@@ -183,15 +176,13 @@ class Session:
 
     def _to_rehearse(self, group: str) -> list[Case]:
         cases = self._live(group)
-        return [
-            case for case in cases if spoiling.is_needed(case, self._verdicts[case.configuration])
-        ]
+        return [case for case in cases if spoiling.is_needed(case, self._admissions[case].verdict)]
 
     def _rehearse(self, group: str) -> None:
         paces = self._schedule(group).paces
         with self._dealers, Bench(self._catalog.launch, self._seed) as bench:
             for case, dealer in self._dealers_of(self._to_rehearse(group)).items():
-                verdict, call_s = self._verdicts[case.configuration], paces[case].wall_ns / 1e9
+                verdict, call_s = self._admissions[case].verdict, paces[case].wall_ns / 1e9
                 spoiling.rehearse(bench, case, dealer, verdict, call_s, self._seed)
 
     def _fit_the_budget(self) -> None:
@@ -279,8 +270,7 @@ class Session:
             tallies = {}
             for case, pace in self._schedule(group).paces.items():
                 is_costly = bool(self._catalog.primitive(case.implementation.primitive).costly)
-                dealer = self._dealers.of(case, self._references[case])
-                tallies[case] = opener.open(case, dealer, pace.wall_ns / 1e9, is_costly)
+                tallies[case] = opener.open(case, self._dealer(case), pace.wall_ns / 1e9, is_costly)
             rows = count_process(tallies)
         self._state.recalling += [str(c) for c, each in tallies.items() if each.recalls]
         inputs = {str(case): each.items * len(each.counts) for case, each in tallies.items()}

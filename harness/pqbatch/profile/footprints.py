@@ -3,7 +3,7 @@
 import fnmatch
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,8 +12,7 @@ import numpy as np
 from pqbatch.base import paths
 from pqbatch.base.datafile import Table
 from pqbatch.base.progress import say, stage
-from pqbatch.check.checker import Checker
-from pqbatch.check.examination import BEFORE_TIMING
+from pqbatch.check.admission import admit
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.measure.bench import Bench
 from pqbatch.measure.dealing import Dealers
@@ -21,7 +20,7 @@ from pqbatch.plugins import kinds
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Configuration
-from pqbatch.plugins.runner import Reply, Word
+from pqbatch.plugins.runner import Reply
 from pqbatch.toolchain.symbols import Symbols, read_symbols
 
 _HASHING_FORMAT_VERSION = 1
@@ -60,7 +59,7 @@ class Footprint:
 class Profile:
     footprints: dict[Case, Footprint] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)  # each with its reason
-    has_faults: bool = False
+    culprits: set[str] = field(default_factory=set)  # the implementations that are wrong
 
     def by_code(self) -> dict[tuple[Configuration, int], list[Footprint]]:
         """Return the footprints of all operations, for each configuration and batch size."""
@@ -77,57 +76,39 @@ def section_bytes(footprints: Sequence[Footprint]) -> tuple[int, int, int]:
     return symbols.code_bytes(entered), symbols.data_bytes, symbols.bss_bytes
 
 
-class _Probes(Bench):
-    def ask(self, probe: str, case: Case, words: Iterable[Word], expected_s: float) -> Reply:
-        with self._blaming():
-            return self._runner.ask([f"probe-{probe}", self._indices[case], *words], expected_s)
-
-
 def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
     dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
-    with (
-        Checker(catalog, seed, BEFORE_TIMING) as checker,
-        stage("profiling", len(cases)) as bar,
-    ):
-        for case in cases:
+    admissions = admit(catalog, cases, seed, _obstacle)
+    with stage("profiling", len(cases)) as bar:
+        for case, admission in admissions.items():
             bar.begin(str(case))
             try:
-                reference = _reference(case, checker)
+                if admission.refusal:
+                    raise admission.fault or UnavailableError(admission.refusal)
                 symbols = symbols_of(case.implementation.plugin.path)
-                with dealers, _Probes(catalog.launch, seed) as probes:
-                    dealer = dealers.of(case, reference)
-                    probes.load({case: dealer.for_process(case.operation, 0, _ITEMS)})
-                    profile.footprints[case] = _footprint(probes, case, symbols, catalog)
+                with dealers, Bench(catalog.launch, seed) as bench:
+                    dealer = dealers.of(case, admission.reference)
+                    bench.load({case: dealer.for_process(case.operation, 0, _ITEMS)})
+                    profile.footprints[case] = _footprint(bench, case, symbols, catalog)
             except UnavailableError as reason:
                 profile.left_out.append(f"{case.configuration} was skipped: {reason}")
             except FaultError as fault:
                 if str(fault) not in profile.left_out:
                     say(fault.explain("It has no figures."))
                 profile.left_out.append(str(fault))
-                profile.has_faults = True
-                kept = profile.footprints.items()
-                profile.footprints = {
-                    c: f for c, f in kept if str(c.implementation) != fault.culprit
-                }
+                profile.culprits.add(fault.culprit)
+    for case in (case for case in cases if str(case.implementation) in profile.culprits):
+        profile.footprints.pop(case, None)
     profile.left_out = list(dict.fromkeys(profile.left_out))
     return profile
 
 
-def _reference(case: Case, checker: Checker) -> Configuration:
-    verdict = checker.check(case.configuration)
-    if verdict.fault:
-        raise verdict.fault
-    if verdict.status != "ok":
-        raise UnavailableError(verdict.detail)
-    if case.implementation.emulated:
-        raise UnavailableError("it only imitates its hardware")
-    if obstacle := case.obstacle():
-        raise UnavailableError(obstacle)
-    return verdict.references[case.operation_name]
+def _obstacle(case: Case) -> str:
+    return "it only imitates its hardware" if case.implementation.emulated else case.obstacle()
 
 
-def _footprint(probes: _Probes, case: Case, symbols: Symbols, catalog: Catalog) -> Footprint:
+def _footprint(bench: Bench, case: Case, symbols: Symbols, catalog: Catalog) -> Footprint:
     implementation = case.implementation
     costly = catalog.primitive(implementation.primitive).is_costly(case.operation_name)
     calls = 1 if costly else _CALLS
@@ -136,13 +117,13 @@ def _footprint(probes: _Probes, case: Case, symbols: Symbols, catalog: Catalog) 
     path = implementation.plugin.path
 
     addresses = np.array([each.address for each in symbols.functions], np.uint64).tobytes()
-    entered = _addresses(probes.ask("functions", case, [calls, str(path), addresses], expected_s))
-    stack_bytes = probes.ask("stack", case, [calls], expected_s).number()
+    entered = _addresses(bench.probe("functions", case, [calls, str(path), addresses], expected_s))
+    stack_bytes = bench.probe("stack", case, [calls], expected_s).number()
     hashing = None
     # Other code names its functions as it likes, and an emulator's time means nothing.
     is_built_in = path.parent == paths.built_in_plugins()
     if is_built_in and symbols.functions and implementation.kind is not kinds.MAP:
-        sampled = _addresses(probes.ask("time", case, [_SAMPLES, str(path)], expected_s))
+        sampled = _addresses(bench.probe("time", case, [_SAMPLES, str(path)], expected_s))
         by_function = Counter(map(symbols.function_at, sampled))
         hits = sum(count for each, count in by_function.items() if each and _is_hashing(each.name))
         hashing = Share(hits, len(sampled))

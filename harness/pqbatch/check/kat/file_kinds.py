@@ -12,6 +12,7 @@ from pqbatch.check.kat.reading import Reading, UnfitError, read_for
 from pqbatch.check.kat.record_check import RecordCheck, count_records, spell_names
 from pqbatch.check.kat.rsp import FileRecord, read_req, read_rsp
 from pqbatch.check.kat.sections import sort_records
+from pqbatch.check.references import is_declared, trusted_reference
 from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.plugins import kinds
 from pqbatch.plugins.catalog import Catalog
@@ -24,17 +25,6 @@ Check = Callable[[Executor, Configuration], str]
 
 class UndecidedError(Exception):
     """Two implementations differ, and nothing says which is right."""
-
-
-def reference_of(configuration: Configuration, catalog: Catalog) -> Configuration:
-    """Return the scheme's reference or its plainest code, if that can do the same; else itself."""
-    implementation, settings = configuration.implementation, configuration.output_settings()
-    declared = catalog.sibling(
-        implementation, catalog.primitive(implementation.primitive).reference
-    )
-    judge = declared or catalog.of_primitive(implementation.primitive)[0]
-    is_able = settings.keys() <= judge.knobs.keys() and not catalog.why_not_runnable(judge)
-    return judge.configure(settings) if is_able else configuration
 
 
 def _where_it_fits(
@@ -64,17 +54,12 @@ def _other_owner(nistkat: str, implementation: Implementation, catalog: Catalog)
     return f"it is for another parameter set: {min(owners)}, not {implementation.primitive}"
 
 
-def _is_reference(configuration: Configuration, catalog: Catalog) -> bool:
-    implementation = configuration.implementation
-    return catalog.primitive(implementation.primitive).reference == implementation.name
-
-
 def _record_check(
     executor: Executor, configuration: Configuration, catalog: Catalog, file_name: str = ""
 ) -> RecordCheck:
     rules = catalog.primitive(configuration.implementation.primitive).record_rules
-    peer = reference_of(configuration, catalog)
-    is_reference = _is_reference(peer, catalog)
+    peer = trusted_reference(configuration, catalog)
+    is_reference = is_declared(str(peer.implementation), catalog)
     return RecordCheck(executor, configuration, rules, peer, is_reference, file_name)
 
 
@@ -152,12 +137,12 @@ def req_check(configurations: Sequence[Configuration], catalog: Catalog, file: P
         _record_check(executor, configuration, catalog).run(readings)
 
     def check(executor: Executor, configuration: Configuration) -> str:
-        judge = reference_of(configuration, catalog)
+        judge = trusted_reference(configuration, catalog)
         is_itself = judge.implementation is configuration.implementation
         try:
             hold_to(executor, configuration, judge)
         except FaultError as fault:
-            if is_itself or _is_reference(judge, catalog):
+            if is_itself or is_declared(str(judge.implementation), catalog):
                 raise
             # It is still wrong if it misses the known digest, or its lanes differ from each other.
             executor.close()
@@ -182,7 +167,7 @@ def require_first_record(
     known = catalog.kat_sha256(configuration.implementation)
     if not known or configuration.output_settings():
         return False
-    reference = reference_of(configuration, catalog)
+    reference = trusted_reference(configuration, catalog)
     digests.require_digest(executor, configuration, digests.NISTKAT, known, reference)
     return True
 
@@ -206,7 +191,7 @@ def digest_check(
         return ""
 
     def check(executor: Executor, configuration: Configuration) -> str:
-        reference = reference_of(configuration, catalog)
+        reference = trusted_reference(configuration, catalog)
         bundle = digests.bundle_for(found.api_h, configuration.implementation)
         for name, claim in found.digests.items():
             digests.require_digest(executor, configuration, name, claim.value, reference, bundle)
