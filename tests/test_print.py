@@ -117,7 +117,7 @@ def test_samples_that_went_through_a_spreadsheet_are_the_same(stored, variant):
         (lambda text: text.replace(",1000,", ",0,"), "line 2: calls must be a whole number from 1"),
         (lambda text: text.replace("process", "p"), "one column process"),
         (lambda text: text + text.splitlines()[5], "line 82: a second row"),
-        (lambda text: text + "p,one,op,1", "line 82: threads must be"),
+        (lambda text: text + "p,one,op,1", "line 82: 4 cells under 17 headings"),
         (
             lambda text: text + "Total,,,200,80,,,40,9,40,80000,9",
             "line 82: implementation is empty",

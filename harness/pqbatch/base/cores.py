@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pqbatch.base.text import text_of
+
 SYSFS = Path("/sys")
 # Fastest first. Intel's cores differ in their capacity even within a kind.
 _INTEL_KINDS = ("cpu_core", "cpu_atom", "cpu_lowpower")
@@ -107,6 +109,6 @@ def _cpu_list(file: Path) -> list[int]:
 
 def _read(file: Path) -> str:
     try:
-        return file.read_text().strip()
+        return text_of(file).strip()
     except OSError:
         return ""

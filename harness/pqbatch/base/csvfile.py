@@ -1,48 +1,64 @@
 """Reads a CSV file as people and spreadsheets save it."""
 
 import csv
+import functools
+import itertools
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from pqbatch.base import fileio
 from pqbatch.errors import InputError
 
-_MAX_BYTES = 256 << 20
+MAX_BYTES = 256 << 20
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
+_SNIFFED_CHARACTERS = 4096
 _NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NUMBER = re.compile(r"\+?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"\+?[1-9]\d{0,2}[.,]\d{3}")
 
-
-class Header(NamedTuple):
-    line: int  # from 1
-    separator: str
-    columns: list[str]
+_IsHeader = Callable[[Sequence[str]], bool]
+Rows = Iterator[tuple[int, list[str]]]  # the cells of each, with the number of its last line
 
 
-def read_lines(
-    path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str
-) -> tuple[list[str], Header]:
-    """Return all lines of a file, and its header, which may lie under a title."""
-    lines = fileio.read_text(path, _MAX_BYTES).split("\n")
+def separator_of(header: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = []  # so the most frequent wins, and a heading may hold a comma
     try:
-        for number, line in enumerate(lines[:_MOST_TITLE_LINES], start=1):
-            for separator in _SEPARATORS:
-                columns = _column_names(next(_reader([line], separator), []))
-                if len(columns) > 1 and is_header(columns):
-                    return lines, Header(number, separator, columns)
+        return sniffer.sniff(header[:_SNIFFED_CHARACTERS], _SEPARATORS).delimiter
+    except csv.Error:
+        return ","  # it has one cell
+
+
+def split(path: Path, lines: Iterable[str], separator: str, first_line: int = 1) -> Rows:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    try:
+        for cells in reader:
+            yield first_line + reader.line_num - 1, cells
     except csv.Error as error:
         raise InputError(f"{path} is not CSV: {error}") from None
-    raise InputError(f"{path} has no header with {wanted}")
+
+
+def column_names(cells: Iterable[str]) -> list[str]:
+    """Return headings in lower case, with _ for spaces and punctuation."""
+    return ["_".join(re.findall(r"(?:[^\W_]|%)+", cell.lower())) for cell in cells]
+
+
+def has_columns(line: str, names: Sequence[str]) -> bool:
+    """Say whether a line of any file is a header with these."""
+    if names[0] not in line.lower():
+        return False
+    ((_, cells),) = split(Path(), [line[:_SNIFFED_CHARACTERS]], separator_of(line))
+    return set(names) <= set(column_names(cells))
 
 
 def whole_number(cell: str) -> float | None:
     """Return NaN for a cell with no value, and None for one that is no plain whole number."""
+    if cell.isdecimal():
+        return float(cell)
     text = cell.strip().lower()
     if text in _NO_VALUE:
         return math.nan
@@ -56,22 +72,47 @@ def whole_number(cell: str) -> float | None:
 @dataclass(frozen=True)
 class CsvFile:
     path: Path
-    columns: list[str]  # in lower case, with _ for spaces and punctuation
-    rows: dict[int, dict[str, str]]  # those that are not empty, by line number
-    separator: str = ","
+    columns: list[str]
+    separator: str
+    rows: dict[int, dict[str, str]] = field(default_factory=dict)  # by line number
 
     @staticmethod
-    def read(
-        path: Path, is_header: Callable[[Sequence[str]], bool], wanted: str, last_needed: str = ""
-    ) -> "CsvFile":
-        """`wanted` says in words what `is_header` looks for. A row must reach the column
-        `last_needed`, which by default is the last."""
-        lines, header = read_lines(path, is_header, wanted)
-        try:
-            rows = _rows(path, lines, header, last_needed)
-        except csv.Error as error:
-            raise InputError(f"{path} is not CSV: {error}") from None
-        return CsvFile(path, header.columns, rows, header.separator)
+    def read(path: Path, is_header: _IsHeader, wanted: str, last_needed: str = "") -> "CsvFile":
+        """`wanted` says in words what `is_header` looks for."""
+        file, rows = CsvFile.begin(path, fileio.read_text(path, MAX_BYTES), is_header, wanted)
+        file.add(file.whole(rows, last_needed))
+        return file
+
+    @staticmethod
+    def begin(path: Path, text: str, is_header: _IsHeader, wanted: str) -> "tuple[CsvFile, Rows]":
+        """Find the header, which may lie under a title, and return the rows after it unread."""
+        lines = (found[0] for found in re.finditer(r".*\n|.+", text))
+        for number, line in enumerate(itertools.islice(lines, _MOST_TITLE_LINES), start=1):
+            separator = separator_of(line)
+            columns = column_names(next(split(path, [line], separator))[1])
+            if len(columns) > 1 and is_header(columns):
+                return CsvFile(path, columns, separator), split(path, lines, separator, number + 1)
+        raise InputError(f"{path} has no header with {wanted}")
+
+    def whole(self, rows: Iterable[tuple[int, list[str]]], last_needed: str = "") -> Rows:
+        """Leave out empty rows and repeats of the header. Refuse a row that is too long, or that
+        ends before the column `last_needed`, which by default is the last."""
+        names, width = self.columns, len(self.columns)
+        named = max(index for index, name in enumerate(names) if name) + 1
+        needed = names.index(last_needed) + 1 if last_needed else named
+        is_first_name = functools.cache(lambda cell: column_names([cell]) == names[:1])
+        for line, cells in rows:
+            if not any(map(str.strip, cells)):
+                continue
+            if is_first_name(cells[0]) and column_names(cells) == names:
+                continue
+            if len(cells) < needed or any(map(str.strip, cells[width:])):
+                raise InputError(f"{self.place(line)}: {len(cells)} cells under {named} headings")
+            yield line, cells if len(cells) == width else [*cells, *[""] * width][:width]
+
+    def add(self, rows: Rows) -> None:
+        for line, cells in rows:
+            self.rows[line] = dict(zip(self.columns, map(str.strip, cells), strict=True))
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -137,30 +178,3 @@ class CsvFile:
                 f"separators, not {cell!r}"
             )
         return int(value)
-
-
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-
-
-def _column_names(cells: Iterable[str]) -> list[str]:
-    return ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in cells]
-
-
-def _rows(
-    path: Path, lines: list[str], header: Header, last_needed: str
-) -> dict[int, dict[str, str]]:
-    names = header.columns
-    reader = _reader((f"{line}\n" for line in lines[header.line :]), header.separator)
-    named = max(index for index, name in enumerate(names) if name) + 1
-    needed = names.index(last_needed) + 1 if last_needed else named
-    rows = {}
-    for cells in reader:
-        line = header.line + reader.line_num
-        if "".join(cells).strip() and not (
-            _column_names(cells[:1]) == names[:1] and _column_names(cells) == names
-        ):
-            if len(cells) < needed or "".join(cells[len(names) :]).strip():
-                raise InputError(f"{path}, line {line}: {len(cells)} cells under {named} headings")
-            rows[line] = {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
-    return rows

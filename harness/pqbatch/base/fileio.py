@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from pqbatch.base.text import decoding
 from pqbatch.errors import InputError, WriteError
 
 
 def read_text(path: Path, max_bytes: int) -> str:
     """Read a user's text file, with any line ends, refusing one past the limit."""
-    with path.open(encoding="utf-8-sig") as file:
+    with decoding(path.open("rb"), errors="strict") as file:
         try:
             too_large = path.stat().st_size > max_bytes
             text = "" if too_large else file.read(max_bytes + 1)

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from pqbatch.base.text import text_of
 from pqbatch.errors import InputError
 
 VARIABLE = "PQBATCH_MEMORY"
@@ -20,7 +21,7 @@ def memory_bytes() -> int:
     """Return the physical memory, or the container's limit if that is less."""
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     with suppress(OSError, ValueError):  # no container, or "max"
-        return min(physical, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        return min(physical, int(text_of(Path("/sys/fs/cgroup/memory.max"))))
     return physical
 
 
@@ -55,6 +56,6 @@ class MemoryWatch:
             return False
         self._next_look = time.monotonic() + LOOK_EVERY_S
         try:
-            return sum(map(int, _HELD_KB.findall(self._status.read_text()))) << 10 > self.limit
+            return sum(map(int, _HELD_KB.findall(text_of(self._status)))) << 10 > self.limit
         except OSError:
             return False

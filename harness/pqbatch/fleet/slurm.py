@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pqbatch.base.progress import say
+from pqbatch.base.text import decode
 from pqbatch.errors import InputError
 from pqbatch.measure.request import Request
 from pqbatch.plugins.machine import Machine
@@ -101,12 +102,12 @@ def watch(name: str) -> Iterator[list[str]]:
     environment = {key: text for key, text in os.environ.items() if not key.startswith("SQUEUE_")}
     pause_s, silences = 1.0, 0
     while True:
-        answer = subprocess.run(query, capture_output=True, text=True, env=environment, check=False)
+        answer = subprocess.run(query, capture_output=True, env=environment, check=False)
         silences = silences + 1 if answer.returncode else 0
         if silences >= _MOST_SILENCES:
-            raise InputError(f"squeue does not answer: {answer.stderr.strip()}")
+            raise InputError(f"squeue does not answer: {decode(answer.stderr).strip()}")
         if not silences:
-            if not (states := answer.stdout.lower().split()):
+            if not (states := decode(answer.stdout).lower().split()):
                 return
             yield states
         time.sleep(pause_s)

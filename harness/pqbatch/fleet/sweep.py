@@ -10,6 +10,7 @@ from typing import Any
 
 from pqbatch.base.datafile import Table, read_json
 from pqbatch.base.progress import say
+from pqbatch.base.text import text_of
 from pqbatch.errors import InputError, command_line
 from pqbatch.fleet import slurm
 from pqbatch.fleet.merging import Merger
@@ -131,7 +132,7 @@ def _wait(sweep: Sweep) -> None:
 def _last_words(log: Path) -> str:
     if not log.exists():
         return "its job never started, or its node cannot write to this folder"
-    lines = log.read_text(errors="replace").strip().splitlines() or ["nothing"]
+    lines = text_of(log).strip().splitlines() or ["nothing"]
     last = next((line for line in reversed(lines) if line.startswith("error: ")), lines[-1])
     return f"{log} says {last!r}"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pqbatch.base import paths
+from pqbatch.base.text import text_of
 from pqbatch.errors import command_line
 from pqbatch.measure.request import Request
 from pqbatch.plugins.catalog import Catalog
@@ -38,7 +39,7 @@ def describe_run(
     revision = paths.native(catalog.launch.target) / "revision"
     return {
         **new_environment(),
-        "source_revision": revision.read_text().strip() or None,
+        "source_revision": text_of(revision).strip() or None,
         "command": command_line([*(request.command or request.words()), "--seed", seed, *options]),
         "selection": request.selection(),
         "metric": request.metric,

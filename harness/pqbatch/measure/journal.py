@@ -7,8 +7,10 @@ from typing import Any
 from pqbatch.base.datafile import read_json
 from pqbatch.errors import InputError
 from pqbatch.plugins.case_name import CaseName
-from pqbatch.results.columns import FORMAT_VERSION, TIME
+from pqbatch.results.columns import FORMAT_VERSION, SAMPLES_FILE, TIME
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
+from pqbatch.results.reading import records
+from pqbatch.results.samples import read_samples
 from pqbatch.results.summary import GroupCounts, GroupSamples, Row
 
 
@@ -51,8 +53,9 @@ class Journal:
         except TypeError:
             raise InputError(f"{path} is damaged; start a new run") from None
         self.samples: dict[str, list[Row]] = {}
-        for row in folder.read_samples():
-            self.samples.setdefault(row["group"], []).append(row)
+        if self.state.processes_done and (folder.path / SAMPLES_FILE).exists():
+            for row in records(read_samples(folder.path, is_unfinished=True)):
+                self.samples.setdefault(row["group"], []).append(row)
         for group, done in list(self.state.processes_done.items()):
             rows = [row for row in self.samples.get(group, []) if row["process"] < done]
             found, expected = _slices_by_case(rows), self.state.slices.get(group, {})

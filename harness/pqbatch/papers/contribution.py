@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.base import fileio
+from pqbatch.base.text import text_of
 from pqbatch.papers import privacy
 from pqbatch.papers.stored import Reproduction
 from pqbatch.results import archive
@@ -39,7 +40,7 @@ def write_archive(reproduction: Reproduction) -> Path | None:
         SAMPLES_FILE: (run.folder / SAMPLES_FILE).read_bytes(),
     }
     for paper in reproduction.papers:
-        text = privacy.paper(paper.path.read_bytes().decode())
+        text = privacy.paper(text_of(paper.path))
         files[f"{archive.PAPERS_FOLDER}/{paper.path.name}"] = text.encode()
     name = f"{_hardware(run)}-{hashlib.sha256(files[SAMPLES_FILE]).hexdigest()[:6]}"
     path = run.folder / f"{name}{archive.SUFFIX}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.base import paths
+from pqbatch.base.text import text_of
 from pqbatch.errors import FaultError, InputError, command_line, unknown_name
 from pqbatch.plugins import randomness
 from pqbatch.plugins.descriptors import Implementation, read_plugin
@@ -140,7 +141,7 @@ class Catalog:
         if path.parent != paths.unbuilt_plugins(self.launch.target):
             return ""
         try:
-            return f"not built: {path.with_suffix('.txt').read_text('utf-8', 'replace').strip()}"
+            return f"not built: {text_of(path.with_suffix('.txt')).strip()}"
         except OSError:
             return "not built"
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from pqbatch.base.arm_cores import arm_name, is_imitation
 from pqbatch.base.cores import CoreKind, measuring_cpus
+from pqbatch.base.text import decode, text_of
 from pqbatch.errors import InputError
 from pqbatch.plugins.runner import Launch, Runner, RunnerError
 
@@ -103,8 +104,8 @@ def _qemu_release(emulator: str) -> str | None:
         return None
     command = [*shlex.split(emulator), "--version"]
     said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    found = re.search(rb"version (\d+\.\d+)", said.stdout)
-    return found[1].decode() if found else None
+    found = re.search(r"version (\d+\.\d+)", decode(said.stdout))
+    return found[1] if found else None
 
 
 @functools.cache
@@ -114,10 +115,10 @@ def _gpu_names() -> tuple[str, ...]:
         return tuple(_entry(_read(card), "Model") for card in cards)
     command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     try:
-        said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
+        said = subprocess.run(command, capture_output=True, check=True, timeout=60)
     except (OSError, subprocess.SubprocessError):
         return ()
-    return tuple(said.stdout.splitlines())
+    return tuple(decode(said.stdout).splitlines())
 
 
 def _cpu_name(kind: CoreKind | None) -> str:
@@ -139,6 +140,6 @@ def _entry(text: str, key: str) -> str:
 
 def _read(path: str | Path) -> str:
     try:
-        return Path(path).read_text()
+        return text_of(Path(path))
     except OSError:
         return ""

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from pqbatch.base import cores, memory, paths
-from pqbatch.base.text import printable
+from pqbatch.base.text import printable, text_of
 from pqbatch.errors import InputError, UnavailableError, unknown_name
 
 Word = bytes | str | int
@@ -110,7 +110,7 @@ class Launch:
         # Google Benchmark takes filters and repetitions from these.
         kept = {k: v for k, v in os.environ.items() if not k.startswith("BENCHMARK_")}
         if self.target:
-            kept.setdefault("QEMU_LD_PREFIX", (paths.native(self.target) / "sysroot").read_text())
+            kept.setdefault("QEMU_LD_PREFIX", text_of(paths.native(self.target) / "sysroot"))
         return kept
 
     def patience_s(self, expected_s: float) -> float:

@@ -26,7 +26,6 @@ _FILES = (
     columns.SWEEP_FILE,
     CHECKPOINT_FILE,
 )
-_TEXT_SAMPLE_COLUMNS = {"primitive", "implementation", "operation", "knobs", "group"}
 
 
 def csv_text(names: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> str:
@@ -119,21 +118,3 @@ class RunFolder:
             with suppress(OSError):  # --resume drops the cut row otherwise
                 os.truncate(path, size)
             raise WriteError(path, error) from None
-
-    def read_samples(self) -> list[Row]:
-        """Return the samples that this class wrote, without a last line that a kill has cut."""
-        path = self.path / columns.SAMPLES_FILE
-        lines = path.read_text(errors="replace").split("\n")[:-1] if path.exists() else []
-        try:
-            return [
-                {name: _sample_value(name, row[name]) for name in columns.SAMPLE_COLUMNS}
-                for row in csv.DictReader(lines)
-            ]
-        except (KeyError, ValueError, csv.Error):
-            raise InputError(f"{path} was changed after the run stopped; start a new run") from None
-
-
-def _sample_value(name: str, text: str) -> str | int | None:
-    if name in _TEXT_SAMPLE_COLUMNS:
-        return text
-    return None if name in columns.TOTALS and not text else int(text or "")

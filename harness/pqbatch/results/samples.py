@@ -1,12 +1,14 @@
 """Reads samples.csv, also after it went through a spreadsheet. A million rows take seconds."""
 
-import io
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pqbatch.base.csvfile import CsvFile, read_lines, whole_number
+from pqbatch.base import fileio
+from pqbatch.base.csvfile import MAX_BYTES, CsvFile, whole_number
+from pqbatch.base.text import text_of
 from pqbatch.errors import InputError
 from pqbatch.results.columns import CASE_COLUMNS, SAMPLE_COLUMNS, SAMPLES_FILE, TOTALS
 
@@ -16,10 +18,16 @@ _REQUIRED = [name for name in SAMPLE_COLUMNS if name not in TOTALS]
 _SLICE = [*CASE_COLUMNS, "group", "process", "round"]
 
 
-def read_samples(folder: Path) -> pd.DataFrame:
-    """Return a row for each slice, indexed by its line, with NaN for what was not measured."""
+def read_samples(folder: Path, is_unfinished: bool = False) -> pd.DataFrame:
+    """Return a row for each slice, indexed by its line, with NaN for what was not measured.
+
+    A kill may have cut the last line of an unfinished run, and a run of any length can go on.
+    """
     path = folder / SAMPLES_FILE
-    cells = _read_cells(path)
+    if is_unfinished:
+        cells = _read_cells(path, text_of(path).rpartition("\n")[0])
+    else:
+        cells = _read_cells(path, fileio.read_text(path, MAX_BYTES))
     samples = pd.DataFrame(index=cells.index)
     for name in SAMPLE_COLUMNS:
         if name in _COUNTS or name in TOTALS:
@@ -31,32 +39,14 @@ def read_samples(folder: Path) -> pd.DataFrame:
     return samples.astype(dict.fromkeys(_COUNTS, "int64"))
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
-    lines, header = read_lines(
-        path, lambda names: "primitive" in names and "round" in names, "primitive and round"
+def _read_cells(path: Path, text: str) -> pd.DataFrame:
+    file, rows = CsvFile.begin(
+        path, text, lambda names: "primitive" in names and "round" in names, "primitive and round"
     )
-    CsvFile(path, header.columns, {}).require_single(SAMPLE_COLUMNS, _REQUIRED)
-    try:
-        # With the header as a row, the parser refuses any row that is longer.
-        cells = pd.read_csv(
-            io.BytesIO("\n".join(lines).encode()),
-            sep=header.separator,
-            skiprows=header.line - 1,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=header.separator != "\t",
-        )
-    except pd.errors.ParserError as error:
-        raise InputError(f"{path} is not CSV: {str(error).rpartition('error: ')[2]}") from None
-    cells = cells.set_axis(cells.index + header.line).set_axis(header.columns, axis="columns")
-    cells = cells[[name for name in SAMPLE_COLUMNS if name in header.columns]]
-    heading = cells["round"].iloc[0]
-    unusual = cells[cells["round"].isin(["", heading])]
-    is_no_slice = (unusual == "").all(axis="columns") | (unusual["round"] == heading)
-    rows: pd.DataFrame = cells.drop(unusual.index[is_no_slice])
-    return rows
+    file.require_single(SAMPLE_COLUMNS, _REQUIRED)
+    # Most cells repeat, and the garbage collector stops visiting a tuple of texts.
+    kept = {line: tuple(map(sys.intern, cells)) for line, cells in file.whole(rows, "calls")}
+    return pd.DataFrame(list(kept.values()), list(kept), file.columns, dtype=object)
 
 
 def _names(path: Path, cells: "pd.Series[str]", name: str) -> "pd.Series[str]":

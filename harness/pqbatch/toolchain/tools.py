@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from pqbatch.base.text import printable
+from pqbatch.base.text import decode, printable
 from pqbatch.errors import UnavailableError
 
 # Not a warning, a file named error.c, a line of quoted source, or the driver's closing summary.
@@ -46,7 +46,7 @@ def run_tool(command: Sequence[str | Path], directory: str | None = None) -> byt
         check=False,
     )
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
+        said = decode(done.stderr).strip()
         raise ToolError(said or f"{command[0]} ended with status {done.returncode}")
     return done.stdout
 
@@ -66,7 +66,7 @@ def run_binutil(*command: str | Path) -> str:
     if not (program := find_binutil(str(command[0]))):
         raise UnavailableError(f"{command[0]} is not installed (sudo apt-get install binutils)")
     try:
-        return run_tool([program, *command[1:]]).decode(errors="replace")
+        return decode(run_tool([program, *command[1:]]))
     except ToolError as error:
         said = printable(str(error).encode())[:200]
         raise UnavailableError(f"{command[0]} failed: {said}") from None

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pqbatch.base import paths
+from pqbatch.base.text import decode
 from pqbatch.errors import InputError
 from pqbatch.toolchain.tools import ToolError, c_compiler, run_tool
 from pqbatch.wrap.diagnostics import explain
@@ -129,6 +130,6 @@ def split_words(option: str, text: str) -> list[str]:
 
 def _run(command: Sequence[str | Path]) -> str:
     try:
-        return run_tool(command).decode(errors="replace")
+        return decode(run_tool(command))
     except ToolError as error:
         raise BuildError(str(error)) from None

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from pqbatch.base.text import decode
 from pqbatch.errors import InputError, UnavailableError
 
 _DOWNLOAD_TIMEOUT_S = 600
@@ -35,17 +36,16 @@ def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
             ["cargo", "vendor", "--versioned-dirs", "--respect-source-config", "crates"],
             cwd=scratch,
             capture_output=True,
-            text=True,
             timeout=_DOWNLOAD_TIMEOUT_S,
             check=True,
         )
     except subprocess.TimeoutExpired:
         raise InputError(f"cargo could not get the crates in {_DOWNLOAD_TIMEOUT_S} s") from None
     except subprocess.CalledProcessError as error:
-        last_line = "".join(error.stderr.strip().splitlines()[-1:]).strip()
+        last_line = "".join(decode(error.stderr).strip().splitlines()[-1:]).strip()
         raise InputError(f"cargo could not get the crates: {last_line}") from None
     for crate in crates:
         checksums = scratch / "crates" / crate.folder_name / ".cargo-checksum.json"
-        if json.loads(checksums.read_text())["package"] != crate.sha256:
+        if json.loads(checksums.read_bytes())["package"] != crate.sha256:
             raise InputError(f"the crate {crate.folder_name} does not have its pinned SHA-256")
     return scratch / "crates"

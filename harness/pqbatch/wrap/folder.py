@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pqbatch.base.text import text_of
 from pqbatch.errors import InputError
 
 SUPPORT = Path(__file__).with_name("support")  # what every layout's code may include
@@ -63,7 +64,7 @@ def read_source(path: Path) -> str:
         )
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return text_of(path)
 
 
 def without_comments(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Builds a plug-in that calls an installed library."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -15,10 +16,10 @@ def library_flags(requirement: str) -> list[str]:
     if not shutil.which("pkg-config"):
         raise UnavailableError(f"finding {requirement} needs pkg-config")
     command = ["pkg-config", "--cflags", "--libs", requirement]
-    found = subprocess.run(command, capture_output=True, text=True, check=False)
+    found = subprocess.run(command, capture_output=True, check=False)
     if found.returncode:
         raise UnavailableError(f"{requirement} is not installed, or not in PKG_CONFIG_PATH")
-    flags = shlex.split(found.stdout)
+    flags = shlex.split(os.fsdecode(found.stdout))
     folders = [flag[2:] for flag in flags if flag.startswith("-L")]
     return [*flags, *(word for folder in folders for word in ("-Xlinker", f"-rpath={folder}"))]
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pqbatch.base import fileio, paths
+from pqbatch.base.text import text_of
 from pqbatch.errors import InputError
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import NAME
@@ -33,7 +34,7 @@ def _write_files(name: str, folder: Path) -> None:
     for_make = str(paths.user_plugins()).replace("$", "$$").replace("#", r"\#")
     (folder / "pqbatch").mkdir(parents=True)
     for template in _TEMPLATES.iterdir():
-        text = template.read_text().replace("@NAME@", name).replace("@PLUGINS@", for_make)
+        text = text_of(template).replace("@NAME@", name).replace("@PLUGINS@", for_make)
         fileio.replace_file(folder / template.name, text)
     # With its own copy of the ABI, the folder builds on any machine.
     header = "pqbatch/plugin.h"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pqbatch.base.text import text_of
 from pqbatch.check.constant_time.leaks import Leak
 from pqbatch.check.constant_time.rebuild import Builder
 from pqbatch.errors import FaultError, UnavailableError
@@ -145,7 +146,7 @@ class Follower(ABC):
         for path in self._logs.iterdir():
             if path.stat().st_size > _MOST_LOG_BYTES:
                 raise UnavailableError(f"{self.name} reported over {_MOST_LOG_BYTES >> 20} MB")
-            return path.read_text(encoding="utf-8", errors="replace")
+            return text_of(path)
         return ""
 
     def _stop(self) -> None:

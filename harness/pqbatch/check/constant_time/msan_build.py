@@ -54,7 +54,7 @@ class SanitizingBuilder(Builder):
 
         rules = Path(llvm_ir.__file__).read_bytes()
         folder = compiler.folder([compiler.run(*command, "-E"), command, rules, _INSTRUMENT], fill)
-        return Build(folder / "unit.o", json.loads((folder / "gaps.json").read_text()))
+        return Build(folder / "unit.o", json.loads((folder / "gaps.json").read_bytes()))
 
     def _link_words(self, compiler: CachingCompiler) -> Sequence[str | Path]:
         control = self._compile(compiler, ["-fPIC", str(_HERE / "msan_control.c")])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pqbatch.base import fileio
+from pqbatch.base.text import text_of
 from pqbatch.check.kat import digests
 from pqbatch.check.kat.foreign import head_of
 from pqbatch.errors import InputError
@@ -62,7 +63,7 @@ def read_digests(path: Path, name: str = "") -> DigestFile:
             raise InputError(f"the folder {path} has no {' or '.join(_FILE_NAMES)}")
     folder = files[0].parent.resolve()
     header = min(folder.glob("*/api.h"), default=None)
-    found = DigestFile(folder.name, header.read_text(errors="replace") if header else "")
+    found = DigestFile(folder.name, text_of(header) if header else "")
     for file in files:
         _read_into(found, file, _named_by(file.name) or name)
     if name:

@@ -1,9 +1,9 @@
 """Names the formats that `kat` does not read, so that none is taken for a damaged file."""
 
-import codecs
 import re
 from pathlib import Path
 
+from pqbatch.base.text import decode
 from pqbatch.errors import InputError
 
 _HEAD_BYTES = 1 << 16
@@ -11,6 +11,7 @@ _GIVE = "give records of NAME = VALUE lines, ACVP JSON or digests"
 _UNPACK = "unpack it first"
 
 _BINARY = {
+    rb"\xff\xfe|\xfe\xff": "not UTF-8 text; save it as UTF-8",
     rb"\x1f\x8b": f"a gzip archive; {_UNPACK}",
     rb"PK\x03\x04": f"a zip archive or a spreadsheet; {_UNPACK}, or {_GIVE}",
     rb"BZh[1-9]1AY": f"a bzip2 archive; {_UNPACK}",
@@ -48,14 +49,12 @@ def head_of(path: Path) -> str:
     """Return the start of a file, which must be text."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return head.decode("utf-16", errors="replace")
     if not head.strip() and len(head) < _HEAD_BYTES:
         raise InputError(f"{path} is empty")
     for pattern, what in _BINARY.items():
         if re.match(pattern, head):
             raise InputError(f"{path} is {what}")
-    return head.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    return decode(head)
 
 
 def looks_like_json(path: Path) -> bool:

@@ -2,11 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pqbatch.base.csvfile import CsvFile
+from pqbatch.base.csvfile import CsvFile, has_columns
 from pqbatch.errors import InputError
 
 _COLUMNS = ("name", "iterations", "real_time", "time_unit", "error_occurred", "error_message")
@@ -24,18 +23,14 @@ _CONTEXT_CHARACTERS = 4096
 
 
 def is_header(line: str) -> bool:
-    return "iterations" in line.lower() and _has_its_columns(
-        "_".join(re.findall(r"[a-z]+", cell)) for cell in re.split(r"[,;\t|]", line.lower())
-    )
-
-
-def _has_its_columns(names: Iterable[str]) -> bool:
-    return set(_COLUMNS) <= set(names)
+    return has_columns(line, _COLUMNS)
 
 
 def as_json(path: Path, text: str) -> dict[str, Any]:
     # The row of a benchmark that failed ends before the counters.
-    file = CsvFile.read(path, _has_its_columns, ", ".join(_COLUMNS), last_needed="error_message")
+    file = CsvFile.read(
+        path, set(_COLUMNS).issubset, ", ".join(_COLUMNS), last_needed="error_message"
+    )
     file.require_single([*_COLUMNS, *_FIGURES])
     file.require_one_decimal_mark(_FIGURES)
     context = {

@@ -127,11 +127,8 @@ def _figures(cells: Sequence[str], counter: str, place: str) -> Row:
 
 
 def read_history(source: Source) -> None:
-    file = CsvFile.read(
-        source.path,
-        lambda names: set(HISTORY_COLUMNS) <= set(names),
-        f"the columns {', '.join(HISTORY_COLUMNS)}",
-    )
+    wanted = f"the columns {', '.join(HISTORY_COLUMNS)}"
+    file = CsvFile.read(source.path, set(HISTORY_COLUMNS).issubset, wanted)
     file.require_single(HISTORY_COLUMNS)
     for line, cells in file.rows.items():
         when = cells["date"].replace("/", "-")

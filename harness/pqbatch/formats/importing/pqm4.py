@@ -1,10 +1,9 @@
 """pqm4's benchmarks.csv and .md: tables of speed, stack, hashing and size, one under another."""
 
-import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from pqbatch.base import fileio
+from pqbatch.base import csvfile, fileio
 from pqbatch.base.csvfile import CsvFile
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.formats.importing import pqm4_markdown
@@ -14,7 +13,6 @@ from pqbatch.results.columns import CLOCKS
 from pqbatch.results.summary import Row
 
 _TITLE = re.compile(r"\b(evaluation|schemes)$", re.IGNORECASE)
-_SEPARATOR = re.compile(r"[,;\t|]")
 _OPERATION = re.compile(r"(key_generation|encapsulation|decapsulation|sign|verify)_(.+)")
 _SPEED = re.compile(r"(.+)_(mean|min|max)")
 _OF_AN_OPERATION = {"bytes": "stack_bytes", "%": "hashing_percent"}
@@ -23,18 +21,17 @@ _METRICS = {clock: metric for metric, clock in CLOCKS.items()}
 _SETTING = re.compile(r"[a-z0-9._-]+=\S+")
 _AXIS = re.compile(r"(batch|threads)=([1-9][0-9]{0,17})")
 _OF_THE_CODE = ("text_bytes", "data_bytes", "bss_bytes")
-_OTHER_COLUMNS = ("scheme", "implementation", "total_bytes")
+_NAMING_COLUMNS = ("scheme", "implementation")
+_OTHER_COLUMNS = (*_NAMING_COLUMNS, "total_bytes")
 _SCHEME = re.compile(r"(.*?)(?:\(([0-9]{1,9}) executions?\))?", re.IGNORECASE | re.DOTALL)
 
 
 def is_header(line: str) -> bool:
-    return {"scheme", "implementation"} <= {
-        cell.strip('" ') for cell in _SEPARATOR.split(line.lower())
-    }
+    return csvfile.has_columns(line, _NAMING_COLUMNS)
 
 
 def read(source: Source) -> None:
-    tables = list(_tables(source))
+    tables = _tables(source)
     unit = _unit(source, tables)
     speeds = {"mean": f"{unit.clock}_per_item", "min": "least", "max": "most"}
     of_an_operation = _OF_AN_OPERATION | {f"{unit.name}_{k}": name for k, name in speeds.items()}
@@ -112,12 +109,7 @@ def _put(row: Row, column: str, table: CsvFile, line: int, name: str, scale: flo
             row[column] = table.count(line, name, least=0)
 
 
-def _csv_rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-    return ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-
-
-def _tables(source: Source) -> Iterator[CsvFile]:
+def _tables(source: Source) -> list[CsvFile]:
     path = source.path
     text = fileio.read_text(path, MAX_TEXT_BYTES)
     if text.count("\n") > 4 * MAX_ROWS:
@@ -125,24 +117,16 @@ def _tables(source: Source) -> Iterator[CsvFile]:
     lines = text.split("\n")
     if not (header := next(filter(is_header, lines), None)):
         raise InputError(f"{path} has no header with the columns Scheme and Implementation")
-    separator = _SEPARATOR.findall(header)[0]
-    rows = _csv_rows(lines, separator)
+    separator = csvfile.separator_of(header)
+    rows = csvfile.split(path, lines, separator)
     if pqm4_markdown.is_markdown(lines):
         rows, separator = pqm4_markdown.as_csv_rows(path, lines), ","
-    table = None
-    try:
-        for line, cells in rows:
-            names = ["_".join(re.findall(r"[a-z0-9%]+", cell.lower())) for cell in cells]
-            if {"scheme", "implementation"} <= set(names):
-                yield from filter(None, [table])
-                table = CsvFile(path, names, {}, separator)
-            elif table and any(cells) and not any(map(_TITLE.search, cells)):
-                named = max(index for index, name in enumerate(table.columns) if name) + 1
-                if len(cells) < named or any(cells[named:]):
-                    raise InputError(
-                        f"{table.place(line)}: {sum(map(bool, cells))} cells under {named} headings"
-                    )
-                table.rows[line] = dict(zip(table.columns, cells, strict=False))
-    except csv.Error as error:
-        raise InputError(f"{path} is not CSV: {error}") from None
-    yield from filter(None, [table])
+    tables = []
+    for line, cells in rows:
+        if set(_NAMING_COLUMNS) <= set(names := csvfile.column_names(cells)):
+            while not names[-1]:  # a figure under no heading shows that the row has slipped
+                names.pop()
+            tables.append(CsvFile(path, names, separator))
+        elif tables and not any(_TITLE.search(cell.strip()) for cell in cells):
+            tables[-1].add(tables[-1].whole([(line, cells)]))
+    return tables

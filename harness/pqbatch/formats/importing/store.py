@@ -1,11 +1,11 @@
 """Tells which tool wrote a file, and stores what it holds as a run."""
 
 import hashlib
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pqbatch.base.csvfile import has_columns
 from pqbatch.errors import InputError, command_line, unknown_name
 from pqbatch.formats.importing import gbench, liboqs, pqm4, supercop
 from pqbatch.formats.importing.source import Source
@@ -26,7 +26,7 @@ class Format(NamedTuple):
 
 
 def _is_history_header(line: str) -> bool:
-    return set(liboqs.HISTORY_COLUMNS) <= set(re.findall(r"[a-z]+", line.lower()))
+    return has_columns(line, liboqs.HISTORY_COLUMNS)
 
 
 FORMATS = {

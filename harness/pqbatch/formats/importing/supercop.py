@@ -5,12 +5,13 @@ import re
 import statistics
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from pqbatch.base.text import decoding
 from pqbatch.errors import InputError
 from pqbatch.formats.importing.source import Source, operation_name
 from pqbatch.results.statistics import stabilized_quartiles
@@ -53,10 +54,10 @@ class _Block:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Callable[[Path, str], Any] = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         # Compilers' messages are in the file, in any encoding.
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        with decoding(opener(path, "rb")) as file:
             yield file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is not a whole gzip file: {error}") from None
