@@ -24,7 +24,7 @@ from pqbatch.plugins.runner import Launch
 from pqbatch.report.table import Table
 from pqbatch.serving.policies import Demand, Policy, advise, most_load
 from pqbatch.serving.queue import cores_at_least
-from pqbatch.serving.served import ServedOperation, workloads
+from pqbatch.serving.served import ServedOperation, served_operations
 
 ROOT = Path(__file__).parent.parent
 OPERATIONS = ("encaps", "decaps")
@@ -56,16 +56,14 @@ def serve(
     return float(np.percentile(np.frombuffer(done.stdout), 99)), done.stderr.decode()
 
 
-def advised(workload: ServedOperation, budget_ns: float) -> Iterator[tuple[float, float, Policy]]:
+def advised(served: ServedOperation, budget_ns: float) -> Iterator[tuple[float, float, Policy]]:
     """Yield shares of the highest rate that one core is allowed, each with its rate and setting."""
 
     def policy(rate: float) -> Policy | None:
-        return advise(
-            workload.offers, Demand(budget_ns, rate, 1), workload.spells, most_cores=1
-        ).chosen
+        return advise(served.offers, Demand(budget_ns, rate, 1), served.spells, most_cores=1).chosen
 
-    item_s = min(cores_at_least(each.service, each.batch, 1) for each in workload.offers)
-    low, high = 0.0, 1.05 * most_load(workload.spells) / item_s
+    item_s = min(cores_at_least(each.service, each.batch, 1) for each in served.offers)
+    low, high = 0.0, 1.05 * most_load(served.spells) / item_s
     for _ in range(HALVINGS):
         middle = (low + high) / 2
         low, high = (middle, high) if policy(middle) else (low, middle)
@@ -86,11 +84,11 @@ def main() -> int:
         with busy_loops(usable_cores() * (options.condition == "loaded")):
             for turn, operation in enumerate(OPERATIONS * options.turns):
                 request = Request((pattern,), (operation,), BATCHES, budget_s=RUN_S, per_call=True)
-                (workload,) = workloads(
+                (served,) = served_operations(
                     run(request, catalog, Path(scratch) / str(turn)), [pattern], []
                 )
                 for budget_us in BUDGETS_US[options.condition]:
-                    settings = list(advised(workload, 1e3 * budget_us))
+                    settings = list(advised(served, 1e3 * budget_us))
                     rows += [[operation, str(budget_us), "none allowed", *[""] * 6]] * (
                         not settings
                     )

@@ -12,7 +12,7 @@ from pqbatch.results.reading import load_run
 from pqbatch.serving.answer import answer
 from pqbatch.serving.policies import MOST_LOAD, RESERVE, Demand, Offer, advise
 from pqbatch.serving.queue import simulate
-from pqbatch.serving.served import workloads
+from pqbatch.serving.served import served_operations
 from pqbatch.serving.spells import Spells
 
 US = 1e3
@@ -148,12 +148,12 @@ def test_a_core_that_is_shared_is_given_less():
 def test_a_plain_loop_in_a_noisy_run_is_not_batched(tmp_path, seed):
     loops = {f"p/{name} op batch={n}": (20_000 + seed) * n for name in "ab" for n in (1, 2, 4, 8)}
     run = load_run(make_run(tmp_path / "run", [loops], noise=0.3, seed=seed))
-    (workload,) = workloads(run, [], [])
-    assert [(each.implementation, each.pays) for each in workload.offers] == [
+    (served,) = served_operations(run, [], [])
+    assert [(each.implementation, each.pays) for each in served.offers] == [
         ("a", size == 1) for size in (1, 2, 4, 8)
     ]
     demand = Demand(1e5 * US, 1000, 1)
-    said = answer(workload, advise(workload.offers, demand, workload.spells), demand, run)
+    said = answer(served, advise(served.offers, demand, served.spells), demand, run)
     assert said.startswith("Do not batch, with a:")
     assert "cannot tell" in said
 

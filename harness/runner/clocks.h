@@ -40,7 +40,7 @@ std::optional<double> advance(std::uint64_t before, std::uint64_t after);
 std::string explain_counter_error(int error);
 
 // What perf_event_open is asked for. On a hybrid processor an event counts on one kind of core, and
-// Python names those of the kind that it holds the runner to (see pqbatch/cores.py).
+// Python names those of the kind that it holds the runner to (see base/cores.py).
 struct Events {
   std::uint32_t type = PERF_TYPE_HARDWARE;
   std::uint64_t cycles = PERF_COUNT_HW_CPU_CYCLES;

@@ -37,7 +37,7 @@ def advise_command(
     from pqbatch.results.reading import by_machine, load_run
     from pqbatch.serving.answer import advice_chapter
     from pqbatch.serving.policies import MOST_CORES, Demand
-    from pqbatch.serving.served import workloads
+    from pqbatch.serving.served import served_operations
 
     if not latency.strip()[-1:].isalpha():
         raise InputError(f"--latency needs a unit, as in 500us or 2ms, not {latency!r}")
@@ -51,7 +51,9 @@ def advise_command(
     require_empty(files)
     stored = load_run(folder)
     chapters = [
-        advice_chapter(run, workloads(run, only or [], options.parse_list("--op", op)), demand)
+        advice_chapter(
+            run, served_operations(run, only or [], options.parse_list("--op", op)), demand
+        )
         for run in by_machine([stored])
     ]
     if stored.is_rehearsal:

@@ -23,7 +23,7 @@ class Checkpoint:
     omitted_checks: dict[str, str] = field(default_factory=dict)  # by case
     paces: dict[str, dict[str, Any]] = field(default_factory=dict)  # by case, from calibration
     recalling: list[str] = field(default_factory=list)  # cases that get no input twice
-    repeats: dict[str, int] = field(default_factory=dict)  # by case; see timing/stalls.py
+    repeats: dict[str, int] = field(default_factory=dict)  # by case; see stalls.py
     setups: dict[str, str] = field(default_factory=dict)  # by case
     # The rest are by group.
     efforts: dict[str, list[int]] = field(default_factory=dict)  # planned processes, and rounds

@@ -23,13 +23,9 @@ _CALLS_FOR_A_TAIL = 500
 _NOTABLE_PAUSES = 0.003
 
 
-def advice_chapter(run: Run, workloads: Sequence[ServedOperation], demand: Demand) -> Chapter:
-    advised = [
-        (workload, advise(workload.offers, demand, workload.spells)) for workload in workloads
-    ]
-    answers = [
-        [workload.title, answer(workload, advice, demand, run)] for workload, advice in advised
-    ]
+def advice_chapter(run: Run, operations: Sequence[ServedOperation], demand: Demand) -> Chapter:
+    advised = [(served, advise(served.offers, demand, served.spells)) for served in operations]
+    answers = [[served.title, answer(served, advice, demand, run)] for served, advice in advised]
     asked = (
         f"p99 within {_time(demand.latency_ns)} at {demand.rate_per_s:,.10g} requests a second on "
         f"{_cores(demand.cores)}"
@@ -38,7 +34,7 @@ def advice_chapter(run: Run, workloads: Sequence[ServedOperation], demand: Deman
         name="advice",
         title=f"Advice from run {run.name} on {run.machine.get('cpu', 'an unknown machine')}",
         subtitle="Simulated from measured calls, with Poisson arrivals.",
-        warnings=list(_warnings(workloads)),
+        warnings=list(_warnings(operations)),
         conclusions=[Part(Table(f"For {asked}", ["operation", "answer"], "ll", answers))],
         details=[
             Part(_table(each.title, advice, demand), _plot(each.title, advice, demand))
@@ -47,24 +43,24 @@ def advice_chapter(run: Run, workloads: Sequence[ServedOperation], demand: Deman
     )
 
 
-def answer(workload: ServedOperation, advice: ServerAdvice, demand: Demand, run: Run) -> str:
+def answer(served: ServedOperation, advice: ServerAdvice, demand: Demand, run: Run) -> str:
     doubt = ""
-    if math.isinf(workload.more_budget):
+    if math.isinf(served.more_budget):
         doubt = " The run has too few paired rounds to tell whether anything else is better."
-    elif workload.more_budget:
-        budget = budget_to_try(workload.more_budget, run.budget_s)
+    elif served.more_budget:
+        budget = budget_to_try(served.more_budget, run.budget_s)
         doubt = f" The run cannot tell whether anything else is better; {budget} would."
     chosen, single = advice.chosen, advice.policies[0]
     if not chosen or not advice.cores:
-        never = single.offer.batch == 1 and not any(each.pays for each in workload.offers[1:])
-        return "Do not batch. " * never + _why_nothing_fits(workload, advice) + doubt
+        never = single.offer.batch == 1 and not any(each.pays for each in served.offers[1:])
+        return "Do not batch. " * never + _why_nothing_fits(served, advice) + doubt
     batch = chosen.offer.batch
     how = f"Batch up to {batch} and wait at most {_time(chosen.wait_ns)}"
     if batch == 1:
         how = "Do not batch"
     elif not chosen.wait_ns:
         how = f"Batch up to {batch} of what is waiting, and never wait"
-    more = f"This rate needs more cores: {advice.cores}{_pauses(workload)}. "
+    more = f"This rate needs more cores: {advice.cores}{_pauses(served)}. "
     more *= advice.cores > demand.cores
     against = f" ({single.least_cores:.2f} unbatched)" * (single.offer.batch == 1 < batch)
     return (
@@ -73,32 +69,32 @@ def answer(workload: ServedOperation, advice: ServerAdvice, demand: Demand, run:
     )
 
 
-def _why_nothing_fits(workload: ServedOperation, advice: ServerAdvice) -> str:
+def _why_nothing_fits(served: ServedOperation, advice: ServerAdvice) -> str:
     least_cores = min(policy.least_cores for policy in advice.policies if policy.offer.pays)
     if least_cores >= advice.policies[0].most_load * MOST_CORES:
         return f"This rate needs more cores: over {MOST_CORES:,}."
     return (
         "No number of cores meets this budget: one call is too often slower than "
-        f"that{_pauses(workload)}."
+        f"that{_pauses(served)}."
     )
 
 
-def _pauses(workload: ServedOperation) -> str:
-    share = workload.spells.paused_share if workload.spells else 0
+def _pauses(served: ServedOperation) -> str:
+    share = served.spells.paused_share if served.spells else 0
     return f", on a machine that pauses a core for {share:.1%} of the time" * (
         share > _NOTABLE_PAUSES
     )
 
 
-def _warnings(workloads: Sequence[ServedOperation]) -> Iterator[str]:
-    if not all(workload.has_single_calls for workload in workloads):
+def _warnings(operations: Sequence[ServedOperation]) -> Iterator[str]:
+    if not all(served.has_single_calls for served in operations):
         yield (
             "This run timed slices of several calls, so the spread of single calls is inferred "
             "from theirs. To measure it, run it again with --per-call."
         )
-    elif (fewest := min(each.fewest_calls for each in workloads)) < _CALLS_FOR_A_TAIL:
+    elif (fewest := min(each.fewest_calls for each in operations)) < _CALLS_FOR_A_TAIL:
         yield f"Some cases have only {fewest} calls, too few for a p99; raise the run's --budget."
-    if shared := [workload.title for workload in workloads if workload.shares_a_key]:
+    if shared := [served.title for served in operations if served.shares_a_key]:
         yield (
             f"{', '.join(shared)}: these hold only where the requests share a key. A TLS server "
             "encapsulates to a different key each time."

@@ -34,7 +34,7 @@ class ServedOperation:
     shares_a_key: bool
 
 
-def workloads(
+def served_operations(
     run: Run, patterns: Sequence[str], operations: Sequence[str]
 ) -> list[ServedOperation]:
     """With no pattern, leave out what no implementation ran at two batch sizes."""
@@ -56,7 +56,7 @@ def workloads(
     lengths = rows["knobs"].str.extract(rf"(?:^| )({MESSAGE_BYTES.name}=\d+)")[0].fillna("")
     tasks = rows.groupby([rows["primitive"], rows["operation"], lengths], sort=False)
     found = [
-        _workload(f"{primitive} {operation} {length}".strip(), own, slices, pairs)
+        _served(f"{primitive} {operation} {length}".strip(), own, slices, pairs)
         for (primitive, operation, length), own in tasks
         if patterns or own.groupby("implementation")["batch"].nunique().max() > 1
     ]
@@ -65,7 +65,7 @@ def workloads(
     return found
 
 
-def _workload(
+def _served(
     title: str, rows: pd.DataFrame, slices: dict[CaseName, pd.DataFrame], pairs: Pairs
 ) -> ServedOperation:
     cases = {CaseName.of(row): row for row in records(rows)}
