@@ -101,8 +101,8 @@ def main() -> int:
                         rows.append([operation, str(budget_us), *load, str(batch), *times])
     headings = ["operation", "budget", "rate", "of the highest", "CPU", "batch", "wait"]
     title = f"{pattern} on {catalog.machine.cpu}, {options.condition}; times in µs"
-    served = sum(bool(row[-1]) for row in rows)
-    notes = [f"The real p99 was over the budget at {missed} of {served} settings."]
+    tried = sum(bool(row[-1]) for row in rows)
+    notes = [f"The real p99 was over the budget at {missed} of {tried} settings."]
     print(Table(title, [*headings, "p99 advised", "p99 real"], "l" + "r" * 8, rows, notes))
     return ExitStatus.SLOWER if missed else ExitStatus.FINE
 
