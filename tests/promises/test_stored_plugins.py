@@ -131,16 +131,16 @@ def test_a_tuning_table_is_used_and_outlasts_more_tuning(lab):
     for each in stored["settings"]:
         each["device"] += ", elsewhere"
     table.write_text(json.dumps(stored))
+    refusal = lab.refuses("run", "chain-a", "--tuned")
+    device = re.search(r"nothing for these cases on ([^,]+, \d+ CPUs[^;]*);", refusal)[1]
+    # This writes the table again, with a setting for batch 16 if the rounds show a best one.
     lab("tune", "chain-a", "--batch", "16", "--knob", "pace=slow,fast")
-    settings = read_json(table)["settings"]
-    (added,) = (each for each in settings if each["batch"] == 16)
-    settings.remove(added)
-    assert_holds(settings, stored["settings"])
-    assert added.keys() >= settings[0].keys()
-    assert re.fullmatch(r"[^,]+, \d+ CPUs(, .+)?", added["device"])
+    assert table.read_text() != json.dumps(stored)
+    others = [each for each in read_json(table)["settings"] if each["device"] != device]
+    assert_holds(others, stored["settings"])
 
     # As if it had been tuned here, with another setting for the larger batches.
-    here = [each | {"device": added["device"]} for each in stored["settings"]]
+    here = [each | {"device": device} for each in stored["settings"]]
     here[1]["knobs"] = {"pace": "slow"}
     table.write_text(json.dumps(stored | {"settings": here}))
     lab("run", "chain-a", "--batch", "4,5", "--tuned", "--out", "out")
