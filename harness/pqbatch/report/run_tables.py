@@ -137,21 +137,21 @@ def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Tabl
             advice = advise_rows(line)
             doubts += [advice.more_budget] * bool(advice.more_budget)
             row = next((row for row in line if row["batch"] == advice.recommended), None)
-            row = row or topic.cases.get(line[0]["gain_baseline"], line[0])
+            row = row or topic.cases.get(line[0]["gain_baseline"])
             is_open = bool(advice.more_budget and advice.break_even)
             never = "none" if any(row["gain"] > 0 for row in line) else "unknown"
-            rows.append(
-                [
-                    topic.title,
-                    series_name(line[0]),
-                    f"{advice.recommended}{' or more' * is_open}",
+            use = f"{advice.recommended}{' or more' * is_open}"
+            break_even = str(advice.break_even or ("cannot tell" if advice.more_budget else never))
+            figures = ["", "", break_even, "", ""]  # these rows lack the single item's
+            if row:
+                figures = [
                     cost_text(row["cost"], topic.unit, row),
                     f"{figure(row['latency'])} {topic.unit.symbol}",
-                    str(advice.break_even or ("cannot tell" if advice.more_budget else never)),
+                    break_even,
                     _ratio(row, "gain"),
                     _baseline_name(row, row["gain_baseline"], topic.cases),
                 ]
-            )
+            rows.append([topic.title, series_name(line[0]), use, *figures])
     counted = any(topic.is_counted for topic in all_topics)
     headings = ["operation", "implementation", "use", "per item"]
     headings += ["per batch" if counted else "latency", "break-even", f"gain {_ends(all_topics)}"]
