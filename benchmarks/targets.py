@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from pydantic import InstanceOf
 
-from pqbatch.base import datafile, paths
+from pqbatch.base import paths
+from pqbatch.base.datafile import ByName, Many, OpenModel
 from pqbatch.errors import ExitStatus, InputError, UnavailableError
 from pqbatch.measure.counting import find_counter
 from pqbatch.measure.request import Request
@@ -23,6 +25,27 @@ from pqbatch.results.columns import TIME
 _FORMAT_VERSION = 1
 _BUDGET_S = 15
 _COUNTING_BUDGET_S = 600  # only a limit: counting does not grow to fill it
+
+
+class Target(OpenModel):
+    primitives: Many[str] = ()
+    baseline: str
+    operations: Many[str] = ()
+    mean_of_operations: bool = False
+    batch: int
+    architecture: str = "x86_64"
+    metric: str = TIME
+    at_least: ByName[InstanceOf[float]] = {}
+    unit: str = ""  # the implementation whose cost `at_most` counts in
+    at_most: ByName[InstanceOf[float]] = {}
+
+    def mistakes(self) -> Iterator[str]:
+        if self.at_most and not self.unit:
+            yield "at_most needs a unit"
+
+
+class TargetsFile(OpenModel):
+    targets: Many[Target] = ()
 
 
 def launch_for(architecture: str, metric: str) -> Launch:
@@ -49,13 +72,13 @@ def catalog_with(peer: str, launch: Launch) -> Catalog:
     return Catalog.discover(launch)
 
 
-def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
-    baseline, batch = target.get("baseline", str), target.get("batch", int)
-    operations = target.get_list("operations", str)
-    metric, least_of = target.get("metric", str, TIME), target.table("at_least").values_of(float)
+def measure(target: Target, primitive: str) -> Iterator[list[str]]:
+    baseline, batch = target.baseline, target.batch
+    operations = target.operations
+    metric, least_of = target.metric, target.at_least
     setting = [baseline, str(batch), metric]
     try:
-        launch = launch_for(target.get("architecture", str, "x86_64"), metric)
+        launch = launch_for(target.architecture, metric)
     except UnavailableError as reason:
         for name, least in least_of.items():
             yield [primitive, name, str(reason), "", f"{least}x", "skipped", *setting]
@@ -80,7 +103,7 @@ def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
     timed = summary[(summary["batch"] == batch) & (summary["implementation"] != baseline)]
     timed = timed[(timed["primitive"] == primitive) & timed["speedup"].notna()]
 
-    together = target.get("mean_of_operations", bool, False)
+    together = target.mean_of_operations
     for name, least in least_of.items():
         for judged in [operations] if together else [(each,) for each in operations]:
             rows = timed[timed["operation"].isin(judged)]
@@ -89,8 +112,8 @@ def measure(target: datafile.Table, primitive: str) -> Iterator[list[str]]:
             else:
                 rows = rows[rows["implementation"] == name]
             yield [primitive, *judge(rows, name, least), *setting]
-    for name, most in target.table("at_most").values_of(float).items():
-        unit = target.get("unit", str)
+    for name, most in target.at_most.items():
+        unit = target.unit
         yield [primitive, *judge_cost(summary, name, batch, unit, most), unit, str(batch), metric]
 
 
@@ -118,11 +141,11 @@ def judge(rows: pd.DataFrame, name: str, least: float) -> list[str]:
 
 def main(pattern: str = "*") -> int:
     try:
-        top = datafile.Table.load(Path(__file__).with_suffix(".toml"), _FORMAT_VERSION)
+        file = TargetsFile.from_toml(Path(__file__).with_suffix(".toml"), _FORMAT_VERSION)
         rows = [
             row
-            for target in top.tables("targets")
-            for primitive in fnmatch.filter(target.get_list("primitives", str), pattern)
+            for target in file.targets
+            for primitive in fnmatch.filter(target.primitives, pattern)
             for row in measure(target, primitive)
         ]
         if not rows:

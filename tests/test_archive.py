@@ -243,15 +243,15 @@ def test_a_bad_archive_is_refused_by_name_and_leaves_nothing(maker, tmp_path, mo
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("environment.json", lambda c: c["machine"].update(gpu=5), "gpu must be of type list"),
-        ("environment.json", lambda c: c["machine"].update(features=5), "features must be of"),
+        ("environment.json", lambda c: c["machine"].update(gpu=5), "gpu must be a list"),
+        ("environment.json", lambda c: c["machine"].update(features=5), "features must be a list"),
         (
             "environment.json",
             lambda c: c.update(plugins={"p": {"knob_defaults": {"a": 1}}}),
             "a must",
         ),
-        ("environment.json", lambda c: c.update(failed=[{}]), "failed must be a list of str"),
-        ("reproduction.json", lambda c: c["machine"].update(gpu=5), "gpu must be of type list"),
+        ("environment.json", lambda c: c.update(failed=[{}]), "1 of failed must be text"),
+        ("reproduction.json", lambda c: c["machine"].update(gpu=5), "gpu must be a list"),
     ],
 )
 def test_values_of_the_wrong_kind_are_refused(out, file, change, message):

@@ -78,8 +78,8 @@ def test_two_plugins_with_one_name(lab):
     [
         ("format_version = 2", "this pqbatch reads 1"),
         ("format_version = true", "format_version must be the number 1"),
-        ('format_version = 1\n[primitives.x]\nkind = "kem"\nbatches = [true]', "list of int"),
-        ('format_version = 1\n[primitives.x]\nkind = "map"\nblocks_per_item = true', "type int"),
+        ('format_version = 1\n[primitives.x]\nkind = "kem"\nbatches = [true]', "whole number"),
+        ('format_version = 1\n[primitives.x]\nkind = "map"\nblocks_per_item = true', "not true"),
         ("format_version = ", "not valid TOML"),
         (
             'format_version = 1\n[primitives.x]\nkind = "kem"\nrefrence = "a"',

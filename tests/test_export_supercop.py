@@ -58,25 +58,25 @@ def test_a_tree_is_added_to_and_nothing_in_it_replaced(lab):
 @pytest.mark.parametrize("name", slow_unless(PRIMITIVES, ["lightsaber2"]))
 def test_the_plugins_give_the_checksums_that_are_exported(catalog, name, digest):
     folder = PRIMITIVES[name]
-    items = folder.primitive.get("items", int, 1)
+    items = folder.primitive.items
     configuration = widest(catalog, folder.our_name).configure()
     with Executor(catalog.launch) as executor:
         made = digests.make_digest(executor, configuration, digest, digests.Bundle(items, items))
-    assert made == folder.primitive.get(digest, str)
+    assert made == getattr(folder.primitive, digest)
 
 
 @pytest.mark.parametrize("name", slow_unless(FOLDERS, QUICK))
 def test_wrap_loads_a_folder_back_and_it_gives_the_checksum(lab, catalog, name):
     folder = FOLDERS[name]
-    abis = folder.needs.get_list("abis", str)
+    abis = folder.needs.abis
     native = {"x86_64": "amd64"}.get(catalog.launch.architecture, "aarch64")
     if native not in abis and "aarch64" not in abis:
         pytest.skip(f"it is for {abis[0]}")
     target = [] if native in abis else require_arm().options()
-    items = folder.primitive.get("items", int, 1)
+    items = folder.primitive.items
     wrapped = f"{folder.our_name}/back"
     options = ["--name", wrapped, *["--lanes", items] * (items > 1), *target]
-    if flags := folder.needs.get("flags", str, ""):
+    if flags := folder.needs.flags:
         options.append(f"--cflags={flags}")
 
     place = lab("export", "supercop", "tree", name).stdout.strip()

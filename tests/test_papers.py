@@ -191,7 +191,7 @@ def test_a_card_with_the_published_times_reproduces_the_staircase_and_its_models
         ("format_version = 1", "format_version = 2", "format_version 2"),
         ("citation", "Citation", "unknown key 'Citation'; did you mean citation"),
         ("ratio = 2", "ration = 2", "tables 1, claims 1: unknown key 'ration'"),
-        ("ratio = 2", 'ratio = "2x"', "claims 1: ratio must be a number above 0"),
+        ("ratio = 2", 'ratio = "2x"', "claims 1: ratio must be a number, not the text '2x'"),
         ("figure = 200", "figure = 0", "claims 1: figure must be a number above 0"),
         ("ratio = 2", "ratio = nan", "claims 1: ratio must be a number above 0"),
         ("ratio = 2", "ratio = 0.5", "the figures give 2 if each is for one call"),

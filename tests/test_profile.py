@@ -8,7 +8,7 @@ import pytest
 
 from conftest import require_arm
 from pqbatch.base import paths
-from pqbatch.base.datafile import Table
+from pqbatch.base.datafile import read_toml
 from pqbatch.toolchain.symbols import read_symbols
 
 
@@ -56,6 +56,6 @@ def test_every_name_of_a_hash_function_is_still_that_of_some_code():
         for plugin in paths.built_in_plugins().glob("*.so")
         for function in read_symbols(plugin).functions
     }
-    for glob in Table.load(paths.NATIVE / "hashing.toml", 1).get_list("functions", str):
+    for glob in read_toml(paths.NATIVE / "hashing.toml", 1)["functions"]:
         may_be_inlined = "DeferredSqueeze" in glob or "Suite" in glob
         assert may_be_inlined or fnmatch.filter(names, glob), glob

@@ -280,7 +280,7 @@ def test_wrapped_folders(project):
         (["HEAD", "--on-inconclusive", "pass"], "", "choose from: fail, warn"),
         (["HEAD", "--only", "toyloop batch=0"], "", "names no cases"),
         (["HEAD"], "[[case]]", "pqbatch.toml of the working tree: unknown key 'case'"),
-        (["HEAD"], "[[cases]]\nbatches = [1.5]", "cases 1: batches must be"),
+        (["HEAD"], "[[cases]]\nbatches = [1.5]", "cases 1: entry 1 of batches must be"),
         (["HEAD"], '[[wrap]]\nfolder = "../other"', "inside the repository"),
         (["HEAD"], waiver("toyloop", 'slower = "5%"', " "), "reason is empty"),
         (["HEAD"], waiver("toyloop", ""), "say what it waives"),

@@ -27,7 +27,7 @@ def edited(
 ) -> Iterator[Example]:
     """Yield the items of a case that edits an honest one."""
     assert case.edit
-    name, numbers = case.edit.field, case.edit.numbers
+    name, numbers = case.edit.field, case.edit
     value = honest.inputs.get(name, b"")
     if numbers.end > len(value):
         raise _misfit(case, f"{operation.name} has no {name} of {numbers.end} bytes or more")
@@ -45,7 +45,7 @@ def edited(
 
 
 def _size(edit: Edit) -> int:
-    return edit.numbers.count * max(1, len(edit.values))
+    return edit.count * max(1, len(edit.values))
 
 
 def _misfit(case: CraftedCase, why: str) -> InputError:

@@ -3,12 +3,12 @@
 import uuid
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pqbatch.base.datafile import Table, read_json
+from pqbatch.base.datafile import Many, OpenModel
 from pqbatch.base.progress import say
 from pqbatch.base.text import text_of
 from pqbatch.errors import InputError, command_line
@@ -28,27 +28,18 @@ from pqbatch.results.reading import Run, load_run
 DEFAULT_SHARDS = 8
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(OpenModel):
     """What sweep.json holds."""
 
     job_name: str
-    selection: tuple[str, ...]
+    selection: Many[str] = ()
     seed: int
     shards: int
-    builds: tuple[str, ...]
+    builds: Many[str] = ()
 
     @staticmethod
     def read(folder: Path) -> "Sweep":
-        path = folder / SWEEP_FILE
-        table = Table(read_json(path, FORMAT_VERSION), str(path))
-        return Sweep(
-            table.get("job_name", str),
-            table.get_list("selection", str),
-            table.get("seed", int),
-            table.get("shards", int),
-            table.get_list("builds", str),
-        )
+        return Sweep.from_json(folder / SWEEP_FILE, FORMAT_VERSION)
 
 
 def run_on_slurm(
@@ -69,18 +60,18 @@ def run_on_slurm(
     with RunFolder(out) as folder:
         stored = _stored_sweep(out) if is_resumed(out, resume) else None
         sweep = Sweep(
-            stored.job_name if stored else f"pqbatch-{uuid.uuid4().hex[:8]}",
-            tuple(request.selection()),
-            seed if seed is not None else stored.seed if stored else fresh_seed(),
-            min(shards or (stored.shards if stored else DEFAULT_SHARDS), len(plan.groups)),
-            tuple(sorted({case.implementation.plugin.build for case in plan.cases()})),
+            job_name=stored.job_name if stored else f"pqbatch-{uuid.uuid4().hex[:8]}",
+            selection=tuple(request.selection()),
+            seed=seed if seed is not None else stored.seed if stored else fresh_seed(),
+            shards=min(shards or (stored.shards if stored else DEFAULT_SHARDS), len(plan.groups)),
+            builds=tuple(sorted({case.implementation.plugin.build for case in plan.cases()})),
         )
         if stored and (reason := _why_not_resumable(stored, sweep)):
             raise InputError(f"cannot resume {out}: {reason}")
         if (out / ENVIRONMENT_FILE).exists():
             say(f"{out} is already finished; a larger budget needs a new run.")
             return with_report(out)
-        folder.write_json(SWEEP_FILE, {"format_version": FORMAT_VERSION, **asdict(sweep)})
+        folder.write_json(SWEEP_FILE, {"format_version": FORMAT_VERSION, **sweep.model_dump()})
 
         words = [*request.words(), *catalog.launch.options(), "--on", "slurm"]
         words += ["--shards", str(sweep.shards), *(f"--slurm={option}" for option in sbatch)]
@@ -153,7 +144,7 @@ def _stored_sweep(out: Path) -> Sweep:
 
 
 def _why_not_resumable(stored: Sweep, present: Sweep) -> str:
-    if replace(present, builds=stored.builds) != stored:
+    if present.replace(builds=stored.builds) != stored:
         words = ["run", *stored.selection, "--on", "slurm", "--shards", stored.shards]
         return f"it was made by another command: {command_line([*words, '--seed', stored.seed])}"
     if changed := set(stored.builds) ^ set(present.builds):

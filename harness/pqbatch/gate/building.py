@@ -103,7 +103,7 @@ def _build_part(part: BuildPart, entry: Path, launch: Launch) -> None:
     }
     commands = [["sh", "-ec", part.command]] * bool(part.command)
     commands += [
-        [*_PQBATCH, "wrap", f"./{wrap.folder}", *wrap.options]
+        [*_PQBATCH, "wrap", f"./{wrap.folder}", *wrap.all_options()]
         + ["--target", launch.target] * bool(launch.target)
         for wrap in part.wraps
     ]

@@ -4,11 +4,15 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
 
-from pqbatch.base.datafile import Table
+from pydantic import AfterValidator, Field
+
+from pqbatch.base.datafile import ByName, FileModel, OneOrMany, read_as
+from pqbatch.base.refusals import KEY
 from pqbatch.errors import InputError
 from pqbatch.gate.selectors import Selector
 from pqbatch.plugins.case_name import CaseName
@@ -17,14 +21,53 @@ FILE_NAME = "pqbatch.toml"
 FORMAT_VERSION = 1
 DEFAULT_THRESHOLD = 0.03
 MAX_CASES = 10_000
-_WAIVED = ("slower", "renamed_to", "removed", "changed_output")
 
 
-@dataclass(frozen=True)
-class Wrap:
-    folder: str
-    options: tuple[str, ...]  # of `pqbatch wrap`
-    architectures: tuple[str, ...]
+def parse_percent(subject: str, value: object) -> float:
+    """Return "3%" or 3 as 0.03."""
+    match = re.fullmatch(r"(\d{1,6}\.?\d*|\.\d+)\s*(%?)", str(value).strip())
+    if not match:
+        raise InputError(f"{subject} takes a percentage, like 3% or 2.5%, not {value!r}")
+    number = float(match[1])
+    if 0 < number < 1 and not match[2]:
+        raise InputError(f"{subject} {value} is ambiguous; write {number * 100:g}% or {number:g}%")
+    return number / 100
+
+
+def _word(value: object) -> str:
+    if type(value) not in (str, int) or not (word := str(value).strip()):
+        raise ValueError(f"{KEY} must be a name or a whole number")
+    return word
+
+
+def _inside(text: str) -> str:
+    path = PurePosixPath(text)
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"{text} must be a path inside the repository")
+    return str(path)
+
+
+_Percent = Annotated[float, read_as(Any, partial(parse_percent, KEY))]
+_Word = Annotated[str, read_as(Any, _word)]
+_Name = Annotated[_Word, AfterValidator(str.lower)]
+_Sources = OneOrMany[Annotated[_Word, AfterValidator(_inside)]]
+
+
+class Wrap(FileModel):
+    folder: Annotated[str, AfterValidator(_inside)]
+    name: str | None = None
+    cflags: str | None = None
+    options: OneOrMany[_Word] = ()
+    architectures: OneOrMany[_Name] = ()
+
+    def mistakes(self) -> Iterator[str]:
+        if set(self.architectures) - {"x86_64", "aarch64"}:
+            yield "the architectures are x86_64 and aarch64"
+
+    def all_options(self) -> list[str]:
+        """Return those of `pqbatch wrap`."""
+        named = self.model_dump(include={"name", "cflags"}, exclude_none=True)
+        return [*(f"--{key}={value}" for key, value in named.items()), *self.options]
 
 
 @dataclass(frozen=True)
@@ -38,29 +81,84 @@ class BuildPart:
     wraps: tuple[Wrap, ...] = ()
 
 
-@dataclass(frozen=True)
-class Cases:
-    selectors: tuple[Selector, ...]
-    threshold: float | None
-    pin: bool
+class _OwnSources(FileModel):
+    """What one part reads besides the sources of the whole build, and what it makes."""
+
+    sources: _Sources = ()
+    primitives: OneOrMany[_Name] = ()
 
 
-@dataclass(frozen=True)
-class Waiver:
-    case: Selector
-    reason: str
-    slower: float  # the most that is allowed; 0 if this waives something else
-    renamed_to: Selector | None
-    removed: bool
-    changed_output: bool
+class _ShellBuild(FileModel):
+    command: str
+    sources: _Sources = ()
+    parts: ByName[_OwnSources] = {}
+
+    def mistakes(self) -> Iterator[str]:
+        if not self.command.strip():
+            yield "command is empty"
+
+    def split(self) -> list[BuildPart]:
+        return [
+            BuildPart(name, self.sources + own.sources, own.primitives or ("*",), self.command)
+            for name, own in (self.parts or {"build": _OwnSources()}).items()
+        ]
 
 
-@dataclass(frozen=True)
-class Config:
-    threshold: float = DEFAULT_THRESHOLD
-    parts: tuple[BuildPart, ...] = ()
-    cases: tuple[Cases, ...] = ()
-    waivers: tuple[Waiver, ...] = ()
+class Cases(FileModel):
+    patterns: OneOrMany[_Word] = ()
+    operations: OneOrMany[_Word] = ()
+    batches: OneOrMany[_Word] = ()
+    threads: OneOrMany[_Word] = ()
+    knobs: ByName[OneOrMany[_Word]] = {}
+    threshold: _Percent | None = None
+    pin: bool = True
+
+    @cached_property
+    def selectors(self) -> list[Selector]:
+        settings = [("batch", self.batches), ("threads", self.threads), *self.knobs.items()]
+        axes = [self.patterns or ("*",), self.operations]
+        axes += [tuple(f"{name}={value}" for value in values) for name, values in settings]
+        axes = [axis for axis in axes if axis]
+        if math.prod(map(len, axes)) > MAX_CASES:
+            raise InputError(f"that is more than {MAX_CASES} cases; name fewer")
+        return [Selector.parse(" ".join(words)) for words in itertools.product(*axes)]
+
+    def mistakes(self) -> Iterator[str]:
+        try:
+            _ = self.selectors
+        except InputError as error:
+            yield str(error)
+
+
+class Waiver(FileModel):
+    case: Annotated[Selector, read_as(str, Selector.parse)]
+    reason: Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+    slower: _Percent = 0.0  # the most that is allowed; 0 if this waives something else
+    renamed_to: Annotated[
+        Selector | None, read_as(str, lambda text: Selector.parse(text) if text else None)
+    ] = None
+    removed: bool = False
+    changed_output: bool = False
+
+    def mistakes(self) -> Iterator[str]:
+        if not self.reason:
+            yield "reason is empty; say why this is deliberate"
+        waivable = [key for key, field in Waiver.model_fields.items() if not field.is_required()]
+        if not any(getattr(self, key) for key in waivable):
+            yield f"say what it waives, with one of {', '.join(waivable)}"
+
+
+class Config(FileModel):
+    threshold: _Percent = DEFAULT_THRESHOLD
+    build: _ShellBuild | None = None
+    wraps: OneOrMany[Wrap] = Field(default=(), alias="wrap")
+    cases: OneOrMany[Cases] = ()
+    waivers: OneOrMany[Waiver] = Field(default=(), alias="waiver")
+
+    @property
+    def parts(self) -> list[BuildPart]:
+        built = self.build.split() if self.build else []
+        return [*built, BuildPart("wrap", wraps=self.wraps)] if self.wraps else built
 
     def selectors(self) -> list[Selector]:
         return [selector for entry in self.cases for selector in entry.selectors]
@@ -76,135 +174,11 @@ class Config:
         return [entry for entry in self.cases if any(s.matches(key) for s in entry.selectors)]
 
 
-def parse_percent(subject: str, value: object) -> float:
-    """Return "3%" or 3 as 0.03."""
-    match = re.fullmatch(r"(\d{1,6}\.?\d*|\.\d+)\s*(%?)", str(value).strip())
-    if not match:
-        raise InputError(f"{subject} takes a percentage, like 3% or 2.5%, not {value!r}")
-    number = float(match[1])
-    if 0 < number < 1 and not match[2]:
-        raise InputError(f"{subject} {value} is ambiguous; write {number * 100:g}% or {number:g}%")
-    return number / 100
-
-
 def read_config(path: Path) -> Config:
-    top = Table.load(path, FORMAT_VERSION)
-    top.allow_only(["format_version", "threshold", "build", "wrap", "cases", "waiver"])
-    threshold = _read_percent(top, "threshold")
-    parts = list(_read_build(top.table("build"))) if "build" in top.names() else []
-    if wraps := tuple(map(_read_wrap, _tables(top, "wrap"))):
-        parts.append(BuildPart("wrap", wraps=wraps))
-    return Config(
-        DEFAULT_THRESHOLD if threshold is None else threshold,
-        tuple(parts),
-        tuple(map(_read_cases, _tables(top, "cases"))),
-        tuple(map(_read_waiver, _tables(top, "waiver"))),
-    )
-
-
-def _tables(top: Table, key: str) -> list[Table]:
-    """Read [key] as one [[key]]."""
-    return [top.table(key)] if isinstance(top.get(key, object, []), dict) else top.tables(key)
-
-
-def _words(table: Table, key: str) -> tuple[str, ...]:
-    """Read a list of names or numbers, or one that stands alone."""
-    value = table.get(key, object, [])
-    values = value if isinstance(value, list) else [value]
-    if not all(type(each) in (str, int) and str(each).strip() for each in values):
-        raise InputError(f"{table.place}: {key} must be a list of names or whole numbers")
-    return tuple(str(each).strip() for each in values)
-
-
-@contextmanager
-def _in(table: Table) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{table.place}: {error}") from None
-
-
-def _read_percent(table: Table, key: str) -> float | None:
-    if key not in table.names():
-        return None
-    with _in(table):
-        return parse_percent(key, table.get(key, object))
-
-
-def _inside(table: Table, text: str) -> str:
-    path = PurePosixPath(text)
-    if path.is_absolute() or ".." in path.parts:
-        raise InputError(f"{table.place}: {text} must be a path inside the repository")
-    return str(path)
-
-
-def _read_build(table: Table) -> Iterator[BuildPart]:
-    def sources(of: Table) -> tuple[str, ...]:
-        return tuple(_inside(of, text) for text in _words(of, "sources"))
-
-    table.allow_only(["command", "sources", "parts"])
-    whole = BuildPart("build", sources(table), command=table.get("command", str))
-    if not whole.command.strip():
-        raise InputError(f"{table.place}: command is empty")
-    parts = table.table("parts")
-    if not parts.names():
-        yield whole
-    for name in parts.names():
-        part = parts.table(name)
-        part.allow_only(["primitives", "sources"])
-        primitives = tuple(map(str.lower, _words(part, "primitives"))) or whole.primitives
-        yield BuildPart(name, whole.sources + sources(part), primitives, whole.command)
-
-
-def _read_wrap(table: Table) -> Wrap:
-    table.allow_only(["folder", "name", "cflags", "options", "architectures"])
-    named = [f"--{key}={table.get(key, str)}" for key in ("name", "cflags") if key in table.names()]
-    architectures = tuple(map(str.lower, _words(table, "architectures")))
-    if set(architectures) - {"x86_64", "aarch64"}:
-        raise InputError(f"{table.place}: the architectures are x86_64 and aarch64")
-    folder = _inside(table, table.get("folder", str))
-    return Wrap(folder, (*named, *_words(table, "options")), architectures)
-
-
-def _read_cases(table: Table) -> Cases:
-    table.allow_only(["patterns", "operations", "batches", "threads", "knobs", "threshold", "pin"])
-    knobs = table.table("knobs")
-    axes = [
-        _words(table, "patterns") or ["*"],
-        _words(table, "operations"),
-        [f"batch={count}" for count in _words(table, "batches")],
-        [f"threads={count}" for count in _words(table, "threads")],
-        *([f"{name}={value}" for value in _words(knobs, name)] for name in knobs.names()),
-    ]
-    axes = [axis for axis in axes if axis]
-    with _in(table):
-        if math.prod(map(len, axes)) > MAX_CASES:
-            raise InputError(f"that is more than {MAX_CASES} cases; name fewer")
-        selectors = tuple(Selector.parse(" ".join(words)) for words in itertools.product(*axes))
-    return Cases(selectors, _read_percent(table, "threshold"), table.get("pin", bool, True))
-
-
-def _read_waiver(table: Table) -> Waiver:
-    table.allow_only(["case", "reason", *_WAIVED])
-    case, new_name = table.get("case", str), table.get("renamed_to", str, "")
-    with _in(table):
-        selector, renamed_to = Selector.parse(case), Selector.parse(new_name) if new_name else None
-    waiver = Waiver(
-        selector,
-        " ".join(table.get("reason", str).split()),
-        _read_percent(table, "slower") or 0.0,
-        renamed_to,
-        table.get("removed", bool, False),
-        table.get("changed_output", bool, False),
-    )
-    if not waiver.reason:
-        raise InputError(f"{table.place}: reason is empty; say why this is deliberate")
-    if not any(getattr(waiver, name) for name in _WAIVED):
-        raise InputError(f"{table.place}: say what it waives, with one of {', '.join(_WAIVED)}")
-    return waiver
+    return Config.from_toml(path, FORMAT_VERSION)
 
 
 def with_threshold(config: Config, threshold: float) -> Config:
     """Return it with one threshold for every case."""
-    cases = tuple(replace(entry, threshold=None) for entry in config.cases)
-    return replace(config, threshold=threshold, cases=cases)
+    cases = tuple(entry.replace(threshold=None) for entry in config.cases)
+    return config.replace(threshold=threshold, cases=cases)

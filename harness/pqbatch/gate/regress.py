@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pqbatch.errors import ExitStatus, InputError, unknown_name
@@ -76,7 +76,7 @@ def regress(question: Question) -> GateAnswer:
     config, earlier = _read_configs(question, *origins, warnings)
     # A waiver is for one change. Once BASE has it too, it would excuse the next one.
     spent = [waiver for waiver in config.waivers if earlier and waiver in earlier.waivers]
-    config = replace(config, waivers=tuple(w for w in config.waivers if w not in spent))
+    config = config.replace(waivers=tuple(w for w in config.waivers if w not in spent))
 
     _require_built(question.only, origins, config)
     wanted = question.only or config.selectors() or [EVERYTHING]

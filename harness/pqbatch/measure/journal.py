@@ -1,10 +1,11 @@
 """What an unfinished run has done so far, kept on disk at every step so that it can resume."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated
 
-from pqbatch.base.datafile import read_json
+from pydantic import FailFast
+
+from pqbatch.base.datafile import AnyTable, ByName, FileModel
 from pqbatch.errors import InputError
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.columns import FORMAT_VERSION, SAMPLES_FILE, TIME
@@ -14,25 +15,23 @@ from pqbatch.results.samples import read_samples
 from pqbatch.results.summary import GroupCounts, GroupSamples, Row
 
 
-@dataclass
-class Checkpoint:
-    format_version: int = FORMAT_VERSION
-    failed: dict[str, str] = field(default_factory=dict)  # reasons, by implementation
-    skipped: dict[str, str] = field(default_factory=dict)  # reasons, by case
-    proofs: dict[str, str] = field(default_factory=dict)  # by case
-    omitted_checks: dict[str, str] = field(default_factory=dict)  # by case
-    paces: dict[str, dict[str, Any]] = field(default_factory=dict)  # by case, from calibration
-    recalling: list[str] = field(default_factory=list)  # cases that get no input twice
-    repeats: dict[str, int] = field(default_factory=dict)  # by case; see stalls.py
-    setups: dict[str, str] = field(default_factory=dict)  # by case
+class Checkpoint(FileModel, frozen=False):
+    failed: ByName[str] = {}  # reasons, by implementation
+    skipped: ByName[str] = {}  # reasons, by case
+    proofs: ByName[str] = {}  # by case
+    omitted_checks: ByName[str] = {}  # by case
+    paces: ByName[AnyTable] = {}  # by case, from calibration
+    recalling: Annotated[list[str], FailFast()] = []  # cases that get no input twice
+    repeats: ByName[int] = {}  # by case; see stalls.py
+    setups: ByName[str] = {}  # by case
     # The rest are by group.
-    efforts: dict[str, list[int]] = field(default_factory=dict)  # planned processes, and rounds
-    first_processes: dict[str, int] = field(default_factory=dict)  # which make it complete
-    processes_done: dict[str, int] = field(default_factory=dict)
+    efforts: ByName[Annotated[list[int], FailFast()]] = {}  # planned processes, and rounds
+    first_processes: ByName[int] = {}  # which make it complete
+    processes_done: ByName[int] = {}
     # By case too: its slices and its distinct inputs in one process.
-    slices: dict[str, dict[str, int]] = field(default_factory=dict)
-    distinct_inputs: dict[str, dict[str, int]] = field(default_factory=dict)
-    process_s: dict[str, float] = field(default_factory=dict)  # what the latest took
+    slices: ByName[ByName[int]] = {}
+    distinct_inputs: ByName[ByName[int]] = {}
+    process_s: ByName[float] = {}  # what the latest took
     spent_s: float = 0.0
     device_budget_s: float = 0.0  # by which a default budget has grown
 
@@ -48,10 +47,10 @@ class Journal:
         path = folder.path / CHECKPOINT_FILE
         try:
             self.state = (
-                Checkpoint(**read_json(path, FORMAT_VERSION)) if path.exists() else Checkpoint()
+                Checkpoint.from_json(path, FORMAT_VERSION) if path.exists() else Checkpoint()
             )
-        except TypeError:
-            raise InputError(f"{path} is damaged; start a new run") from None
+        except InputError as error:
+            raise InputError(f"{error}; start a new run") from None
         self.samples: dict[str, list[Row]] = {}
         if self.state.processes_done and (folder.path / SAMPLES_FILE).exists():
             for row in records(read_samples(folder.path, is_unfinished=True)):
@@ -64,7 +63,9 @@ class Journal:
         self._drop_samples_that_do_not_count()
 
     def save(self) -> None:
-        self._folder.write_json(CHECKPOINT_FILE, vars(self.state))
+        self._folder.write_json(
+            CHECKPOINT_FILE, {"format_version": FORMAT_VERSION, **vars(self.state)}
+        )
 
     def is_complete(self, group: str) -> bool:
         """Say whether it has its figures. More processes may still make them more precise."""

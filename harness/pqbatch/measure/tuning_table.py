@@ -6,29 +6,28 @@ import json
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from pydantic import InstanceOf
+
 from pqbatch.base import fileio, paths
-from pqbatch.base.datafile import Table, read_json
-from pqbatch.errors import InputError
+from pqbatch.base.datafile import AtLeastOne, ByName, Many, OpenModel
 
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
-class Tuned:
+class Tuned(OpenModel):
     device: str
     implementation: str
     operation: str
-    batch: int  # that it was measured at
-    threads: int
-    knobs: dict[str, str]
-    ns_per_item: float
+    batch: AtLeastOne  # that it was measured at
+    threads: AtLeastOne
+    knobs: ByName[str] = {}
+    ns_per_item: InstanceOf[float]
     run: str  # the folder that holds the evidence
     # It serves the batches that are nearer to it, by ratio, than to any other measured one.
-    batch_from: int = 1
-    batch_to: int = 0  # 0: no upper end
+    batch_from: int
+    batch_to: int  # 0: no upper end
 
     @property
     def subject(self) -> tuple[str, str, str]:
@@ -38,19 +37,17 @@ class Tuned:
         return self.batch_from <= batch <= (self.batch_to or batch)
 
 
+class _TuningFile(OpenModel):
+    settings: Many[Tuned] = ()
+
+
 def table_path() -> Path:
     return paths.user_plugins() / "tuning.json"
 
 
 def load() -> list[Tuned]:
     path = table_path()
-    if not path.exists():
-        return []
-    top = Table(read_json(path, FORMAT_VERSION), str(path))
-    entries = [_read_entry(entry) for entry in top.tables("settings")]
-    if any(min(entry.batch, entry.threads) < 1 for entry in entries):
-        raise InputError(f"{path}: batch and threads must be at least 1")
-    return entries
+    return list(_TuningFile.from_json(path, FORMAT_VERSION).settings) if path.exists() else []
 
 
 def save(new: Iterable[Tuned]) -> None:
@@ -62,7 +59,7 @@ def save(new: Iterable[Tuned]) -> None:
         merged = {(entry.subject, entry.batch): entry for entry in [*load(), *new]}
         ordered = (merged[key] for key in sorted(merged))
         groups = itertools.groupby(ordered, key=lambda entry: entry.subject)
-        settings = [asdict(entry) for _, group in groups for entry in _with_ranges(list(group))]
+        settings = [each.model_dump() for _, group in groups for each in _with_ranges(list(group))]
         content = {"format_version": FORMAT_VERSION, "settings": settings}
         fileio.replace_file(path, json.dumps(content, indent=2) + "\n")
     finally:
@@ -72,21 +69,6 @@ def save(new: Iterable[Tuned]) -> None:
 def _with_ranges(entries: list[Tuned]) -> list[Tuned]:
     borders = [math.isqrt(a.batch * b.batch) for a, b in itertools.pairwise(entries)]
     return [
-        replace(entry, batch_from=below + 1, batch_to=above)
+        entry.replace(batch_from=below + 1, batch_to=above)
         for entry, below, above in zip(entries, [0, *borders], [*borders, 0], strict=True)
     ]
-
-
-def _read_entry(table: Table) -> Tuned:
-    return Tuned(
-        device=table.get("device", str),
-        implementation=table.get("implementation", str),
-        operation=table.get("operation", str),
-        batch=table.get("batch", int),
-        threads=table.get("threads", int),
-        knobs=table.table("knobs").values_of(str),
-        ns_per_item=table.get("ns_per_item", float),
-        run=table.get("run", str),
-        batch_from=table.get("batch_from", int),
-        batch_to=table.get("batch_to", int),
-    )

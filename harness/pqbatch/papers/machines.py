@@ -16,7 +16,7 @@ def machines_table(paper: Paper, own: Sequence[Judged], here: dict[str, dict[str
     """`here` has the environment.json of this machine, by the name of its run."""
     used = (f.like.source for judged in own for f in judged.findings if f.like)
     measuring = here | {source.name: source.run.environment for source in used if source}
-    described = {f"published: {name}": facts for name, facts in paper.machines.items()}
+    described = {f"published: {each.name}": each.model_dump() for each in paper.machines}
     described |= {f"run {name}": _machine_facts(each) for name, each in measuring.items()}
     shown = [fact for fact in MACHINE_FACTS if any(each[fact] for each in described.values())]
     rows = [[name, *(facts[fact] for fact in shown)] for name, facts in described.items()]

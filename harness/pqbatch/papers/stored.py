@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pqbatch.base.datafile import Table, read_json
-from pqbatch.errors import InputError
+from pqbatch.base.datafile import NOT_EMPTY, ByName, Many, must_be, read_json
 from pqbatch.papers.chapters import paper_chapter, verdict_chapter
 from pqbatch.papers.evidence import Evidence
 from pqbatch.papers.findings import Judge, Judged
@@ -18,7 +17,8 @@ from pqbatch.report.rehearsals import marked_chapter
 from pqbatch.results import archive, stand_ins
 from pqbatch.results.archive import PAPERS_FOLDER, RECORD_FILE
 from pqbatch.results.columns import ENVIRONMENT_FILE
-from pqbatch.results.reading import Run, by_machine, load_run, name_of, require_readable
+from pqbatch.results.environment import Reportable
+from pqbatch.results.reading import Run, by_machine, load_run, name_of
 
 FORMAT_VERSION = 1
 VERDICTS_FILE = "verdicts.csv"
@@ -36,15 +36,19 @@ def has_run(place: Path) -> bool:
         return (folder / ENVIRONMENT_FILE).exists()
 
 
+_PaperFile = Annotated[str, must_be(f"a file of {PAPERS_FOLDER}/", lambda name: "/" not in name)]
+
+
+class _ReproductionRecord(Reportable):
+    seed: int
+    papers: Annotated[Many[_PaperFile], NOT_EMPTY]
+    obstacles: ByName[str] = {}
+    left_out: Many[str] = ()
+
+
 def read_record(folder: Path) -> dict[str, Any]:
     record = read_json(folder / RECORD_FILE, FORMAT_VERSION)
-    table = Table(record, str(folder / RECORD_FILE))
-    table.table("obstacles").values_of(str)
-    require_readable(table)
-    table.get("seed", int)
-    table.get_list("left_out", str)
-    if not table.get_list("papers", str) or any("/" in name for name in record["papers"]):
-        raise InputError(f"{table.place}: papers must list files of {PAPERS_FOLDER}/")
+    _ReproductionRecord.from_table(record, folder / RECORD_FILE)
     return record
 
 

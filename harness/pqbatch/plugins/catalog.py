@@ -4,7 +4,7 @@ import fnmatch
 import re
 import threading
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,7 @@ class Catalog:
                     catalog._primitives[own.name] = own.over(primitive)
                 elif not own.crafted and own.kat_sha256 == primitive.kat_sha256:
                     # So that both of the gate's sides meet the same cases, however old one is.
-                    catalog._primitives[own.name] = replace(own, crafted=primitive.crafted)
+                    catalog._primitives[own.name] = own.replace(crafted=primitive.crafted)
         catalog._add_plugins(file for each in folders for file in _plugins_in(each, launch.target))
         catalog._borrows = True
         return catalog
@@ -201,7 +201,7 @@ class Catalog:
         if (generator := implementation.kat_generator) not in randomness.GENERATORS:
             raise ValueError(unknown_name("generator", generator, randomness.GENERATORS))
         name, kind = implementation.primitive, implementation.kind
-        primitive = self._primitives.setdefault(name, Primitive(name, kind))
+        primitive = self._primitives.setdefault(name, Primitive.undescribed(name, kind))
         if kind is not primitive.kind:
             raise ValueError(f"{name} is a {primitive.kind.name}, not a {kind.name}")
         for operation in implementation.operations.values():

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from pqbatch.base import paths
-from pqbatch.base.datafile import Table
+from pqbatch.base.datafile import Many, OpenModel
 from pqbatch.base.progress import say, stage
 from pqbatch.check.admission import admit
 from pqbatch.errors import FaultError, UnavailableError
@@ -134,7 +134,11 @@ def _addresses(reply: Reply) -> list[int]:
     return [int(address) for address in np.frombuffer(reply.raw(), np.uint64)]
 
 
+class _HashingFile(OpenModel):
+    functions: Many[str] = ()
+
+
 @cache
 def _is_hashing(function: str) -> bool:
-    data = Table.load(paths.NATIVE / "hashing.toml", _HASHING_FORMAT_VERSION)
-    return any(fnmatch.fnmatchcase(function, each) for each in data.get_list("functions", str))
+    file = _HashingFile.from_toml(paths.NATIVE / "hashing.toml", _HASHING_FORMAT_VERSION)
+    return any(fnmatch.fnmatchcase(function, each) for each in file.functions)

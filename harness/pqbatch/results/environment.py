@@ -4,10 +4,19 @@ import json
 import uuid
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pqbatch import __version__
-from pqbatch.base.datafile import Table, read_json
+from pqbatch.base.datafile import (
+    AnyTable,
+    ByName,
+    LowerCase,
+    Many,
+    OpenModel,
+    Positive,
+    one_of,
+    read_json,
+)
 from pqbatch.errors import InputError
 from pqbatch.results.columns import (
     ENVIRONMENT_FILE,
@@ -18,6 +27,63 @@ from pqbatch.results.columns import (
 )
 
 Environment = dict[str, Any]
+_LEFT_OUT: Any = None  # as a default, since `| None` would accept a null in the file
+
+
+class _WithClocks(OpenModel):
+    clocks: AnyTable = {}
+
+
+class _StoredMachine(_WithClocks):
+    cpu: str = ""
+    gpu: Many[str] = ()
+    features: Many[str] = ()
+
+
+class _StoredPlugin(OpenModel):
+    knob_defaults: ByName[AnyTable] = {}
+
+
+class Reportable(OpenModel):
+    """The kinds of values that a report can show. The file may be a stranger's."""
+
+    machine: _StoredMachine = _LEFT_OUT
+    machines: Many[_StoredMachine] = ()
+    plugins: ByName[_StoredPlugin] = {}
+    selection: Many[str] = ()
+    failed: Many[str] = ()
+
+
+class _NamedMachine(OpenModel):
+    cpu: str
+
+
+class _StoredShard(OpenModel):
+    number: int
+    of: int
+    sweep: str
+
+
+class _ImportedFacts(OpenModel):
+    facts: ByName[str] = {}
+
+
+class _SourceRun(OpenModel):
+    machine: _WithClocks = _LEFT_OUT
+    shard: _StoredShard = _LEFT_OUT
+
+
+class _StoredEnvironment(_SourceRun):
+    """What every reader relies on. They use the plain table, which keeps the other keys."""
+
+    seed: int = 0
+    budget_s: Positive | None = None
+    method: Annotated[LowerCase, one_of(*METHODS)] = ""
+    warnings: ByName[str] = {}
+    plugins: ByName[AnyTable] = {}
+    imported: _ImportedFacts = _LEFT_OUT
+    sources: Many[_SourceRun] = ()
+    machines: Many[_NamedMachine] = ()
 
 
 def now() -> str:
@@ -40,21 +106,8 @@ def read_environment(folder: Path) -> Environment:
             cause = "its shards are not all in, and `run --on slurm --resume` collects them"
         raise InputError(f"{folder} is not a run: {cause}")
     environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
-    table = Table(environment, str(folder / ENVIRONMENT_FILE))
-    table.get("seed", int, 0)
-    table.get_positive("budget_s")
-    if "method" in environment:
-        environment["method"] = table.get_choice("method", METHODS)
-    table.table("warnings").values_of(str)
-    table.table("plugins").values_of(dict)
-    table.table("imported").table("facts").values_of(str)
-    for source in (table, *table.tables("sources")):
-        source.table("machine").table("clocks")
-        if "shard" in source.names():
-            for key, kind in {"number": int, "of": int, "sweep": str}.items():
-                source.table("shard").get(key, kind)
-    for machine in table.tables("machines"):
-        machine.get("cpu", str)
+    if method := _StoredEnvironment.from_table(environment, folder / ENVIRONMENT_FILE).method:
+        environment["method"] = method
     return environment
 
 

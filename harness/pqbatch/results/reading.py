@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.base.csvfile import CsvFile
-from pqbatch.base.datafile import Table
 from pqbatch.errors import InputError
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import archive, stand_ins
@@ -30,7 +29,7 @@ from pqbatch.results.columns import (
     SUMMARY_FILE,
     TIME,
 )
-from pqbatch.results.environment import Environment, read_environment
+from pqbatch.results.environment import Environment, Reportable, read_environment
 from pqbatch.results.samples import read_samples
 
 _COLUMNS = SUMMARY_COLUMNS | IMPORTED_COLUMNS
@@ -177,7 +176,7 @@ def load_run(place: Path) -> Run:
 
 def _read_run(folder: Path) -> Run:
     environment = read_environment(folder)
-    require_readable(Table(environment, str(folder / ENVIRONMENT_FILE)))
+    Reportable.from_table(environment, folder / ENVIRONMENT_FILE)
     if not (folder / SUMMARY_FILE).is_file():
         raise InputError(f"{folder} has no {SUMMARY_FILE}")
     # A sweep with fewer groups than shards leaves some with nothing.
@@ -185,20 +184,6 @@ def _read_run(folder: Path) -> Run:
     run = Run(folder, environment, summary)
     summary["method"] = run.method
     return run
-
-
-def require_readable(described: Table) -> None:
-    """Refuse values of a kind that no report could show. The file may be a stranger's."""
-    for machine in (described.table("machine"), *described.tables("machines")):
-        for key in ("gpu", "features"):
-            machine.get_list(key, str)
-        machine.get("cpu", str, "")
-        machine.table("clocks")
-    for key in ("selection", "failed"):
-        described.get_list(key, str)
-    plugins = described.table("plugins")
-    for build in plugins.names():
-        plugins.table(build).table("knob_defaults").values_of(dict)
 
 
 def read_summary(path: Path, may_be_empty: bool = False) -> pd.DataFrame:

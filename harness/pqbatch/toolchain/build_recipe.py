@@ -3,11 +3,10 @@
 import hashlib
 import json
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
 from pathlib import Path
 
-from pqbatch.base.datafile import Table, read_json
+from pqbatch.base.datafile import ByName, FileModel, Many
 from pqbatch.errors import InputError, UnavailableError
 from pqbatch.toolchain.tools import c_compiler
 
@@ -15,23 +14,21 @@ FORMAT_VERSION = 1
 GENERATED = "@GENERATED@"  # in sources and flags, the folder that holds the generated files
 
 
-@dataclass(frozen=True)
-class TranslationUnit:
-    sources: Sequence[str]
-    flags: Sequence[str]
+class TranslationUnit(FileModel):
+    sources: Many[str] = ()
+    flags: Many[str] = ()
 
 
-@dataclass(frozen=True)
-class BuildRecipe:
-    compiler: Sequence[str]
-    units: Sequence[TranslationUnit]  # in the order of linking
-    libraries: Sequence[str] = ()  # options of the linker
+class BuildRecipe(FileModel):
+    compiler: Many[str] = ()  # by default, the C compiler here
+    units: Many[TranslationUnit] = ()  # in the order of linking
+    libraries: Many[str] = ()  # options of the linker
     directory: str = "."  # what paths start from; itself, from the recipe's folder
-    generated: Mapping[str, str] = field(default_factory=dict)  # texts by file name
-    sha256: Mapping[str, str] = field(default_factory=dict)  # of files that must not have changed
+    generated: ByName[str] = {}  # texts by file name
+    sha256: ByName[str] = {}  # of files that must not have changed
 
     def as_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n"
+        return json.dumps({"format_version": FORMAT_VERSION, **self.model_dump()}, indent=1) + "\n"
 
 
 def digests(files: Iterable[Path]) -> dict[str, str]:
@@ -66,20 +63,10 @@ def read_recipe(plugin: Path) -> BuildRecipe:
 
 
 def _parse(path: Path) -> BuildRecipe:
-    top = Table(read_json(path, FORMAT_VERSION), str(path))
-    top.allow_only(["format_version", *BuildRecipe.__dataclass_fields__])
-    units = []
-    for unit in top.tables("units"):
-        unit.allow_only(TranslationUnit.__dataclass_fields__)
-        units.append(TranslationUnit(unit.get_list("sources", str), unit.get_list("flags", str)))
-    recipe = BuildRecipe(
-        top.get_list("compiler", str) or shlex.split(c_compiler()),
-        units,
-        top.get_list("libraries", str),
-        str(path.parent / top.get("directory", str, ".")),
-        *(top.table(key).values_of(str) for key in ("generated", "sha256")),
-    )
-    if not any(unit.sources for unit in units):
+    recipe = BuildRecipe.from_json(path, FORMAT_VERSION)
+    compiler = recipe.compiler or tuple(shlex.split(c_compiler()))
+    recipe = recipe.replace(compiler=compiler, directory=str(path.parent / recipe.directory))
+    if not any(unit.sources for unit in recipe.units):
         raise InputError(f"{path} names no sources")
     if "\\u0000" in recipe.as_json():
         raise InputError(f"{path} has a NUL character")

@@ -109,7 +109,15 @@ def _best(
         best = sweep.advice[batch].chosen
         knobs = {name: value for name, value in best if name not in _job_knobs(implementation)}
         threads = int(knobs.pop(CPU_THREADS))
-        ns_per_item = times[best] / batch
         yield tuning_table.Tuned(
-            device, sweep.subject, sweep.operation, batch, threads, knobs, ns_per_item, folder
+            device=device,
+            implementation=sweep.subject,
+            operation=sweep.operation,
+            batch=batch,
+            threads=threads,
+            knobs=knobs,
+            ns_per_item=times[best] / batch,
+            run=folder,
+            batch_from=1,
+            batch_to=0,
         )

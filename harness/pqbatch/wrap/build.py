@@ -105,14 +105,14 @@ class Linker:
         shop, scratch = self._shop, self._shop.scratch
         commands = [[*self._adapter_flags(), _ADAPTER]]
         commands += [shop.command(each.source, each.part) for each in self._objects]
-        spelled = [[str(w).replace(str(scratch), GENERATED) for w in each] for each in commands]
+        spelled = [tuple(str(w).replace(str(scratch), GENERATED) for w in c) for c in commands]
         texts = (each for each in scratch.rglob("*") if each.suffix in (".h", *SOURCE_SUFFIXES))
         sources = [each.source for each in self._objects]
         headers = filter(None, inclusions(sources, shop.folder.path).values())
         return BuildRecipe(
-            compiler=shop.compiler.command,
-            libraries=self._libraries,
-            units=[TranslationUnit(words[-1:], words[:-1]) for words in spelled],
+            compiler=tuple(shop.compiler.command),
+            libraries=tuple(self._libraries),
+            units=tuple(TranslationUnit(sources=w[-1:], flags=w[:-1]) for w in spelled),
             directory=str(Path.cwd()),
             generated={str(each.relative_to(scratch)): read_source(each) for each in sorted(texts)},
             sha256=digests(e for e in [*sources, *headers] if not e.is_relative_to(scratch)),

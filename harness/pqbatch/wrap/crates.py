@@ -3,18 +3,17 @@
 import json
 import shutil
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
+from pqbatch.base.datafile import NotInFile, OpenModel
 from pqbatch.base.text import decode
 from pqbatch.errors import InputError, UnavailableError
 
 _DOWNLOAD_TIMEOUT_S = 600
 
 
-@dataclass(frozen=True)
-class Crate:
-    name: str
+class Crate(OpenModel):
+    name: NotInFile[str] = ""
     version: str
     sha256: str
 

@@ -1,32 +1,46 @@
 """The outside baselines that the schemes name in peers.toml."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from pydantic import Field
 
 from pqbatch.base import paths
-from pqbatch.base.datafile import Table
+from pqbatch.base.datafile import ByName, Many, NotInFile, OpenModel
 from pqbatch.plugins.catalog import match_names
 from pqbatch.wrap.crates import Crate
 
 _FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
-class Peer:
-    primitive: str
-    implementation: str
-    by_default: bool  # else only when a pattern names it
-    architecture: str  # empty for any
-    flags: tuple[str, ...]
+class Peer(OpenModel):
+    """In the file, one build stands for all the primitives of its family."""
+
+    primitive: NotInFile[str] = ""
+    implementation: str = Field(alias="name")
+    by_default: NotInFile[bool] = True  # else only when a pattern names it
+    architecture: str = ""  # empty for any
+    flags: Many[str] = ()
     # Either a PQClean folder within a crate,
-    crate: Crate | None
-    folder: str
+    crate: NotInFile[Crate | None] = None
+    folder: str = ""
     # or an installed library, as pkg-config asks for it, and our plug-in source that calls it.
-    library: str
-    adapter: str
+    library: str = ""
+    adapter: str = ""
 
     def __str__(self) -> str:
         return f"{self.primitive}/{self.implementation}"
+
+
+class _PeerFamily(OpenModel):
+    crate: str = ""
+    primitives: Many[str] = ()
+    on_request: Many[str] = ()
+    builds: Many[Peer] = ()
+
+
+class _PeersFile(OpenModel):
+    crates: ByName[Crate] = {}
+    peers: Many[_PeerFamily] = ()
 
 
 def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
@@ -41,24 +55,14 @@ def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
 
 
 def _read_peers() -> Iterator[Peer]:
-    top = Table.load(paths.NATIVE / "peers.toml", _FORMAT_VERSION)
-    pins = top.table("crates")
-    crates = {
-        name: Crate(name, pins.table(name).get("version", str), pins.table(name).get("sha256", str))
-        for name in pins.names()
-    }
-    for family in top.tables("peers"):
-        usual = family.get_list("primitives", str)
-        for primitive in (*usual, *family.get_list("on_request", str)):
-            for each in family.tables("builds"):
-                yield Peer(
+    file = _PeersFile.from_toml(paths.NATIVE / "peers.toml", _FORMAT_VERSION)
+    crates = {name: crate.replace(name=name) for name, crate in file.crates.items()}
+    for family in file.peers:
+        for primitive in (*family.primitives, *family.on_request):
+            for build in family.builds:
+                yield build.replace(
                     primitive=primitive,
-                    implementation=each.get("name", str),
-                    by_default=primitive in usual,
-                    architecture=each.get("architecture", str, ""),
-                    flags=each.get_list("flags", str),
-                    crate=crates.get(family.get("crate", str, "")),
-                    folder=each.get("folder", str, "").format(primitive=primitive),
-                    library=each.get("library", str, ""),
-                    adapter=each.get("adapter", str, ""),
+                    by_default=primitive in family.primitives,
+                    crate=crates.get(family.crate),
+                    folder=build.folder.format(primitive=primitive),
                 )

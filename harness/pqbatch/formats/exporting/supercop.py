@@ -2,13 +2,14 @@
 
 import fnmatch
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pqbatch import __version__
 from pqbatch.base import fileio, paths
-from pqbatch.base.datafile import Table
+from pqbatch.base.datafile import ByName, Many, OpenModel
 from pqbatch.check.kat import digests
 from pqbatch.errors import InputError, WriteError
 from pqbatch.plugins import kinds
@@ -29,20 +30,56 @@ _SIZE_MACROS = {
 Files = dict[Path, str]  # by their place in SUPERCOP's tree
 
 
+class _TheirPrimitive(OpenModel):
+    ours: str
+    items: int = 1
+    defines: ByName[str] = {}
+    checksumsmall: str
+    checksumbig: str
+
+
+class _TheirImplementation(OpenModel):
+    only: str = "*"
+    headers: Many[str] = ()
+    defines: ByName[str] = {}
+
+
+class _ExportedFamily(OpenModel):
+    adapter: str
+    goals: Many[str] = ()
+    primitives: ByName[_TheirPrimitive] = {}
+    implementations: ByName[_TheirImplementation] = {}
+
+
+class _InstructionSetNeeds(OpenModel):
+    abis: Many[str] = ()
+    macros: Many[str] = ()
+    flags: str = ""
+
+    def mistakes(self) -> Iterator[str]:
+        if self.macros and "flags" not in self.model_fields_set:
+            yield "flags is missing"
+
+
+class _FoldersFile(OpenModel):
+    families: ByName[_ExportedFamily] = {}
+    instruction_sets: ByName[_InstructionSetNeeds] = {}
+
+
 @dataclass(frozen=True)
 class SupercopFolder:
     """One implementation of one of SUPERCOP's primitives, with the tables that describe it."""
 
     their_name: str
     instruction_set: str
-    family: Table
-    primitive: Table
-    implementation: Table
-    needs: Table
+    family: _ExportedFamily
+    primitive: _TheirPrimitive
+    implementation: _TheirImplementation
+    needs: _InstructionSetNeeds
 
     @property
     def our_name(self) -> str:
-        return self.primitive.get("ours", str)
+        return self.primitive.ours
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,18 +89,15 @@ class SupercopFolder:
 def all_folders() -> list[SupercopFolder]:
     if not _DATA.is_file():
         raise InputError("the sources are not installed; run ./run_bench.sh or `pip install .`")
-    top = Table.load(_DATA, FORMAT_VERSION)
-    families, needs = top.table("families"), top.table("instruction_sets")
-    folders = []
-    for family in map(families.table, families.names()):
-        primitives, implementations = family.table("primitives"), family.table("implementations")
-        folders += [
-            SupercopFolder(name, isa, family, primitives.table(name), table, needs.table(isa))
-            for name in primitives.names()
-            for isa in implementations.names()
-            if fnmatch.fnmatch(name, (table := implementations.table(isa)).get("only", str, "*"))
-        ]
-    return folders
+    file = _FoldersFile.from_toml(_DATA, FORMAT_VERSION)
+    needs = defaultdict(_InstructionSetNeeds, file.instruction_sets)
+    return [
+        SupercopFolder(name, isa, family, primitive, implementation, needs[isa])
+        for family in file.families.values()
+        for name, primitive in family.primitives.items()
+        for isa, implementation in family.implementations.items()
+        if fnmatch.fnmatch(name, implementation.only)
+    ]
 
 
 def select(patterns: Sequence[str]) -> list[SupercopFolder]:
@@ -84,20 +118,20 @@ def place_of(folder: SupercopFolder, catalog: Catalog) -> Path:
 
 def files_of(folder: SupercopFolder, catalog: Catalog) -> Files:
     place = place_of(folder, catalog)
-    adapter = (_SOURCES / folder.family.get("adapter", str)).read_text()
+    adapter = (_SOURCES / folder.family.adapter).read_text()
     choice = "".join(f"{line}\n" for line in _choice_lines(folder))
     own = {
         f"{place.parts[0].removeprefix('crypto_')}.cpp": adapter,
         "choice.h": choice,
         "api.h": _api_h(folder, catalog),
         "LICENSE": (_SOURCES / "LICENSE").read_text(),
-        "architectures": "".join(f"{abi}\n" for abi in folder.needs.get_list("abis", str)),
+        "architectures": "".join(f"{abi}\n" for abi in folder.needs.abis),
         "goal-constbranch": "",
         "goal-constindex": "",
         **_included(adapter + choice),
     }
-    common = {name: f"{folder.primitive.get(name, str)}\n" for name in digests.SUPERCOP}
-    common |= {f"goal-{goal}": "" for goal in folder.family.get_list("goals", str)}
+    common = {name: f"{getattr(folder.primitive, name)}\n" for name in digests.SUPERCOP}
+    common |= {f"goal-{goal}": "" for goal in folder.family.goals}
     return {
         **{place / name: text for name, text in own.items()},
         **{place.parent / name: text for name, text in common.items()},
@@ -109,7 +143,7 @@ def _api_h(folder: SupercopFolder, catalog: Catalog) -> str:
     operations = catalog.implementations[reference].operations.values()
     sizes = {_SIZE_MACROS.get(made.name): made.size for op in operations for made in op.outputs}
     # The checksums of a bundle depend on its product having no parentheses.
-    times = f"*{items}" if (items := folder.primitive.get("items", int, 1)) > 1 else ""
+    times = f"*{items}" if (items := folder.primitive.items) > 1 else ""
     lines = [f"#define {macro} {size}{times}\n" for macro, size in sizes.items() if macro]
     return "".join([*lines, f'#define CRYPTO_VERSION "pqbatch-{__version__}"\n'])
 
@@ -117,14 +151,14 @@ def _api_h(folder: SupercopFolder, catalog: Catalog) -> str:
 def _choice_lines(folder: SupercopFolder) -> Iterator[str]:
     yield f"// {folder.our_name} for {folder.instruction_set}, from `pqbatch export supercop`."
     yield "#pragma once\n"
-    if macros := folder.needs.get_list("macros", str):
+    if macros := folder.needs.macros:
         yield f"#if {' || '.join(f'!defined({macro})' for macro in macros)}"
-        yield f'#error "needs {folder.needs.get("flags", str)}"'
+        yield f'#error "needs {folder.needs.flags}"'
         yield "#endif\n"
-    yield from (f'#include "{name}"' for name in folder.implementation.get_list("headers", str))
+    yield from (f'#include "{name}"' for name in folder.implementation.headers)
     yield ""
     for table in (folder.primitive, folder.implementation):
-        for macro, value in table.table("defines").values_of(str).items():
+        for macro, value in table.defines.items():
             yield f"#define {macro} {value}"
 
 

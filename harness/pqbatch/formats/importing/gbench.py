@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.base import fileio
-from pqbatch.base.datafile import Table
+from pqbatch.base.datafile import AnyTable, Many, OpenModel
 from pqbatch.errors import InputError
 from pqbatch.formats.importing import gbench_csv
 from pqbatch.formats.importing.source import MAX_FIGURE, MAX_TEXT_BYTES, Source, operation_name
@@ -37,6 +37,16 @@ _FACTS = {
 }
 
 
+class _BenchmarkName(OpenModel):
+    name: str
+    aggregate_name: str = ""
+
+
+class _BenchmarkOutput(OpenModel):
+    context: AnyTable = {}
+    benchmarks: Many[_BenchmarkName]
+
+
 def is_its_line(line: str) -> bool:
     return bool(
         _JSON_KEY.search(line) or gbench_csv.is_header(line) or _CONSOLE_HEADER.search(line)
@@ -46,8 +56,7 @@ def is_its_line(line: str) -> bool:
 def read(source: Source) -> None:
     path = source.path
     content = _content(path)
-    top = Table(content, str(path))
-    context = top.get("context", dict, {})
+    context = _BenchmarkOutput.from_table(content, path).context
     source.facts |= {label: str(context[key]) for label, key in _FACTS.items() if key in context}
     if context.get("cpu_scaling_enabled"):
         source.note("Google Benchmark found the CPU's frequency scaling on.")
@@ -56,7 +65,7 @@ def read(source: Source) -> None:
         "date": str(context.get("date") or ""),
     }
     seen: Counter[str] = Counter()
-    for name, entries in _by_benchmark(top).items():
+    for name, entries in _by_benchmark(content["benchmarks"]).items():
         case = _case(name)
         seen[str(case)] += 1
         if (count := seen[str(case)]) > 1:  # they differ in letter case, or in how they were timed
@@ -87,13 +96,11 @@ def _content(path: Path) -> dict[str, Any]:
     return content
 
 
-def _by_benchmark(top: Table) -> dict[str, list[Entry]]:
+def _by_benchmark(entries: list[Entry]) -> dict[str, list[Entry]]:
     """Return the entries of each benchmark, each with its aggregate_name or an empty one."""
     benchmarks: dict[str, list[Entry]] = {}
-    for entry, table in zip(
-        top.get_list("benchmarks", dict), top.tables("benchmarks"), strict=True
-    ):
-        name, aggregate = table.get("name", str), table.get("aggregate_name", str, "")
+    for entry in entries:
+        name, aggregate = entry["name"], entry.get("aggregate_name", "")
         if aggregate:
             name = name.removesuffix(f"_{aggregate}")
         elif entry.get("run_type") != "iteration" and (match := _AGGREGATE.fullmatch(name)):
