@@ -53,7 +53,9 @@ def shown(value: object) -> str:
         return "a table" if isinstance(value, dict) else "a list"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
-    return f"the text {reprlib.repr(value)}" if isinstance(value, str) else _shortened(str(value))
+    if isinstance(value, int) and abs(value) > 1e100:  # str() refuses the longest
+        return "a huge number"
+    return f"the text {reprlib.repr(value)}" if isinstance(value, str) else str(value)
 
 
 def _shortened(text: str) -> str:
