@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pqbatch.base.text import text_of
+from pqbatch.base.text import system_fact
 
 SYSFS = Path("/sys")
 # Fastest first. Intel's cores differ in their capacity even within a kind.
@@ -69,7 +69,7 @@ def _kinds(sysfs: Path) -> list[CoreKind]:
 
     def slowness(name: str) -> tuple[int, int, int]:
         def most(file: str) -> int:
-            return max(int(_read(folder / f"cpu{cpu}" / file) or 0) for cpu in members[name])
+            return max(int(system_fact(folder / f"cpu{cpu}" / file) or 0) for cpu in members[name])
 
         place = _INTEL_KINDS.index(name) if name in _INTEL_KINDS else len(_INTEL_KINDS)
         return place, -most("cpu_capacity"), -most("cpufreq/cpuinfo_max_freq")
@@ -85,15 +85,15 @@ def _kinds(sysfs: Path) -> list[CoreKind]:
 
 def _arm_part(cpu: Path) -> str:
     """One set of counters may span unlike ARM cores, and its name follows the order of booting."""
-    midr = _read(cpu / "regs/identification/midr_el1")
+    midr = system_fact(cpu / "regs/identification/midr_el1")
     return f"part {int(midr, 16) >> 4 & 0xFFF:#05x}" if midr else ""
 
 
 def _events(pmu: Path) -> tuple[int, ...]:
     """ARM's driver takes a generic event for one kind only in recent kernels, and its own events
     in all."""
-    number = int(_read(pmu / "type"))
-    texts = (_read(pmu / "events" / name) for name in ("cpu_cycles", "inst_retired"))
+    number = int(system_fact(pmu / "type"))
+    texts = (system_fact(pmu / "events" / name) for name in ("cpu_cycles", "inst_retired"))
     own = [int(found[1], 16) for text in texts if (found := re.fullmatch(r"event=(0x\w+)", text))]
     if len(own) == 2:
         return (number, *own)
@@ -103,12 +103,5 @@ def _events(pmu: Path) -> tuple[int, ...]:
 
 def _cpu_list(file: Path) -> list[int]:
     """Read the kernel's notation, as in "0-3,8"."""
-    ranges = re.findall(r"(\d+)(?:-(\d+))?", _read(file))
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", system_fact(file))
     return [cpu for first, last in ranges for cpu in range(int(first), int(last or first) + 1)]
-
-
-def _read(file: Path) -> str:
-    try:
-        return text_of(file).strip()
-    except OSError:
-        return ""

@@ -1,7 +1,8 @@
-"""Reads a CSV file as people and spreadsheets save it."""
+"""Writes CSV, and reads it as people and spreadsheets save it."""
 
 import csv
 import functools
+import io
 import itertools
 import math
 import re
@@ -40,6 +41,19 @@ def split(path: Path, lines: Iterable[str], separator: str, first_line: int = 1)
             yield first_line + reader.line_num - 1, cells
     except csv.Error as error:
         raise InputError(f"{path} is not CSV: {error}") from None
+
+
+def joined(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def _written(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.13g}"
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value  # or a spreadsheet would evaluate it
 
 
 def column_names(cells: Iterable[str]) -> list[str]:

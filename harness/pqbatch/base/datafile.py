@@ -82,6 +82,9 @@ class FileModel(BaseModel):
     def from_json(cls: type[_Model], path: Path, format_version: int) -> _Model:
         return cls.from_table(_without_version(read_json(path, format_version)), path)
 
+    def as_table(self, format_version: int) -> dict[str, Any]:
+        return {"format_version": format_version, **self.model_dump()}
+
     def replace(self: _Model, **changes: object) -> _Model:
         return self.model_copy(update=changes)
 

@@ -1,6 +1,7 @@
 """Reads files within a limit, and writes them so that a kill or a full disk loses nothing."""
 
 import fcntl
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -22,6 +23,14 @@ def read_text(path: Path, max_bytes: int) -> str:
     if too_large or len(text) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes >> 20} MB")
     return text
+
+
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -16,8 +16,16 @@ def decode(raw: bytes) -> str:
 
 
 def text_of(path: Path) -> str:
-    """For files of the system, of tools and of our own. Users' files take `fileio.read_text`."""
+    """For the files of tools, and our own. Users' files take `fileio.read_text`."""
     return decode(path.read_bytes())
+
+
+def system_fact(path: str | Path) -> str:
+    """Return what a file of /proc or /sys says; empty if this kernel has no such file."""
+    try:
+        return text_of(Path(path)).strip()
+    except OSError:
+        return ""
 
 
 def one_line(text: str) -> str:

@@ -1,8 +1,7 @@
 """Gives each configuration a judge and a verdict."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import AbstractContextManager, contextmanager
 
 from pqbatch.check import disputes, references
 from pqbatch.check.batches import Batches
@@ -24,8 +23,6 @@ _MOST_SWEPT_VALUES = 16
 # Where making an item is costly, batches cycle through this many, so neighbours still differ.
 _COSTLY_DISTINCT_ITEMS = 3
 
-_Self = TypeVar("_Self", bound="Checker")
-
 
 def knob_sweep(implementation: Implementation) -> list[Configuration]:
     """Return the default configuration, and those with one knob turned."""
@@ -39,7 +36,7 @@ def knob_sweep(implementation: Implementation) -> list[Configuration]:
     return [implementation.configure(settings) for settings in [{}, *turned]]
 
 
-class Checker:
+class Checker(AbstractContextManager["Checker"]):
     """Checks configurations, sharing the reference's answers among those of one primitive."""
 
     def __init__(self, catalog: Catalog, seed: int, depth: Depth | None = None) -> None:
@@ -57,9 +54,6 @@ class Checker:
         self._spoilers: dict[tuple[Configuration, str], Spoiler] = {}
         # A device is slow to start, so the settings of one implementation share its process.
         self._on_device: dict[Implementation, Executor] = {}
-
-    def __enter__(self: _Self) -> _Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._turn_to("")

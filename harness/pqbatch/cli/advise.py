@@ -7,6 +7,7 @@ import typer
 
 from pqbatch.base import fileio
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import InputError
 
 _FORMATS = ("text", "md", "latex", "html")
@@ -15,18 +16,12 @@ _RATES_PER_S = (0.001, 1e9)
 
 def advise_command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run, best with --per-call.")],
-    latency: Annotated[
-        str, typer.Option(metavar="TIME", help="For 99 requests in 100, as in 500us.")
-    ],
-    rate: Annotated[float, typer.Option(metavar="N", help="Requests a second.")],
-    cores: Annotated[int, typer.Option(metavar="N", min=1, help="Cores that serve them.")] = 1,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="PATTERN", help="Only these implementations.")
-    ] = None,
+    latency: Annotated[str, option("TIME", "For 99 requests in 100, as in 500us.")],
+    rate: Annotated[float, option("N", "Requests a second.")],
+    cores: Annotated[int, option("N", "Cores that serve them.", min=1)] = 1,
+    only: Annotated[list[str] | None, option("PATTERN", "Only these implementations.")] = None,
     op: options.Operations = None,
-    format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex or html.")
-    ] = "text",
+    format_name: Annotated[str, option("FORMAT", "text, md, latex or html.", "--format")] = "text",
     out: options.OutFile = None,
     files: options.FilesFolder = None,
 ) -> None:

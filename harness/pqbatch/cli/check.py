@@ -13,6 +13,7 @@ from pqbatch.check.oracle import LONGEST_USUAL_MESSAGE
 from pqbatch.check.parallel import check_all
 from pqbatch.cli import options
 from pqbatch.cli.check_constant_time import check_constant_time
+from pqbatch.cli.options import option
 from pqbatch.cli.status_lines import print_verdict
 from pqbatch.errors import InputError, exit_status
 from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
@@ -40,22 +41,19 @@ def check_command(
         ),
     ] = False,
     op: Annotated[
-        list[str] | None,
-        typer.Option("--op", metavar="A,B", help="For --constant-time: these operations alone."),
+        list[str] | None, option("A,B", "For --constant-time: these operations alone.", "--op")
     ] = None,
     allow: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="FUNCTION=REASON",
-            help="For --constant-time: what these functions (a glob) decide is public. Repeatable.",
+        option(
+            "FUNCTION=REASON",
+            "For --constant-time: what these functions (a glob) decide is public. Repeatable.",
         ),
     ] = None,
     follow_with: Annotated[
         str,
-        typer.Option(
-            metavar="TOOL",
-            show_default=False,
-            help="For --constant-time: valgrind or msan. [default: valgrind, where it can run]",
+        option(
+            "TOOL", "For --constant-time: valgrind or msan. [default: valgrind, where it can run]"
         ),
     ] = "",
     target: options.Target = "",

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import InputError
 from pqbatch.report import table
 
@@ -14,15 +15,12 @@ from pqbatch.report import table
 def compare_command(
     first: Annotated[Path, typer.Argument(metavar="DIR", help="Run A, the earlier one.")],
     second: Annotated[Path, typer.Argument(metavar="DIR", help="Run B.")],
-    format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="text, md or latex.")
-    ] = "text",
+    format_name: Annotated[str, option("FORMAT", "text, md or latex.", "--format")] = "text",
     fail_above: Annotated[
         str,
-        typer.Option(
-            metavar="P%",
-            show_default=False,
-            help="Exit with 3 if B is slower by more than that, and with 1 if it has failed or "
+        option(
+            "P%",
+            "Exit with 3 if B is slower by more than that, and with 1 if it has failed or "
             "lost a case.",
         ),
     ] = "",

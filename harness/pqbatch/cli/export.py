@@ -10,6 +10,7 @@ from pqbatch.base import fileio
 from pqbatch.base.progress import say
 from pqbatch.base.text import one_line
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import ExitStatus, exit_status
 from pqbatch.plugins.randomness import fresh_seed
 
@@ -54,16 +55,10 @@ def gbench_command(folder: _Run, out: options.OutFile = None) -> int:
 @app.command("pqm4")
 def pqm4_command(
     folder: _Run,
-    format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="csv, md, text or latex.")
-    ] = "csv",
+    format_name: Annotated[str, option("FORMAT", "csv, md, text or latex.", "--format")] = "csv",
     unit: Annotated[
         str,
-        typer.Option(
-            metavar="U",
-            show_default=False,
-            help="As for `report`. [default: cycles if the run has them, else its own clock]",
-        ),
+        option("U", "As for `report`. [default: cycles if the run has them, else its own clock]"),
     ] = "",
     speed_only: Annotated[
         bool, typer.Option("--speed-only", help="Do not measure stack, hashing and size.")

@@ -6,30 +6,24 @@ from typing import Annotated
 import typer
 
 from pqbatch.base.progress import say
+from pqbatch.cli.options import option
 from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
 
 def import_command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What the other tool wrote.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The new run's folder.")],
+    out: Annotated[Path, option("DIR", "The new run's folder.")],
     format_name: Annotated[
         str,
-        typer.Option(
+        option(
+            "FORMAT",
+            "gbench, supercop, pqm4, liboqs or liboqs-history. [default: as its content says]",
             "--from",
-            metavar="FORMAT",
-            show_default=False,
-            help="gbench, supercop, pqm4, liboqs or liboqs-history. [default: as its content says]",
         ),
     ] = "",
-    machine: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME", show_default=False, help="What it ran on. [default: as the file says]"
-        ),
-    ] = "",
+    machine: Annotated[str, option("NAME", "What it ran on. [default: as the file says]")] = "",
     only: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATTERN", help="Only that primitive/implementation; repeatable."),
+        list[str] | None, option("PATTERN", "Only that primitive/implementation; repeatable.")
     ] = None,
 ) -> None:
     """Make a run of the results of Google Benchmark, SUPERCOP, pqm4 or liboqs, unchecked."""

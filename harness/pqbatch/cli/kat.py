@@ -14,6 +14,7 @@ from pqbatch.check.kat.digest_file import holds_digests
 from pqbatch.check.kat.foreign import looks_like_json
 from pqbatch.check.kat.rsp import has_answers, read_req
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.cli.status_lines import print_status
 from pqbatch.errors import (
     ExitStatus,
@@ -36,11 +37,10 @@ _FORMATS = ("rsp", "req", *_DIGESTS)
 
 _Format = Annotated[
     str,
-    typer.Option(
+    option(
+        "FORMAT",
+        f"{', '.join(_FORMATS)}. [default: what the file's name or text says, else rsp]",
         "--format",
-        metavar="FORMAT",
-        show_default=False,
-        help=f"{', '.join(_FORMATS)}. [default: what the file's name or text says, else rsp]",
     ),
 ]
 
@@ -60,7 +60,7 @@ def check_command(
     ],
     format_name: _Format = "",
     expected: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The expected results of an ACVP prompt.")
+        Path | None, option("FILE", "The expected results of an ACVP prompt.")
     ] = None,
     knob: options.Knobs = None,
     target: options.Target = "",
@@ -137,11 +137,10 @@ def generate_command(
     ],
     format_name: _Format = "",
     count: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=_MOST_RECORDS, help="Records. [default: 100]"),
+        int | None, option("N", "Records. [default: 100]", min=1, max=_MOST_RECORDS)
     ] = None,
     requests: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Answer this .req, not NIST's own seeds.")
+        Path | None, option("FILE", "Answer this .req, not NIST's own seeds.")
     ] = None,
     out: options.OutFile = None,
     knob: options.Knobs = None,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pqbatch.base.progress import say
+from pqbatch.cli.options import option
 from pqbatch.errors import exit_status
 from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
@@ -14,7 +15,7 @@ def merge_command(
     folders: Annotated[
         list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The merged run's folder.")],
+    out: Annotated[Path, option("DIR", "The merged run's folder.")],
 ) -> int:
     """Join shards or other runs into one. Each row keeps its machine."""
     from pqbatch.fleet.merging import merge

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from pqbatch.base.progress import say
-from pqbatch.errors import (
-    command_line,
-)
+from pqbatch.cli.options import option
+from pqbatch.errors import command_line
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.starter import write_starter
@@ -17,9 +16,7 @@ from pqbatch.wrap.starter import write_starter
 
 def new_command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The new primitive's name.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The folder to make. [default: NAME]")
-    ] = None,
+    out: Annotated[Path | None, option("DIR", "The folder to make. [default: NAME]")] = None,
 ) -> None:
     """Write a small batched plug-in with its Makefile, to start your own from."""
     name = name.lower()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,12 @@ from pqbatch.plugins.runner import DEFAULT_TIMEOUT_S, Launch
 DEFAULT_TIMEOUT = f"{DEFAULT_TIMEOUT_S:g}s"
 EVERYTHING = ("*",)
 
+
+def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
+    """Declare an option that takes a value. Unless it is named, it has its parameter's name."""
+    return typer.Option(*names, metavar=metavar, help=text, **limits)
+
+
 Patterns = Annotated[
     list[str] | None,
     typer.Argument(
@@ -23,68 +29,51 @@ Patterns = Annotated[
         help="Globs over primitive/implementation; a bare primitive means all of it.",
     ),
 ]
-Batches = Annotated[list[str] | None, typer.Option("--batch", metavar="N,N", help="Batch sizes.")]
-Operations = Annotated[list[str] | None, typer.Option("--op", metavar="A,B", help="Operations.")]
+Batches = Annotated[list[str] | None, option("N,N", "Batch sizes.", "--batch")]
+Operations = Annotated[list[str] | None, option("A,B", "Operations.", "--op")]
 Threads = Annotated[
-    list[str] | None,
-    typer.Option("--threads", metavar="N,N", help="Threads that each batch is split among."),
+    list[str] | None, option("N,N", "Threads that each batch is split among.", "--threads")
 ]
 Budget = Annotated[
     str | None,
-    typer.Option(
-        metavar="TIME",
-        help="Time for the timed rounds; they shrink to fit. "
+    option(
+        "TIME",
+        "Time for the timed rounds; they shrink to fit. "
         f"[default: {DEFAULT_BUDGET_S:g}s, and what a GPU needs]",
     ),
 ]
 RunFolder = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="The run's folder. [default: results/runs/DATE-TIME]"),
+    Path | None, option("DIR", "The run's folder. [default: results/runs/DATE-TIME]")
 ]
-OutFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write to a new file, not standard output.")
-]
+OutFile = Annotated[Path | None, option("FILE", "Write to a new file, not standard output.")]
 FilesFolder = Annotated[
     Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="Also write each table as Markdown, CSV and LaTeX, and each plot as PDF, SVG and PNG, "
+    option(
+        "DIR",
+        "Also write each table as Markdown, CSV and LaTeX, and each plot as PDF, SVG and PNG, "
         "into a new folder.",
     ),
 ]
 Knobs = Annotated[
-    list[str] | None,
-    typer.Option("--knob", metavar="K=V,V", help="Values of a knob that `list` shows; repeatable."),
+    list[str] | None, option("K=V,V", "Values of a knob that `list` shows; repeatable.", "--knob")
 ]
 Seed = Annotated[
-    int | None,
-    typer.Option(metavar="S", min=0, max=2**63, help="Fixes inputs and order. [default: random]"),
+    int | None, option("S", "Fixes inputs and order. [default: random]", min=0, max=2**63)
 ]
 Emulator = Annotated[
     str,
-    typer.Option(
-        metavar="COMMAND",
-        show_default=False,
-        help="Run plug-ins under it, as in 'qemu-x86_64 -cpu Nehalem'. Yields no times.",
-    ),
+    option("COMMAND", "Run plug-ins under it, as in 'qemu-x86_64 -cpu Nehalem'. Yields no times."),
 ]
 Target = Annotated[
-    str,
-    typer.Option(
-        metavar="ARCH",
-        show_default=False,
-        help="aarch64: use what `make arm` built, under qemu. [default: this machine]",
-    ),
+    str, option("ARCH", "aarch64: use what `make arm` built, under qemu. [default: this machine]")
 ]
-Timeout = Annotated[
-    str, typer.Option(metavar="TIME", help="How long past its usual time a call counts as hung.")
-]
+Timeout = Annotated[str, option("TIME", "How long past its usual time a call counts as hung.")]
 
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 _LONGEST_S = 7 * 24 * 3600
 
 
-def parse_seconds(option: str, text: str) -> float:
+def parse_seconds(flag: str, text: str) -> float:
     plain = (
         text.strip()
         .lower()
@@ -94,7 +83,7 @@ def parse_seconds(option: str, text: str) -> float:
     match = re.fullmatch(r"(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*([a-z]*)", plain)
     seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
     if not 0 < seconds <= _LONGEST_S:
-        raise InputError(f"{option} takes a time up to a week, like 90s, 5m or 1h, not {text!r}")
+        raise InputError(f"{flag} takes a time up to a week, like 90s, 5m or 1h, not {text!r}")
     return seconds
 
 
@@ -104,22 +93,20 @@ def parse_choice(what: str, text: str, choices: Collection[str]) -> str:
     return choice
 
 
-def parse_list(option: str, texts: Sequence[str] | None) -> tuple[str, ...]:
+def parse_list(flag: str, texts: Sequence[str] | None) -> tuple[str, ...]:
     words = [word.strip().lower() for text in texts or () for word in text.split(",")]
     if texts and not any(words):
-        raise InputError(f"{option} needs a value")
+        raise InputError(f"{flag} needs a value")
     return tuple(dict.fromkeys(filter(None, words)))
 
 
-def parse_counts(option: str, texts: Sequence[str] | None) -> tuple[int, ...]:
-    words = parse_list(option, texts)
+def parse_counts(flag: str, texts: Sequence[str] | None) -> tuple[int, ...]:
+    words = parse_list(flag, texts)
     for word in words:
         if re.fullmatch(r"0\d\d", word):
-            raise InputError(f"{option} takes a list like 1,4,1024, with no comma inside a number")
+            raise InputError(f"{flag} takes a list like 1,4,1024, with no comma inside a number")
         if not re.fullmatch(r"0*[1-9][0-9]{0,99}", word):
-            raise InputError(
-                f"{option} takes whole numbers of at least 1, like 1,4,8, not {word!r}"
-            )
+            raise InputError(f"{flag} takes whole numbers of at least 1, like 1,4,8, not {word!r}")
     return tuple(sorted(set(map(int, words))))
 
 

@@ -7,11 +7,7 @@ from pathlib import Path
 from pqbatch.base.progress import stage
 from pqbatch.cli import options
 from pqbatch.cli.status_lines import print_status, print_verdict
-from pqbatch.errors import (
-    InputError,
-    UnavailableError,
-    exit_status,
-)
+from pqbatch.errors import InputError, UnavailableError, exit_status
 from pqbatch.wrap.crates import fetch_crates
 from pqbatch.wrap.peers import select_peers
 

@@ -7,6 +7,7 @@ import typer
 from pqbatch.base import fileio
 from pqbatch.base.progress import say
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
@@ -21,9 +22,7 @@ def profile_command(
     op: options.Operations = None,
     batch: options.Batches = None,
     knob: options.Knobs = None,
-    format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex or csv.")
-    ] = "text",
+    format_name: Annotated[str, option("FORMAT", "text, md, latex or csv.", "--format")] = "text",
     out: options.OutFile = None,
     seed: options.Seed = None,
     target: options.Target = "",

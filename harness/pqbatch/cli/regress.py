@@ -12,6 +12,7 @@ import typer
 from pqbatch.base import fileio
 from pqbatch.base.progress import say
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import InputError
 from pqbatch.gate.config import parse_percent
 from pqbatch.gate.selectors import Selector
@@ -32,9 +33,9 @@ def regress_command(
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="PATTERN",
-            help="Cases, as in mykem or 'mykem/avx2 decaps batch=1'; repeatable. "
+        option(
+            "PATTERN",
+            "Cases, as in mykem or 'mykem/avx2 decaps batch=1'; repeatable. "
             "[default: those of pqbatch.toml]",
         ),
     ] = None,
@@ -42,27 +43,20 @@ def regress_command(
     batch: options.Batches = None,
     threshold: Annotated[
         str | None,
-        typer.Option(
-            metavar="PERCENT",
-            help="The least change that counts, for every case. [default: pqbatch.toml's, or 3%]",
+        option(
+            "PERCENT",
+            "The least change that counts, for every case. [default: pqbatch.toml's, or 3%]",
         ),
     ] = None,
-    metric: Annotated[
-        str, typer.Option(metavar="M", help="time, or instructions: exact, and free of noise.")
-    ] = TIME,
+    metric: Annotated[str, option("M", "time, or instructions: exact, and free of noise.")] = TIME,
     on_inconclusive: Annotated[
-        str, typer.Option(metavar="fail|warn", help="warn makes the exit status 4 a 0.")
+        str, option("fail|warn", "warn makes the exit status 4 a 0.")
     ] = "fail",
-    budget: Annotated[
-        str, typer.Option(metavar="TIME", help="The most time for the timed rounds.")
-    ] = _DEFAULT_BUDGET,
+    budget: Annotated[str, option("TIME", "The most time for the timed rounds.")] = _DEFAULT_BUDGET,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write Markdown, JUnit XML and JSON for CI there."),
+        Path | None, option("DIR", "Write Markdown, JUnit XML and JSON for CI there.")
     ] = None,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="[default: HEAD's pqbatch.toml]")
-    ] = None,
+    config: Annotated[Path | None, option("FILE", "[default: HEAD's pqbatch.toml]")] = None,
     seed: options.Seed = None,
     target: options.Target = "",
     emulator: options.Emulator = "",

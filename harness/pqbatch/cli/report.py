@@ -7,6 +7,7 @@ import typer
 
 from pqbatch.base import fileio
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 
 
 def report_command(
@@ -14,14 +15,12 @@ def report_command(
         list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
     ],
     format_name: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="text, md, latex, html or csv.")
+        str, option("FORMAT", "text, md, latex, html or csv.", "--format")
     ] = "text",
     unit: Annotated[
         str,
-        typer.Option(
-            metavar="U",
-            show_default=False,
-            help="ns, us, ms, s, ticks, cycles or instructions. [default: one that fits the run]",
+        option(
+            "U", "ns, us, ms, s, ticks, cycles or instructions. [default: one that fits the run]"
         ),
     ] = "",
     out: options.OutFile = None,

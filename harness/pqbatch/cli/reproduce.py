@@ -9,6 +9,7 @@ import typer
 from pqbatch.base import paths
 from pqbatch.base.progress import say
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import command_line, exit_status
 from pqbatch.results.columns import REPORT_FILE
 
@@ -29,19 +30,16 @@ def reproduce_command(
     ] = False,
     others: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--with",
-            metavar="RUN",
-            help="A run's folder or archive, which fills in what this machine lacks.",
+        option(
+            "RUN", "A run's folder or archive, which fills in what this machine lacks.", "--with"
         ),
     ] = None,
     seed: options.Seed = None,
     budget: Annotated[
         str,
-        typer.Option(
-            metavar="TIME",
-            show_default=False,
-            help=f"Time for the timed rounds. [default: {_BUDGET}, or {_QUICK_BUDGET} with "
+        option(
+            "TIME",
+            f"Time for the timed rounds. [default: {_BUDGET}, or {_QUICK_BUDGET} with "
             "--quick, and what a GPU needs]",
         ),
     ] = "",

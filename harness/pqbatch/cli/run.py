@@ -8,6 +8,7 @@ import typer
 
 from pqbatch.base.progress import say
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import InputError, exit_status
 from pqbatch.measure.request import Shard
 from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
@@ -24,19 +25,15 @@ def run_command(
     knob: options.Knobs = None,
     baseline: Annotated[
         str,
-        typer.Option(
-            metavar="IMPL|KNOB=VALUE",
-            show_default=False,
-            help="Give speedups against that implementation, or against each with that setting, "
+        option(
+            "IMPL|KNOB=VALUE",
+            "Give speedups against that implementation, or against each with that setting, "
             "at the same batch size, in place of the batching gain.",
         ),
     ] = "",
     tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,
     metric: Annotated[
-        str,
-        typer.Option(
-            metavar="M", help="time, or instructions: counted by qemu, the hardware or valgrind."
-        ),
+        str, option("M", "time, or instructions: counted by qemu, the hardware or valgrind.")
     ] = TIME,
     per_call: Annotated[
         bool,
@@ -50,27 +47,17 @@ def run_command(
     resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted run.")] = False,
     shard: Annotated[
         str,
-        typer.Option(
-            metavar="I/N",
-            show_default=False,
-            help="Run only part I, from 1, of N. Rivals stay together; `merge` joins the parts.",
+        option(
+            "I/N", "Run only part I, from 1, of N. Rivals stay together; `merge` joins the parts."
         ),
     ] = "",
-    on: Annotated[
-        str, typer.Option(metavar="WHERE", help="local, or slurm: as a job array of shards.")
-    ] = "local",
+    on: Annotated[str, option("WHERE", "local, or slurm: as a job array of shards.")] = "local",
     shards: Annotated[
         int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            max=_MOST_SHARDS,
-            help="With --on slurm: at most N jobs. [default: 8]",
-        ),
+        option("N", "With --on slurm: at most N jobs. [default: 8]", min=1, max=_MOST_SHARDS),
     ] = None,
     slurm: Annotated[
-        list[str] | None,
-        typer.Option(metavar="K=V", help="An option of sbatch, as in partition=arm; repeatable."),
+        list[str] | None, option("K=V", "An option of sbatch, as in partition=arm; repeatable.")
     ] = None,
     target: options.Target = "",
     emulator: options.Emulator = "",

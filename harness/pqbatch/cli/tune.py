@@ -7,6 +7,7 @@ import typer
 
 from pqbatch.base.progress import say
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.errors import ExitStatus, InputError, exit_status
 from pqbatch.measure.request import Request
 from pqbatch.report.table import Table, terminal
@@ -19,8 +20,7 @@ def tune_command(
     threads: options.Threads = None,
     knob: options.Knobs = None,
     stored: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="CSV", help="Fit stored times; measure and save nothing."),
+        Path | None, option("CSV", "Fit stored times; measure and save nothing.", "--from")
     ] = None,
     seed: options.Seed = None,
     budget: options.Budget = None,

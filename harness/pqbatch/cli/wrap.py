@@ -7,13 +7,14 @@ import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from pqbatch.base.progress import say
 from pqbatch.base.text import one_line
 from pqbatch.cli import options
+from pqbatch.cli.options import option
 from pqbatch.cli.status_lines import print_verdict
 from pqbatch.errors import (
     ExitStatus,
@@ -35,49 +36,45 @@ from pqbatch.wrap.sanitizers import Sanitizers
 _Repeated = list[str] | None
 
 
-def _option(metavar: str, text: str, **settings: Any) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False, **settings)
-
-
 def wrap_command(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/SCHEME/avx2.")
     ],
     name: Annotated[
-        str, _option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
+        str, option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
     ] = "",
     cflags: Annotated[
-        _Repeated, _option("FLAGS", "Added after -O3 and the layout's flags. Each makes a build.")
+        _Repeated, option("FLAGS", "Added after -O3 and the layout's flags. Each makes a build.")
     ] = None,
-    cc: Annotated[_Repeated, _option("COMMAND", "The compiler. Each makes a build.")] = None,
+    cc: Annotated[_Repeated, option("COMMAND", "The compiler. Each makes a build.")] = None,
     sanitize: Annotated[
         bool, typer.Option("--sanitize", help="Check it under ASan and UBSan, and save nothing.")
     ] = False,
-    lanes: Annotated[int, _option("N", "It does N items in one call.", min=1, max=MAX_LANES)] = 1,
+    lanes: Annotated[int, option("N", "It does N items in one call.", min=1, max=MAX_LANES)] = 1,
     baseline: Annotated[
-        str, _option("IMPL", "The single-item code that its batching gain is against.")
+        str, option("IMPL", "The single-item code that its batching gain is against.")
     ] = "",
-    layout: Annotated[str, _option("NAME", "pqclean, pqm4, supercop or nist.")] = "",
+    layout: Annotated[str, option("NAME", "pqclean, pqm4, supercop or nist.")] = "",
     source: Annotated[
-        _Repeated, _option("GLOB", "Its sources, from DIR, in place of the layout's. Repeatable.")
+        _Repeated, option("GLOB", "Its sources, from DIR, in place of the layout's. Repeatable.")
     ] = None,
     header: Annotated[
-        _Repeated, _option("FILE", "A header to read in place of api.h. Repeatable.")
+        _Repeated, option("FILE", "A header to read in place of api.h. Repeatable.")
     ] = None,
     function: Annotated[
-        _Repeated, _option("OP=NAME", f"The function for {', '.join(ORDERS)} or {RANDOM}.")
+        _Repeated, option("OP=NAME", f"The function for {', '.join(ORDERS)} or {RANDOM}.")
     ] = None,
     arguments: Annotated[
-        _Repeated, _option("OP=A,B", "Its parameters in order: encaps=pk[],ct[],ss[],n.")
+        _Repeated, option("OP=A,B", "Its parameters in order: encaps=pk[],ct[],ss[],n.")
     ] = None,
     size: Annotated[
-        _Repeated, _option("FIELD=BYTES", "One item's pk, sk, ct, ss or sig, as a C expression.")
+        _Repeated, option("FIELD=BYTES", "One item's pk, sk, ct, ss or sig, as a C expression.")
     ] = None,
     subroutine: Annotated[
-        _Repeated, _option("PATH", "SUPERCOP's code for it to call: crypto_sort/int32/avx2.")
+        _Repeated, option("PATH", "SUPERCOP's code for it to call: crypto_sort/int32/avx2.")
     ] = None,
     kat: Annotated[
-        str, _option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
+        str, option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
     ] = "",
     constant_time: Annotated[
         bool,

@@ -7,6 +7,7 @@ from typing import Any
 
 from pqbatch.errors import InputError, command_line
 from pqbatch.fleet.pooling import BASELINES, pool
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.report.rendering import with_report
 from pqbatch.results.columns import CASE_COLUMNS, MACHINE_MARK, ROW_KEY
 from pqbatch.results.environment import Environment, identity, new_environment, sources
@@ -60,7 +61,7 @@ class Merger:
 
     def _judged(self, row: Row) -> Row:
         """Code that failed in one run loses its figures from all runs on that machine."""
-        if reason := self._failures.get((row["machine"], _implementation(row))):
+        if reason := self._failures.get((row["machine"], CaseName.of(row).owner)):
             kept = {name: row[name] for name in _DESCRIPTION}
             return kept | {"status": "failed", "detail": reason}
         for ratio, label in BASELINES.items():
@@ -78,7 +79,7 @@ class Merger:
             for row in records(run.samples()):
                 group, _, place = row["group"].partition(MACHINE_MARK)
                 place = place or next(iter(cpus), "")
-                if (cpus.get(place), _implementation(row)) in self._failures:
+                if (cpus.get(place), CaseName.of(row).owner) in self._failures:
                     continue
                 if len(self._machines) > 1:
                     group += MACHINE_MARK + place
@@ -170,7 +171,7 @@ def _failures(runs: Sequence[Run]) -> _Failures:
                 failures[source.get("machine", {}).get("cpu"), name] = f"it failed in {run.name}"
     for run in (run for run in runs if not run.is_imported):
         for row in records(run.summary[run.summary["status"] == "failed"]):
-            failures[row["machine"], _implementation(row)] = row["detail"] or "it failed"
+            failures[row["machine"], CaseName.of(row).owner] = row["detail"] or "it failed"
     return failures
 
 
@@ -180,7 +181,7 @@ def _rows_by_case(parts: Sequence[Run]) -> list[list[Row]]:
     cases: dict[tuple[str, ...], list[tuple[Run, Row]]] = {}
     for part in parts:
         for row in records(part.summary):
-            name = _implementation(row)
+            name = CaseName.of(row).owner
             first, build = builds.setdefault((row["machine"], name), (part, row["build"]))
             if build != row["build"] and not part.is_imported:
                 raise _refusal(first, part, f"{name} has two builds, {build} and {row['build']}")
@@ -213,7 +214,3 @@ def _why_not_pooled(first: Run, ours: Row, second: Run, theirs: Row) -> str:
         if one and other and one != other:
             return f"with different {what}, {one} and {other}"
     return ""
-
-
-def _implementation(row: Row) -> str:
-    return f"{row['primitive']}/{row['implementation']}"

@@ -93,7 +93,7 @@ def regress(question: Question) -> GateAnswer:
     missing = [] if question.only or head.troubles else unmatched(config.selectors(), [base, head])
     if missing:
         warnings.append(f"{FILE_NAME} names cases that neither side has: {', '.join(missing)}")
-    triage(pairs, base, head, counter.obstacle if counter else _obstacle_to_timing, seed)
+    triage(pairs, base, head, counter.obstacle if counter else Case.obstacle, seed)
     measurer = Measurer(pairs, launch, seed)
     measured = [pair for pair in pairs if pair.outcome is None]
     if counter:
@@ -153,12 +153,6 @@ def _require_built(only: Sequence[Selector], origins: Sequence[Origin], config: 
         for selector in only:
             if not any(map(selector.may_match, built)):
                 raise unknown_name("primitive", selector.pattern.partition("/")[0], built)
-
-
-def _obstacle_to_timing(case: Case) -> str:
-    if case.implementation.emulated:
-        return "it only imitates its instruction set, which yields no times"
-    return case.obstacle()
 
 
 def _conclude(pair: BuildPair, is_counted: bool) -> None:

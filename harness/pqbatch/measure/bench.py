@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from pqbatch.plugins.configurations import item_bytes
 from pqbatch.plugins.execution import Result
 from pqbatch.plugins.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
-
-_Self = TypeVar("_Self", bound="Bench")
 
 
 class Calls(NamedTuple):
@@ -52,7 +50,7 @@ class CaseUnavailableError(UnavailableError):
         self.case = case
 
 
-class Bench:
+class Bench(AbstractContextManager["Bench"]):
     def __init__(self, launch: Launch, seed: int, cpus: Sequence[int] = ()) -> None:
         """Plug-ins may use `cpus` besides those that the runner inherits, and waits on."""
         self._runner = Runner(launch)
@@ -65,9 +63,6 @@ class Bench:
         self._uploads: list[tuple[Workload, int]] = []  # each with the largest batch that it fits
         if cpus:
             self._ask_of_itself(["cpus", np.array(cpus, np.uint64).tobytes()])
-
-    def __enter__(self: _Self) -> _Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._runner.close()

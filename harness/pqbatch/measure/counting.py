@@ -23,8 +23,6 @@ class Counter:
 
     def obstacle(self, case: Case) -> str:
         """Say why a case that passed its check cannot be counted; empty if it can."""
-        if case.implementation.emulated:
-            return "it only imitates its instruction set, so its count would mean nothing"
         if case.threads > 1:
             return "instructions are counted with --threads 1 only"
         if hidden := [n for n in case.implementation.cpu_features if not self.features.get(n)]:

@@ -5,6 +5,7 @@ Each process is dealt decks of its own, so the spread between processes covers t
 
 import time
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from pqbatch.check.oracle import Oracle
@@ -80,7 +81,7 @@ class Dealer:
             self.oracle.forget()
 
 
-class Dealers:
+class Dealers(AbstractContextManager["Dealers"]):
     """Rivals get one dealer, and so the same items. Leaving a `with` block frees what was dealt."""
 
     def __init__(self, launch: Launch, seed: int) -> None:
@@ -88,9 +89,6 @@ class Dealers:
         self._seed = seed
         self._oracles: dict[object, tuple[Oracle, Executor]] = {}
         self._dealers: dict[tuple[object, str, frozenset[str]], Dealer] = {}
-
-    def __enter__(self) -> "Dealers":
-        return self
 
     def __exit__(self, *_: object) -> None:
         # What a slow reference has signed is worth keeping, to be verified.

@@ -9,10 +9,7 @@ from pqbatch.errors import command_line
 from pqbatch.measure.request import Request
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Implementation
-from pqbatch.results.columns import (
-    INSTRUCTIONS,
-    MEANS,
-)
+from pqbatch.results.columns import INSTRUCTIONS, MEANS
 from pqbatch.results.environment import Environment, new_environment, now, unlike_counters
 
 

@@ -1,12 +1,13 @@
 """What an unfinished run has done so far, kept on disk at every step so that it can resume."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import FailFast
+from pydantic import PlainSerializer
 
-from pqbatch.base.datafile import AnyTable, ByName, FileModel
+from pqbatch.base.datafile import ByName, FileModel, read_as
 from pqbatch.errors import InputError
+from pqbatch.measure.budget import Effort, Pace
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.columns import FORMAT_VERSION, SAMPLES_FILE, TIME
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
@@ -14,23 +15,26 @@ from pqbatch.results.reading import records
 from pqbatch.results.samples import read_samples
 from pqbatch.results.summary import GroupCounts, GroupSamples, Row
 
+_SpelledCase = Annotated[CaseName, read_as(str, CaseName.parse), PlainSerializer(str)]
+_Value = TypeVar("_Value")
+_ByCase = dict[_SpelledCase, _Value]
 
-class Checkpoint(FileModel, frozen=False):
+
+class Checkpoint(FileModel, frozen=False, strict=False):
     failed: ByName[str] = {}  # reasons, by implementation
-    skipped: ByName[str] = {}  # reasons, by case
-    proofs: ByName[str] = {}  # by case
-    omitted_checks: ByName[str] = {}  # by case
-    paces: ByName[AnyTable] = {}  # by case, from calibration
-    recalling: Annotated[list[str], FailFast()] = []  # cases that get no input twice
-    repeats: ByName[int] = {}  # by case; see stalls.py
-    setups: ByName[str] = {}  # by case
+    skipped: _ByCase[str] = {}  # reasons
+    proofs: _ByCase[str] = {}
+    omitted_checks: _ByCase[str] = {}
+    paces: _ByCase[Pace] = {}
+    recalling: list[_SpelledCase] = []  # those that get no input twice
+    repeats: _ByCase[int] = {}  # see stalls.py
+    setups: _ByCase[str] = {}
     # The rest are by group.
-    efforts: ByName[Annotated[list[int], FailFast()]] = {}  # planned processes, and rounds
+    efforts: ByName[Effort] = {}
     first_processes: ByName[int] = {}  # which make it complete
     processes_done: ByName[int] = {}
-    # By case too: its slices and its distinct inputs in one process.
-    slices: ByName[ByName[int]] = {}
-    distinct_inputs: ByName[ByName[int]] = {}
+    slices: ByName[_ByCase[int]] = {}  # in one process
+    distinct_inputs: ByName[_ByCase[int]] = {}  # likewise
     process_s: ByName[float] = {}  # what the latest took
     spent_s: float = 0.0
     device_budget_s: float = 0.0  # by which a default budget has grown
@@ -57,15 +61,13 @@ class Journal:
                 self.samples.setdefault(row["group"], []).append(row)
         for group, done in list(self.state.processes_done.items()):
             rows = [row for row in self.samples.get(group, []) if row["process"] < done]
-            found, expected = _slices_by_case(rows), self.state.slices.get(group, {})
+            found, expected = Counter(map(CaseName.of, rows)), self.state.slices.get(group, {})
             if any(found[case] != done * n for case, n in expected.items() if self._stands(case)):
                 del self.state.processes_done[group]  # rows are missing, so it starts again
         self._drop_samples_that_do_not_count()
 
     def save(self) -> None:
-        self._folder.write_json(
-            CHECKPOINT_FILE, {"format_version": FORMAT_VERSION, **vars(self.state)}
-        )
+        self._folder.write_json(CHECKPOINT_FILE, self.state.as_table(FORMAT_VERSION))
 
     def is_complete(self, group: str) -> bool:
         """Say whether it has its figures. More processes may still make them more precise."""
@@ -85,7 +87,7 @@ class Journal:
         self.figures(group).add(rows)
         self.samples.setdefault(group, []).extend(rows)
         self.state.processes_done[group] = process + 1
-        self.state.slices[group] = dict(_slices_by_case(rows))
+        self.state.slices[group] = dict(Counter(map(CaseName.of, rows)))
         self.state.spent_s += seconds
         self.save()
 
@@ -100,20 +102,14 @@ class Journal:
         self.save()
         self._drop_samples_that_do_not_count()
 
-    def _stands(self, case: str) -> bool:
-        return case.partition(" ")[0] not in self.state.failed
+    def _stands(self, case: CaseName) -> bool:
+        return case.owner not in self.state.failed
 
     def _drop_samples_that_do_not_count(self) -> None:
         def counts(row: Row) -> bool:
             finished = row["process"] < self.state.processes_done.get(row["group"], 0)
-            return (
-                finished and f"{row['primitive']}/{row['implementation']}" not in self.state.failed
-            )
+            return finished and self._stands(CaseName.of(row))
 
         self._figures.clear()
         self.samples = {group: list(filter(counts, rows)) for group, rows in self.samples.items()}
         self._folder.write_samples(row for rows in self.samples.values() for row in rows)
-
-
-def _slices_by_case(rows: list[Row]) -> Counter[str]:
-    return Counter(str(CaseName.of(row)) for row in rows)

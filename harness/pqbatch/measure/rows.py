@@ -37,24 +37,24 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
             "shares_work": int(case.operation.shares_work),
             "cpu_features": " ".join(implementation.cpu_features),
         }
-        if failure := state.failed.get(str(implementation)):
+        if failure := state.failed.get(case.name.owner):
             row |= {"status": "failed", "detail": failure}
         elif not samples.has(case.name):
             reason = "the clock gave no usable times" if complete else UNFINISHED
-            row |= {"status": "skipped", "detail": state.skipped.get(str(case), reason)}
-            row["proof"] = state.proofs.get(str(case))
+            row |= {"status": "skipped", "detail": state.skipped.get(case.name, reason)}
+            row["proof"] = state.proofs.get(case.name)
         else:
-            remarks = [*_remarks(plan, case, samples), *[RECALLS] * (str(case) in state.recalling)]
-            if omitted := state.omitted_checks.get(str(case), ""):
+            remarks = [*_remarks(plan, case, samples), *[RECALLS] * (case.name in state.recalling)]
+            if omitted := state.omitted_checks.get(case.name, ""):
                 remarks.insert(0, f"it leaves out {spell_checks(omitted)}")
             row["omitted_checks"] = omitted
             row |= {"status": "ok", "detail": "; ".join(remarks)}
             row |= samples.costs(case.name) | _ratios(plan, case, samples)
             if cheapest := best.get(replace(case, batch=1)):
                 row |= estimate_columns("over_best", samples.speedup(cheapest.name, case.name))
-            row["proof"] = state.proofs[str(case)]
-            row["setup"] = state.setups.get(str(case))
-            row["distinct_inputs"] = state.distinct_inputs[group][str(case)] * row["processes"]
+            row["proof"] = state.proofs[case.name]
+            row["setup"] = state.setups.get(case.name)
+            row["distinct_inputs"] = state.distinct_inputs[group][case.name] * row["processes"]
         rows.append(row)
     return rows
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 
 from pqbatch.base.progress import Stage, say, stage
@@ -97,11 +96,11 @@ class Session:
                 self._fail(admission.fault)
             if admission.verdict.status == "ok":
                 proof = admission.verdict.proof(case.implementation, case.operation_name)
-                self._state.proofs.setdefault(str(case), proof)
+                self._state.proofs.setdefault(case.name, proof)
                 if admission.omitted_checks:
-                    self._state.omitted_checks[str(case)] = admission.omitted_checks
+                    self._state.omitted_checks[case.name] = admission.omitted_checks
             if admission.refusal:
-                self._state.skipped[str(case)] = admission.refusal
+                self._state.skipped[case.name] = admission.refusal
         self._journal.save()
 
     def _obstacle(self, case: Case) -> str:
@@ -115,11 +114,11 @@ class Session:
             case
             for case in self._plan.groups[group]
             if str(case.implementation) not in self._state.failed
-            and str(case) not in self._state.skipped
+            and case.name not in self._state.skipped
         ]
 
     def _schedule(self, group: str) -> budget.Schedule[Case]:
-        paces = {case: budget.Pace(**self._state.paces[str(case)]) for case in self._live(group)}
+        paces = {case: self._state.paces[case.name] for case in self._live(group)}
         return budget.Schedule(paces, self._per_call)
 
     def _dealer(self, case: Case) -> dealing.Dealer:
@@ -139,12 +138,12 @@ class Session:
                     self._fail(each)
                     for case in self._live(group):
                         if str(self._admissions[case].reference.implementation) == each.culprit:
-                            self._state.skipped[str(case)] = reference_failed(each.culprit)
+                            self._state.skipped[case.name] = reference_failed(each.culprit)
             except CaseUnavailableError as reason:
                 for case in self._live(group):
                     lost = reason.case
                     if case.configuration == lost.configuration and case.batch >= lost.batch:
-                        self._state.skipped[str(case)] = str(reason)
+                        self._state.skipped[case.name] = str(reason)
             else:
                 return
             self._journal.restart(group)
@@ -157,7 +156,7 @@ class Session:
             self._write_summary(*self._plan.groups)
 
     def _calibrate(self, group: str) -> None:
-        if cases := [case for case in self._live(group) if str(case) not in self._state.paces]:
+        if cases := [case for case in self._live(group) if case.name not in self._state.paces]:
             launch = self._counter.launch if self._counter else self._catalog.launch
             most_items = 1 if self._counter else dealing.MOST_ITEMS
             with on_one_cpu() as cpus, self._dealers, Bench(launch, self._seed, cpus) as bench:
@@ -170,8 +169,8 @@ class Session:
                     device_budget_s=self._request.most_budget_s,
                 )
                 paces = calibrator.calibrate(self._dealers_of(cases))
-            self._state.paces |= {str(case): asdict(pace) for case, pace in paces.items()}
-            self._state.recalling += [str(case) for case in cases if paces[case].unseen_calls]
+            self._state.paces |= {case.name: pace for case, pace in paces.items()}
+            self._state.recalling += [case.name for case in cases if paces[case].unseen_calls]
             self._journal.save()
 
     def _to_rehearse(self, group: str) -> list[Case]:
@@ -193,13 +192,13 @@ class Session:
         baselines = {case for cases in self._plan.gain_baselines.values() for case in cases}
         dropped, needed_s = budget.cases_over_budget(schedules, self.budget_s, baselines)
         for case in dropped:
-            self._state.skipped[str(case)] = (
+            self._state.skipped[case.name] = (
                 f"does not fit in the budget of {self.budget_s:g}s; with it, this run needs "
                 f"about --budget {needed_s}s"
             )
         kept = {group: self._schedule(group) for group in self._plan.groups}
         for group, effort in budget.allot(kept, self.budget_s).items():
-            self._state.efforts[group] = list(effort)
+            self._state.efforts[group] = effort
             first = 1 if self._counter else kept[group].first_processes(effort)
             self._state.first_processes[group] = first
         self._journal.save()
@@ -234,7 +233,7 @@ class Session:
     def _standing(self, group: str) -> budget.Standing:
         return budget.Standing(
             self._state.processes_done[group],
-            self._state.efforts[group][0],
+            self._state.efforts[group].processes,
             widest_margin(self._plan, group, self._journal.figures(group)),
             self._state.process_s[group],
         )
@@ -258,7 +257,7 @@ class Session:
             rows = once()
             self._state.process_s[group] = time.monotonic() - started
             stalls.drop_stalls(rows, once, process, self._state.repeats)
-        inputs = {str(course.case): course.workload.distinct_items for course in dealt}
+        inputs = {course.case.name: course.workload.distinct_items for course in dealt}
         self._state.distinct_inputs.setdefault(group, {}).update(inputs)
         self._journal.add_process(group, rows, time.monotonic() - charged_from)
 
@@ -272,14 +271,14 @@ class Session:
                 is_costly = bool(self._catalog.primitive(case.implementation.primitive).costly)
                 tallies[case] = opener.open(case, self._dealer(case), pace.wall_ns / 1e9, is_costly)
             rows = count_process(tallies)
-        self._state.recalling += [str(c) for c, each in tallies.items() if each.recalls]
-        inputs = {str(case): each.items * len(each.counts) for case, each in tallies.items()}
+        self._state.recalling += [c.name for c, each in tallies.items() if each.recalls]
+        inputs = {case.name: each.items * len(each.counts) for case, each in tallies.items()}
         self._note_setups(bench)
         self._state.distinct_inputs[group] = inputs
         self._journal.add_process(group, rows, time.monotonic() - started)
 
     def _note_setups(self, bench: Bench) -> None:
-        self._state.setups |= {str(case): text for case, text in bench.setups.items() if text}
+        self._state.setups |= {case.name: text for case, text in bench.setups.items() if text}
 
     def _write_summary(self, *changed_groups: str) -> None:
         for group in changed_groups:

@@ -6,12 +6,10 @@ input that is slow, and only a repeat of its process can tell which.
 
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.columns import MEASURES
-
-Row = dict[str, Any]
+from pqbatch.results.summary import Row
 
 # A slice is suspect at so many times the median, if that also moves its process's mean by so much.
 _TIMES_THE_MEDIAN, _SHARE_OF_THE_MEAN = 4, 0.2
@@ -26,7 +24,10 @@ def drop(row: Row) -> None:
 
 
 def drop_stalls(
-    rows: Sequence[Row], repeat: Callable[[], Sequence[Row]], process: int, tried: dict[str, int]
+    rows: Sequence[Row],
+    repeat: Callable[[], Sequence[Row]],
+    process: int,
+    tried: dict[CaseName, int],
 ) -> None:
     """Drop the suspect slices of each case that has none when the process is repeated.
 
@@ -42,10 +43,10 @@ def drop_stalls(
             tried[case] = tried.get(case, 0) + 1
 
 
-def _suspects(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
-    by_case: dict[str, list[Row]] = {}
+def _suspects(rows: Sequence[Row]) -> Iterator[tuple[CaseName, Row]]:
+    by_case: dict[CaseName, list[Row]] = {}
     for row in (row for row in rows if row["ns"]):
-        by_case.setdefault(str(CaseName.of(row)), []).append(row)
+        by_case.setdefault(CaseName.of(row), []).append(row)
     for case, slices in by_case.items():
         usual = statistics.median(row["ns"] for row in slices)
         limit = usual * max(_TIMES_THE_MEDIAN, 1 + _SHARE_OF_THE_MEAN * len(slices))

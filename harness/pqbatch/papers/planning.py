@@ -114,8 +114,6 @@ def _resolve(name: CaseName, catalog: Catalog) -> Case:
         raise UnavailableError(str(error)) from None
     if reason := catalog.why_not_runnable(implementation) or case.obstacle():
         raise UnavailableError(f"{name.owner} cannot run: {reason}")
-    if implementation.emulated:
-        raise UnavailableError(f"{name.owner} only imitates its instruction set")
     return case
 
 

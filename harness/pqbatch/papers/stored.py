@@ -17,7 +17,7 @@ from pqbatch.report.rehearsals import marked_chapter
 from pqbatch.results import archive, stand_ins
 from pqbatch.results.archive import PAPERS_FOLDER, RECORD_FILE
 from pqbatch.results.columns import ENVIRONMENT_FILE
-from pqbatch.results.environment import Reportable
+from pqbatch.results.environment import StoredEnvironment
 from pqbatch.results.reading import Run, by_machine, load_run, name_of
 
 FORMAT_VERSION = 1
@@ -39,7 +39,7 @@ def has_run(place: Path) -> bool:
 _PaperFile = Annotated[str, must_be(f"a file of {PAPERS_FOLDER}/", lambda name: "/" not in name)]
 
 
-class _ReproductionRecord(Reportable):
+class _ReproductionRecord(StoredEnvironment):
     seed: int
     papers: Annotated[Many[_PaperFile], NOT_EMPTY]
     obstacles: ByName[str] = {}

@@ -47,7 +47,9 @@ class Case:
         return [end - start for start, end in itertools.pairwise(ends)]
 
     def obstacle(self) -> str:
-        """Say why it cannot be timed on this machine; empty if it can."""
+        """Say why it cannot be measured on this machine; empty if it can."""
+        if self.implementation.emulated:
+            return "it only imitates other hardware, so its cost would mean nothing"
         if self.threads > (cpus := len(measuring_cpus())):
             alike = f" of the kind {kind.name}" if (kind := core_kind()) else ""
             return f"{self.threads} threads need as many CPUs, and there are {cpus}{alike}"

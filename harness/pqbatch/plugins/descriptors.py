@@ -1,7 +1,6 @@
 """What a plug-in says of itself (see include/pqbatch/plugin.h), as Python values."""
 
 import functools
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from pqbatch.base import fileio
 from pqbatch.base.text import printable
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.plugins import kinds
@@ -97,17 +97,13 @@ class Plugin:
 
     def require_unchanged(self) -> None:
         """Every process loads the file anew, and another build in its place was never checked."""
-        if _stamp(self.path) != self.stamp and _sha256(self.path) != self.sha256:
+        if _stamp(self.path) != self.stamp and fileio.sha256(self.path) != self.sha256:
             raise InputError(f"{self.path} was replaced while it was in use; start again")
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +181,7 @@ class Configuration:
 def read_plugin(path: Path, reply: Reply, unbuilt: str = "") -> list[Implementation]:
     """Read the runner's description of a plug-in. Raise ValueError if it breaks the ABI."""
     compiler, flags, source = reply.text(), reply.text(), reply.text()
-    plugin = Plugin(path, _sha256(path), compiler, flags, source, _stamp(path), unbuilt)
+    plugin = Plugin(path, fileio.sha256(path), compiler, flags, source, _stamp(path), unbuilt)
     return list(_read_list(reply, lambda index: _read_implementation(reply, plugin, index)))
 
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
 
@@ -148,7 +149,7 @@ def _input_column(given: Field, items: Sequence[Values], poison: np.random.Gener
     return column
 
 
-class Executor:
+class Executor(AbstractContextManager["Executor"]):
     """Runs one implementation in a process of its own, started anew if it dies."""
 
     def __init__(self, launch: Launch, seed: int = 0) -> None:
@@ -160,9 +161,6 @@ class Executor:
         self._seconds_per_item: dict[str, float] = {}
         self._cpu_s: defaultdict[str, float] = defaultdict(float)
         self._items: Counter[str] = Counter()
-
-    def __enter__(self) -> "Executor":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -12,7 +12,7 @@ from typing import Any
 
 from pqbatch.base.arm_cores import arm_name, is_imitation
 from pqbatch.base.cores import CoreKind, measuring_cpus
-from pqbatch.base.text import decode, text_of
+from pqbatch.base.text import decode, system_fact
 from pqbatch.errors import InputError
 from pqbatch.plugins.runner import Launch, Runner, RunnerError
 
@@ -76,7 +76,7 @@ class Machine:
         """Return what environment.json holds of the machine."""
         kind = self.core_kind
         cpu = kind.cpus[0] if kind else 0
-        governor = _read(f"/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor").strip()
+        governor = system_fact(f"/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor")
         return {
             "cpu": self.cpu,
             "architecture": self.architecture,
@@ -112,7 +112,7 @@ def _qemu_release(emulator: str) -> str | None:
 def _gpu_names() -> tuple[str, ...]:
     """A bare container has no nvidia-smi, and WSL and gVisor have no such folder."""
     if cards := sorted(Path("/proc/driver/nvidia/gpus").glob("*/information")):
-        return tuple(_entry(_read(card), "Model") for card in cards)
+        return tuple(_entry(system_fact(card), "Model") for card in cards)
     command = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     try:
         said = subprocess.run(command, capture_output=True, check=True, timeout=60)
@@ -124,7 +124,7 @@ def _gpu_names() -> tuple[str, ...]:
 def _cpu_name(kind: CoreKind | None) -> str:
     """Virtual machines give one name to several generations, so the numbers are part of it. So is
     the kind of core, which keeps its figures apart from another's wherever they are pooled."""
-    info = _read("/proc/cpuinfo")
+    info = system_fact("/proc/cpuinfo")
     if kind and (own := re.search(rf"^processor\s*: {kind.cpus[0]}\n(.+\n)*", info, re.MULTILINE)):
         info = own[0]
     keys = ("cpu family", "model")
@@ -136,10 +136,3 @@ def _cpu_name(kind: CoreKind | None) -> str:
 def _entry(text: str, key: str) -> str:
     match = re.search(rf"^{key}\s*:\s*(.*)$", text, re.MULTILINE)
     return match[1].strip() if match else ""
-
-
-def _read(path: str | Path) -> str:
-    try:
-        return text_of(Path(path))
-    except OSError:
-        return ""

@@ -13,7 +13,7 @@ import struct
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from enum import Enum
 
@@ -171,7 +171,7 @@ def _file_in_memory(name: bytes) -> int:
     return descriptor
 
 
-class Runner:
+class Runner(AbstractContextManager["Runner"]):
     def __init__(self, launch: Launch, hears_stdout: bool = False, measures: bool = True) -> None:
         """Of what a plug-in prints, only the end is kept. Unheard, printing costs it least. A
         runner that `measures` keeps to one kind of core."""
@@ -206,9 +206,6 @@ class Runner:
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._socket, selectors.EVENT_READ)
         self._selector.register(self._output, selectors.EVENT_READ)
-
-    def __enter__(self) -> "Runner":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -79,7 +79,7 @@ def section_bytes(footprints: Sequence[Footprint]) -> tuple[int, int, int]:
 def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
     dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
-    admissions = admit(catalog, cases, seed, _obstacle)
+    admissions = admit(catalog, cases, seed, Case.obstacle)
     with stage("profiling", len(cases)) as bar:
         for case, admission in admissions.items():
             bar.begin(str(case))
@@ -102,10 +102,6 @@ def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
         profile.footprints.pop(case, None)
     profile.left_out = list(dict.fromkeys(profile.left_out))
     return profile
-
-
-def _obstacle(case: Case) -> str:
-    return "it only imitates its hardware" if case.implementation.emulated else case.obstacle()
 
 
 def _footprint(bench: Bench, case: Case, symbols: Symbols, catalog: Catalog) -> Footprint:

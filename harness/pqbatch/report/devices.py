@@ -56,18 +56,14 @@ def _is_on_device(row: Row) -> bool:
 
 def _rival(row: Row, on_cpu: Sequence[Row]) -> Row | None:
     """A knob that both have, such as the length of messages, must be set alike."""
-    own = _settings(row)
+    own = CaseName.of(row).settings
     fitting = (
         each
         for each in on_cpu
         if each["batch"] <= row["batch"]
-        and all(own.get(knob, value) == value for knob, value in _settings(each).items())
+        and all(own.get(knob, value) == value for knob, value in CaseName.of(each).settings.items())
     )
     return min(fitting, key=lambda each: each["ns_per_item"], default=None)
-
-
-def _settings(row: Row) -> dict[str, str]:
-    return dict(setting.partition("=")[::2] for setting in row["knobs"].split())
 
 
 def _wins_from(duels: Sequence[_Duel], pairs: Pairs) -> str:

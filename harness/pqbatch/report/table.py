@@ -1,7 +1,5 @@
 """A table as text, Markdown, CSV and LaTeX. Names from plug-ins and files stay plain text."""
 
-import csv
-import io
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -9,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pqbatch.base import fileio
+from pqbatch.base.csvfile import joined
 from pqbatch.base.text import one_line
 from pqbatch.errors import unknown_name
 from pqbatch.report import booktabs
-from pqbatch.results.columns import inert
 
 _NOTE_WIDTH = 120
 
@@ -79,10 +77,7 @@ def markdown_lines(table: Table) -> Iterator[str]:
 
 
 def _csv_lines(table: Table) -> Iterator[str]:
-    text = io.StringIO()
-    rows = ([inert(one_line(cell)) for cell in row] for row in [table.headings, *table.rows])
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    yield from text.getvalue().splitlines()
+    yield from joined(map(one_line, row) for row in [table.headings, *table.rows]).splitlines()
 
 
 def latex_lines(table: Table) -> Iterator[str]:

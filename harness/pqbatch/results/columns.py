@@ -121,8 +121,3 @@ STATUSES = ("ok", "skipped", "failed")
 def spell_checks(omitted_checks: str) -> str:
     names = omitted_checks.split()
     return f"the standard's {' and '.join(names)} check{'s' * (len(names) > 1)} of its inputs"
-
-
-def inert(text: str) -> str:
-    """Return text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -30,32 +30,19 @@ Environment = dict[str, Any]
 _LEFT_OUT: Any = None  # as a default, since `| None` would accept a null in the file
 
 
-class _WithClocks(OpenModel):
-    clocks: AnyTable = {}
-
-
-class _StoredMachine(_WithClocks):
+class _StoredMachine(OpenModel):
     cpu: str = ""
     gpu: Many[str] = ()
     features: Many[str] = ()
+    clocks: AnyTable = {}
+
+
+class _NamedMachine(_StoredMachine):
+    cpu: str
 
 
 class _StoredPlugin(OpenModel):
     knob_defaults: ByName[AnyTable] = {}
-
-
-class Reportable(OpenModel):
-    """The kinds of values that a report can show. The file may be a stranger's."""
-
-    machine: _StoredMachine = _LEFT_OUT
-    machines: Many[_StoredMachine] = ()
-    plugins: ByName[_StoredPlugin] = {}
-    selection: Many[str] = ()
-    failed: Many[str] = ()
-
-
-class _NamedMachine(OpenModel):
-    cpu: str
 
 
 class _StoredShard(OpenModel):
@@ -68,22 +55,22 @@ class _ImportedFacts(OpenModel):
     facts: ByName[str] = {}
 
 
-class _SourceRun(OpenModel):
-    machine: _WithClocks = _LEFT_OUT
-    shard: _StoredShard = _LEFT_OUT
-
-
-class _StoredEnvironment(_SourceRun):
-    """What every reader relies on. They use the plain table, which keeps the other keys."""
+class StoredEnvironment(OpenModel):
+    """What readers rely on, since the file may be a stranger's. They use the plain table, which
+    keeps the other keys."""
 
     seed: int = 0
     budget_s: Positive | None = None
     method: Annotated[LowerCase, one_of(*METHODS)] = ""
+    selection: Many[str] = ()
+    failed: Many[str] = ()
     warnings: ByName[str] = {}
-    plugins: ByName[AnyTable] = {}
-    imported: _ImportedFacts = _LEFT_OUT
-    sources: Many[_SourceRun] = ()
+    plugins: ByName[_StoredPlugin] = {}
+    machine: _StoredMachine = _LEFT_OUT
     machines: Many[_NamedMachine] = ()
+    shard: _StoredShard = _LEFT_OUT
+    imported: _ImportedFacts = _LEFT_OUT
+    sources: Many["StoredEnvironment"] = ()
 
 
 def now() -> str:
@@ -106,7 +93,7 @@ def read_environment(folder: Path) -> Environment:
             cause = "its shards are not all in, and `run --on slurm --resume` collects them"
         raise InputError(f"{folder} is not a run: {cause}")
     environment = read_json(folder / ENVIRONMENT_FILE, FORMAT_VERSION)
-    if method := _StoredEnvironment.from_table(environment, folder / ENVIRONMENT_FILE).method:
+    if method := StoredEnvironment.from_table(environment, folder / ENVIRONMENT_FILE).method:
         environment["method"] = method
     return environment
 

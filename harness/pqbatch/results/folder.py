@@ -1,16 +1,15 @@
 """Writes a run's folder so that, whenever the process dies, its files are valid."""
 
-import csv
-import io
+import itertools
 import json
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from pqbatch.base import fileio
+from pqbatch.base.csvfile import joined
 from pqbatch.errors import InputError, WriteError
 from pqbatch.results import columns
 from pqbatch.results.summary import Row
@@ -29,17 +28,7 @@ _FILES = (
 
 
 def csv_text(names: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([names] * header)
-    writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
-    return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.13g}"
-    return columns.inert(value) if isinstance(value, str) else value
+    return joined(itertools.chain([names] * header, (map(row.get, names) for row in rows)))
 
 
 def holds_a_run(path: Path) -> bool:
@@ -58,7 +47,7 @@ def require_no_run(path: Path) -> None:
         raise InputError(f"{path} already holds a run; choose another --out")
 
 
-class RunFolder:
+class RunFolder(AbstractContextManager["RunFolder"]):
     """A folder that only this process writes to, until it is closed."""
 
     def __init__(self, path: Path) -> None:
@@ -67,9 +56,6 @@ class RunFolder:
             stack.enter_context(fileio.locked(path))
             self._remove_half_written()
             self._lock = stack.pop_all()
-
-    def __enter__(self) -> "RunFolder":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._lock.close()

@@ -16,7 +16,6 @@ from pqbatch.results import archive, stand_ins
 from pqbatch.results.columns import (
     CASE_COLUMNS,
     CLOCKS,
-    ENVIRONMENT_FILE,
     FOUR_CALLS,
     IMPORTED_COLUMNS,
     INSTRUCTIONS,
@@ -29,7 +28,7 @@ from pqbatch.results.columns import (
     SUMMARY_FILE,
     TIME,
 )
-from pqbatch.results.environment import Environment, Reportable, read_environment
+from pqbatch.results.environment import Environment, read_environment
 from pqbatch.results.samples import read_samples
 
 _COLUMNS = SUMMARY_COLUMNS | IMPORTED_COLUMNS
@@ -176,7 +175,6 @@ def load_run(place: Path) -> Run:
 
 def _read_run(folder: Path) -> Run:
     environment = read_environment(folder)
-    Reportable.from_table(environment, folder / ENVIRONMENT_FILE)
     if not (folder / SUMMARY_FILE).is_file():
         raise InputError(f"{folder} has no {SUMMARY_FILE}")
     # A sweep with fewer groups than shards leaves some with nothing.

@@ -1,11 +1,11 @@
 """NAME.recipe.json beside a plug-in: how to build it again."""
 
-import hashlib
 import json
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
+from pqbatch.base import fileio
 from pqbatch.base.datafile import ByName, FileModel, Many
 from pqbatch.errors import InputError, UnavailableError
 from pqbatch.toolchain.tools import c_compiler
@@ -28,15 +28,11 @@ class BuildRecipe(FileModel):
     sha256: ByName[str] = {}  # of files that must not have changed
 
     def as_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, **self.model_dump()}, indent=1) + "\n"
+        return json.dumps(self.as_table(FORMAT_VERSION), indent=1) + "\n"
 
 
 def digests(files: Iterable[Path]) -> dict[str, str]:
-    return {str(file): _digest(file) for file in files}
-
-
-def _digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+    return {str(file): fileio.sha256(file) for file in files}
 
 
 def recipe_path(plugin: Path) -> Path:
@@ -57,7 +53,7 @@ def read_recipe(plugin: Path) -> BuildRecipe:
         source = Path(recipe.directory, name)
         if not source.exists():
             raise UnavailableError(f"following it means building it again, and {source} is gone")
-        if name in recipe.sha256 and recipe.sha256[name] != _digest(source):
+        if name in recipe.sha256 and recipe.sha256[name] != fileio.sha256(source):
             raise UnavailableError(f"{source} has changed since the plug-in was built")
     return recipe
 

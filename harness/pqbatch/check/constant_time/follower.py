@@ -1,8 +1,9 @@
 """Calls of a plug-in with its secrets marked, under a tool that follows the marks."""
 
 import tempfile
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +51,7 @@ class Followed:
     lost: str  # the field where marks should have been and were not, if any
 
 
-class Follower(ABC):
+class Follower(AbstractContextManager["Follower"]):
     """One tool. Its processes each hold a planted leak, which it must report to be believed."""
 
     name: str
@@ -63,9 +64,6 @@ class Follower(ABC):
         self._logs = Path(self._folder.name)
         self._executor: _MarkingExecutor | None = None
         self._described: dict[Path, Sequence[Implementation]] = {}
-
-    def __enter__(self) -> "Follower":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._stop()

@@ -1,24 +1,24 @@
 """A run as pqm4's eight tables: speed, stack, hashing and size, for KEMs and for signatures."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
+from pqbatch.base.csvfile import joined
 from pqbatch.errors import InputError
 from pqbatch.formats.exporting import slices
 from pqbatch.plugins import kinds
 from pqbatch.plugins.case import Case
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.profile.footprints import Profile, section_bytes
 from pqbatch.report import table
 from pqbatch.report.units import Unit, find_unit
-from pqbatch.results.columns import inert, spell_checks
+from pqbatch.results.columns import spell_checks
 from pqbatch.results.reading import Run, clock_of
+from pqbatch.results.summary import Row
 
 FORMATS = ("csv", *table.DOCUMENTS)
 _KEMS, _SIGNATURES = "Key Encapsulation Schemes", "Signature Schemes"
@@ -28,8 +28,6 @@ _OPERATIONS = {
 }
 _SECTIONS = {"text_bytes": ".text", "data_bytes": ".data", "bss_bytes": ".bss"}
 _CSV_WIDTH = 11
-
-Row = dict[str, Any]
 
 
 @dataclass
@@ -93,13 +91,14 @@ def cases_to_profile(
     """Return the cases whose very build is here, and warnings of the others."""
     cases, warnings = {}, []
     for row in (row for entry in entries for row in entry.rows.values() if row["threads"] == 1):
-        name = f"{row['primitive']}/{row['implementation']}"
-        found = catalog.implementations.get(name)
+        name = CaseName.of(row)
+        found = catalog.implementations.get(name.owner)
         if found and found.plugin.build == row["build"] and row["operation"] in found.operations:
-            settings = dict(knob.partition("=")[::2] for knob in row["knobs"].split())
-            cases[Case(found.configure(settings), row["operation"], row["batch"])] = row
+            cases[Case(found.configure(name.settings), name.operation, name.batch)] = row
         else:
-            warnings.append(f"{name} has only its speed: the build that was timed is not here")
+            warnings.append(
+                f"{name.owner} has only its speed: the build that was timed is not here"
+            )
     return cases, list(dict.fromkeys(warnings))
 
 
@@ -130,12 +129,11 @@ def render(
             for title, kind, (names, *rows) in sections
         ]
         return table.DOCUMENTS[format_name](heading, tables, [])
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for title, kind, rows in sections:
-        for cells in [*[[title]] * (kind == _KEMS), [kind], *rows]:
-            writer.writerow([*map(inert, cells), *[""] * (_CSV_WIDTH - len(cells))])
-    return text.getvalue()
+    return joined(
+        [*cells, *[""] * (_CSV_WIDTH - len(cells))]
+        for title, kind, rows in sections
+        for cells in [*[[title]] * (kind == _KEMS), [kind], *rows]
+    )
 
 
 def _sections(

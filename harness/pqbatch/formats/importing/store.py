@@ -1,10 +1,10 @@
 """Tells which tool wrote a file, and stores what it holds as a run."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pqbatch.base import fileio
 from pqbatch.base.csvfile import has_columns
 from pqbatch.errors import InputError, command_line, unknown_name
 from pqbatch.formats.importing import gbench, liboqs, pqm4, supercop
@@ -16,7 +16,6 @@ from pqbatch.results.reading import Run, in_order_of_time
 from pqbatch.results.summary import Row
 
 _HEAD_CHARACTERS = 1 << 16
-_CHUNK_BYTES = 1 << 20
 
 
 class Format(NamedTuple):
@@ -126,16 +125,8 @@ def _environment(source: Source, tool: str, rows: Sequence[Row]) -> Environment:
         "imported": {
             "tool": tool,
             "file": source.path.name,
-            "sha256": _sha256(source.path),
+            "sha256": fileio.sha256(source.path),
             "facts": source.facts,
             "notes": source.notes,
         },
     }
-
-
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            digest.update(chunk)
-    return digest.hexdigest()
