@@ -22,7 +22,6 @@ from pqbatch.plugins.runner import Launch
 from pqbatch.report.table import Table, terminal_lines
 from pqbatch.results.columns import TIME
 
-_FORMAT_VERSION = 1
 _BUDGET_S = 15
 _COUNTING_BUDGET_S = 600  # only a limit: counting does not grow to fill it
 
@@ -141,7 +140,7 @@ def judge(rows: pd.DataFrame, name: str, least: float) -> list[str]:
 
 def main(pattern: str = "*") -> int:
     try:
-        file = TargetsFile.from_toml(Path(__file__).with_suffix(".toml"), _FORMAT_VERSION)
+        file = TargetsFile.from_toml(Path(__file__).with_suffix(".toml"))
         rows = [
             row
             for target in file.targets

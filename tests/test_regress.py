@@ -10,7 +10,7 @@ import pytest
 
 import toy_model
 from conftest import ROOT, require_arm
-from pqbatch.gate.config import read_config
+from pqbatch.gate.config import Config
 from repositories import BUILD, Project, git, verdicts
 
 COUNT = ["--metric", "instructions"]
@@ -246,7 +246,7 @@ def test_a_built_in_reference_judges_a_folder_that_lacks_it(lab, catalog):
 
 
 def test_this_repository_has_a_part_for_every_primitive(catalog):
-    globs = [g for part in read_config(ROOT / "pqbatch.toml").parts for g in part.primitives]
+    globs = [g for part in Config.from_toml(ROOT / "pqbatch.toml").parts for g in part.primitives]
     for implementation in catalog.select([]):
         assert sum(fnmatch(implementation.primitive, glob) for glob in globs) == 1
 

@@ -38,6 +38,7 @@ class FileModel(BaseModel):
 
     # A model is built on its first use, so that a command pays only for the files that it reads.
     model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
+    format_version: ClassVar[int] = 1  # of a whole file; a model whose format changes sets its own
     takes_any_key: ClassVar[bool] = False
     other_keys: ClassVar[Sequence[str]] = ()  # which `prepare` uses up
 
@@ -75,15 +76,15 @@ class FileModel(BaseModel):
             raise refusal(error, place) from None
 
     @classmethod
-    def from_toml(cls: type[_Model], path: Path, format_version: int) -> _Model:
-        return cls.from_table(_without_version(read_toml(path, format_version)), path)
+    def from_toml(cls: type[_Model], path: Path) -> _Model:
+        return cls.from_table(_without_version(read_toml(path, cls.format_version)), path)
 
     @classmethod
-    def from_json(cls: type[_Model], path: Path, format_version: int) -> _Model:
-        return cls.from_table(_without_version(read_json(path, format_version)), path)
+    def from_json(cls: type[_Model], path: Path) -> _Model:
+        return cls.from_table(_without_version(read_json(path, cls.format_version)), path)
 
-    def as_table(self, format_version: int) -> dict[str, Any]:
-        return {"format_version": format_version, **self.model_dump()}
+    def as_table(self) -> dict[str, Any]:
+        return {"format_version": self.format_version, **self.model_dump()}
 
     def replace(self: _Model, **changes: object) -> _Model:
         return self.model_copy(update=changes)

@@ -12,9 +12,9 @@ from pqbatch.base.text import decoding
 from pqbatch.errors import InputError, WriteError
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
     """Read a user's text file, with any line ends, refusing one past the limit."""
-    with decoding(path.open("rb"), errors="strict") as file:
+    with decoding(path.open("rb"), errors) as file:
         try:
             too_large = path.stat().st_size > max_bytes
             text = "" if too_large else file.read(max_bytes + 1)
@@ -34,7 +34,7 @@ def sha256(path: Path) -> str:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, waits: bool = False) -> Iterator[None]:
     """Make a folder if need be, and keep any other pqbatch from writing to it meanwhile."""
     with ExitStack() as stack:
         try:
@@ -45,7 +45,7 @@ def locked(folder: Path) -> Iterator[None]:
             raise InputError(f"cannot write to the folder {folder}: {cause}") from None
         stack.callback(os.close, lock)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
         except BlockingIOError:
             raise InputError(
                 f"another pqbatch is writing to {folder}; wait for it, or choose another folder"

@@ -1,6 +1,7 @@
 """The command line. Commands import what is slow to load only when they run."""
 
 import errno
+import importlib
 import logging
 import os
 import signal
@@ -11,28 +12,14 @@ import typer
 
 from pqbatch import __version__
 from pqbatch.base.progress import say
-from pqbatch.cli import (
-    advise,
-    check,
-    compare,
-    export,
-    import_,
-    kat,
-    list_,
-    merge,
-    new,
-    peers,
-    profile,
-    regress,
-    report,
-    reproduce,
-    run,
-    tune,
-    unwrap,
-    wrap,
-)
 from pqbatch.cli.streams import open_streams
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
+
+# In the order of --help. A name that Python has for itself ends in _.
+_COMMAND_FILES = (
+    *("list_", "check", "run", "report", "tune", "reproduce", "advise", "regress", "compare"),
+    *("merge", "wrap", "unwrap", "new", "peers", "import_", "profile", "kat", "export"),
+)
 
 app = typer.Typer(
     add_completion=False,
@@ -40,24 +27,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("list")(list_.list_command)
-app.command("check")(check.check_command)
-app.command("run")(run.run_command)
-app.command("report")(report.report_command)
-app.command("tune")(tune.tune_command)
-app.add_typer(kat.app, name="kat")
-app.command("reproduce")(reproduce.reproduce_command)
-app.command("advise")(advise.advise_command)
-app.command("regress")(regress.regress_command)
-app.command("compare")(compare.compare_command)
-app.command("merge")(merge.merge_command)
-app.command("wrap")(wrap.wrap_command)
-app.command("unwrap")(unwrap.unwrap_command)
-app.command("new")(new.new_command)
-app.command("peers")(peers.peers_command)
-app.command("import")(import_.import_command)
-app.command("profile")(profile.profile_command)
-app.add_typer(export.app, name="export")
+for _file in _COMMAND_FILES:
+    _name, _module = _file.rstrip("_"), importlib.import_module(f"pqbatch.cli.{_file}")
+    if hasattr(_module, "app"):  # it has subcommands
+        app.add_typer(_module.app, name=_name)
+    else:
+        app.command(_name)(_module.command)
 
 
 @app.callback(invoke_without_command=True)

@@ -14,7 +14,7 @@ _FORMATS = ("text", "md", "latex", "html")
 _RATES_PER_S = (0.001, 1e9)
 
 
-def advise_command(
+def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run, best with --per-call.")],
     latency: Annotated[str, option("TIME", "For 99 requests in 100, as in 500us.")],
     rate: Annotated[float, option("N", "Requests a second.")],

@@ -23,7 +23,7 @@ from pqbatch.plugins.randomness import fresh_seed
 _COPIES = 16
 
 
-def check_command(
+def command(
     patterns: options.Patterns = None,
     batch: options.Batches = None,
     knob: options.Knobs = None,

@@ -12,7 +12,7 @@ from pqbatch.errors import InputError
 from pqbatch.report import table
 
 
-def compare_command(
+def command(
     first: Annotated[Path, typer.Argument(metavar="DIR", help="Run A, the earlier one.")],
     second: Annotated[Path, typer.Argument(metavar="DIR", help="Run B.")],
     format_name: Annotated[str, option("FORMAT", "text, md or latex.", "--format")] = "text",

@@ -7,10 +7,10 @@ import typer
 
 from pqbatch.base.progress import say
 from pqbatch.cli.options import option
-from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
+from pqbatch.cli.status_lines import say_files
 
 
-def import_command(
+def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What the other tool wrote.")],
     out: Annotated[Path, option("DIR", "The new run's folder.")],
     format_name: Annotated[
@@ -35,4 +35,4 @@ def import_command(
     print(f"Imported {file} into {out}", *machine_counts(run), sep="\n  ", flush=True)
     for warning in warnings(run):
         say(f"warning: {warning}")
-    say(f"\nCSV:    {out / SUMMARY_FILE}\nReport: {out / REPORT_FILE}")
+    say_files(out)

@@ -13,7 +13,7 @@ from pqbatch.plugins.primitives import spell_warnings
 from pqbatch.report.table import Table, terminal_lines
 
 
-def list_command(
+def command(
     patterns: options.Patterns = None,
     as_json: Annotated[bool, typer.Option("--json", help="Every detail, as JSON.")] = False,
     target: options.Target = "",

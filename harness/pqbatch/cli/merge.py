@@ -7,11 +7,11 @@ import typer
 
 from pqbatch.base.progress import say
 from pqbatch.cli.options import option
+from pqbatch.cli.status_lines import say_files
 from pqbatch.errors import exit_status
-from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
 
-def merge_command(
+def command(
     folders: Annotated[
         list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
     ],
@@ -29,5 +29,5 @@ def merge_command(
         say(f"warning: {stand_ins.NOTICE}")
     for lacking in missing_shards(merged.environment):
         say(f"warning: this is only part of a sweep: it lacks shard {lacking}")
-    say(f"\nCSV:    {out / SUMMARY_FILE}\nReport: {out / REPORT_FILE}")
+    say_files(out)
     return exit_status(merged.environment["failed"])

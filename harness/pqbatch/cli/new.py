@@ -14,7 +14,7 @@ from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.starter import write_starter
 
 
-def new_command(
+def command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The new primitive's name.")],
     out: Annotated[Path | None, option("DIR", "The folder to make. [default: NAME]")] = None,
 ) -> None:

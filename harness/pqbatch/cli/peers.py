@@ -12,7 +12,7 @@ from pqbatch.wrap.crates import fetch_crates
 from pqbatch.wrap.peers import select_peers
 
 
-def peers_command(
+def command(
     patterns: options.Patterns = None,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,

@@ -10,12 +10,12 @@ from pqbatch.cli import options
 from pqbatch.cli.options import option
 from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.plugins.case import Case
-from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
+from pqbatch.plugins.configurations import configure_all, require_memory
 from pqbatch.plugins.kinds import SAME_KEY
 from pqbatch.plugins.randomness import fresh_seed
 
 
-def profile_command(
+def command(
     patterns: Annotated[
         list[str], typer.Argument(metavar="PATTERN...", help="Implementations to measure.")
     ],
@@ -52,8 +52,7 @@ def profile_command(
     wanted = named or [name for name in known if not name.endswith(SAME_KEY)]
     cases = [case for case in cases if case.operation_name in wanted]
     for case in cases:
-        needs = item_bytes(case.operation, case.message_bytes)
-        require_memory(case.batch, needs, case.implementation.primitive)
+        require_memory(case.batch, case.item_bytes, case.implementation.primitive)
 
     profile = measure(cases, catalog, fresh_seed() if seed is None else seed)
     if not profile.footprints and not profile.culprits:

@@ -24,7 +24,7 @@ _DEFAULT_BUDGET = "120s"
 _ON_INCONCLUSIVE = ("fail", "warn")
 
 
-def regress_command(
+def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A git revision, or a folder of plug-ins.")
     ],

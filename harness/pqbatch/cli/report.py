@@ -10,7 +10,7 @@ from pqbatch.cli import options
 from pqbatch.cli.options import option
 
 
-def report_command(
+def command(
     folders: Annotated[
         list[Path], typer.Argument(metavar="DIR...", help="Folders or archives of runs.")
     ],

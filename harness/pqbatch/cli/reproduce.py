@@ -17,7 +17,7 @@ _BUDGET, _QUICK_BUDGET = "420s", "40s"
 _BUILT_IN = sorted(file.stem for file in paths.NATIVE.glob("papers/*.toml"))
 
 
-def reproduce_command(
+def command(
     papers: Annotated[
         list[str] | None,
         typer.Argument(

@@ -6,18 +6,18 @@ from typing import Annotated
 
 import typer
 
-from pqbatch.base.progress import say
 from pqbatch.cli import options
 from pqbatch.cli.options import option
+from pqbatch.cli.status_lines import say_files
 from pqbatch.errors import InputError, exit_status
 from pqbatch.measure.request import Shard
-from pqbatch.results.columns import METRICS, REPORT_FILE, SUMMARY_FILE, TIME
+from pqbatch.results.columns import METRICS, TIME
 
 _PLACES = ("local", "slurm")
 _MOST_SHARDS = 1000  # as many as Slurm allows in an array by default
 
 
-def run_command(
+def command(
     patterns: options.Patterns = None,
     op: options.Operations = None,
     batch: options.Batches = None,
@@ -94,7 +94,7 @@ def run_command(
     else:
         result = run(request, catalog, out, seed, resume, conclude=with_report)
     print(render([result]), end="", flush=True)
-    say(f"\nCSV:    {result.folder / SUMMARY_FILE}\nReport: {result.folder / REPORT_FILE}")
+    say_files(result.folder)
     return exit_status(result.environment.get("failed") or catalog.load_faults)
 
 

@@ -1,9 +1,12 @@
-"""The line that a checking command prints for each implementation."""
+"""The lines that several commands print: a status for each implementation, and what was saved."""
+
+from pathlib import Path
 
 from pqbatch.base.progress import say
 from pqbatch.base.text import one_line
 from pqbatch.check.verdict import Verdict
 from pqbatch.plugins.descriptors import Configuration
+from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
 
 def print_status(status: str, name: str, width: int, remark: str) -> None:
@@ -16,3 +19,7 @@ def print_verdict(configuration: Configuration, verdict: Verdict, width: int = 0
     print_status(verdict.status, str(configuration), width, remark)
     if verdict.fault:
         say(verdict.fault.explain())
+
+
+def say_files(run: Path) -> None:
+    say(f"\nCSV:    {run / SUMMARY_FILE}\nReport: {run / REPORT_FILE}")

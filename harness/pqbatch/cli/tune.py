@@ -13,7 +13,7 @@ from pqbatch.measure.request import Request
 from pqbatch.report.table import Table, terminal
 
 
-def tune_command(
+def command(
     patterns: options.Patterns = None,
     op: options.Operations = None,
     batch: options.Batches = None,

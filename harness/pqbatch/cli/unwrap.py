@@ -9,7 +9,7 @@ from pqbatch.toolchain.build_recipe import recipe_path
 from pqbatch.wrap import naming
 
 
-def unwrap_command(
+def command(
     patterns: Annotated[
         list[str],
         typer.Argument(metavar="PATTERN...", help="Globs over primitive/implementation."),

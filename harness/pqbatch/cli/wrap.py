@@ -36,7 +36,7 @@ from pqbatch.wrap.sanitizers import Sanitizers
 _Repeated = list[str] | None
 
 
-def wrap_command(
+def command(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/SCHEME/avx2.")
     ],

@@ -19,7 +19,7 @@ from pqbatch.measure.request import Request, Shard
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.randomness import fresh_seed
 from pqbatch.report.rendering import with_report
-from pqbatch.results.columns import ENVIRONMENT_FILE, FORMAT_VERSION, REPORT_FILE, SWEEP_FILE
+from pqbatch.results.columns import ENVIRONMENT_FILE, REPORT_FILE, SWEEP_FILE
 from pqbatch.results.destination import default_folder, is_resumed
 from pqbatch.results.environment import read_environment
 from pqbatch.results.folder import RunFolder
@@ -39,7 +39,7 @@ class Sweep(OpenModel):
 
     @staticmethod
     def read(folder: Path) -> "Sweep":
-        return Sweep.from_json(folder / SWEEP_FILE, FORMAT_VERSION)
+        return Sweep.from_json(folder / SWEEP_FILE)
 
 
 def run_on_slurm(
@@ -71,7 +71,7 @@ def run_on_slurm(
         if (out / ENVIRONMENT_FILE).exists():
             say(f"{out} is already finished; a larger budget needs a new run.")
             return with_report(out)
-        folder.write_json(SWEEP_FILE, {"format_version": FORMAT_VERSION, **sweep.model_dump()})
+        folder.write_json(SWEEP_FILE, sweep.as_table())
 
         words = [*request.words(), *catalog.launch.options(), "--on", "slurm"]
         words += ["--shards", str(sweep.shards), *(f"--slurm={option}" for option in sbatch)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -18,7 +18,6 @@ from pqbatch.gate.selectors import Selector
 from pqbatch.plugins.case_name import CaseName
 
 FILE_NAME = "pqbatch.toml"
-FORMAT_VERSION = 1
 DEFAULT_THRESHOLD = 0.03
 MAX_CASES = 10_000
 
@@ -172,10 +171,6 @@ class Config(FileModel):
 
     def _entries(self, key: CaseName) -> list[Cases]:
         return [entry for entry in self.cases if any(s.matches(key) for s in entry.selectors)]
-
-
-def read_config(path: Path) -> Config:
-    return Config.from_toml(path, FORMAT_VERSION)
 
 
 def with_threshold(config: Config, threshold: float) -> Config:

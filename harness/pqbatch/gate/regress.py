@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pqbatch.errors import ExitStatus, InputError, unknown_name
 from pqbatch.gate import sequential, trees
-from pqbatch.gate.config import FILE_NAME, Config, read_config, with_threshold
+from pqbatch.gate.config import FILE_NAME, Config, with_threshold
 from pqbatch.gate.measuring import MOST_PROCESSES, Measurer
 from pqbatch.gate.selectors import Selector
 from pqbatch.gate.sequential import GateVerdict
@@ -129,7 +129,7 @@ def _read_configs(
     file = question.config_file or root / FILE_NAME
     config = None if question.config_file else head.config(FILE_NAME)
     if config is None:
-        config = read_config(file) if question.config_file or file.exists() else Config()
+        config = Config.from_toml(file) if question.config_file or file.exists() else Config()
     if question.threshold is not None:
         config = with_threshold(config, question.threshold)
     for origin in (base, head):

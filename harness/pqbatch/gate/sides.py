@@ -8,7 +8,7 @@ from pathlib import Path
 from pqbatch.errors import InputError
 from pqbatch.gate import trees
 from pqbatch.gate.building import SideBuildError, build
-from pqbatch.gate.config import BuildPart, Config, read_config
+from pqbatch.gate.config import BuildPart, Config
 from pqbatch.gate.selectors import Selector
 from pqbatch.gate.trees import Tree
 from pqbatch.plugins.case import Case
@@ -36,7 +36,7 @@ class Origin:
             copy.write(content)
             copy.flush()
             try:
-                return read_config(Path(copy.name))
+                return Config.from_toml(Path(copy.name))
             except InputError as error:
                 raise InputError(str(error).replace(copy.name, f"{name} of {self.label}")) from None
 

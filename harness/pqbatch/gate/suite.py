@@ -13,7 +13,7 @@ from pqbatch.gate.sides import Side
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import natural_key
-from pqbatch.plugins.configurations import item_bytes, require_memory
+from pqbatch.plugins.configurations import require_memory
 from pqbatch.plugins.descriptors import Configuration, Implementation, Operation
 
 EVERYTHING = Selector.parse("*")
@@ -89,27 +89,23 @@ def choose_pairs(
             reasons = [waiver.reason for waiver in waivers if waiver.renamed_to]
             pair.notes.append(": ".join([f"was {old.owner} {old.operation}", *reasons[-1:]]))
         for case in filter(None, (pair.base, pair.head)):
-            require_memory(case.batch, item_bytes(case.operation, case.message_bytes), key.owner)
+            require_memory(case.batch, case.item_bytes, key.owner)
         pairs.append(pair)
     return pairs
 
 
 def _new_names(base: Side, head: Side, waivers: Iterable[Waiver]) -> dict[_Names, _Names]:
     """Follow renames from waiver to waiver, since a distant BASE may be several behind."""
-    renames = [(_names_only(w.case), w.renamed_to) for w in waivers if w.renamed_to]
+    renames = [(w.case, w.renamed_to) for w in waivers if w.renamed_to]
     found = {}
     for old in _keys(EVERYTHING, [base]):
         new = old
         for selector, new_name in renames:
-            if selector.matches(new) and not head.find(new):
+            if Selector(selector.pattern, selector.operation).matches(new) and not head.find(new):
                 new = new_name.rename(new)
         if new != old and head.find(new):
             found[old[:3]] = new[:3]
     return found
-
-
-def _names_only(selector: Selector) -> Selector:
-    return Selector(selector.pattern, selector.operation)
 
 
 def unmatched(selectors: Iterable[Selector], sides: Sequence[Side]) -> list[str]:

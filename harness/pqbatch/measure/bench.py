@@ -12,7 +12,6 @@ from pqbatch.check.differences import difference
 from pqbatch.errors import DisagreementError, FaultError, InputError, UnavailableError
 from pqbatch.measure.workload import Workload
 from pqbatch.plugins.case import Case
-from pqbatch.plugins.configurations import item_bytes
 from pqbatch.plugins.execution import Result
 from pqbatch.plugins.runner import Launch, RefusalError, Reply, Runner, RunnerError, Word
 from pqbatch.results.columns import INSTRUCTIONS, MEASURES
@@ -78,7 +77,7 @@ class Bench(AbstractContextManager["Bench"]):
         for case in sorted(workloads, key=lambda case: -case.batch):
             if case in self._indices and self._loaded[self._indices[case]][1] is workloads[case]:
                 continue
-            self._make_room(case.batch * item_bytes(case.operation, case.message_bytes))
+            self._make_room(case.batch * case.item_bytes)
             upload = self._upload(workloads[case], case.batch)
             selection = case.configuration.selection(case.operation)
             shares = np.array(case.shares(), np.uint64).tobytes()

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pqbatch.check.oracle import Oracle
 from pqbatch.measure.workload import Workload
 from pqbatch.plugins.case import Case
-from pqbatch.plugins.configurations import SHARED_KEYS, item_bytes
+from pqbatch.plugins.configurations import SHARED_KEYS
 from pqbatch.plugins.descriptors import Configuration, Operation
 from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.runner import Launch
@@ -40,7 +40,7 @@ class Dealer:
         self.oracle = oracle
         self._executor = executor
         self._operation = case.operation
-        self._item_bytes = item_bytes(case.operation, case.message_bytes)
+        self._item_bytes = case.item_bytes
         self._dealt: dict[object, Workload] = {}
         self.item_s = 0.0  # what making an item takes, once `affordable` has found that
 

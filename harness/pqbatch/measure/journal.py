@@ -9,7 +9,7 @@ from pqbatch.base.datafile import ByName, FileModel, read_as
 from pqbatch.errors import InputError
 from pqbatch.measure.budget import Effort, Pace
 from pqbatch.plugins.case_name import CaseName
-from pqbatch.results.columns import FORMAT_VERSION, SAMPLES_FILE, TIME
+from pqbatch.results.columns import SAMPLES_FILE, TIME
 from pqbatch.results.folder import CHECKPOINT_FILE, RunFolder
 from pqbatch.results.reading import records
 from pqbatch.results.samples import read_samples
@@ -50,9 +50,7 @@ class Journal:
         self._folder = folder
         path = folder.path / CHECKPOINT_FILE
         try:
-            self.state = (
-                Checkpoint.from_json(path, FORMAT_VERSION) if path.exists() else Checkpoint()
-            )
+            self.state = Checkpoint.from_json(path) if path.exists() else Checkpoint()
         except InputError as error:
             raise InputError(f"{error}; start a new run") from None
         self.samples: dict[str, list[Row]] = {}
@@ -67,7 +65,7 @@ class Journal:
         self._drop_samples_that_do_not_count()
 
     def save(self) -> None:
-        self._folder.write_json(CHECKPOINT_FILE, self.state.as_table(FORMAT_VERSION))
+        self._folder.write_json(CHECKPOINT_FILE, self.state.as_table())
 
     def is_complete(self, group: str) -> bool:
         """Say whether it has its figures. More processes may still make them more precise."""

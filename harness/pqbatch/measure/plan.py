@@ -13,7 +13,7 @@ from pqbatch.measure.predictions import prediction_terms
 from pqbatch.measure.request import Request, Shard
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.catalog import Catalog, peers_hint
-from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
+from pqbatch.plugins.configurations import configure_all, require_memory
 
 MAX_CASES = 100_000
 
@@ -65,7 +65,7 @@ def make_plan(request: Request, catalog: Catalog) -> Plan:
     rank = {implementation: i for i, implementation in enumerate(catalog.select([]))}
     for case in cases:
         subject = f"{case.implementation.primitive} {case.operation_name}"
-        require_memory(case.batch, item_bytes(case.operation, case.message_bytes), subject)
+        require_memory(case.batch, case.item_bytes, subject)
         plan.groups.setdefault(subject, []).append(case)
         plan.homes[case] = subject
     for subject, group in plan.groups.items():

@@ -1,10 +1,8 @@
 """The table of best measured settings, which `tune` writes and `run --tuned` reads."""
 
-import fcntl
 import itertools
 import json
 import math
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,8 +10,6 @@ from pydantic import InstanceOf
 
 from pqbatch.base import fileio, paths
 from pqbatch.base.datafile import AtLeastOne, ByName, Many, OpenModel
-
-FORMAT_VERSION = 1
 
 
 class Tuned(OpenModel):
@@ -47,23 +43,19 @@ def table_path() -> Path:
 
 def load() -> list[Tuned]:
     path = table_path()
-    return list(_TuningFile.from_json(path, FORMAT_VERSION).settings) if path.exists() else []
+    return list(_TuningFile.from_json(path).settings) if path.exists() else []
 
 
 def save(new: Iterable[Tuned]) -> None:
     """Add settings, replacing only those measured for the same device, case and batch."""
     path = table_path()
-    lock = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with fileio.locked(path.parent, waits=True):
         merged = {(entry.subject, entry.batch): entry for entry in [*load(), *new]}
         ordered = (merged[key] for key in sorted(merged))
         groups = itertools.groupby(ordered, key=lambda entry: entry.subject)
-        settings = [each.model_dump() for _, group in groups for each in _with_ranges(list(group))]
-        content = {"format_version": FORMAT_VERSION, "settings": settings}
+        settings = tuple(each for _, group in groups for each in _with_ranges(list(group)))
+        content = _TuningFile(settings=settings).as_table()
         fileio.replace_file(path, json.dumps(content, indent=2) + "\n")
-    finally:
-        os.close(lock)
 
 
 def _with_ranges(entries: list[Tuned]) -> list[Tuned]:

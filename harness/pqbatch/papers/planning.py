@@ -11,7 +11,7 @@ from pqbatch.papers.paper import OPERATIONS, Claim, ContextCases, Exhibit, Paper
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog, as_glob, peers_hint
-from pqbatch.plugins.configurations import configure_all, item_bytes, require_memory
+from pqbatch.plugins.configurations import configure_all, require_memory
 
 # Rivals are in memory together, and a long curve of a GPU's batches would not fit.
 _MOST_ITEMS_IN_A_GROUP = 1 << 17
@@ -109,7 +109,7 @@ def _resolve(name: CaseName, catalog: Catalog) -> Case:
     (configuration,) = configure_all([implementation], knobs)
     case = Case(configuration, name.operation, name.batch, name.threads)
     try:
-        require_memory(case.batch, item_bytes(case.operation, case.message_bytes), name.owner)
+        require_memory(case.batch, case.item_bytes, name.owner)
     except InputError as error:
         raise UnavailableError(str(error)) from None
     if reason := catalog.why_not_runnable(implementation) or case.obstacle():

@@ -8,7 +8,6 @@ from pqbatch.base import paths
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.papers.paper import Claim, Exhibit, Paper, call_ratio
 
-FORMAT_VERSION = 1
 # A printed ratio is rounded, and so are the figures that it came from.
 _ROUNDING = 1.05
 
@@ -27,7 +26,7 @@ def find_papers(names: Sequence[str]) -> list[Paper]:
 
 
 def read_paper(path: Path) -> Paper:
-    paper = Paper.from_toml(path, FORMAT_VERSION)
+    paper = Paper.from_toml(path)
     exhibits = tuple(
         _complete_exhibit(exhibit, paper, f"{path}, tables {number}")
         for number, exhibit in enumerate(paper.exhibits, start=1)

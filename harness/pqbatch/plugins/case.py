@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pqbatch.base.cores import core_kind, measuring_cpus
 from pqbatch.plugins.case_name import CaseName
+from pqbatch.plugins.configurations import item_bytes
 from pqbatch.plugins.descriptors import MESSAGE_BYTES, Configuration, Implementation, Operation
 
 
@@ -37,6 +38,10 @@ class Case:
     @property
     def message_bytes(self) -> int:
         return self.configuration.value(MESSAGE_BYTES)
+
+    @property
+    def item_bytes(self) -> int:
+        return item_bytes(self.operation, self.message_bytes)
 
     def shares(self) -> list[int]:
         """Split the batch among the threads: in whole groups of lanes, if there are enough."""

@@ -22,7 +22,6 @@ from pqbatch.errors import unknown_name
 from pqbatch.plugins import kinds
 from pqbatch.plugins.crafted_cases import CraftedCase, HarmlessBits, Sha256
 
-FORMAT_VERSION = 1
 _DEFAULT_BATCHES = (1, 2, 4, 8, 16, 64)
 _OPERATIONS_WITH_COINS = ("keygen", "encaps", "sign")
 _FIPS_203_COINS = {"keygen": (("d", "z"),), "encaps": (("m",), ("msg",))}
@@ -158,7 +157,7 @@ class _PrimitivesFile(FileModel):
 
 
 def read_primitives(path: Path) -> list[Primitive]:
-    file = _PrimitivesFile.from_toml(path, FORMAT_VERSION)
+    file = _PrimitivesFile.from_toml(path)
     primitives = []
     for name, table in file.primitives.items():
         primitive = Primitive.from_table(file.defaults | table, f"{path}, primitives, {name}")

@@ -23,7 +23,6 @@ from pqbatch.plugins.descriptors import Configuration
 from pqbatch.plugins.runner import Reply
 from pqbatch.toolchain.symbols import Symbols, read_symbols
 
-_HASHING_FORMAT_VERSION = 1
 # 0.4 s of calls, for a 95% interval of at most 1.5 points either way.
 _SAMPLES = 4000
 _ITEMS = _CALLS = 3
@@ -136,5 +135,5 @@ class _HashingFile(OpenModel):
 
 @cache
 def _is_hashing(function: str) -> bool:
-    file = _HashingFile.from_toml(paths.NATIVE / "hashing.toml", _HASHING_FORMAT_VERSION)
+    file = _HashingFile.from_toml(paths.NATIVE / "hashing.toml")
     return any(fnmatch.fnmatchcase(function, each) for each in file.functions)

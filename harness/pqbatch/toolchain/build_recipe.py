@@ -10,7 +10,6 @@ from pqbatch.base.datafile import ByName, FileModel, Many
 from pqbatch.errors import InputError, UnavailableError
 from pqbatch.toolchain.tools import c_compiler
 
-FORMAT_VERSION = 1
 GENERATED = "@GENERATED@"  # in sources and flags, the folder that holds the generated files
 
 
@@ -28,7 +27,7 @@ class BuildRecipe(FileModel):
     sha256: ByName[str] = {}  # of files that must not have changed
 
     def as_json(self) -> str:
-        return json.dumps(self.as_table(FORMAT_VERSION), indent=1) + "\n"
+        return json.dumps(self.as_table(), indent=1) + "\n"
 
 
 def digests(files: Iterable[Path]) -> dict[str, str]:
@@ -59,7 +58,7 @@ def read_recipe(plugin: Path) -> BuildRecipe:
 
 
 def _parse(path: Path) -> BuildRecipe:
-    recipe = BuildRecipe.from_json(path, FORMAT_VERSION)
+    recipe = BuildRecipe.from_json(path)
     compiler = recipe.compiler or tuple(shlex.split(c_compiler()))
     recipe = recipe.replace(compiler=compiler, directory=str(path.parent / recipe.directory))
     if not any(unit.sources for unit in recipe.units):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pqbatch.base.text import text_of
+from pqbatch.base import fileio
 from pqbatch.errors import InputError
 
 SUPPORT = Path(__file__).with_name("support")  # what every layout's code may include
@@ -62,9 +62,7 @@ def read_source(path: Path) -> str:
             f"{path} is a link to {path.readlink()}, which is missing; keep the tree whole, or "
             "copy the folder with `cp -rL`"
         )
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    return text_of(path)
+    return fileio.read_text(path, MAX_FILE_BYTES, errors="replace")
 
 
 def without_comments(path: Path) -> str:

@@ -9,8 +9,6 @@ from pqbatch.base.datafile import ByName, Many, NotInFile, OpenModel
 from pqbatch.plugins.catalog import match_names
 from pqbatch.wrap.crates import Crate
 
-_FORMAT_VERSION = 1
-
 
 class Peer(OpenModel):
     """In the file, one build stands for all the primitives of its family."""
@@ -55,7 +53,7 @@ def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
 
 
 def _read_peers() -> Iterator[Peer]:
-    file = _PeersFile.from_toml(paths.NATIVE / "peers.toml", _FORMAT_VERSION)
+    file = _PeersFile.from_toml(paths.NATIVE / "peers.toml")
     crates = {name: crate.replace(name=name) for name, crate in file.crates.items()}
     for family in file.peers:
         for primitive in (*family.primitives, *family.on_request):

@@ -40,7 +40,7 @@ def read(tmp_path, monkeypatch):
     def house(text):
         path = tmp_path / "house.toml"
         path.write_text(f"format_version = 1\n{text}")
-        return House.from_toml(path.relative_to(tmp_path), 1)
+        return House.from_toml(path.relative_to(tmp_path))
 
     monkeypatch.chdir(tmp_path)
     return house

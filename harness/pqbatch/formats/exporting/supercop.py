@@ -10,12 +10,12 @@ from pathlib import Path
 from pqbatch import __version__
 from pqbatch.base import fileio, paths
 from pqbatch.base.datafile import ByName, Many, OpenModel
+from pqbatch.base.text import text_of
 from pqbatch.check.kat import digests
 from pqbatch.errors import InputError, WriteError
 from pqbatch.plugins import kinds
 from pqbatch.plugins.catalog import Catalog, match_names
 
-FORMAT_VERSION = 1
 _SOURCES = paths.NATIVE / "sources"
 _DATA = _SOURCES / "schemes/supercop/folders.toml"
 _INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+/[^"]+)"', re.MULTILINE)
@@ -89,7 +89,7 @@ class SupercopFolder:
 def all_folders() -> list[SupercopFolder]:
     if not _DATA.is_file():
         raise InputError("the sources are not installed; run ./run_bench.sh or `pip install .`")
-    file = _FoldersFile.from_toml(_DATA, FORMAT_VERSION)
+    file = _FoldersFile.from_toml(_DATA)
     needs = defaultdict(_InstructionSetNeeds, file.instruction_sets)
     return [
         SupercopFolder(name, isa, family, primitive, implementation, needs[isa])
@@ -118,13 +118,13 @@ def place_of(folder: SupercopFolder, catalog: Catalog) -> Path:
 
 def files_of(folder: SupercopFolder, catalog: Catalog) -> Files:
     place = place_of(folder, catalog)
-    adapter = (_SOURCES / folder.family.adapter).read_text()
+    adapter = text_of(_SOURCES / folder.family.adapter)
     choice = "".join(f"{line}\n" for line in _choice_lines(folder))
     own = {
         f"{place.parts[0].removeprefix('crypto_')}.cpp": adapter,
         "choice.h": choice,
         "api.h": _api_h(folder, catalog),
-        "LICENSE": (_SOURCES / "LICENSE").read_text(),
+        "LICENSE": text_of(_SOURCES / "LICENSE"),
         "architectures": "".join(f"{abi}\n" for abi in folder.needs.abis),
         "goal-constbranch": "",
         "goal-constindex": "",
@@ -168,7 +168,7 @@ def _included(text: str) -> dict[str, str]:
     pending = _INCLUDE.findall(text)
     while pending:
         if (name := pending.pop()) not in found:
-            found[name] = (_SOURCES / name).read_text()
+            found[name] = text_of(_SOURCES / name)
             pending += _INCLUDE.findall(found[name])
     return found
 
