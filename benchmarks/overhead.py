@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from pqbatch.base import paths
+from pqbatch.base.cores import on_one_cpu
 from pqbatch.errors import ExitStatus
-from pqbatch.measure.placement import on_one_cpu
 from pqbatch.measure.request import Request
 from pqbatch.measure.run import run
 from pqbatch.plugins.catalog import Catalog

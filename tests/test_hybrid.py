@@ -6,8 +6,8 @@ import pytest
 
 import quick_runs
 from pqbatch.base import cores
+from pqbatch.base.cores import on_one_cpu
 from pqbatch.errors import InputError
-from pqbatch.measure.placement import on_one_cpu
 from pqbatch.plugins import machine
 from pqbatch.plugins.runner import Launch
 

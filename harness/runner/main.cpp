@@ -155,7 +155,7 @@ class Server {
   std::optional<InstructionCounter> counter_;
   std::deque<Workload> workloads_;
   std::deque<TimedCase> cases_;
-  std::vector<std::size_t> cpus_;  // those that plug-ins may use; see measure/placement.py
+  std::vector<std::size_t> cpus_;  // those that plug-ins may use; see base/cores.py
 };
 
 }  // namespace

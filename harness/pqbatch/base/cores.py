@@ -1,6 +1,7 @@
 """The kinds of core in a hybrid processor: Intel's performance and efficiency cores, or ARM's big
 and little ones. Each has its own speed and its own counters, so measuring keeps to one kind."""
 
+import ctypes
 import functools
 import os
 import re
@@ -105,3 +106,18 @@ def _cpu_list(file: Path) -> list[int]:
     """Read the kernel's notation, as in "0-3,8"."""
     ranges = re.findall(r"(\d+)(?:-(\d+))?", system_fact(file))
     return [cpu for first, last in ranges for cpu in range(int(first), int(last or first) + 1)]
+
+
+@contextmanager
+def on_one_cpu(cpu: int | None = None) -> Iterator[list[int]]:
+    """Hold this process and those that it starts to one CPU, by default the one that it is on.
+
+    A virtual CPU that has slept may wake on a busier core of its host, and every time would then
+    be too high. With all the work on one, that one never sleeps. Yields the CPUs that were allowed
+    before, which a Bench can give back to plug-ins. All of them are of one kind of core.
+    """
+    allowed = measuring_cpus()
+    with held_to(allowed):  # the kernel moves it off any other kind, to a CPU of its choice
+        cpu = ctypes.CDLL(None).sched_getcpu() if cpu is None else cpu
+        with held_to([cpu] if cpu in allowed else allowed):
+            yield allowed

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from pqbatch import __version__
 from pqbatch.base import fileio
-from pqbatch.base.text import decode, one_line
+from pqbatch.base.text import one_line
 from pqbatch.errors import ExitStatus, InputError
 from pqbatch.gate import summary
 from pqbatch.gate.regress import GateAnswer
@@ -54,9 +54,9 @@ def _is_ours(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        beginning = decode(file.read(_BEGINNING_BYTES))
+        beginning = file.read(_BEGINNING_BYTES)
     # A kill within `prepare` leaves an empty one.
-    return not beginning or bool(re.match(_BEGINNINGS[path.name], beginning))
+    return not beginning or bool(re.match(_BEGINNINGS[path.name].encode(), beginning))
 
 
 def write(answer: GateAnswer, folder: Path) -> None:

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pqbatch.base.cores import measuring_cpus
+from pqbatch.base.cores import measuring_cpus, on_one_cpu
 from pqbatch.base.progress import say, stage
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.gate import sequential
@@ -26,7 +26,6 @@ from pqbatch.measure.budget import Pace
 from pqbatch.measure.calibration import Calibrator
 from pqbatch.measure.counted_calls import Tallies, Tally
 from pqbatch.measure.dealing import Dealer, Dealers
-from pqbatch.measure.placement import on_one_cpu
 from pqbatch.measure.rounds import Course, CourseShape, Turn
 from pqbatch.plugins.runner import Launch
 from pqbatch.results import statistics

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from pqbatch.base.cores import on_one_cpu
 from pqbatch.base.progress import Stage, say, stage
 from pqbatch.check import disputes
 from pqbatch.check.admission import Admission, admit
@@ -14,7 +15,6 @@ from pqbatch.measure.bench import Bench, CaseUnavailableError
 from pqbatch.measure.calibration import Calibrator, Findings
 from pqbatch.measure.counted_calls import Tallies, count_process
 from pqbatch.measure.journal import Journal
-from pqbatch.measure.placement import on_one_cpu
 from pqbatch.measure.plan import Plan
 from pqbatch.measure.request import Request
 from pqbatch.measure.rounds import deal_process, time_process

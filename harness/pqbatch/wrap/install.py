@@ -8,9 +8,8 @@ from pathlib import Path
 
 from pqbatch.base import paths
 from pqbatch.check.checker import Checker
-from pqbatch.check.checksum import PublishedChecksum
 from pqbatch.check.kat.digests import Bundle
-from pqbatch.check.known_answer import recognise
+from pqbatch.check.known_answer import PublishedChecksum, recognise
 from pqbatch.check.verdict import Verdict
 from pqbatch.errors import DisputeError, FaultError, InputError, UnavailableError
 from pqbatch.plugins.catalog import Catalog
