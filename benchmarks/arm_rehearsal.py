@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
-from stand_in.arm import PROCESSORS, ArmMachine
-from stand_in.arm_times import IMPLIED, misjudged
+from support.stand_in.arm import PROCESSORS, ArmMachine
+from support.stand_in.arm_times import IMPLIED, misjudged
 
 
 def rehearse(processor: str, host: Catalog, folder: Path) -> list[str]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from pqbatch.base import paths
 from pqbatch.errors import ExitStatus
 from pqbatch.results.reading import load_run
-from stand_in import card
+from support.stand_in import card
 
 ROOT = Path(__file__).parent.parent
 # Outside the virtual environment, which would find the checkout's package before the bundle's.

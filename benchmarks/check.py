@@ -79,7 +79,7 @@ def read_plants(is_quick: bool) -> Iterator[Plant]:
 
 
 def build_toy(plant: Plant, folder: Path) -> None:
-    source = ROOT / f"tests/plugins/toy_{plant.subject.partition('/')[0]}.c"
+    source = ROOT / f"tests/support/plugins/toy_{plant.subject.partition('/')[0]}.c"
     for name in [plant.name, *["plain"] * plant.has_reference]:
         flags = ["-O2", "-shared", "-fPIC", f"-I{paths.NATIVE}/include", f"-DBUG={name}"]
         subprocess.run(["cc", *flags, source, "-o", folder / f"{name}.so"], check=True)

@@ -20,12 +20,12 @@ ruff check .
 mypy
 lint-imports --no-cache --no-logo
 clang-format --dry-run --Werror "${native[@]}"
-shellcheck run_bench.sh scripts/*.sh tests/*.sh tests/cuda/*.sh .ci/run
+shellcheck run_bench.sh scripts/*.sh tests/support/*.sh tests/cuda/*.sh .ci/run
 
 # Each file is read once for each set of flags that it is compiled with.
 python scripts/tidy_jobs.py | xargs -d '\n' -n 2 -P "$(nproc)" clang-tidy --quiet \
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
   --extra-arg=-Wno-ignored-optimization-argument -p
-for plugin in tests/plugins/*.c; do
+for plugin in tests/support/plugins/*.c; do
   clang-tidy --quiet "$plugin" -- -Iharness/include
 done

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import forks
-import toy_model
-from shortcuts import Shortcuts, leave_no_time_for_checking
+pytest.register_assert_rewrite("support")
 
-ROOT = Path(__file__).parent.parent
-TIMEOUT_S = 3000
+from support import ROOT, TOYS, forks
+from support.builds import BUILD, build, discover, require_arm
+from support.lab import Lab
+from support.shortcuts import leave_no_time_for_checking
 
 # Started in the background, pytest ignores Ctrl-C, and the commands that it runs would too.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -42,81 +42,6 @@ def _usual_names_of_compilers(tmp_path_factory):
             os.environ["PATH"] += f"{os.pathsep}{script.parent}"
 
 
-def require_arm():
-    """Return the launch of aarch64 code, native or emulated, or skip the test."""
-    from pqbatch.errors import InputError
-    from pqbatch.plugins.runner import Launch
-
-    launch = Launch.on("aarch64")
-    try:
-        launch.command()
-    except InputError as reason:
-        pytest.skip(str(reason))
-    return launch
-
-
-def full(*values):
-    """A case that only `make test-full` runs."""
-    return pytest.param(*values, marks=pytest.mark.full)
-
-
-class Lab:
-    """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
-
-    def __init__(self, folder, compile_plugin):
-        self.folder = folder
-        self.plugins = folder / "plug ins"
-        self.plugins.mkdir()
-        self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
-        self.environment.pop("PQBATCH_COMMAND", None)
-        self.target = ""  # the architecture that `add` builds for, if not this machine's
-        self.shortcuts = Shortcuts()
-        self._compile = compile_plugin
-
-    def add(self, source, *flags, name=None):
-        """From then on, its commands see no built-in plug-in."""
-        self.shortcuts.no_built_ins = True
-        plugin = self.plugins / self.target / f"{name or source}.so"
-        plugin.parent.mkdir(exist_ok=True)
-        shutil.copy(self._compile(source, flags, self.target), plugin)
-        return plugin
-
-    def add_toy(self, *flaws):
-        (self.plugins / "toy.toml").write_text(toy_model.PRIMITIVES_TOML)
-        self.add("toy_kem")
-        for flaw in flaws:
-            self.add("toy_kem", f"-DONLY={flaw}", name=flaw)
-
-    def start(self, *arguments, **options):
-        return subprocess.Popen(
-            [*self.shortcuts.command(), *map(str, arguments)],
-            cwd=self.folder,
-            env=self.environment,
-            text=True,
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
-        )
-
-    def __call__(self, *arguments, status=0, **options):
-        if not options and forks.can_serve(self.environment):
-            words = list(map(str, arguments))
-            done = forks.run(words, self.folder, self.environment, self.shortcuts, TIMEOUT_S)
-        else:
-            with self.start(*arguments, **options) as process:
-                texts = process.communicate(timeout=TIMEOUT_S)
-            done = subprocess.CompletedProcess(arguments, process.returncode, *texts)
-        assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == status, f"{done.stdout}{done.stderr}"
-        return done
-
-    def refuses(self, *arguments, **options):
-        """Return the one line with which bad input is refused."""
-        done = self(*arguments, status=2, **options)
-        assert done.stdout == ""
-        (line,) = done.stderr.splitlines()
-        assert line.startswith("error: ")
-        return line
-
-
 @pytest.fixture(scope="session")
 def new_lab(tmp_path_factory):
     forks.start()
@@ -126,7 +51,7 @@ def new_lab(tmp_path_factory):
         output = tmp_path_factory.mktemp("plugin") / "plugin.so"
         compiler = f"{target}-linux-gnu-gcc" if target else "cc"
         command = [compiler, "-O1", "-shared", "-fPIC", f"-I{ROOT}/harness/include", *flags]
-        subprocess.run([*command, ROOT / f"tests/plugins/{source}.c", "-o", output], check=True)
+        subprocess.run([*command, TOYS / f"{source}.c", "-o", output], check=True)
         return output
 
     return lambda: Lab(tmp_path_factory.mktemp("lab"), compile_plugin)
@@ -151,8 +76,6 @@ def catalog(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cross_catalog(tmp_path_factory):
     """The built-in plug-ins of `make arm`, under qemu."""
-    from builds import discover
-
     if platform.machine() == "aarch64":
         pytest.skip("the other tests run this code natively")
     return discover(tmp_path_factory.mktemp("none"), require_arm())
@@ -168,7 +91,6 @@ def vectors():
 @pytest.fixture(scope="session")
 def with_emulated_ifma():
     """The built-in plug-ins, and SIDH's lanes with their instructions written out in C++."""
-    from builds import BUILD, build, discover
     from pqbatch.plugins.runner import Launch
 
     build("sidh-emulated")

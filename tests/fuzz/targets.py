@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from models.sidh import PRIMES
 from pqbatch.errors import InputError
 from pqbatch.plugins import kinds
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Implementation, Operation
 from pqbatch.plugins.primitives import Primitive
-from sidh_model import PRIMES
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-// The generator's expected bytes are those of tests/kuznyechik_model.py, and so of gostcrypto.
+// The generator's expected bytes are those of tests/models/kuznyechik.py, and so of gostcrypto.
 #include <numeric>
 #include <string>
 

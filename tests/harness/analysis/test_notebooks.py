@@ -1,0 +1,61 @@
+"""The notebooks run, and they and the README show what the reference run gives."""
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from pqbatch import analysis
+from pqbatch.report.table import markdown_lines
+from support import ROOT
+from support.made_up_runs import make_run
+from support.marks import full
+
+REFERENCE = "results/reference/sapphire-rapids"
+NAMES = ["saber", "fp2-inversion", "sphincs", "any-run"]
+
+
+def executed(name, monkeypatch, tmp_path, run=None):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    notebook = nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4)
+    if run:
+        (cell,) = [cell for cell in notebook.cells if REFERENCE in cell.source]
+        cell.source = cell.source.replace(f"../{REFERENCE}", str(run))
+    return NotebookClient(notebook, resources={"metadata": {"path": ROOT / "notebooks"}}).execute()
+
+
+def shown(notebook, kind):
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return [output["data"][kind] for output in outputs if kind in output.get("data", {})]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_notebook_runs_and_is_stored_with_its_results(name, monkeypatch, tmp_path):
+    stored = nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4)
+    fresh = executed(name, monkeypatch, tmp_path)
+    assert shown(stored, "text/markdown") == shown(fresh, "text/markdown"), "run `make notebooks`"
+    assert len(shown(stored, "image/png")) == len(shown(fresh, "image/png")) > 0
+
+
+@pytest.mark.parametrize("name", [NAMES[0], *map(full, NAMES[1:-1]), NAMES[-1]])
+def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
+    run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
+    tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))
+    assert tables
+    assert analysis.load(ROOT / REFERENCE)["machine"].iloc[0] not in tables
+
+
+def test_the_readme_has_the_verdicts_of_the_reference_run():
+    table = analysis.papers(ROOT / REFERENCE).verdicts()
+    rows = [line for line in markdown_lines(table) if line.startswith("|")]
+    assert "\n".join(rows) in (ROOT / "README.md").read_text()
+    assert sum(file.stat().st_size for file in (ROOT / REFERENCE).rglob("*")) < 5_000_000
+
+
+def test_speedups_by_batch_size_name_their_baseline():
+    rows = analysis.select(analysis.load(ROOT / REFERENCE), "saber/avx2-x4", "encaps")
+    rows = rows.query("knobs == ''")
+    table = analysis.speedup_table(rows)
+    (line,) = table.rows
+    cells = dict(zip(table.headings, line, strict=True))
+    assert cells["against"] == "avx2 encaps batch=1"
+    assert cells["batch 8"].startswith(f"{rows.query('batch == 8')['speedup'].item():.2f}x [")

@@ -1,0 +1,61 @@
+"""Stack, code size and the share of hashing, on code whose figures are known."""
+
+import fnmatch
+import io
+
+import pandas as pd
+import pytest
+
+from pqbatch.base import paths
+from pqbatch.base.datafile import read_toml
+from pqbatch.toolchain.symbols import read_symbols
+from support.builds import require_arm
+
+
+def profile(lab, *arguments, **options):
+    done = lab("profile", *arguments, "--format", "csv", **options)
+    return pd.read_csv(io.StringIO(done.stdout)).set_index("implementation")
+
+
+@pytest.mark.parametrize("architecture", ["", "aarch64"])
+def test_each_implementation_of_a_file_gets_its_own_stack_and_code(lab, architecture):
+    lab.target = require_arm().target if architecture else ""
+    lab.add("toy_footprint")
+    rows = profile(lab, "toyprint", "--target", architecture)
+    assert rows.stack_bytes["light"] < 256
+    assert 200_000 <= rows.stack_bytes["heavy"] < 200_400
+    assert rows.text_bytes["light"] < 1000
+    assert 40_000 < rows.text_bytes["heavy"] - rows.text_bytes["light"] < 40_400
+    assert rows.hashing_percent.isna().all()
+
+
+def test_assembly_that_declares_no_function_and_a_stripped_file_count_whole(lab):
+    plain, labelled, stripped = (
+        read_symbols(lab.add("toy_footprint")),
+        read_symbols(lab.add("toy_loop")),
+        read_symbols(lab.add("toy_footprint", "-s", name="stripped")),
+    )
+    assert labelled.undeclared_bytes > plain.undeclared_bytes
+    assert plain.undeclared_bytes < 1000 < 40_000 < stripped.code_bytes([])
+
+
+def test_wrong_code_gets_no_figures(lab):
+    lab.add_toy("swapped_lanes")
+    assert set(profile(lab, "toy", "--op", "encaps", status=1).index) == {"plain", "wide"}
+
+
+def test_a_hash_based_signature_is_nearly_all_hashing_and_saber_is_not(lab):
+    patterns = ["lightsaber/portable", "slh-dsa-shake-128f/portable"]
+    shares = profile(lab, *patterns, "--op", "keygen").set_index("primitive").hashing_percent
+    assert 2 < shares["lightsaber"] < 80 < shares["slh-dsa-shake-128f"]
+
+
+def test_every_name_of_a_hash_function_is_still_that_of_some_code():
+    names = {
+        function.name
+        for plugin in paths.built_in_plugins().glob("*.so")
+        for function in read_symbols(plugin).functions
+    }
+    for glob in read_toml(paths.NATIVE / "hashing.toml", 1)["functions"]:
+        may_be_inlined = "DeferredSqueeze" in glob or "Suite" in glob
+        assert may_be_inlined or fnmatch.filter(names, glob), glob

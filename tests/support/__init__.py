@@ -1,0 +1,6 @@
+"""What the tests share; see docs/testing.md."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+TOYS = ROOT / "tests/support/plugins"  # the C sources of the toy plug-ins

@@ -1,0 +1,68 @@
+"""Where the tests run commands."""
+
+import os
+import shutil
+import subprocess
+
+from models import toy as toy_model
+from support import forks
+from support.shortcuts import Shortcuts
+
+TIMEOUT_S = 3000
+
+
+class Lab:
+    """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
+
+    def __init__(self, folder, compile_plugin):
+        self.folder = folder
+        self.plugins = folder / "plug ins"
+        self.plugins.mkdir()
+        self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
+        self.environment.pop("PQBATCH_COMMAND", None)
+        self.target = ""  # the architecture that `add` builds for, if not this machine's
+        self.shortcuts = Shortcuts()
+        self._compile = compile_plugin
+
+    def add(self, source, *flags, name=None):
+        """From then on, its commands see no built-in plug-in."""
+        self.shortcuts.no_built_ins = True
+        plugin = self.plugins / self.target / f"{name or source}.so"
+        plugin.parent.mkdir(exist_ok=True)
+        shutil.copy(self._compile(source, flags, self.target), plugin)
+        return plugin
+
+    def add_toy(self, *flaws):
+        (self.plugins / "toy.toml").write_text(toy_model.PRIMITIVES_TOML)
+        self.add("toy_kem")
+        for flaw in flaws:
+            self.add("toy_kem", f"-DONLY={flaw}", name=flaw)
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen(
+            [*self.shortcuts.command(), *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        )
+
+    def __call__(self, *arguments, status=0, **options):
+        if not options and forks.can_serve(self.environment):
+            words = list(map(str, arguments))
+            done = forks.run(words, self.folder, self.environment, self.shortcuts, TIMEOUT_S)
+        else:
+            with self.start(*arguments, **options) as process:
+                texts = process.communicate(timeout=TIMEOUT_S)
+            done = subprocess.CompletedProcess(arguments, process.returncode, *texts)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, f"{done.stdout}{done.stderr}"
+        return done
+
+    def refuses(self, *arguments, **options):
+        """Return the one line with which bad input is refused."""
+        done = self(*arguments, status=2, **options)
+        assert done.stdout == ""
+        (line,) = done.stderr.splitlines()
+        assert line.startswith("error: ")
+        return line
