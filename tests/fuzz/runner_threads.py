@@ -16,7 +16,8 @@ from pqbatch.base import paths
 RUNNER = "pqbatch-runner"
 _WITH_OTHER_RUNNER = """
 import pathlib, sys
-from pqbatch import cli, paths
+from pqbatch import cli
+from pqbatch.base import paths
 paths.NATIVE = pathlib.Path(sys.argv.pop(1))
 cli.main()
 """

@@ -50,7 +50,8 @@ def user_folder(native, monkeypatch, tmp_path):
 def pqbatch(user_folder):
     def run(*arguments):
         patch = f"paths.built_in_plugins = lambda target='': Path('{paths.built_in_plugins()}')"
-        program = f"from pathlib import Path; from pqbatch import cli, paths; {patch}; cli.main()"
+        imports = "from pathlib import Path; from pqbatch.base import paths; import pqbatch.cli"
+        program = f"{imports}; {patch}; pqbatch.cli.main()"
         return subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
 
     return run
