@@ -11,6 +11,7 @@ from pqbatch.measure import budget, run
 from pqbatch.measure.request import Request
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
+from pqbatch.report import rendering
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def measure(lab, monkeypatch):
     """Return a function that makes a run, and gives its files as any script would read them."""
     monkeypatch.setenv("PQBATCH_PLUGINS", str(lab.plugins))
     monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
-    monkeypatch.setattr(run, "render", lambda *_: "a page")
+    monkeypatch.setattr(rendering, "render", lambda *_: "a page")
     # A fixed effort, since one that followed a budget would follow the machine's load.
     monkeypatch.setattr(budget, "ROUNDS", (6,))
     monkeypatch.setattr(budget, "PER_CALL_ROUNDS", (40,))
@@ -27,7 +28,8 @@ def measure(lab, monkeypatch):
     def measured(*patterns, out="out", resume=False, **axes):
         request = Request(patterns, **{"batches": (1,), "budget_s": 600, **axes})
         folder = lab.folder / out
-        run.run(request, Catalog.discover(Launch()), folder, seed=1, resume=resume)
+        catalog = Catalog.discover(Launch())
+        run.run(request, catalog, folder, seed=1, resume=resume, conclude=rendering.with_report)
         return SimpleNamespace(
             folder=folder,
             summary=pd.read_csv(folder / "summary.csv"),

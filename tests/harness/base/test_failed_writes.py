@@ -23,6 +23,7 @@ from pqbatch.measure import budget, run
 from pqbatch.measure.request import Request
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
+from pqbatch.report import rendering
 from pqbatch.tuning.tune import tune
 from pqbatch.wrap.starter import write_starter
 from support import quick_runs
@@ -64,7 +65,7 @@ def names(folder):
 
 @pytest.fixture
 def runs(tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "render", lambda *_: "a page" * 5000)
+    monkeypatch.setattr(rendering, "render", lambda *_: "a page" * 5000)
     return [store(tmp_path / name) for name in "ab"]
 
 
