@@ -11,19 +11,15 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("support")
 
-from support import ROOT, TOYS, forks
+from support import ROOT, TOYS, forks, shortcuts
 from support.builds import BUILD, build, discover, require_arm
 from support.lab import Lab
-from support.shortcuts import leave_no_time_for_checking
 
 # Started in the background, pytest ignores Ctrl-C, and the commands that it runs would too.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Or each command would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-
-# What a test finds must not depend on the clock. `make check-bench` has the default check.
-leave_no_time_for_checking()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -44,6 +40,7 @@ def _usual_names_of_compilers(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def new_lab(tmp_path_factory):
+    """Return a function that makes a lab with the shortcuts that are its arguments."""
     forks.start()
 
     @functools.cache
@@ -54,12 +51,14 @@ def new_lab(tmp_path_factory):
         subprocess.run([*command, TOYS / f"{source}.c", "-o", output], check=True)
         return output
 
-    return lambda: Lab(tmp_path_factory.mktemp("lab"), compile_plugin)
+    return lambda *names: Lab(tmp_path_factory.mktemp("lab"), compile_plugin, names)
 
 
 @pytest.fixture
-def lab(new_lab):
-    return new_lab()
+def lab(new_lab, request):
+    """A lab with the shortcuts that the marks of the test and of its module name."""
+    nearest_first = list(request.node.iter_markers("shortcuts"))
+    return new_lab(*shortcuts.named_by(reversed(nearest_first)))
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,8 @@ from support import ROOT
 from support.builds import discover, require_arm
 from support.marks import full
 
+pytestmark = pytest.mark.shortcuts("least_check")
+
 TARGET = ["--target", "aarch64"]
 # What each processor has, of all that the built-in plug-ins ask for.
 ARMV8_0 = {"asimd", "aes", "pmull", "sha1", "sha2", "crc32"}
@@ -133,6 +135,7 @@ def test_all_of_acvp(catalog_on, lab, vectors, name, file):
         assert ["ok", str(each), str(cases), "cases", "passed"] in map(str.split, lines)
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_code_for_the_other_architecture_is_skipped_and_not_refused(lab):
     feature = "avx2" if platform.machine() == "aarch64" else "asimd"
     lab.add("toy_loop", f'-DFEATURES="{feature}"')
@@ -145,6 +148,7 @@ def test_this_machines_own_architecture_is_simply_native(lab):
     )
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @cross_only
 def test_a_users_plugin_is_found_for_its_target_alone_and_its_failure_names_that(lab):
     lab.target = require_arm().target

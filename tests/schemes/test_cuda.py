@@ -21,6 +21,9 @@ from pqbatch.plugins.runner import Launch
 from support import ROOT
 from support.builds import build_shim, cached, discover
 from support.marks import full
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check")
 
 KERNELS = ROOT / "schemes/slhdsa/cuda"
 BARRIERS = [
@@ -183,6 +186,7 @@ def test_long_messages_split_a_chunk_and_bad_lengths_fail_only_their_item(shim, 
     assert [result.status for result in results] == [OK] * 4 + [ERROR, REJECTED]
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_the_shim_yields_no_time(shim_lab):
     shim_lab("run", "sha256-block/cuda-shim", "--batch", 1, "--out", "run")
     rows = pd.read_csv(shim_lab.folder / "run/summary.csv")
@@ -260,6 +264,7 @@ def test_the_real_plugin_has_the_operations_of_the_cpu_code(catalog, real_plugin
         assert each.operations == cpu.operations
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_no_card_is_a_skip_with_the_reason(no_card):
     no_card("run", "slh-dsa-sha2-128f/cuda", "--op", "sign", "--batch", 4, "--out", "run")
     rows = pd.read_csv(no_card.folder / "run/summary.csv")

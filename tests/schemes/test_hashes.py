@@ -10,6 +10,9 @@ import pytest
 
 from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.randomness import NistGenerator
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check")
 
 STEPS = 256
 PRIMES = [p for p in range(2, 410) if all(p % d for d in range(2, p))]
@@ -128,6 +131,7 @@ def test_check_passes(lab):
     assert " 0 failed" in lab("check", *MODELS).stdout
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_a_table_gives_one_permutation_and_the_csv_an_item(lab):
     options = ("--batch", "1", "--budget", "1s", "--out", "out")
     said = lab("run", "keccak-f1600/portable", *options).stdout

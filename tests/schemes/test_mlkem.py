@@ -98,6 +98,7 @@ def first_item(size, wanted):
     return item(size, next(n for n in itertools.count() if wanted(long_entries(size, n))))
 
 
+@pytest.mark.shortcuts("least_check")
 def test_check_passes_everything_that_runs_here(lab):
     assert " 0 failed" in lab("check", "ml-kem-*").stdout
 

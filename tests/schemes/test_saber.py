@@ -41,6 +41,7 @@ def call(configuration, catalog):
         yield run
 
 
+@pytest.mark.shortcuts("least_check")
 def test_check_passes_everything_that_runs_here(lab):
     assert " 0 failed" in lab("check", "*saber", "saber-gost").stdout
 

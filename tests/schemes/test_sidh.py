@@ -13,6 +13,7 @@ from pqbatch.check.kat.records import Record, official_requests, respond
 from pqbatch.plugins.execution import OK, REJECTED, Executor
 from pqbatch.plugins.randomness import NistGenerator
 from support.marks import full
+from support.shortcuts import SHORT_TIMING
 
 BACKENDS = ["portable", "mulx", "ifma-x8", "emulated"]
 SECRET_KEY_BYTES = {"p434": 374, "p503": 434, "p610": 524, "p751": 644}
@@ -250,6 +251,7 @@ def test_threads_and_unbatched_inversions_change_no_byte(call):
     assert call("yoo-p434", "verify", [item | plain.outputs], **knobs)[0].status == OK
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_list_and_the_report_say_that_it_is_a_workload_only(lab):
     assert "sike-p434, yoo-p434: a workload only" in lab("list", "sike-p434", "yoo-p434").stdout
     assert "workload" not in lab("list", "fp2inv-p751").stdout
@@ -263,6 +265,7 @@ def test_list_and_the_report_say_that_it_is_a_workload_only(lab):
     assert set(summary["baseline"]) == {label}
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_a_baseline_setting_must_be_one_that_exists(lab):
     assert "batch_inversions" in lab.refuses("run", "sike-p434", "--baseline", "batch_inversion=0")
     assert "from 0 to 1" in lab.refuses("run", "sike-p434", "--baseline", "batch_inversions=2")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from models.sidh import PRIMES
 from pqbatch.plugins.execution import OK, Executor
+from support.shortcuts import SHORT_TIMING
 
 SHAPED = ["p434", "p503", "p610", "p751", "p251", "p383", "p505"]
 FIELDS = [(prime, backend) for backend in ("portable", "gmp") for prime in PRIMES]
@@ -143,6 +144,7 @@ def test_the_counts_are_the_formulas_that_the_counting_field_confirms(catalog):
             assert [counts.get(name, 0) for name in order] == list(expected), method
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_a_run_prices_the_counts_by_operations_timed_with_the_same_knobs(lab):
     axes = ["--batch", 10, "--knob", "inversion=fermat", "--budget", "2s", "--out", "run"]
     text = lab("run", "fp2inv-p256/pb_inv-portable", *axes).stdout
@@ -164,6 +166,7 @@ def test_a_run_prices_the_counts_by_operations_timed_with_the_same_knobs(lab):
     assert found == pytest.approx(measured / expected)
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_quadratic_names_its_limit_and_the_others_go_on(lab):
     text = lab("run", "fp2inv-p64/*-portable", "--batch", 1025, "--budget", "2s", "--out", "run")
     assert "it takes batches of at most 1024" in text.stdout

@@ -12,6 +12,9 @@ from pqbatch.check.kat import records
 from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.randomness import NistGenerator
 from support.marks import full
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check")
 
 # n, d, h', a and k of FIPS 205, table 2.
 SETS = {
@@ -210,6 +213,7 @@ def test_the_floors_follow_from_the_parameters(catalog, suite):
             assert floor.get("sha512-block", 0) == h_blocks * (family == "sha2" and n > 16)
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_a_run_gives_each_floor_from_the_blocks_timed_beside_it(lab):
     axes = ["--op", "keygen", "--batch", "2", "--budget", "3s", "--out", "out"]
     assert "How near the floor?" in lab("run", "slh-dsa-sha2-192f/portable", *axes).stdout

@@ -10,6 +10,8 @@ import tempfile
 from multiprocessing import forkserver
 from pathlib import Path
 
+from support import shortcuts
+
 _PRELOADED = [
     *("pqbatch.cli", "pqbatch.measure.run", "pqbatch.fleet.sweep"),
     "typer._adapters",  # brings in pydantic, as Typer does on its first option
@@ -38,10 +40,10 @@ def can_serve(environment):
     return all(f"{name}=".startswith(_READ_LATER) for name, _ in changed)
 
 
-def run(arguments, folder, environment, shortcuts, timeout_s):
+def run(arguments, folder, environment, shortcut_names, timeout_s):
     with tempfile.TemporaryDirectory() as scratch:
         out, err = Path(scratch, "out"), Path(scratch, "err")
-        job = arguments, folder, environment, shortcuts, out, err
+        job = arguments, folder, environment, shortcut_names, out, err
         process = _FORKS.Process(target=_main, args=job)
         process.start()
         try:
@@ -53,7 +55,7 @@ def run(arguments, folder, environment, shortcuts, timeout_s):
     return subprocess.CompletedProcess(arguments, process.exitcode, *texts)
 
 
-def _main(arguments, folder, environment, shortcuts, out, err):
+def _main(arguments, folder, environment, shortcut_names, out, err):
     gc.freeze()  # or the first collection would copy every page
     sys.dont_write_bytecode = False  # as for the other commands; see conftest.py
     for stream, path in ((sys.stdout, out), (sys.stderr, err)):
@@ -62,4 +64,4 @@ def _main(arguments, folder, environment, shortcuts, out, err):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    shortcuts.run(arguments)
+    shortcuts.run(shortcut_names, arguments)

@@ -5,28 +5,29 @@ import shutil
 import subprocess
 
 from models import toy as toy_model
-from support import forks
-from support.shortcuts import Shortcuts
+from support import forks, shortcuts
 
 TIMEOUT_S = 3000
 
 
 class Lab:
-    """A working folder and a plug-in folder, with pqbatch run in them as a user would."""
+    """A working folder and a plug-in folder, with pqbatch run in them as a user would.
 
-    def __init__(self, folder, compile_plugin):
+    Its commands are the real ones, but for the shortcuts that it is given by name.
+    """
+
+    def __init__(self, folder, compile_plugin, shortcut_names):
         self.folder = folder
         self.plugins = folder / "plug ins"
         self.plugins.mkdir()
         self.environment = {**os.environ, "PQBATCH_PLUGINS": str(self.plugins)}
         self.environment.pop("PQBATCH_COMMAND", None)
         self.target = ""  # the architecture that `add` builds for, if not this machine's
-        self.shortcuts = Shortcuts()
+        self.shortcuts = shortcuts.known(shortcut_names)
+        self.may_fork = True  # or else each command starts a new Python, which takes longer
         self._compile = compile_plugin
 
     def add(self, source, *flags, name=None):
-        """From then on, its commands see no built-in plug-in."""
-        self.shortcuts.no_built_ins = True
         plugin = self.plugins / self.target / f"{name or source}.so"
         plugin.parent.mkdir(exist_ok=True)
         shutil.copy(self._compile(source, flags, self.target), plugin)
@@ -40,7 +41,7 @@ class Lab:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [*self.shortcuts.command(), *map(str, arguments)],
+            [*shortcuts.command(self.shortcuts), *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             text=True,
@@ -48,7 +49,7 @@ class Lab:
         )
 
     def __call__(self, *arguments, status=0, **options):
-        if not options and forks.can_serve(self.environment):
+        if self.may_fork and not options and forks.can_serve(self.environment):
             words = list(map(str, arguments))
             done = forks.run(words, self.folder, self.environment, self.shortcuts, TIMEOUT_S)
         else:

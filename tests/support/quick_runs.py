@@ -6,20 +6,20 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from pqbatch.base import paths
 from pqbatch.measure import budget, run
 from pqbatch.measure.request import Request
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
 from pqbatch.report import rendering
+from support.shortcuts import take_here
 
 
 @pytest.fixture
 def measure(lab, monkeypatch):
     """Return a function that makes a run, and gives its files as any script would read them."""
     monkeypatch.setenv("PQBATCH_PLUGINS", str(lab.plugins))
-    monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
     monkeypatch.setattr(rendering, "render", lambda *_: "a page")
+    take_here(monkeypatch, "least_check", "no_built_ins")
     # A fixed effort, since one that followed a budget would follow the machine's load.
     monkeypatch.setattr(budget, "ROUNDS", (6,))
     monkeypatch.setattr(budget, "PER_CALL_ROUNDS", (40,))

@@ -2,10 +2,10 @@
 
 import pytest
 
-from pqbatch.base import paths
 from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.install import wrap
+from support.shortcuts import take_here
 
 CORE = """#pragma once
 #include <stdint.h>
@@ -63,9 +63,9 @@ def loose(lab, code, header=None, name="mine"):
 
 @pytest.fixture
 def add(lab, monkeypatch):
-    """Wrap in this process and with no built-in plug-in, which is several times quicker."""
+    """Wrap in this process and with two shortcuts, which is several times quicker."""
     monkeypatch.setenv("PQBATCH_PLUGINS", str(lab.plugins))
-    monkeypatch.setattr(paths, "built_in_plugins", lambda _="": lab.folder / "none")
+    take_here(monkeypatch, "least_check", "no_built_ins")
     return lambda folder, name="", flags=(), **recipe: wrap(
         folder, Launch(), name, flags, Hints(**recipe)
     )

@@ -114,6 +114,7 @@ def test_a_run_that_could_write_nothing_does_not_offer_to_resume(lab, measure):
         measure("toy/plain")
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @pytest.mark.usefixtures("measure")
 def test_tune_keeps_its_sweep_when_the_settings_cannot_be_saved(lab):
     lab.add_toy()
@@ -127,6 +128,7 @@ def test_tune_keeps_its_sweep_when_the_settings_cannot_be_saved(lab):
     assert (lab.folder / "out/samples.csv").read_bytes() == samples
 
 
+@pytest.mark.shortcuts("few_inputs", "least_check", "no_built_ins")
 def test_the_gate_shows_a_verdict_that_it_cannot_write_and_keeps_others_out(lab):
     lab.add("toy_loop")
     command = ["regress", lab.plugins, lab.plugins, "--budget", "1us", "--out", "out"]

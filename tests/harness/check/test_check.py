@@ -5,6 +5,10 @@ import shlex
 
 import pytest
 
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check", "no_built_ins")
+
 FLAWS = {
     "swapped_lanes": [
         "encaps disagrees with the reference toy/plain at batch size 3",
@@ -115,6 +119,7 @@ def test_descriptors_of_older_and_newer_headers_are_read(lab):
     assert "1 ok" in lab("check", "toypair").stdout
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_a_broken_plugin_fails_only_the_commands_that_name_it(lab):
     lab.add_toy()
     lab.add("toy_abi", "-DCRASH_ON_LOAD", name="toy+crashing")

@@ -9,6 +9,9 @@ import pytest
 
 from pqbatch.plugins.machine import usable_cores
 from support import ROOT, TOYS
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check", "no_built_ins")
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -87,6 +90,7 @@ def test_the_mutants_of_the_benchmark_still_apply():
         assert (ROOT / each["file"]).read_text().count(each["old"]) == 1, each["name"]
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING)
 @pytest.mark.parametrize(
     ("subject", "operation", "batch", "threads"),
     [
@@ -107,6 +111,7 @@ def test_what_is_timed_gets_spoiled_items(lab, subject, operation, batch, thread
     lab(*shlex.split(re.search(r"To reproduce: pqbatch (.*)", done.stderr)[1]), status=1)
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING)
 @pytest.mark.parametrize("pattern", ["sealed", "sealed/plain", "sealed/rejection*"])
 def test_with_no_reference_neither_of_two_that_disagree_gets_a_time(lab, pattern):
     plant(lab, "sealed", "plain", "rejection_skips_the_tail")
@@ -129,6 +134,7 @@ def test_a_rival_that_is_wrong_by_itself_costs_nobody_else(lab):
     assert "1 ok, 2 failed" in lab("check", status=1).stdout
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_code_without_an_input_check_is_timed_and_marked(lab):
     plant(lab, "sealed", "plain", "no_key_check", data=NAMED)
     done = lab("run", "sealed", "--op", "keygen,encaps", *RUN)
@@ -140,6 +146,7 @@ def test_code_without_an_input_check_is_timed_and_marked(lab):
         assert row.omitted_checks == ("range" if lacks and row.operation == "encaps" else "")
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_runs_that_differ_in_their_input_checks_say_so(lab):
     for bug in ("sound", "no_key_check"):
         plant(lab, "sealed")
@@ -150,6 +157,7 @@ def test_runs_that_differ_in_their_input_checks_say_so(lab):
     assert "leaves out the standard's range" in lab("export", "pqm4", "no_key_check").stderr
 
 
+@pytest.mark.shortcuts("few_inputs")
 def test_the_gate_calls_a_lost_input_check_wrong(lab):
     for side, bug in (("with", "sound"), ("without", "no_key_check")):
         (lab.folder / side).mkdir()
@@ -182,6 +190,7 @@ def test_a_crafted_case_that_makes_no_sense_is_refused(lab, old, new, phrase):
     assert phrase in lab("check", "sealed", status=2).stderr
 
 
+@pytest.mark.shortcuts(without="no_built_ins")
 def test_a_user_may_name_the_reference_of_a_scheme_that_is_built_in_as_data(lab):
     text = 'format_version = 1\nprimitives."ml-dsa-44" = { kind = "signature", reference = "a" }'
     (lab.plugins / "mine.toml").write_text(text)

@@ -42,7 +42,6 @@ REFUSALS = {
 @pytest.mark.parametrize("command", REFUSALS)
 def test_bad_usage(lab, command):
     lab.add_toy()
-    lab.shortcuts.no_built_ins = False
     assert REFUSALS[command] in lab.refuses(*command.split())
     assert list(lab.folder.iterdir()) == [lab.plugins]
 

@@ -15,6 +15,7 @@ from pqbatch.measure.request import Request, Shard
 from pqbatch.report import advice, quartiles
 from pqbatch.results.reading import by_machine, load_run
 from support.seeded_runs import COSTS, SINGLE, WIDE, environment, store
+from support.shortcuts import SHORT_TIMING
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 200])
@@ -33,6 +34,7 @@ def test_every_case_has_its_row_in_one_shard_beside_all_it_is_compared_with(cata
     assert max(sizes) - min(sizes) <= max(map(len, whole.groups.values()))
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 def test_shards_merge_into_the_whole_sweep(lab):
     lab.add_toy()
     command = ("run", "toy", "--op", "keygen,decaps", "--batch", "4", "--budget", "0.5s")

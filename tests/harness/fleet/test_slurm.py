@@ -12,6 +12,8 @@ import pytest
 
 from support import ROOT
 
+pytestmark = pytest.mark.shortcuts("blank_pictures", "no_built_ins")
+
 SWEEP = ("run", "toy", "--batch", "1,4", "--budget", "1s", "--on", "slurm")
 TWO_GROUPS = (*SWEEP, "--op", "keygen,decaps")
 ISOLATED = ["unshare", "--net", "--uts"]
@@ -32,8 +34,7 @@ def cluster():
 
 
 @pytest.fixture
-def lab(new_lab, cluster):
-    lab = new_lab()
+def lab(lab, cluster):
     lab.add_toy()
     lab.environment |= cluster
     return lab

@@ -16,6 +16,7 @@ from pqbatch.formats.exporting import pqm4
 from pqbatch.formats.importing.source import Source
 from pqbatch.formats.importing.store import read_source
 from pqbatch.results.reading import load_run
+from support.shortcuts import SHORT_TIMING
 
 COMPARE = Path("/usr/share/benchmark/compare.py")  # Debian's libbenchmark-tools
 ENCAPS = "toy/wide/encaps/batch:4/manual_time"
@@ -23,7 +24,7 @@ ENCAPS = "toy/wide/encaps/batch:4/manual_time"
 
 @pytest.fixture(scope="module")
 def lab(new_lab):
-    lab = new_lab()
+    lab = new_lab(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
     lab.add_toy("swapped_lanes")
     lab.add("toy_others")
     options = ["--op", "keygen,encaps,sign", "--batch", "1,4", "--budget", "1s", "--out", "run"]

@@ -66,6 +66,7 @@ def test_the_plugins_give_the_checksums_that_are_exported(catalog, name, digest)
     assert made == getattr(folder.primitive, digest)
 
 
+@pytest.mark.shortcuts("least_check")
 @pytest.mark.parametrize("name", slow_unless(FOLDERS, QUICK))
 def test_wrap_loads_a_folder_back_and_it_gives_the_checksum(lab, catalog, name):
     folder = FOLDERS[name]

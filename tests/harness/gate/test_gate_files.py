@@ -37,6 +37,7 @@ def test_it_is_refused_before_the_sides_are_looked_at(lab):
     assert (lab.folder / "junit.xml").is_symlink()
 
 
+@pytest.mark.shortcuts("few_inputs", "least_check", "no_built_ins")
 @pytest.mark.parametrize("budget", ["1us", "60s"], ids=["nothing measured", "measured"])
 def test_an_earlier_answer_gives_way(lab, budget):
     lab.add("toy_loop", '-DNAME="steady"', "-DTURNS=100")

@@ -15,6 +15,8 @@ from support.builds import require_arm
 from support.pqclean_toy import API, KEM, META, MIX, RANDOMBYTES
 from support.repositories import BUILD, Project, git, verdicts
 
+pytestmark = pytest.mark.shortcuts("few_inputs", "least_check")
+
 COUNT = ["--metric", "instructions"]
 # No noise reaches this, so the clock decides nothing.
 LENIENT = ["--threshold", "100000%"]
@@ -193,6 +195,7 @@ def test_submodules_untracked_files_and_a_base_older_than_the_file(project):
     assert project.regress("HEAD", *COUNT, status=3)["tuned"]["head_per_item"] == 4003
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @counted
 def test_each_side_runs_its_own_copy_of_a_library_with_one_soname(lab):
     for name, turns in (("old", 1000), ("new", 2000)):
@@ -205,6 +208,7 @@ def test_each_side_runs_its_own_copy_of_a_library_with_one_soname(lab):
     assert "+99.85%" in lab("regress", "old", "new", *COUNT, status=3).stdout
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @pytest.mark.parametrize("flaw", ["swapped_lanes", "late_crash"])
 def test_a_fault_fails_head_but_not_its_repair(lab, flaw):
     lab.add_toy()
@@ -230,6 +234,7 @@ def test_a_fault_fails_head_but_not_its_repair(lab, flaw):
     assert "in BASE, toy/mine" in lab("regress", "flawed", "sound", *options).stdout
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_what_cannot_run_here_never_passes_silently(lab):
     for name, flags in (("here", []), ("elsewhere", ['-DFEATURES="sve2 avx512f"'])):
         (lab.folder / name).mkdir()

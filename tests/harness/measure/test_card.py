@@ -15,7 +15,10 @@ from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
 from pqbatch.results.reading import load_run
 from support.builds import build_shim, discover
+from support.shortcuts import SHORT_TIMING
 from support.stand_in import card
+
+pytestmark = pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 
 CARD = "slh-dsa-sha2-128f/cuda"
 
@@ -31,7 +34,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def on_card(lab, built):
     shutil.copytree(built, lab.plugins, dirs_exist_ok=True)
-    lab.shortcuts.no_built_ins, lab.log = True, lab.folder / "card.log"
+    lab.log = lab.folder / "card.log"
     lab.environment |= card.environment(built, lab.log, start_s=0, pace=0)
     return lab
 
@@ -95,9 +98,9 @@ def test_the_report_says_from_which_batch_the_card_wins(on_card):
             assert re.search(rf"cuda level=0 {job} +{answer} +\d+ .* portable {job}, batch", table)
 
 
+@pytest.mark.shortcuts(without="least_check")
 def test_a_card_in_exclusive_mode_is_checked_and_timed(on_card):
     on_card.environment["STAND_IN_ALONE"] = str(on_card.folder / "lock")
-    on_card.shortcuts.least_check = False
     on_card("run", CARD, "--op=verify", "--batch=1", "--knob=level=auto", "--out=run")
     assert set(load_run(on_card.folder / "run").summary["status"]) == {"ok"}
 

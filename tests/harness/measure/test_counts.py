@@ -17,6 +17,8 @@ from pqbatch.plugins.runner import Launch, Tool
 from support.builds import require_arm
 from support.marks import full
 
+pytestmark = pytest.mark.shortcuts("few_inputs", "fewest_rounds", "least_check", "blank_pictures")
+
 COUNT = ["--metric", "instructions"]
 # As the static builds of Debian 13 answer.
 NO_PLUGINS = """case $* in *-plugin*) echo "qemu: unknown option 'plugin'" >&2; exit 1 ;; esac"""
@@ -103,6 +105,7 @@ def summary(lab, folder="out"):
     return pd.read_csv(lab.folder / folder / "summary.csv").set_index(["implementation", "batch"])
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_the_count_is_that_of_run_alone_to_the_instruction(lab, counting):
     add_loops(lab)
     lab("run", "toyloop", "--batch", "1,4", "--baseline", "long", *counting, "--out", "out")
@@ -120,6 +123,7 @@ def test_the_count_is_that_of_run_alone_to_the_instruction(lab, counting):
     assert set(samples["instructions"]) == {instructions(1000), instructions(50000)}
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_hardware_counters_are_used_or_else_it_says_what_to_install(lab, catalog):
     lab.add("toy_loop")
     lab.environment["PATH"] = ""
@@ -133,6 +137,7 @@ def test_hardware_counters_are_used_or_else_it_says_what_to_install(lab, catalog
         assert "apt-get install valgrind" in lab.refuses(*command)
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @pytest.mark.skipif(platform.machine() == "aarch64", reason="the runner counts under any emulator")
 def test_an_emulator_that_cannot_count_is_refused(lab):
     lab.add("toy_loop")
@@ -167,6 +172,7 @@ def test_the_block_counter_agrees_with_the_plugin_on_every_call(lab, arm, cpu):
     assert "the runner's block counter" in said
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_counts_under_another_release_of_qemu_are_kept_apart(lab, arm):
     lab.add("toy_loop")
     command = ["run", "toyloop", "--batch", "1", *arm, "--out", "out"]
@@ -178,6 +184,7 @@ def test_counts_under_another_release_of_qemu_are_kept_apart(lab, arm):
     assert "in qemu 8.2" in lab.refuses(*command, "--resume")
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_wrong_code_gets_no_count_even_if_it_passed_the_check(lab, exact):
     lab.add("toy_loop")
     lab.add("toy_loop", '-DNAME="wrong"', "-DWRONG_AT_BATCH=6", name="wrong")
@@ -192,6 +199,7 @@ def test_wrong_code_gets_no_count_even_if_it_passed_the_check(lab, exact):
     assert list(loop["status"] == "ok") == list(loop["threads"] == 1)
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_reports_show_counts_and_never_a_time(lab, exact):
     add_loops(lab)
     shown = [lab("run", "toyloop", "--batch", "1,4", *exact, "--out", "out").stdout]

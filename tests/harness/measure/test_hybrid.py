@@ -107,6 +107,7 @@ def counts(run):
     return set(kept[["cycles", "instructions"]].fillna(-1).to_numpy().flat)
 
 
+@pytest.mark.shortcuts("blank_pictures")
 def test_each_kind_is_counted_whole_and_kept_apart_from_the_other(hybrid, lab, measure):
     little, big = hybrid()
     fast = measure("toy/plain", out="fast", **KEYGEN)

@@ -15,6 +15,8 @@ from pqbatch.report.rendering import render
 from pqbatch.results.reading import load_run
 from support import quick_runs
 
+pytestmark = pytest.mark.shortcuts("few_inputs", "least_check", "no_built_ins")
+
 measure = quick_runs.measure
 MAP = {"operations": ("map",)}
 US = 1000
@@ -168,6 +170,7 @@ def test_the_gate_catches_a_slowdown_in_a_minority_of_calls(lab, simulate, flags
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
 @pytest.mark.usefixtures("simulate")
 class TestCounts:
+    @pytest.mark.shortcuts("fewest_rounds", "blank_pictures")
     def test_seeds_agree_within_their_intervals(self, lab):
         found = []
         for seed in (1, 2):

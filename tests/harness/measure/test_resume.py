@@ -10,6 +10,9 @@ import pandas as pd
 import pytest
 
 from support.marks import full
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 
 COMMAND = ("run", "toy", "--op", "keygen,encaps,decaps", "--batch", "1,4", "--budget", "3s")
 

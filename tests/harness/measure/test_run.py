@@ -16,7 +16,9 @@ from pqbatch.measure.request import Request
 from pqbatch.measure.run import run
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
-from support.shortcuts import Shortcuts
+from support.shortcuts import SHORT_TIMING, take_here
+
+pytestmark = pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 
 CONTRACT = """primitive implementation operation batch threads knobs status detail ns_per_item
 ns_per_item_low ns_per_item_high batch_latency_ns items_per_s ticks_per_item cycles_per_item
@@ -39,9 +41,8 @@ def environment(lab):
 
 @pytest.fixture(scope="module")
 def toy_run(new_lab):
-    lab = new_lab()
+    lab = new_lab("fewest_rounds", "least_check", "no_built_ins")
     lab.add_toy()
-    lab.shortcuts = Shortcuts(blank_pictures=False, few_inputs=False)
     lab.done = lab("run", "toy/wide", "--op", "decaps,encaps-samekey", "--batch", "3,8", *QUICK)
     return lab
 
@@ -127,9 +128,9 @@ def test_a_plugins_text_stays_text_in_the_page(toy_run):
     assert not re.search(r"<script|<b>|(src|href)=\"(?!data:|#)", page)
 
 
+@pytest.mark.shortcuts(without="no_built_ins")
 def test_a_terminal_gets_a_progress_bar(lab):
     lab.add_toy()
-    lab.shortcuts.no_built_ins = False
     lab.environment["TERM"] = "xterm"
     screen, terminal = pty.openpty()
     with lab.start("check", "toy/plain", "saber/portable", stderr=terminal) as process:
@@ -178,6 +179,7 @@ def test_a_broken_plugin_costs_all_its_own_rows_and_no_others(lab, flaw, phrase)
 def test_a_reference_that_is_rarely_wrong_gets_the_blame_and_not_its_rivals(
     lab, monkeypatch, capsys
 ):
+    take_here(monkeypatch, "least_check")
     # On a busy machine it would make too few items to reach its wrong one.
     monkeypatch.setattr("pqbatch.measure.dealing.DEAL_S", 1e6)
     monkeypatch.setattr("pqbatch.measure.dealing.USUAL_DEAL_S", 1e6)
@@ -230,6 +232,7 @@ def test_a_skipped_row_has_its_reason_and_is_no_formula(lab):
     assert (row["status"], row["detail"]) == ("skipped", "'=no <i>card</i> & no driver")
 
 
+@pytest.mark.shortcuts(without="no_built_ins")
 def test_a_case_beyond_the_budget_is_skipped_with_the_budget_it_needs(lab):
     lab("run", "firesaber/portable", "--op", "keygen", "--batch", "1,100000", *QUICK)
     small, large = summary(lab).itertuples()

@@ -17,6 +17,7 @@ from pqbatch.papers import privacy
 from pqbatch.papers.contribution import write_archive
 from pqbatch.papers.stored import Reproduction
 from support import ROOT
+from support.shortcuts import SHORT_TIMING
 
 PAPER = """format_version = 1
 citation = "A toy paper, https://example.org/toy/paper.pdf"
@@ -32,7 +33,7 @@ claims = [
 
 @pytest.fixture(scope="module")
 def maker(new_lab):
-    lab = new_lab()
+    lab = new_lab(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
     lab.add_toy()
     (lab.folder / "mine.toml").write_text(PAPER)
     lab.said = lab("reproduce", lab.folder / "mine.toml", "--out", "out").stderr
@@ -84,8 +85,8 @@ def test_the_last_lines_name_an_archive_that_gives_the_folders_verdicts(maker):
     pd.testing.assert_frame_equal(rows, stored)
 
 
+@pytest.mark.shortcuts("blank_pictures", "no_built_ins")
 def test_every_command_takes_it(maker, lab):
-    lab.shortcuts.no_built_ins = True
     name = maker.archive.name.removesuffix(".tar.gz")
     done = lab("reproduce", maker.folder / "mine.toml", "--with", maker.archive, "--out", "out")
     filled = pd.read_csv(lab.folder / "out/verdicts.csv").iloc[0]

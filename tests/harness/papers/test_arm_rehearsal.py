@@ -17,11 +17,11 @@ from support.stand_in.arm_times import NTT, TICK_NS, misjudged
 
 SLOWDOWN = 50
 WITH_SHORTCUTS = """
-import pathlib, sys, matplotlib.figure
+import pathlib, sys
 from support.stand_in.arm import ArmMachine
 ArmMachine(pathlib.Path(sys.argv[1])).enter()
-from support.shortcuts import Shortcuts
-Shortcuts().run(sys.argv[2:])
+from support.shortcuts import SHORT_TIMING, run
+run([*SHORT_TIMING, "least_check", "blank_pictures"], sys.argv[2:])
 """
 
 

@@ -8,6 +8,9 @@ import pytest
 
 from support.made_up_runs import make_run
 from support.marks import full
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 
 PAPER = """format_version = 1
 citation = "A <i>toy</i> paper"
@@ -44,8 +47,8 @@ def lab(lab):
     return lab
 
 
+@pytest.mark.shortcuts(without="blank_pictures")
 def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
-    lab.shortcuts.blank_pictures = False
     done = lab(*COMMAND, "--out", "out")
     out = lab.folder / "out"
     verdicts = pd.read_csv(out / "verdicts.csv")

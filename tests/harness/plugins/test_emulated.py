@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+@pytest.mark.shortcuts("least_check")
 def test_a_run_on_nehalem_checks_portable_skips_the_wide_code_and_gives_no_times(lab):
     lab(
         "run",
@@ -41,6 +42,7 @@ def test_every_plugin_describes_itself_on_the_oldest_x86_64(lab):
     assert backends - {"cuda", "gmp"} == {"portable"}
 
 
+@pytest.mark.shortcuts("least_check")
 def test_avx2_code_uses_nothing_that_haswell_lacks(lab):
     done = lab("check", "lightsaber", "--batch", "7", "--emulator", "qemu-x86_64 -cpu Haswell")
     assert "5 ok, 0 failed, 1 skipped" in done.stdout

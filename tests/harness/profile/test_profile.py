@@ -11,12 +11,15 @@ from pqbatch.base.datafile import read_toml
 from pqbatch.toolchain.symbols import read_symbols
 from support.builds import require_arm
 
+pytestmark = pytest.mark.shortcuts("least_check")
+
 
 def profile(lab, *arguments, **options):
     done = lab("profile", *arguments, "--format", "csv", **options)
     return pd.read_csv(io.StringIO(done.stdout)).set_index("implementation")
 
 
+@pytest.mark.shortcuts("no_built_ins")
 @pytest.mark.parametrize("architecture", ["", "aarch64"])
 def test_each_implementation_of_a_file_gets_its_own_stack_and_code(lab, architecture):
     lab.target = require_arm().target if architecture else ""
@@ -39,6 +42,7 @@ def test_assembly_that_declares_no_function_and_a_stripped_file_count_whole(lab)
     assert plain.undeclared_bytes < 1000 < 40_000 < stripped.code_bytes([])
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_wrong_code_gets_no_figures(lab):
     lab.add_toy("swapped_lanes")
     assert set(profile(lab, "toy", "--op", "encaps", status=1).index) == {"plain", "wide"}

@@ -78,6 +78,7 @@ def test_rivals_can_be_told_apart_without_colour(catalog, cross_catalog):
             assert len({(look["marker"], look["linestyle"]) for look in looks}) == len(looks)
 
 
+@pytest.mark.shortcuts("blank_pictures")
 def test_report_writes_files_into_a_new_folder_only(lab):
     make_run(lab.folder / "run", [{"p/one op": 10, "p/one op batch=4": 20}])
     lab("report", "run", "--files", "print")

@@ -15,6 +15,7 @@ from pqbatch.report.rendering import render
 from pqbatch.results.reading import load_run
 from support import ROOT
 from support.seeded_runs import environment, store
+from support.shortcuts import SHORT_TIMING
 
 REFERENCE = ROOT / "results/reference/sapphire-rapids"
 HEADER = (
@@ -104,6 +105,7 @@ def test_two_earlier_runs_merge_into_one_of_their_method(tmp_path):
     assert list(merged.summary["ns_per_item"]) == pytest.approx((costs[0] * costs[1]) ** 0.5)
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 def test_an_unfinished_earlier_run_is_shown_and_not_resumed(lab):
     lab.add_toy()
     command = ("run", "toy/plain", "--op", "keygen", "--batch", "1", "--out", "out")

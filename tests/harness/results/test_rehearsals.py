@@ -12,6 +12,8 @@ from pqbatch.results.reading import load_run
 from support import ROOT
 from support.seeded_runs import COSTS, store
 
+pytestmark = pytest.mark.shortcuts("no_built_ins")
+
 MARK = "Rehearsal (planted times)"
 STAND_IN = {"p-1": {"source": "stand-in"}, "q-1": {"source": None}}
 PAPER = """format_version = 1
@@ -26,7 +28,6 @@ REFERENCES = sorted((ROOT / "results/reference").iterdir())
 
 @pytest.fixture
 def lab(lab):
-    lab.shortcuts.no_built_ins = True
     costs = COSTS | {("p", "four", "op", 1, 1, ""): 9000.0}
     store(lab.folder / "planted", costs, rounds=20, plugins=STAND_IN)
     store(lab.folder / "real", costs, rounds=20, plugins={"p-1": {"source": "no stand-in"}})
@@ -35,7 +36,6 @@ def lab(lab):
 
 
 def test_every_table_and_plot_of_a_rehearsal_says_so(lab):
-    lab.shortcuts.blank_pictures = False
     done = lab("reproduce", "mine.toml", "--with", "planted", "--out", "out")
     assert "warning: This is a rehearsal" in done.stdout.partition("Verdicts")[2]
     out = lab.folder / "out"
@@ -46,6 +46,7 @@ def test_every_table_and_plot_of_a_rehearsal_says_so(lab):
     assert [file for file in files if "rehearsal" not in file.read_text().lower()] == []
 
 
+@pytest.mark.shortcuts("few_requests")
 @pytest.mark.parametrize(
     "command",
     [
@@ -69,6 +70,7 @@ def test_python_marks_what_it_makes_of_a_rehearsal(lab):
         assert {MARK in each.title for each in shown} == set(rows["rehearsal"]) == {is_rehearsal}
 
 
+@pytest.mark.shortcuts("blank_pictures")
 def test_a_rehearsal_goes_only_with_rehearsals(lab):
     both = ("--with", "real", "--with", "planted")
     assert "planted is a rehearsal" in lab.refuses("reproduce", "mine.toml", *both)

@@ -15,6 +15,8 @@ from pqbatch.serving.served import served_operations
 from pqbatch.serving.spells import Spells
 from support.made_up_runs import make_run
 
+pytestmark = pytest.mark.shortcuts("few_requests")
+
 US = 1e3
 # Its quantiles, so that the sample adds no error of its own.
 EXPONENTIAL = stats.expon.ppf((np.arange(20_000) + 0.5) / 20_000, scale=10 * US)
@@ -195,6 +197,9 @@ def test_each_message_length_gets_an_answer_of_its_own(lab):
     assert "No number of cores" in long
 
 
+@pytest.mark.shortcuts(
+    "few_inputs", "no_extra_processes", "least_check", "blank_pictures", "no_built_ins"
+)
 def test_single_calls_are_recorded_and_give_a_table_and_a_plot(lab):
     lab.add_toy()
     options = ("--op", "encaps-samekey", "--batch", "1,4", "--per-call", "--budget", "5s")

@@ -11,6 +11,7 @@ import pytest
 
 from pqbatch.errors import InputError
 from pqbatch.tuning import models, sweeps
+from support.shortcuts import SHORT_TIMING
 
 THREADS = [2**k for k in range(3, 12)]
 # Key generation of 65,536 items on an RTX 4090, from the notes of jiahaoxiang2000/sphincs-plus.
@@ -145,6 +146,7 @@ def test_three_decimal_places_are_read_where_the_file_shows_what_they_are(
     assert times_read(tmp_path, separator, cells.split()) == pytest.approx(expected)
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 def test_the_advised_setting_is_saved_by_batch_range_and_used(lab):
     lab.add("toy_kem", "-DWITH_SPINS")
     assert "run `tune`" in lab.refuses("run", "toy/wide", "--tuned")
@@ -171,6 +173,7 @@ def test_the_advised_setting_is_saved_by_batch_range_and_used(lab):
     assert "has nothing for these cases" in lab.refuses("run", "toy/wide", "--tuned")
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
 def test_with_no_knob_it_sweeps_the_threads(lab):
     lab.add_toy()
@@ -179,6 +182,7 @@ def test_with_no_knob_it_sweeps_the_threads(lab):
     assert (lab.plugins / "tuning.json").exists()
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_a_knob_that_changes_the_job_is_not_tuned(lab):
     lab.add("toy_others")
     assert "changes the job" in lab.refuses("tune", "toysig", "--knob", "message_bytes=1,99")

@@ -13,6 +13,9 @@ from pqbatch.wrap.peers import select_peers
 from support import ROOT
 from support.marks import full
 from support.pqclean_toy import API, KEM, META, MIX, RANDOMBYTES
+from support.shortcuts import SHORT_TIMING
+
+pytestmark = pytest.mark.shortcuts("least_check")
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
 
@@ -39,6 +42,7 @@ def described(lab, name):
     return entry
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures", "no_built_ins")
 def test_a_known_scheme_gets_our_name_and_is_held_to_our_reference(lab, folder):
     lab.add_toy()
     before = sorted(folder.parents[2].rglob("*"))
@@ -64,6 +68,7 @@ def test_an_unknown_scheme_keeps_its_name_and_is_held_to_its_own_digest(lab, fol
     assert "their-toy/pqclean-ref  kat+roundtrip+self" in lab("check", "their-toy").stdout
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures", "no_built_ins")
 def test_a_known_scheme_under_another_name_is_held_to_ours(lab, folder):
     lab.add_toy()
     data = lab.plugins / "toy.toml"

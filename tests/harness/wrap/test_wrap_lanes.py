@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pqbatch.errors import InputError
 from pqbatch.wrap.prototypes import ORDERS, Argument, find_prototype, infer_arguments
 from support import wrap_toys
+from support.shortcuts import SHORT_TIMING
 from support.wrap_toys import KEM, api, loose, proof
 
 add = wrap_toys.add
@@ -66,6 +67,7 @@ def test_each_convention_is_told_from_the_code(lab, add, code, header, lanes):
     assert (wrapped.implementation.lanes, wrapped.implementation.baseline) == (lanes, "plain")
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 def test_timed_batches_lie_back_to_back_and_gain_against_its_own_single_code(lab, add):
     add(loose(lab, CONCATENATED, FOURFOLD), "old/authors-x4", lanes=4)
     add(loose(lab, KEM), "old/authors")

@@ -92,6 +92,7 @@ def tree(lab, checksum):
     return folder
 
 
+@pytest.mark.shortcuts("least_check", "no_built_ins")
 def test_supercops_rules_serve_cxx_assembly_links_and_subroutines(lab, add, tree):
     before = sorted(lab.folder.glob("super cop/**/*"))
     wrapped = add(tree)
@@ -242,6 +243,7 @@ def test_cxx_functions_and_keys_of_megabytes(lab, add):
     assert proof(add(write(lab.folder / "big", files))) == "roundtrip+self"
 
 
+@pytest.mark.shortcuts("least_check", "no_built_ins")
 def test_a_plainer_newcomer_must_agree_with_what_is_there(lab, add):
     add(loose(lab, KEM), "mine/b")
     wrapped = add(loose(lab, KEM.replace("make_pk(pk", "sk[0] ^= 1; make_pk(pk")), "mine/a")
@@ -329,6 +331,7 @@ def test_a_failed_build_gives_the_first_real_error_and_what_to_try(lab, add, cod
     assert list(lab.plugins.iterdir()) == []
 
 
+@pytest.mark.shortcuts("least_check")
 def test_each_compiler_and_set_of_flags_makes_a_build_and_unwrap_removes_them(lab):
     other = write(lab.folder, {"other cc": '#!/bin/sh\nexec cc "$@"\n'}) / "other cc"
     other.chmod(0o755)
@@ -346,6 +349,7 @@ def test_each_compiler_and_set_of_flags_makes_a_build_and_unwrap_removes_them(la
     assert sorted(file.name for file in lab.plugins.iterdir()) == left
 
 
+@pytest.mark.shortcuts("least_check")
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="emulators cannot run the sanitizers")
 @pytest.mark.parametrize(
     ("fault", "phrase", "status"),

@@ -13,10 +13,13 @@ from pqbatch.check.constant_time import llvm_ir
 from support import ROOT, TOYS, wrap_toys
 from support.marks import full
 
-pytestmark = pytest.mark.skipif(
-    platform.machine() != "x86_64" or not (shutil.which("valgrind") and shutil.which("clang")),
-    reason="needs x86-64, valgrind and clang",
-)
+pytestmark = [
+    pytest.mark.skipif(
+        platform.machine() != "x86_64" or not (shutil.which("valgrind") and shutil.which("clang")),
+        reason="needs x86-64, valgrind and clang",
+    ),
+    pytest.mark.shortcuts("no_built_ins"),
+]
 
 TOOLS = ["valgrind", "msan"]
 VECTOR_FLAGS = ("-DVECTORS", "-mavx512f", "-mavx512ifma", "-msha")
@@ -76,6 +79,7 @@ def test_leaks_from_avx512_and_sha_ni_fail(lab):
         assert re.match(f"failed MemorySanitizer: secret .* in run_{planted}", row)
 
 
+@pytest.mark.shortcuts(without="no_built_ins")
 def test_the_binary_gcd_is_variable_time(lab):
     rows = follow(lab, "fp2inv-p64/single-portable", "--batch", 1)
     (gcd,) = (name for name in rows if "gcd-vartime" in name)

@@ -8,6 +8,8 @@ import pytest
 from models import toy as toy_model
 from support import ROOT
 
+pytestmark = pytest.mark.shortcuts("no_built_ins")
+
 RULES = """
 acvp = [
   { fields = { pk = "ek", sk = "dk", ct = "c", ss = "k" } },

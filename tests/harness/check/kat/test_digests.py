@@ -118,6 +118,7 @@ def test_published_files_are_checked_and_those_of_another_set_refused(lab, catal
     assert "another parameter set: saber" in lab.refuses("kat", "check", "firesaber", "saber2")
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_a_wrong_digest_is_placed_by_the_reference_and_every_lane_is_tried(lab):
     lab.add_toy("split_draw", "swapped_lanes")
     lab("kat", "generate", "toy", "--format", "digests", "--out", "toy.txt")

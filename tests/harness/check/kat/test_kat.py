@@ -14,6 +14,8 @@ from pqbatch.check.kat.rsp import read_req, read_rsp
 from pqbatch.errors import InputError
 from pqbatch.plugins.randomness import NistGenerator
 
+pytestmark = pytest.mark.shortcuts("no_built_ins")
+
 CLEAN = toy_model.rsp(11)
 AS_PEOPLE_HAVE_IT = {
     "crlf": CLEAN.replace("\n", "\r\n"),
@@ -147,7 +149,8 @@ def test_a_wrong_answer_is_placed_by_record_line_field_and_byte(lab):
 )
 def test_an_unusable_file_never_passes(lab, pattern, text, phrase):
     lab.add_toy()
-    lab.shortcuts.no_built_ins = pattern.startswith("toy")
+    if not pattern.startswith("toy"):
+        lab.shortcuts.remove("no_built_ins")
     (lab.folder / "file.rsp").write_text(text)
     assert phrase in lab.refuses("kat", "check", pattern, "file.rsp")
 
@@ -175,7 +178,7 @@ def test_requests_are_written_answered_and_checked(lab):
     done = lab("kat", "check", "toy", "toy.req", status=1)
     assert re.search(r"ok +toy/wide +11 records, as toy/plain answers them", done.stdout)
     assert "failed  toy/swapped_lanes" in done.stdout
-    lab.shortcuts.no_built_ins = False
+    lab.shortcuts.remove("no_built_ins")
     assert "line 2: a request with no msg is not for a signature" in lab.refuses(
         "kat", "check", "slh-dsa-sha2-128f", "toy.req"
     )
@@ -223,6 +226,7 @@ def test_a_field_for_each_lane_makes_a_record_of_each(lab):
     assert "record 0 (line 10), shared secret (ss) byte 0" in said
 
 
+@pytest.mark.shortcuts(without="no_built_ins")
 def test_a_set_with_the_same_keys_is_told_by_its_signature_or_its_digest(lab):
     lab("kat", "generate", "slh-dsa-sha2-128f", "--count", "1", "--out", "f.rsp")
     said = lab.refuses("kat", "check", "slh-dsa-sha2-128s", "f.rsp")

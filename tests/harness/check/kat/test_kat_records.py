@@ -18,6 +18,8 @@ from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.randomness import NistGenerator, Supply, derive
 
+pytestmark = pytest.mark.shortcuts("no_built_ins")
+
 KEM, SIGNER = "ml-kem-512/portable", "slh-dsa-sha2-128f/portable"
 
 
