@@ -7,7 +7,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from release import (
+
+from pqbatch import analysis
+from pqbatch.errors import InputError
+from support import ROOT
+from support.installed_library import HOST, STRICT, Installed, run
+from support.release import (
     MADE,
     RUNS,
     SHIPPED,
@@ -16,11 +21,7 @@ from release import (
     old_and_new_examples,
     read_csv,
 )
-
-from conftest import ROOT
-from installed_library import HOST, STRICT, Installed, run
-from pqbatch import analysis
-from pqbatch.errors import InputError
+from support.shortcuts import SHORT_TIMING
 
 REFERENCE = "results/reference/sapphire-rapids"
 OLD_HEADERS = SHIPPED / "library"
@@ -53,6 +54,7 @@ def test_the_example_of_analysis(text, tmp_path, monkeypatch, capsys):
     assert all(row["paper"] in printed for row in read_csv(ROOT / REFERENCE / "verdicts.csv"))
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 @pytest.mark.parametrize("text", old_and_new_examples("results", "python"))
 def test_the_example_of_pandas_on_a_new_run(text, lab, monkeypatch):
     add_starter(lab)

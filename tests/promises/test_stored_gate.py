@@ -5,7 +5,8 @@ import platform
 import shutil
 
 import pytest
-from release import (
+
+from support.release import (
     CASE,
     MADE,
     RELEASE,
@@ -18,8 +19,9 @@ from release import (
     parse_toml,
     read_json,
 )
+from support.repositories import git
 
-from repositories import git
+pytestmark = pytest.mark.shortcuts("few_inputs", "least_check", "no_built_ins")
 
 WRAPS, BUILD_AND_CASES, WAIVER = examples(RELEASE / "docs", "regress", "toml")
 
@@ -32,7 +34,6 @@ def commit(folder):
 
 def regress(lab, folder, *arguments):
     out = lab.folder / "answer"
-    lab.shortcuts.no_built_ins = True
     lab.environment["PQBATCH_CACHE"] = str(lab.folder / "cache")
     lab.folder = folder
     lab("regress", *arguments, "--seed", "1", "--out", out)

@@ -7,7 +7,10 @@ import re
 import shutil
 
 import pytest
-from release import (
+
+from models import toy as toy_model
+from support import ROOT
+from support.release import (
     CASE,
     MADE,
     OLD_INCLUDE,
@@ -24,9 +27,9 @@ from release import (
     read_csv,
     read_json,
 )
+from support.shortcuts import SHORT_TIMING
 
-import toy_model
-from conftest import ROOT
+pytestmark = pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 
 DATA = parse_toml((WRITTEN / "toys.toml").read_text())["primitives"]
 

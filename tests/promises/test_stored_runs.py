@@ -3,7 +3,11 @@
 import shutil
 
 import pytest
-from release import (
+
+from pqbatch import analysis
+from pqbatch.results.reading import by_machine, load_run, samples_of
+from support import ROOT
+from support.release import (
     CASE,
     MADE,
     RUNS,
@@ -17,10 +21,7 @@ from release import (
     read_csv,
     read_json,
 )
-
-from conftest import ROOT
-from pqbatch import analysis
-from pqbatch.results.reading import by_machine, load_run, samples_of
+from support.shortcuts import SHORT_TIMING
 
 
 def contents(folder):
@@ -45,6 +46,7 @@ def test_the_flat_report_has_the_columns_and_costs_that_it_had(lab):
     assert only(kept, new) == only(kept, old)
 
 
+@pytest.mark.shortcuts("no_built_ins")
 def test_an_unfinished_run_is_shown_and_left_alone_by_resume(lab):
     add_starter(lab)
     folder = shutil.copytree(RUNS / "unfinished", lab.folder / "out")
@@ -76,6 +78,7 @@ def test_a_report_shows_all_that_a_paper_file_says(lab):
     assert [text for text in texts if text not in shown] == []
 
 
+@pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures", "no_built_ins")
 def test_a_paper_file_is_reproduced_again_with_the_same_claims(lab):
     add_starter(lab)
     lab("reproduce", WRITTEN / "mine.toml", "--seed", "1", "--out", "out")

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import pqbatch
-from conftest import ROOT
+from support import ROOT
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -101,14 +101,12 @@ def make(folder, *arguments):
 
 def add_toys(lab):
     """Build written/project with the header of 0.1, and give it its data."""
-    lab.shortcuts.no_built_ins = True
     make(WRITTEN / "project", f"CPPFLAGS=-I{OLD_INCLUDE}", f"OUT={lab.plugins}")
     shutil.copy(WRITTEN / "toys.toml", lab.plugins)
 
 
 def add_starter(lab, primitive="mine", single="single", into=None):
     """Install what `new mine` wrote, under other names if need be."""
-    lab.shortcuts.no_built_ins = True
     folder = shutil.copytree(MADE / "mine", lab.folder / primitive)
     for file in (folder / "plugin.c", folder / "primitives.toml"):
         text = file.read_text().replace('"mine"', f'"{primitive}"')
@@ -121,7 +119,6 @@ def add_wrapped(lab):
 
     The recipe names files of the package, which an upgrade replaces where they are.
     """
-    lab.shortcuts.no_built_ins = True
     shutil.copytree(WRITTEN / "wrapped", lab.folder / "wrapped")
     text = (MADE / "theirs+ref.recipe.json").read_text().replace("@HOME@", str(lab.folder))
     text = text.replace("@PACKAGE@", str(Path(pqbatch.__file__).parent))
