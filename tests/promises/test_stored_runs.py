@@ -103,3 +103,9 @@ def test_the_paper_file_of_the_docs(tmp_path, text):
         assert row["case"] == f"{table['case'].format(**claim)} threads=1"
         ratio = claim.get("ratio") or 8 * claim["baseline_figure"] / claim["figure"]
         assert row["published"] == pytest.approx(ratio)
+
+
+def test_advice_to_use_batch_1_shows_no_other_batch_s_cost():
+    rows = analysis.select(analysis.load(RUNS / "finished"), "step-a")
+    assert sorted(rows["batch"]) == [5, 16]
+    assert analysis.advice_table(rows).rows[0][2:6] == ["1", "", "", "cannot tell"]

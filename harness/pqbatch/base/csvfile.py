@@ -15,8 +15,8 @@ from pqbatch.errors import InputError
 
 MAX_BYTES = 256 << 20
 _SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 50
-_SNIFFED_CHARACTERS = 4096
+MOST_TITLE_LINES = 50
+_SNIFFED_CHARACTERS = 1024  # csv.Sniffer takes quadratic time
 _NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NUMBER = re.compile(r"\+?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"\+?[1-9]\d{0,2}[.,]\d{3}")
@@ -101,7 +101,7 @@ class CsvFile:
     def begin(path: Path, text: str, is_header: _IsHeader, wanted: str) -> "tuple[CsvFile, Rows]":
         """Find the header, which may lie under a title, and return the rows after it unread."""
         lines = (found[0] for found in re.finditer(r".*\n|.+", text))
-        for number, line in enumerate(itertools.islice(lines, _MOST_TITLE_LINES), start=1):
+        for number, line in enumerate(itertools.islice(lines, MOST_TITLE_LINES), start=1):
             separator = separator_of(line)
             columns = column_names(next(split(path, [line], separator))[1])
             if len(columns) > 1 and is_header(columns):

@@ -24,7 +24,8 @@ def command(
     from pqbatch.results.environment import missing_shards
 
     merged = merge(folders, out)
-    print(f"Merged {len(folders)} runs into {out}", *machine_counts(merged), sep="\n  ", flush=True)
+    runs = f"{len(folders)} run{'s' * (len(folders) > 1)}"
+    print(f"Merged {runs} into {out}", *machine_counts(merged), sep="\n  ", flush=True)
     if merged.is_rehearsal:
         say(f"warning: {stand_ins.NOTICE}")
     for lacking in missing_shards(merged.environment):

@@ -124,9 +124,6 @@ class Session:
     def _dealer(self, case: Case) -> dealing.Dealer:
         return self._dealers.of(case, self._admissions[case].reference)
 
-    def _dealers_of(self, cases: list[Case]) -> dict[Case, dealing.Dealer]:
-        return {case: self._dealer(case) for case in cases}
-
     def _persevere(self, group: str, work: Callable[[], None]) -> None:
         """Do the work, and start it again without any rival that turns out wrong or unavailable."""
         while self._live(group):
@@ -168,7 +165,7 @@ class Session:
                     tests_recall=not self._counter,
                     device_budget_s=self._request.most_budget_s,
                 )
-                paces = calibrator.calibrate(self._dealers_of(cases))
+                paces = calibrator.calibrate({case: self._dealer(case) for case in cases})
             self._state.paces |= {case.name: pace for case, pace in paces.items()}
             self._state.recalling += [case.name for case in cases if paces[case].unseen_calls]
             self._journal.save()
@@ -180,9 +177,9 @@ class Session:
     def _rehearse(self, group: str) -> None:
         paces = self._schedule(group).paces
         with self._dealers, Bench(self._catalog.launch, self._seed) as bench:
-            for case, dealer in self._dealers_of(self._to_rehearse(group)).items():
+            for case in self._to_rehearse(group):
                 verdict, call_s = self._admissions[case].verdict, paces[case].wall_ns / 1e9
-                spoiling.rehearse(bench, case, dealer, verdict, call_s, self._seed)
+                spoiling.rehearse(bench, case, self._dealer(case), verdict, call_s, self._seed)
 
     def _fit_the_budget(self) -> None:
         schedules = list(map(self._schedule, self._plan.groups))
@@ -241,7 +238,8 @@ class Session:
     def _time(self, group: str) -> None:
         schedule, (_, rounds) = self._schedule(group), self._state.efforts[group]
         process, started = self._state.processes_done.get(group, 0), time.monotonic()
-        dealers, seed = self._dealers_of(self._live(group)), f"{self._seed}/{group}/{process}"
+        dealers = {case: self._dealer(case) for case in self._live(group)}
+        seed = f"{self._seed}/{group}/{process}"
 
         def once() -> list[Row]:
             courses = deal_process(schedule, dealers, rounds, process)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from pqbatch.base.csvfile import CsvFile
 from pqbatch.errors import InputError
+from pqbatch.plugins.case_name import CaseName
 from pqbatch.results.choosing import Choice
 from pqbatch.results.columns import SUMMARY_FILE
 from pqbatch.results.reading import clock_of, read_summary
@@ -56,20 +57,15 @@ def thread_count(setting: Setting, varied: set[str]) -> int:
     return math.prod(int(value) for value in factors if value.isdecimal())
 
 
-def setting_of(knobs: str, threads: int) -> Setting:
-    named = [(name, value) for name, _, value in (word.partition("=") for word in knobs.split())]
-    return (*named, (CPU_THREADS, str(threads)))
-
-
 def from_summary(summary: pd.DataFrame) -> list[SettingTimes]:
     if (clock := clock_of(summary)) != "ns":
         raise InputError(f"that run counted {clock}, and tuning needs times")
     points = []
     for row in summary[summary["status"] == "ok"].to_dict("records"):
-        setting = setting_of(row["knobs"], row["threads"])
-        subject = f"{row['primitive']}/{row['implementation']}"
-        batch = row["batch"]
-        points.append((subject, row["operation"], batch, setting, row["ns_per_item"] * batch))
+        case = CaseName.of(row)
+        setting = (*case.settings.items(), (CPU_THREADS, str(case.threads)))
+        batch_ns = row["ns_per_item"] * case.batch
+        points.append((case.owner, case.operation, case.batch, setting, batch_ns))
     return _collect(points)
 
 

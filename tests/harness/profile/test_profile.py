@@ -8,8 +8,13 @@ import pytest
 
 from pqbatch.base import paths
 from pqbatch.base.datafile import read_toml
+from pqbatch.errors import FaultError
+from pqbatch.plugins.case import Case
+from pqbatch.plugins.runner import Launch
+from pqbatch.profile import footprints
 from pqbatch.toolchain.symbols import read_symbols
-from support.builds import require_arm
+from support.builds import discover, require_arm
+from support.shortcuts import take_here
 
 pytestmark = pytest.mark.shortcuts("least_check")
 
@@ -63,3 +68,20 @@ def test_every_name_of_a_hash_function_is_still_that_of_some_code():
     for glob in read_toml(paths.NATIVE / "hashing.toml", 1)["functions"]:
         may_be_inlined = "DeferredSqueeze" in glob or "Suite" in glob
         assert may_be_inlined or fnmatch.filter(names, glob), glob
+
+
+def test_code_that_fails_in_one_operation_has_no_figures_in_later_ones(lab, monkeypatch):
+    def footprint(bench, case, *_):
+        if str(case.implementation) == "toy/wide" and case.operation_name == "keygen":
+            raise FaultError("toy/wide", "crashed")
+        return "figures"
+
+    take_here(monkeypatch, "least_check", "no_built_ins")
+    monkeypatch.setattr(footprints, "_footprint", footprint)
+    lab.add_toy()
+    catalog = discover(lab.plugins, Launch())
+    configurations = [each.configure() for each in catalog.of_primitive("toy")]
+    cases = [Case(each, name, 1) for each in configurations for name in ("keygen", "encaps")]
+    found = footprints.measure(cases, catalog, seed=1)
+    assert [case.name.owner for case in found.footprints] == ["toy/plain"] * 2
+    assert found.culprits == {"toy/wide"}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.base import fileio
+from pqbatch.base.csvfile import MOST_TITLE_LINES
 from pqbatch.base.datafile import AnyTable, Many, OpenModel
 from pqbatch.errors import InputError
 from pqbatch.formats.importing import gbench_csv
@@ -77,7 +78,7 @@ def read(source: Source) -> None:
 def _content(path: Path) -> dict[str, Any]:
     text = fileio.read_text(path, MAX_TEXT_BYTES)
     if not text.lstrip().startswith("{"):
-        if any(map(gbench_csv.is_header, text.split("\n"))):
+        if any(map(gbench_csv.is_header, text.split("\n", MOST_TITLE_LINES)[:MOST_TITLE_LINES])):
             return gbench_csv.as_json(path, text)
         what = "neither Google Benchmark's JSON nor its CSV"
         if _CONSOLE_HEADER.search(text):

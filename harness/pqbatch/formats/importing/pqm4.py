@@ -13,6 +13,7 @@ from pqbatch.results.columns import CLOCKS
 from pqbatch.results.summary import Row
 
 _TITLE = re.compile(r"\b(evaluation|schemes)$", re.IGNORECASE)
+_MOST_LINES_ABOVE = 1000  # the first table
 _OPERATION = re.compile(r"(key_generation|encapsulation|decapsulation|sign|verify)_(.+)")
 _SPEED = re.compile(r"(.+)_(mean|min|max)")
 _OF_AN_OPERATION = {"bytes": "stack_bytes", "%": "hashing_percent"}
@@ -115,7 +116,7 @@ def _tables(source: Source) -> list[CsvFile]:
     if text.count("\n") > 4 * MAX_ROWS:
         raise InputError(f"{path} has more than {4 * MAX_ROWS} lines")
     lines = text.split("\n")
-    if not (header := next(filter(is_header, lines), None)):
+    if not (header := next(filter(is_header, lines[:_MOST_LINES_ABOVE]), None)):
         raise InputError(f"{path} has no header with the columns Scheme and Implementation")
     separator = csvfile.separator_of(header)
     rows = csvfile.split(path, lines, separator)
