@@ -1,5 +1,5 @@
 # The C libraries. Only the target `library` builds them, and only that component installs them.
-include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
+include(${PROJECT_SOURCE_DIR}/batching/isa/InstructionSets.cmake)
 include(CMakePackageConfigHelpers)
 include(StackDepths.cmake)
 

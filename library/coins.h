@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "batching/rows.h"
+#include "batching/base/rows.h"
 
 namespace pqbatch::library {
 

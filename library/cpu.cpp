@@ -10,7 +10,7 @@
 namespace pqbatch::library {
 namespace {
 
-// The features asked for are those of batching/InstructionSets.cmake.
+// The features asked for are those of batching/isa/InstructionSets.cmake.
 
 #if defined(__x86_64__)
 

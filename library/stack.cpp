@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "batching/inline.h"
+#include "batching/base/inline.h"
 #include "library/cpu.h"
 #include "library/stack_depths.h"
 

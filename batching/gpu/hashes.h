@@ -2,8 +2,8 @@
 #pragma once
 
 #include "batching/gpu/launch.h"
-#include "batching/keccak_round.h"
-#include "batching/sha2_round.h"
+#include "batching/keccak/round.h"
+#include "batching/sha2/round.h"
 
 namespace pqbatch::gpu {
 

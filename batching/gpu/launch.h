@@ -1,8 +1,8 @@
 // Starts kernels. For .cu files only.
 #pragma once
 
+#include "batching/base/inline.h"
 #include "batching/gpu/shape.h"
-#include "batching/inline.h"
 
 #define PQBATCH_DEVICE __device__ __forceinline__
 // One copy for all of a kernel's callers: an unrolled hash is 20 to 60 kB of instructions.

@@ -2,7 +2,7 @@
 // headers turn these names into those that it exports.
 #include <climits>
 
-#include "batching/wipe.h"
+#include "batching/base/wipe.h"
 #include "library/buffers.h"
 #include "library/cpu.h"
 #include "library/saber/dispatch.h"

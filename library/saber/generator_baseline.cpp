@@ -1,6 +1,6 @@
 #include "library/saber/generators.h"
 #ifdef __aarch64__
-#include "batching/neon.h"
+#include "batching/isa/neon.h"
 #endif
 
 namespace pqbatch::library {

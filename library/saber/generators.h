@@ -1,7 +1,7 @@
 // The Kuznyechik generator, compiled for each instruction set that helps it.
 #pragma once
 
-#include "batching/kuznyechik_drbg.h"
+#include "batching/kuznyechik/drbg.h"
 
 namespace pqbatch::library {
 

@@ -1,21 +1,21 @@
-include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
+include(${PROJECT_SOURCE_DIR}/batching/isa/InstructionSets.cmake)
 
 # pqbatch_add_hash_lane_plugins(SCHEME)
 #
 # For a scheme that is nothing but hashes in lanes: builds the calling folder's plugin.cpp and
 # kernels.cpp as SCHEME-portable, SCHEME-shani and so on. hash_lanes.h tells them which one they are.
 function(pqbatch_add_hash_lane_plugins scheme)
-  pqbatch_add_hash_lane_plugin(${scheme} portable TAG Portable HEADER vector.h LANES 1)
+  pqbatch_add_hash_lane_plugin(${scheme} portable TAG Portable HEADER base/vector.h LANES 1)
   if(PQBATCH_X86_64)
-    pqbatch_add_hash_lane_plugin(${scheme} shani TAG ShaNi HEADER shani.h LANES 4 SHA256_ONLY)
-    pqbatch_add_hash_lane_plugin(${scheme} avx2 TAG Avx2 HEADER avx2.h LANES 8)
-    pqbatch_add_hash_lane_plugin(${scheme} avx512 TAG Avx512 HEADER avx512.h LANES 16)
+    pqbatch_add_hash_lane_plugin(${scheme} shani TAG ShaNi HEADER sha2/shani.h LANES 4 SHA256_ONLY)
+    pqbatch_add_hash_lane_plugin(${scheme} avx2 TAG Avx2 HEADER isa/avx2.h LANES 8)
+    pqbatch_add_hash_lane_plugin(${scheme} avx512 TAG Avx512 HEADER isa/avx512.h LANES 16)
   elseif(PQBATCH_AARCH64)
     # Two Keccak states in vectors, and two more in the general registers.
-    pqbatch_add_hash_lane_plugin(${scheme} neon TAG Neon HEADER sha2_neon.h LANES 4 KECCAK_LANES 4)
-    pqbatch_add_hash_lane_plugin(${scheme} neon-sha2 TAG NeonSha2 HEADER sha2_armv8.h LANES 4
+    pqbatch_add_hash_lane_plugin(${scheme} neon TAG Neon HEADER sha2/neon.h LANES 4 KECCAK_LANES 4)
+    pqbatch_add_hash_lane_plugin(${scheme} neon-sha2 TAG NeonSha2 HEADER sha2/armv8.h LANES 4
                                  SHA256_ONLY)
-    pqbatch_add_hash_lane_plugin(${scheme} neon-sha3 TAG NeonSha3 HEADER sha2_armv8.h LANES 4
+    pqbatch_add_hash_lane_plugin(${scheme} neon-sha3 TAG NeonSha3 HEADER sha2/armv8.h LANES 4
                                  SET NEON_SHA512)
   endif()
 endfunction()

@@ -1,4 +1,4 @@
-include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
+include(${PROJECT_SOURCE_DIR}/batching/isa/InstructionSets.cmake)
 
 # pqbatch_add_kem_plugins(SCHEME)
 #

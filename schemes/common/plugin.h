@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "batching/rows.h"
+#include "batching/base/rows.h"
 
 namespace pqbatch::plugin {
 

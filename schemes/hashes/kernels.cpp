@@ -3,8 +3,8 @@
 
 #include PQBATCH_ISA_HEADER
 
-#include "batching/keccak.h"
-#include "batching/sha2.h"
+#include "batching/keccak/keccak.h"
+#include "batching/sha2/sha2.h"
 #include "schemes/common/plugin.h"
 
 namespace pqbatch::hashes {

@@ -1,9 +1,9 @@
 // The two ways in which the policies are put together.
 #pragma once
 
-#include "batching/codec_scalar.h"
-#include "batching/codec_simd.h"
-#include "batching/portable.h"
+#include "batching/arithmetic/codec_scalar.h"
+#include "batching/arithmetic/codec_simd.h"
+#include "batching/isa/portable.h"
 #include "schemes/mlkem/rejection.h"
 
 namespace pqbatch::mlkem {

@@ -7,7 +7,7 @@
 // The schedule therefore depends on the seeds rho, which are public, and on nothing secret.
 #pragma once
 
-#include "batching/sponge_pool.h"
+#include "batching/keccak/sponge_pool.h"
 #include "schemes/mlkem/rejection.h"
 
 namespace pqbatch::mlkem {

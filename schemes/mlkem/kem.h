@@ -5,8 +5,8 @@
 // Constant time, but for what is public: the seeds rho, and whether a key passes its check.
 #pragma once
 
-#include "batching/declassify.h"
-#include "batching/prefetch.h"
+#include "batching/base/declassify.h"
+#include "batching/base/prefetch.h"
 #include "schemes/mlkem/kernels.h"
 #include "schemes/mlkem/pke.h"
 

@@ -2,7 +2,7 @@
 // may be called only where the CPU has its instruction set.
 #pragma once
 
-#include "batching/rows.h"
+#include "batching/base/rows.h"
 #include "schemes/mlkem/params.h"
 
 namespace pqbatch::mlkem {

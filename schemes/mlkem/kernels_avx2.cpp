@@ -1,4 +1,4 @@
-#include "batching/avx2.h"
+#include "batching/isa/avx2.h"
 #include "schemes/mlkem/backends.h"
 #include "schemes/mlkem/kem.h"
 

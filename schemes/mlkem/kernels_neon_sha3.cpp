@@ -1,4 +1,4 @@
-#include "batching/neon.h"
+#include "batching/isa/neon.h"
 #include "schemes/mlkem/backends.h"
 #include "schemes/mlkem/kem.h"
 

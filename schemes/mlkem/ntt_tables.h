@@ -1,7 +1,7 @@
 // The NTT's constants, a lane at a time. They are the same for every width of register.
 #pragma once
 
-#include "batching/table_math.h"
+#include "batching/gost/table_math.h"
 #include "schemes/mlkem/field.h"
 
 namespace pqbatch::mlkem {

@@ -2,7 +2,7 @@
 // They are run-time values: no inner loop but the sum over a row depends on one.
 #pragma once
 
-#include "batching/poly.h"
+#include "batching/arithmetic/poly.h"
 
 namespace pqbatch::mlkem {
 

@@ -1,8 +1,8 @@
 // K-PKE (FIPS 203, section 5) for one item, from the outputs of its hashes on. Constant time.
 #pragma once
 
-#include "batching/binomial.h"
-#include "batching/constant_time.h"
+#include "batching/arithmetic/binomial.h"
+#include "batching/base/constant_time.h"
 #include "schemes/mlkem/hashes.h"
 #include "schemes/mlkem/ntt.h"
 

@@ -1,8 +1,8 @@
 // The two ways in which the policies are put together.
 #pragma once
 
-#include "batching/codec_scalar.h"
-#include "batching/codec_simd.h"
+#include "batching/arithmetic/codec_scalar.h"
+#include "batching/arithmetic/codec_simd.h"
 #include "schemes/saber/hashes.h"
 #include "schemes/saber/ntt.h"
 #include "schemes/saber/toom.h"

@@ -1,7 +1,7 @@
 // saber-gost: Saber with Streebog-256 for H and Streebog-512 for G. SHAKE128 stays.
 #pragma once
 
-#include "batching/streebog.h"
+#include "batching/streebog/streebog.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber {

@@ -1,7 +1,7 @@
 // Saber's hash functions on a group of items, one to a lane. A hash policy has these members.
 #pragma once
 
-#include "batching/sponge.h"
+#include "batching/keccak/sponge.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber {

@@ -4,8 +4,8 @@
 // arithmetic, which fills the registers with the coefficients of one item. Constant time.
 #pragma once
 
-#include "batching/constant_time.h"
-#include "batching/prefetch.h"
+#include "batching/base/constant_time.h"
+#include "batching/base/prefetch.h"
 #include "schemes/saber/gost.h"
 #include "schemes/saber/kernels.h"
 #include "schemes/saber/pke.h"

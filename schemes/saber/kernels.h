@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include "batching/rows.h"
+#include "batching/base/rows.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber {

@@ -1,4 +1,4 @@
-#include "batching/avx2.h"
+#include "batching/isa/avx2.h"
 #include "schemes/saber/backends.h"
 #include "schemes/saber/kem.h"
 

@@ -1,4 +1,4 @@
-#include "batching/avx512.h"
+#include "batching/isa/avx512.h"
 #include "schemes/saber/backends.h"
 #include "schemes/saber/kem.h"
 

@@ -2,7 +2,7 @@
 // Constant time. ntt_bounds.h has the size of each result.
 #pragma once
 
-#include "batching/poly.h"
+#include "batching/arithmetic/poly.h"
 #include "schemes/saber/ntt_tables.h"
 
 namespace pqbatch::saber::ntt {

@@ -5,8 +5,8 @@
 // nothing is ever transposed. The members are those of ToomCook. Constant time.
 #pragma once
 
-#include "batching/neon.h"
-#include "batching/poly.h"
+#include "batching/arithmetic/poly.h"
+#include "batching/isa/neon.h"
 #include "schemes/saber/ntt_neon_tables.h"
 #include "schemes/saber/params.h"
 

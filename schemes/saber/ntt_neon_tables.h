@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "batching/table_math.h"
+#include "batching/gost/table_math.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt32 {

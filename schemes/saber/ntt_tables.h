@@ -1,7 +1,7 @@
 // The primes of the NTT and their constants in register layout, all computed while compiling.
 #pragma once
 
-#include "batching/table_math.h"
+#include "batching/gost/table_math.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber::ntt {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "batching/poly.h"
+#include "batching/arithmetic/poly.h"
 
 namespace pqbatch::saber {
 

@@ -1,9 +1,9 @@
 // Saber's public-key encryption for one item, from the output of SHAKE128 on. Constant time.
 #pragma once
 
-#include "batching/binomial.h"
-#include "batching/poly.h"
-#include "batching/wipe.h"
+#include "batching/arithmetic/binomial.h"
+#include "batching/arithmetic/poly.h"
+#include "batching/base/wipe.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber {

@@ -6,7 +6,7 @@
 // A multiplication policy has the public members of this class.
 #pragma once
 
-#include "batching/poly.h"
+#include "batching/arithmetic/poly.h"
 
 namespace pqbatch::saber {
 

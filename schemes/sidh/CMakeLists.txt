@@ -1,4 +1,4 @@
-include(${PROJECT_SOURCE_DIR}/batching/InstructionSets.cmake)
+include(${PROJECT_SOURCE_DIR}/batching/isa/InstructionSets.cmake)
 find_package(Threads REQUIRED)
 
 pqbatch_add_primitives(sidh fp2inv.toml fp.toml)

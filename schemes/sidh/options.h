@@ -8,7 +8,7 @@ namespace pqbatch::sidh {
 // How an element of Fp is inverted.
 enum class Inversion { kDivsteps, kFermat, kGcdVartime };
 
-// How a batch in Fp2 is inverted; see batching/inversion.h.
+// How a batch in Fp2 is inverted; see batching/arithmetic/inversion.h.
 enum class Method { kSingle, kQuadratic, kMontgomery, kPbInv };
 
 struct Options {

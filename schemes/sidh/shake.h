@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include "batching/sponge.h"
+#include "batching/keccak/sponge.h"
 
 namespace pqbatch::sidh {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "batching/constant_time.h"
+#include "batching/base/constant_time.h"
 #include "schemes/sidh/exchange.h"
 #include "schemes/sidh/shake.h"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "batching/inline.h"
+#include "batching/base/inline.h"
 
 namespace pqbatch::slhdsa {
 

@@ -1,7 +1,7 @@
 // FORS (FIPS 205, section 8).
 #pragma once
 
-#include "batching/wipe.h"
+#include "batching/base/wipe.h"
 #include "schemes/slhdsa/digest.h"
 #include "schemes/slhdsa/merkle.h"
 

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "batching/sha2_round.h"
+#include "batching/sha2/round.h"
 #include "schemes/slhdsa/node.h"
 
 namespace pqbatch::slhdsa {

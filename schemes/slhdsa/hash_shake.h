@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "batching/keccak_round.h"
+#include "batching/keccak/round.h"
 #include "schemes/slhdsa/node.h"
 
 namespace pqbatch::slhdsa {

@@ -2,7 +2,7 @@
 // Scalars holds one of them; these functions work on any such pair, word by word.
 #pragma once
 
-#include "batching/vector.h"
+#include "batching/base/vector.h"
 
 namespace pqbatch::slhdsa {
 

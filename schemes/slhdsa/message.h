@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "batching/inline.h"
+#include "batching/base/inline.h"
 
 namespace pqbatch::slhdsa {
 

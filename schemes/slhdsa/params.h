@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "batching/inline.h"
+#include "batching/base/inline.h"
 
 namespace pqbatch::slhdsa {
 

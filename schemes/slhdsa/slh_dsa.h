@@ -4,8 +4,8 @@
 // reveals: R, the FORS public key and the XMSS roots.
 #pragma once
 
-#include "batching/declassify.h"
-#include "batching/rows.h"
+#include "batching/base/declassify.h"
+#include "batching/base/rows.h"
 #include "schemes/slhdsa/fors.h"
 #include "schemes/slhdsa/hypertree.h"
 #include "schemes/slhdsa/message.h"

@@ -1,7 +1,7 @@
 // The SHA2 sets on a CPU: the Core of hash_sha2.h, byte order, and the two message hashes.
 #pragma once
 
-#include "batching/sha2.h"
+#include "batching/sha2/sha2.h"
 #include "schemes/slhdsa/hash_sha2.h"
 #include "schemes/slhdsa/lanes.h"
 #include "schemes/slhdsa/message.h"

@@ -1,7 +1,7 @@
 // The SHAKE sets on a CPU: the Core of hash_shake.h, byte order, and the two message hashes.
 #pragma once
 
-#include "batching/sponge.h"
+#include "batching/keccak/sponge.h"
 #include "schemes/slhdsa/hash_shake.h"
 #include "schemes/slhdsa/lanes.h"
 #include "schemes/slhdsa/message.h"

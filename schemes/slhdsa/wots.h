@@ -1,8 +1,8 @@
 // WOTS+ (FIPS 205, section 5), with chains in the lanes.
 #pragma once
 
-#include "batching/declassify.h"
-#include "batching/wipe.h"
+#include "batching/base/declassify.h"
+#include "batching/base/wipe.h"
 #include "schemes/slhdsa/digest.h"
 #include "schemes/slhdsa/engine.h"
 

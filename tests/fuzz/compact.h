@@ -4,9 +4,9 @@
 #pragma once
 
 // These stay as they are, so that a hash's state is in registers and not in checked memory.
-#include "batching/keccak_round.h"
-#include "batching/sha2_round.h"
-#include "batching/vector.h"
+#include "batching/base/vector.h"
+#include "batching/keccak/round.h"
+#include "batching/sha2/round.h"
 
 #undef PQBATCH_INLINE
 #undef PQBATCH_UNROLL

@@ -60,7 +60,7 @@ def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
     pqbatch("run", "lightsaber/portable", "--op", "keygen", "--batch", "1", "--out", "out")
     assert "<img" in (tmp_path / "out/report.html").read_text()
     pqbatch("export", "supercop", "tree", "saber2/avx2")
-    assert (tmp_path / "tree/crypto_kem/saber2/pqbatch-avx2/batching/avx2.h").is_file()
+    assert (tmp_path / "tree/crypto_kem/saber2/pqbatch-avx2/batching/isa/avx2.h").is_file()
     assert "%" in pqbatch("profile", "lightsaber/portable", "--op", "keygen")
     assert (tmp_path / "site/pqbatch/native/papers/saberx4.toml").is_file()
     for name in ("wrap/adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batching/ifma.h"
+#include "batching/isa/ifma.h"
 #include "schemes/sidh/field/lane_arithmetic.h"
 #include "schemes/sidh/field/prime_field.h"
 #include "schemes/sidh/field/word_arithmetic.h"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "batching/quadratic_field.h"
-#include "batching/rows.h"
+#include "batching/arithmetic/quadratic_field.h"
+#include "batching/base/rows.h"
 
 namespace pqbatch::sidh {
 

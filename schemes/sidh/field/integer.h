@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "batching/inline.h"
+#include "batching/base/inline.h"
 
 namespace pqbatch::sidh {
 

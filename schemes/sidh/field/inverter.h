@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "batching/inversion.h"
+#include "batching/arithmetic/inversion.h"
 #include "schemes/sidh/field/binary_gcd.h"
 #include "schemes/sidh/field/divsteps.h"
 #include "schemes/sidh/field/prime_field.h"

@@ -5,8 +5,8 @@
 // carry nothing until it is reduced: under 2^8 halves of products meet in one, so it is below 2^60.
 #pragma once
 
-#include "batching/quadratic_field.h"
-#include "batching/vector.h"
+#include "batching/arithmetic/quadratic_field.h"
+#include "batching/base/vector.h"
 #include "schemes/sidh/field/primes.h"
 
 namespace pqbatch::sidh {

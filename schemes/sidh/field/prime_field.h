@@ -6,8 +6,8 @@
 
 #include <cstring>
 
-#include "batching/quadratic_field.h"
-#include "batching/vector.h"
+#include "batching/arithmetic/quadratic_field.h"
+#include "batching/base/vector.h"
 #include "schemes/sidh/field/primes.h"
 
 namespace pqbatch::sidh {

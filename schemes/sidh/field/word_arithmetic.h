@@ -4,7 +4,7 @@
 // below R, and Wide one below R^2. All is constant time. A result may be an operand of its type.
 #pragma once
 
-#include "batching/quadratic_field.h"
+#include "batching/arithmetic/quadratic_field.h"
 #include "schemes/sidh/field/primes.h"
 
 namespace pqbatch::sidh {

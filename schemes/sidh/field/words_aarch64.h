@@ -6,7 +6,7 @@
 // stores are left to the compiler.
 #pragma once
 
-#include "batching/vector.h"
+#include "batching/base/vector.h"
 #include "schemes/sidh/field/integer.h"
 
 // clang-format off

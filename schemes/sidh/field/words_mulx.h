@@ -3,7 +3,7 @@
 // what each does.
 #pragma once
 
-#include "batching/vector.h"
+#include "batching/base/vector.h"
 #include "schemes/sidh/field/integer.h"
 
 // The window stays in registers. The high word of each product takes the register whose old word

@@ -1,7 +1,7 @@
 // The carry chains of WordArithmetic, in plain C++.
 #pragma once
 
-#include "batching/vector.h"
+#include "batching/base/vector.h"
 #include "schemes/sidh/field/integer.h"
 
 namespace pqbatch::sidh {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "batching/rows.h"
+#include "batching/base/rows.h"
 #include "schemes/sidh/isogeny/quotients.h"
 #include "schemes/sidh/isogeny/sides.h"
 

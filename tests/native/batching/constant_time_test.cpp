@@ -1,4 +1,4 @@
-#include "batching/constant_time.h"
+#include "batching/base/constant_time.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Each sponge behind plain functions.
 #pragma once
 
-#include "batching/sponge.h"
+#include "batching/keccak/sponge.h"
 
 namespace pqbatch::test {
 

@@ -1,4 +1,4 @@
-#include "batching/avx2.h"
+#include "batching/isa/avx2.h"
 #include "tests/native/batching/subjects.h"
 
 namespace pqbatch::test {

@@ -5,7 +5,7 @@
 #include "tests/native/batching/support.h"
 #include "tests/native/kuznyechik/subjects.h"
 #ifdef __aarch64__
-#include "batching/neon.h"
+#include "batching/isa/neon.h"
 #endif
 
 namespace pqbatch::test {

@@ -1,7 +1,7 @@
 // The cipher and the generator behind plain functions.
 #pragma once
 
-#include "batching/kuznyechik_drbg.h"
+#include "batching/kuznyechik/drbg.h"
 
 namespace pqbatch::test {
 

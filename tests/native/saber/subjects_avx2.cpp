@@ -1,4 +1,4 @@
-#include "batching/avx2.h"
+#include "batching/isa/avx2.h"
 #include "tests/native/saber/subjects.h"
 
 namespace pqbatch::saber {

@@ -1,4 +1,4 @@
-#include "batching/avx512.h"
+#include "batching/isa/avx512.h"
 #include "tests/native/saber/subjects.h"
 
 namespace pqbatch::saber {

@@ -1,7 +1,7 @@
 // The hash of one message behind plain functions. Lanes are checked through the hash plug-ins.
 #pragma once
 
-#include "batching/sha2.h"
+#include "batching/sha2/sha2.h"
 
 namespace pqbatch::test {
 

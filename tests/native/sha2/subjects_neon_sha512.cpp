@@ -1,4 +1,4 @@
-#include "batching/sha2_armv8.h"
+#include "batching/sha2/armv8.h"
 #include "tests/native/sha2/subjects.h"
 
 namespace pqbatch::test {

@@ -1,4 +1,4 @@
-#include "batching/shani.h"
+#include "batching/sha2/shani.h"
 #include "tests/native/sha2/subjects.h"
 
 namespace pqbatch::test {

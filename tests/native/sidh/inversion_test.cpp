@@ -1,4 +1,4 @@
-#include "batching/inversion.h"
+#include "batching/arithmetic/inversion.h"
 
 #include <gtest/gtest.h>
 

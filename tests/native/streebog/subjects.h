@@ -1,7 +1,7 @@
 // Each Streebog behind a plain function.
 #pragma once
 
-#include "batching/streebog.h"
+#include "batching/streebog/streebog.h"
 
 namespace pqbatch::test {
 

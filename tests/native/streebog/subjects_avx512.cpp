@@ -1,4 +1,4 @@
-#include "batching/avx512.h"
+#include "batching/isa/avx512.h"
 #include "tests/native/streebog/subjects.h"
 
 namespace pqbatch::test {

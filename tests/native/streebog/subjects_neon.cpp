@@ -1,4 +1,4 @@
-#include "batching/neon.h"
+#include "batching/isa/neon.h"
 #include "tests/native/streebog/subjects.h"
 
 namespace pqbatch::test {

@@ -222,7 +222,7 @@ def test_only_assembly_that_may_be_code_is_a_gap():
 
 def test_declassifying_leaves_no_trace_in_a_normal_build():
     def assembly(call):
-        source = f"""#include "batching/declassify.h"
+        source = f"""#include "batching/base/declassify.h"
             int f(unsigned char* p, int* q) {{ *q = *p + 1; {call}; return *p + *q; }}"""
         command = ["c++", "-std=c++17", "-O2", f"-I{ROOT}", "-S", "-o-", "-xc++", "-"]
         done = subprocess.run(command, input=source, text=True, capture_output=True, check=True)

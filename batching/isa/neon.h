@@ -1,0 +1,68 @@
+// The tags of 64-bit ARM, with the instructions that vector extensions cannot spell.
+// Compile with PQBATCH_NEON_FLAGS or PQBATCH_NEON_SHA3_FLAGS (InstructionSets.cmake).
+#pragma once
+
+#include <arm_neon.h>
+
+#include "batching/base/vector.h"
+
+namespace pqbatch {
+
+struct Neon {
+  static constexpr std::size_t kVectorBytes = 16;
+  static constexpr std::size_t kRegisters = 32;
+  using U16 = Vector<std::uint16_t, 8>;
+
+  // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
+  template <class V>
+  static PQBATCH_INLINE void settle(V& a) {
+    __asm__ volatile("" : "+w"(a));
+  }
+
+  // Products read their lanes as signed unless the name says otherwise.
+
+  // floor(a b / 2^16), and round(a b / 2^15), unless both are -2^15.
+  static PQBATCH_INLINE U16 mul_high(U16 a, U16 b) {
+    return U16(vqdmulhq_s16(int16x8_t(a), int16x8_t(b)) >> 1);
+  }
+  static PQBATCH_INLINE U16 mul_high_rounded(U16 a, U16 b) {
+    return U16(vqrdmulhq_s16(int16x8_t(a), int16x8_t(b)));
+  }
+
+  // floor(a b / 2^16).
+  static PQBATCH_INLINE U16 mul_high_unsigned(U16 a, U16 b) {
+    return vuzp2q_u16(uint16x8_t(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
+                      uint16x8_t(vmull_high_u16(a, b)));
+  }
+
+  // Lane i is a[2i] b[2i] + a[2i+1] b[2i+1].
+  static PQBATCH_INLINE uint32x4_t dot_pairs(U16 a, U16 b) {
+    const auto x = int16x8_t(a);
+    const auto y = int16x8_t(b);
+    return uint32x4_t(
+        vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+  }
+
+  // A register is one block of 16 bytes.
+  static PQBATCH_INLINE U16 load_blocks(const std::uint8_t* const (&from)[1]) {
+    return load<U16>(from[0]);
+  }
+  static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t /*step*/, U16 a) {
+    store(to, a);
+  }
+
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint8_t signs(U16 a) {
+    return vaddvq_u16(vcltzq_s16(int16x8_t(a)) & U16{1, 2, 4, 8, 16, 32, 64, 128});
+  }
+
+  // Byte i becomes byte index[i], or zero if index[i] is not in 0 to 15.
+  static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
+    return U16(vqtbl1q_u8(uint8x16_t(a), uint8x16_t(index)));
+  }
+};
+
+// With EOR3, RAX1, XAR and BCAX.
+struct NeonSha3 : Neon {};
+
+}  // namespace pqbatch

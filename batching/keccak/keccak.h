@@ -1,0 +1,178 @@
+// Keccak-f[1600] on several independent states, one in each 64-bit lane.
+#pragma once
+
+#include "batching/base/vector.h"
+#include "batching/keccak/round.h"
+#ifdef __aarch64__
+#include "batching/keccak/arm.h"
+#endif
+
+namespace pqbatch::keccak {
+
+// Word w of state i is words[w][i]; with one lane, words[w].
+template <std::size_t Lanes>
+struct State {
+  using Word = Vector<std::uint64_t, Lanes>;
+  Word words[kWords];
+};
+
+// AVX2 has no rotation, and fewer units that shift than that add or move bytes.
+template <class Isa>
+struct Avx2Parts {
+  // gcc otherwise leaves the parities to the end of the round, and spills their terms.
+  template <class Word>
+  static PQBATCH_INLINE Word sum(Word parity, Word word) {
+    parity ^= word;
+    Isa::settle(parity);
+    return parity;
+  }
+
+  template <unsigned Bytes>
+  struct Left {
+    static constexpr std::size_t source(std::size_t i, std::size_t /*bytes*/) {
+      return i - i % 8 + (i - Bytes) % 8;
+    }
+  };
+
+  template <unsigned Bits, class Word>
+  static PQBATCH_INLINE Word rotate_left(Word word) {
+    if constexpr (Bits % 8 == 0) {
+      return shuffle<std::uint8_t, Left<Bits / 8>>(word, word);
+    } else if constexpr (Bits == 1) {
+      return (word + word) | (word >> 63U);
+    } else {
+      return PlainParts::rotate_left<Bits>(word);
+    }
+  }
+};
+
+// A round of a state that stays in registers. With AVX-512 the parities take three-input XORs,
+// which compilers do not find. Adding theta with them too would save 5 of 95 instructions, but it
+// goes by columns, and holds up the rows: Zen 4 then takes 5% longer.
+template <class Isa, class Word>
+PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t constant) {
+  if constexpr (Isa::kVectorBytes == 64 && sizeof(Word) > 8) {
+    Word parity[5];
+    PQBATCH_UNROLL
+    for (int x = 0; x < 5; ++x) {
+      parity[x] = Isa::xor3(Isa::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
+    }
+    round(in, out, parity, constant);
+  } else {
+    round(in, out, constant);
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+constexpr bool kLivesInMemory = Lanes > 1 && Isa::kRegisters < kWords;
+
+// Each round goes between two copies in memory, which is faster than leaving the compiler to spill.
+// Several states take turns, so that one has work to do while another waits for its parities.
+template <class Isa, std::size_t Lanes, std::size_t Count>
+PQBATCH_INLINE void permute_in_memory(State<Lanes>* const (&states)[Count]) {
+  using Word = typename State<Lanes>::Word;
+  using Parts = std::conditional_t<Isa::kVectorBytes == 32, Avx2Parts<Isa>, PlainParts>;
+  static constexpr RoundConstants kConstants = round_constants();
+  State<Lanes> others[Count];
+  Word* in[Count];
+  Word* out[Count];
+  Word parities[Count][5];
+  PQBATCH_UNROLL
+  for (std::size_t i = 0; i < Count; ++i) {
+    in[i] = states[i]->words;
+    out[i] = others[i].words;
+    column_parities(in[i], parities[i]);
+  }
+  PQBATCH_NO_UNROLL
+  for (const std::uint64_t constant : kConstants.of_round) {
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      round<Parts>(in[i], out[i], parities[i], constant);
+      std::swap(in[i], out[i]);
+    }
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
+  if constexpr (kLivesInMemory<Isa, Lanes>) {
+    permute_in_memory<Isa, Lanes>({&state});
+  } else {
+    static constexpr RoundConstants kConstants = round_constants();
+    State<Lanes> even = state;
+    State<Lanes> odd;
+    for (std::size_t i = 0; i < kRounds; i += 2) {
+      round_in_registers<Isa>(even.words, odd.words, kConstants.of_round[i]);
+      round_in_registers<Isa>(odd.words, even.words, kConstants.of_round[i + 1]);
+    }
+    state = even;
+  }
+}
+
+// Whether `permute` has code of its own for an instruction set. A loop over permutations calls it
+// then, and otherwise does better by inlining the rounds.
+#ifdef __aarch64__
+template <class Isa>
+constexpr bool kHasOwnCode = std::is_base_of_v<Neon, Isa>;
+#else
+template <class Isa>
+constexpr bool kHasOwnCode = false;
+#endif
+
+// Constant time.
+template <class Isa, std::size_t Lanes>
+PQBATCH_NOINLINE void permute(State<Lanes>& state) {
+#ifdef __aarch64__
+  if constexpr (kHasOwnCode<Isa>) {
+    arm::permute<Isa>(state.words);
+  } else {
+    permute_plainly<Isa>(state);
+  }
+#else
+  permute_plainly<Isa>(state);
+#endif
+}
+
+template <std::size_t Lanes, class Word, std::size_t... I>
+PQBATCH_INLINE Vector<std::uint64_t, 2 * Lanes> concatenate(Word a, Word b,
+                                                            std::index_sequence<I...> /*lanes*/) {
+  if constexpr (Lanes == 1) {
+    return Vector<std::uint64_t, 2>{a, b};
+  } else {
+    return Vector<std::uint64_t, 2 * Lanes>{a[I]..., b[I]...};
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+PQBATCH_INLINE void permute_side_by_side(State<Lanes>& a, State<Lanes>& b) {
+  using Word = typename State<Lanes>::Word;
+  State<2 * Lanes> both;
+  for (std::size_t w = 0; w < kWords; ++w) {
+    both.words[w] = concatenate<Lanes>(a.words[w], b.words[w], std::make_index_sequence<Lanes>{});
+  }
+  permute<Isa>(both);
+  for (std::size_t w = 0; w < kWords; ++w) {
+    const auto* halves = reinterpret_cast<const std::uint8_t*>(&both.words[w]);
+    a.words[w] = load<Word>(halves);
+    b.words[w] = load<Word>(halves + sizeof(Word));
+  }
+}
+
+template <class Isa, std::size_t Lanes>
+constexpr bool kFitsTwice = 2 * sizeof(typename State<Lanes>::Word) <= Isa::kVectorBytes;
+
+// Whether `permute_both` is faster than two calls of `permute`.
+template <class Isa, std::size_t Lanes>
+constexpr bool kGainsInPairs = kFitsTwice<Isa, Lanes> || kLivesInMemory<Isa, Lanes>;
+
+// Permutes two states at once: in registers twice as wide, or else taking turns.
+template <class Isa, std::size_t Lanes>
+PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
+  if constexpr (kFitsTwice<Isa, Lanes>) {
+    permute_side_by_side<Isa>(a, b);
+  } else {
+    permute_in_memory<Isa, Lanes>({&a, &b});
+  }
+}
+
+}  // namespace pqbatch::keccak

@@ -1,0 +1,200 @@
+// SHA-3 and SHAKE (FIPS 202) of several messages of one length, side by side.
+#pragma once
+
+#include "batching/base/rows.h"
+#include "batching/base/vector.h"
+#include "batching/base/wipe.h"
+#include "batching/keccak/keccak.h"
+
+namespace pqbatch {
+
+struct SpongeMode {
+  std::size_t rate;     // bytes per block, a multiple of 8
+  std::uint8_t suffix;  // the domain bits and the first bit of the padding
+};
+
+constexpr SpongeMode kShake128{168, 0x1F};
+constexpr SpongeMode kShake256{136, 0x1F};
+constexpr SpongeMode kSha3_256{136, 0x06};
+constexpr SpongeMode kSha3_512{72, 0x06};
+
+template <class Isa, std::size_t Lanes>
+class DeferredSqueeze;
+
+// Call absorb any number of times, finish once, then squeeze any number of times.
+// Touches exactly the bytes named, at any alignment. Time depends on the lengths alone.
+template <class Isa, std::size_t Lanes>
+class Sponge {
+ public:
+  using In = LanePointers<const std::uint8_t, Lanes>;
+  using Out = LanePointers<std::uint8_t, Lanes>;
+
+  // Where two permutations are cheaper together, each permutation also advances `passenger`.
+  explicit Sponge(SpongeMode mode, DeferredSqueeze<Isa, Lanes>* passenger = nullptr)
+      : mode_(mode), passenger_(passenger) {}
+  Sponge(const Sponge&) = delete;
+  Sponge& operator=(const Sponge&) = delete;
+  ~Sponge() { wipe(state_); }
+
+  void absorb(const In& in, std::size_t length) {
+    for (std::size_t done = 0; done < length;) {
+      done += copy_in_block(in, done, length - done);
+      if (position_ == mode_.rate) {
+        next_block();
+      }
+    }
+  }
+
+  void finish() {
+    state_.words[position_ / 8] ^= std::uint64_t{mode_.suffix} << (8 * (position_ % 8));
+    state_.words[mode_.rate / 8 - 1] ^= std::uint64_t{1} << 63U;
+    position_ = mode_.rate;
+  }
+
+  void squeeze(const Out& out, std::size_t length) { squeeze_range(out, 0, length); }
+
+ private:
+  friend class DeferredSqueeze<Isa, Lanes>;
+  using Word = typename keccak::State<Lanes>::Word;
+
+  void squeeze_range(const Out& out, std::size_t done, std::size_t length) {
+    while (done < length) {
+      if (position_ == mode_.rate) {
+        next_block();
+      }
+      done += copy_in_block(out, done, length - done);
+    }
+  }
+
+  void next_block() {
+    position_ = 0;
+    if constexpr (keccak::kGainsInPairs<Isa, Lanes>) {
+      if (passenger_ != nullptr && passenger_->ride_with(state_)) {
+        return;
+      }
+    }
+    keccak::permute<Isa>(state_);
+  }
+
+  // Absorbs from constant bytes or squeezes into others, from `offset` on: `length` of them, or up
+  // to the end of the block. Returns how many.
+  template <class Byte>
+  PQBATCH_NOINLINE std::size_t copy_in_block(const LanePointers<Byte, Lanes>& pointers,
+                                             std::size_t offset, std::size_t length) {
+    const LanePointers<Byte, Lanes> bytes = pointers;  // a copy, which no store can alias
+    const std::size_t total = length < mode_.rate - position_ ? length : mode_.rate - position_;
+    const std::size_t end = offset + total;
+    const std::size_t skip = position_ % 8;
+    Word* word = &state_.words[position_ / 8];
+    position_ += total;
+    if (skip != 0) {
+      const std::size_t size = total < 8 - skip ? total : 8 - skip;
+      copy_word(bytes, offset, *word++, skip, size);
+      offset += size;
+    }
+    for (; end - offset >= 8 * Lanes; offset += 8 * Lanes, word += Lanes) {
+      copy_tile(bytes, offset, word);
+    }
+    for (; end - offset >= 8; offset += 8) {
+      copy_word(bytes, offset, *word++, 0, 8);
+    }
+    if (offset < end) {
+      copy_word(bytes, offset, *word, 0, end - offset);
+    }
+    return total;
+  }
+
+  // Lanes words of every lane, transposed in registers.
+  template <class Byte>
+  static PQBATCH_INLINE void copy_tile(const LanePointers<Byte, Lanes>& bytes, std::size_t offset,
+                                       Word* words) {
+    Word tile[Lanes];
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < Lanes; ++i) {
+      tile[i] = std::is_const_v<Byte> ? load<Word>(bytes.lane[i] + offset) : words[i];
+    }
+    transpose<std::uint64_t>(tile);
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < Lanes; ++i) {
+      if constexpr (std::is_const_v<Byte>) {
+        words[i] ^= tile[i];
+      } else {
+        store(bytes.lane[i] + offset, tile[i]);
+      }
+    }
+  }
+
+  // Bytes `skip` to skip + size - 1 of one word of every lane.
+  template <class Byte>
+  static PQBATCH_INLINE void copy_word(const LanePointers<Byte, Lanes>& bytes, std::size_t offset,
+                                       Word& word, std::size_t skip, std::size_t size) {
+    if constexpr (std::is_const_v<Byte>) {
+      word ^= gather(bytes, offset, size, std::make_index_sequence<Lanes>{}) << (8 * skip);
+    } else {
+      const auto* lanes = reinterpret_cast<const std::uint8_t*>(&word);
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < Lanes; ++i) {
+        std::memcpy(bytes.lane[i] + offset, lanes + 8 * i + skip, size);
+      }
+    }
+  }
+
+  template <std::size_t... I>
+  static PQBATCH_INLINE Word gather(const In& in, std::size_t offset, std::size_t size,
+                                    std::index_sequence<I...> /*lanes*/) {
+    std::uint64_t lanes[Lanes] = {};
+    (std::memcpy(&lanes[I], in.lane[I] + offset, size), ...);
+    return Word{lanes[I]...};
+  }
+
+  keccak::State<Lanes> state_{};
+  SpongeMode mode_;
+  std::size_t position_ = 0;  // in the current block
+  DeferredSqueeze<Isa, Lanes>* passenger_;
+};
+
+// A long output that is not needed yet. A sponge is serial, so a few items cannot fill the
+// processor with one hash each; this one rides in the spare lanes or cycles of their other hashes.
+template <class Isa, std::size_t Lanes>
+class DeferredSqueeze {
+ public:
+  using In = typename Sponge<Isa, Lanes>::In;
+  using Out = typename Sponge<Isa, Lanes>::Out;
+
+  explicit DeferredSqueeze(SpongeMode mode) : sponge_(mode) {}
+
+  // At most once. Reads `in` now; `out` is complete after finish.
+  void start(const In& in, std::size_t in_length, const Out& out, std::size_t out_length) {
+    sponge_.absorb(in, in_length);
+    sponge_.finish();
+    out_ = out;
+    length_ = out_length;
+  }
+
+  // Squeezes what is left, if anything.
+  void finish() {
+    sponge_.squeeze_range(out_, done_, length_);
+    done_ = length_;
+  }
+
+ private:
+  friend class Sponge<Isa, Lanes>;
+
+  // Permutes `host` and yields one more block; or, if none is wanted, does nothing and says so.
+  bool ride_with(keccak::State<Lanes>& host) {
+    if (done_ == length_) {
+      return false;
+    }
+    keccak::permute_both<Isa>(host, sponge_.state_);
+    sponge_.position_ = 0;
+    done_ += sponge_.copy_in_block(out_, done_, length_ - done_);
+    return true;
+  }
+
+  Sponge<Isa, Lanes> sponge_;
+  Out out_{};
+  std::size_t done_ = 0;
+  std::size_t length_ = 0;
+};
+
+}  // namespace pqbatch

@@ -1,0 +1,218 @@
+// SHA-3 and SHAKE (FIPS 202) of unlike messages, side by side.
+//
+// Each lane of one Keccak state is a sponge of its own, with its own rate, length and progress. A
+// step advances every busy lane by a block. A lane that is done can take another message at once,
+// so a long or unlucky neighbour holds up nobody.
+#pragma once
+
+#include "batching/keccak/sponge.h"
+
+namespace pqbatch {
+
+// 32 bytes, then whole 64-bit words, then up to four bytes that are given by value.
+struct Message {
+  const std::uint8_t* head;
+  const std::uint8_t* body = nullptr;
+  std::size_t body_bytes = 0;
+  std::uint32_t trailer = 0;  // little-endian
+  unsigned trailer_bytes = 0;
+};
+
+// Bit i stands for lane i.
+using LaneSet = unsigned;
+
+PQBATCH_INLINE std::size_t lowest_lane(LaneSet lanes) { return __builtin_ctz(lanes); }
+
+// A step whose busy lanes lie within NarrowLanes aligned ones permutes those alone.
+// Time depends on the lengths and the order of the calls alone.
+template <class Isa, std::size_t Lanes, std::size_t NarrowLanes>
+class SpongePool {
+ public:
+  static constexpr std::size_t kLongestOutput = 3 * kShake128.rate;
+
+  SpongePool() = default;
+  SpongePool(const SpongePool&) = delete;
+  SpongePool& operator=(const SpongePool&) = delete;
+  ~SpongePool() {
+    wipe(state_);
+    wipe(outputs_);
+  }
+
+  bool has_room() const { return busy_ != (1U << Lanes) - 1; }
+
+  // Takes a free lane, and returns it. The message is read during the steps that follow.
+  PQBATCH_INLINE std::size_t start(SpongeMode mode, const Message& message, std::size_t length) {
+    const std::size_t lane = lowest_lane(~busy_);
+    const std::uint64_t suffix = std::uint64_t{mode.suffix} << (8 * message.trailer_bytes);
+    jobs_[lane] = {message.head,
+                   message.body,
+                   message.body_bytes / 8,
+                   message.trailer | suffix,
+                   mode.rate,
+                   length,
+                   0};
+    busy_ |= 1U << lane;
+    fresh_ |= 1U << lane;
+    absorbing_ |= 1U << lane;
+    return lane;
+  }
+
+  // Returns the lanes whose output is complete. Each needs `extend` or `release` before the next.
+  PQBATCH_INLINE LaneSet step() {
+    if (fresh_ != 0) {
+      clear_fresh_lanes();
+    }
+    for (LaneSet rest = absorbing_; rest != 0; rest &= rest - 1) {
+      absorb_block(lowest_lane(rest));
+    }
+    fresh_ = 0;
+    permute();
+    return busy_ == absorbing_ ? 0 : squeeze_blocks();
+  }
+
+  // Good until the next step. At least 64 bytes past its end may be read.
+  const std::uint8_t* output(std::size_t lane) const { return outputs_[lane]; }
+  std::size_t length(std::size_t lane) const { return jobs_[lane].length; }
+
+  // Asks for the next bytes of a stream, whose output so far was whole blocks.
+  void extend(std::size_t lane, std::size_t length) { jobs_[lane].length = length; }
+
+  void release(std::size_t lane) { busy_ &= ~(1U << lane); }
+
+ private:
+  using Word = typename keccak::State<Lanes>::Word;
+  static constexpr std::size_t kHeadWords = 4;
+  // The words of a block for which absorbing is unrolled.
+  static constexpr std::size_t kUsualWords = kSha3_256.rate / 8;
+
+  struct Job {
+    const std::uint8_t* head;
+    const std::uint8_t* body;  // what is left of it
+    std::size_t body_words;
+    std::uint64_t ending;  // the trailer and the suffix
+    std::size_t rate;
+    std::size_t length;  // of the output
+    std::size_t squeezed;
+  };
+
+  PQBATCH_INLINE std::uint8_t* word_of(std::size_t lane, std::size_t word) {
+    return reinterpret_cast<std::uint8_t*>(state_.words) + sizeof(Word) * word + 8 * lane;
+  }
+
+  static PQBATCH_INLINE void add(std::uint8_t* word, std::uint64_t value) {
+    __asm__("" : "+r"(value));  // or gcc gathers a lane's words into vectors, which is slower
+    store(word, load<std::uint64_t>(word) ^ value);
+  }
+
+  template <std::size_t... Lane>
+  PQBATCH_INLINE Word ones_unless_fresh(std::index_sequence<Lane...> /*lanes*/) const {
+    return (((Word{} + fresh_) >> Word{Lane...}) & 1) - 1;
+  }
+
+  PQBATCH_INLINE void clear_fresh_lanes() {
+    const Word keep = ones_unless_fresh(std::make_index_sequence<Lanes>{});
+    PQBATCH_UNROLL
+    for (Word& word : state_.words) {
+      word &= keep;
+    }
+  }
+
+  PQBATCH_INLINE void absorb_block(std::size_t lane) {
+    Job& job = jobs_[lane];
+    std::uint8_t* word = word_of(lane, 0);
+    std::size_t room = job.rate / 8;
+    if ((fresh_ >> lane & 1U) != 0) {
+      const std::uint8_t* const head = job.head;
+      PQBATCH_UNROLL
+      for (std::size_t w = 0; w < kHeadWords; ++w, word += sizeof(Word)) {
+        store(word, load<std::uint64_t>(head + 8 * w));
+      }
+      room -= kHeadWords;
+    }
+    const std::size_t words = job.body_words < room ? job.body_words : room;
+    const std::uint8_t* const body = job.body;
+    job.body += 8 * words;
+    job.body_words -= words;
+    if (words == kUsualWords) {
+      PQBATCH_UNROLL
+      for (std::size_t w = 0; w < kUsualWords; ++w) {
+        add(word + sizeof(Word) * w, load<std::uint64_t>(body + 8 * w));
+      }
+    } else {
+      for (std::size_t w = 0; w < words; ++w) {
+        add(word + sizeof(Word) * w, load<std::uint64_t>(body + 8 * w));
+      }
+    }
+    if (words < room) {
+      add(word + sizeof(Word) * words, job.ending);
+      add(word + sizeof(Word) * (room - 1), std::uint64_t{1} << 63U);
+      absorbing_ &= ~(1U << lane);
+    }
+  }
+
+  PQBATCH_INLINE void permute() {
+    if constexpr (NarrowLanes < Lanes) {
+      const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
+      if (busy_ >> first >> NarrowLanes == 0) {
+        return permute_narrowly(first);
+      }
+    }
+    keccak::permute<Isa>(state_);
+  }
+
+  PQBATCH_NOINLINE void permute_narrowly(std::size_t first_lane) {
+    keccak::State<NarrowLanes> narrow;
+    PQBATCH_UNROLL
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      std::memcpy(&narrow.words[w], word_of(first_lane, w), 8 * NarrowLanes);
+    }
+    keccak::permute<Isa>(narrow);
+    PQBATCH_UNROLL
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      std::memcpy(word_of(first_lane, w), &narrow.words[w], 8 * NarrowLanes);
+    }
+  }
+
+  // The words of all lanes are transposed together, as many as any lane wants. What a lane did not
+  // want lands past its output so far.
+  PQBATCH_INLINE LaneSet squeeze_blocks() {
+    std::uint8_t* to[Lanes];
+    PQBATCH_UNROLL
+    for (std::size_t lane = 0; lane < Lanes; ++lane) {
+      to[lane] = outputs_[lane] + jobs_[lane].squeezed;
+    }
+    LaneSet complete = 0;
+    std::size_t most = 0;
+    for (LaneSet rest = busy_ & ~absorbing_; rest != 0; rest &= rest - 1) {
+      Job& job = jobs_[lowest_lane(rest)];
+      const std::size_t wanted = job.length - job.squeezed;
+      const bool is_last = wanted <= job.rate;
+      const std::size_t bytes = is_last ? wanted : job.rate;
+      most = bytes > most ? bytes : most;
+      job.squeezed = is_last ? 0 : job.squeezed + bytes;
+      complete |= is_last ? rest & -rest : 0;
+    }
+    for (std::size_t w = 0; 8 * w < most; w += Lanes) {
+      Word tile[Lanes];
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < Lanes; ++i) {
+        tile[i] = state_.words[w + i];
+      }
+      transpose<std::uint64_t>(tile);
+      PQBATCH_UNROLL
+      for (std::size_t lane = 0; lane < Lanes; ++lane) {
+        store(to[lane] + 8 * w, tile[lane]);
+      }
+    }
+    return complete;
+  }
+
+  alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
+  keccak::State<Lanes> state_{};
+  Job jobs_[Lanes]{};
+  LaneSet busy_ = 0;
+  LaneSet absorbing_ = 0;  // of the busy ones
+  LaneSet fresh_ = 0;      // of those: not yet stepped
+};
+
+}  // namespace pqbatch
