@@ -39,6 +39,7 @@ if(PQBATCH_TARGET)
   install(FILES ${PROJECT_BINARY_DIR}/sysroot DESTINATION ${PQBATCH_NATIVE_DIR})
 endif()
 
+include(cmake/Kernels.cmake)
 include(cmake/Plugin.cmake)
 if(PQBATCH_LIBRARY_ONLY)
   add_subdirectory(library)

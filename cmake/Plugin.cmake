@@ -1,28 +1,34 @@
-# pqbatch_add_plugin(NAME ENTRY files... KERNELS files... [FLAGS flags...] [DEFINES macros...])
+# pqbatch_add_plugins(SCHEME SETS sets... ENTRY files... KERNELS files... [FLAGS flags...]
+#                     [DEFINES macros...] [LIBRARIES targets...] [NAME name])
 #
-# One shared object for one scheme and instruction set. ENTRY holds the descriptors and is compiled
-# for the baseline CPU; KERNELS alone get FLAGS. Both see DEFINES, and the strings PQBATCH_COMPILER
-# and PQBATCH_FLAGS. The object library NAME-kernels is there for tests to link.
-function(pqbatch_add_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "ENTRY;KERNELS;FLAGS;DEFINES")
+# The shared object SCHEME-NAME for each of SETS that this architecture has. KERNELS, FLAGS and NAME
+# go to pqbatch_add_kernels, whose object libraries are there for others to link too. ENTRY holds
+# the descriptors and is compiled for the baseline CPU. Both see DEFINES, and the strings
+# PQBATCH_COMPILER and PQBATCH_FLAGS.
+function(pqbatch_add_plugins scheme)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" NAME "SETS;ENTRY;KERNELS;FLAGS;DEFINES;LIBRARIES")
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-  list(JOIN ARG_FLAGS " " own_flags)
-  string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${own_flags}" all_flags)
+  pqbatch_add_kernels(made ${scheme} SETS ${ARG_SETS} SOURCES ${ARG_KERNELS} FLAGS ${ARG_FLAGS}
+                      NAME ${ARG_NAME})
+  foreach(kernels IN LISTS made)
+    string(REGEX REPLACE "-kernels$" "" name ${kernels})
+    get_target_property(set ${kernels} PQBATCH_ISA_SET)
+    set(flags ${ARG_FLAGS} ${PQBATCH_${set}_FLAGS})
+    list(JOIN flags " " own_flags)
+    string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${own_flags}" all_flags)
+    target_include_directories(${kernels} PUBLIC ${PROJECT_SOURCE_DIR}/harness/include)
+    target_compile_definitions(
+      ${kernels} PUBLIC ${ARG_DEFINES} "PQBATCH_FLAGS=\"${all_flags}\""
+      "PQBATCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
-  add_library(${name}-kernels OBJECT ${ARG_KERNELS})
-  target_compile_options(${name}-kernels PRIVATE ${ARG_FLAGS})
-  target_include_directories(${name}-kernels PUBLIC ${PROJECT_SOURCE_DIR}
-                                                    ${PROJECT_SOURCE_DIR}/harness/include)
-  target_compile_definitions(
-    ${name}-kernels PUBLIC ${ARG_DEFINES} "PQBATCH_FLAGS=\"${all_flags}\""
-    "PQBATCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
-
-  pqbatch_add_module(${name} ${ARG_ENTRY})
-  target_link_libraries(${name} PRIVATE ${name}-kernels)
-  install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
-  if(NOT PQBATCH_TARGET)
-    pqbatch_add_recipe(${name} "${ARG_ENTRY}" "${ARG_KERNELS}" "${ARG_FLAGS}")
-  endif()
+    pqbatch_add_module(${name} ${ARG_ENTRY})
+    target_link_libraries(${name} PRIVATE ${kernels} ${ARG_LIBRARIES})
+    install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
+    if(NOT PQBATCH_TARGET)
+      get_target_property(sources ${kernels} SOURCES)
+      pqbatch_add_recipe(${name} "${ARG_ENTRY}" "${sources}" "${flags}")
+    endif()
+  endforeach()
 endfunction()
 
 # Installs NAME.recipe.json and the plug-in's sources, from which `pqbatch check --constant-time`

@@ -1,16 +1,12 @@
 # The C libraries. Only the target `library` builds them, and only that component installs them.
-include(${PROJECT_SOURCE_DIR}/batching/isa/InstructionSets.cmake)
 include(CMakePackageConfigHelpers)
 include(StackDepths.cmake)
 
-if(PQBATCH_X86_64)
+# The instruction sets that a library chooses from, in the order of cpu.h.
+if(PQBATCH_ARCHITECTURE STREQUAL "x86_64")
   set(tiers portable avx2 avx512)
-  set(generators saber/generator_baseline.cpp saber/generator_avx2.cpp)
-  set_source_files_properties(saber/generator_avx2.cpp
-                              PROPERTIES COMPILE_OPTIONS "${PQBATCH_AVX2_FLAGS}")
-elseif(PQBATCH_AARCH64)
+elseif(PQBATCH_ARCHITECTURE STREQUAL "aarch64")
   set(tiers neon neon-sha3)
-  set(generators saber/generator_baseline.cpp)
 elseif(PQBATCH_LIBRARY_ONLY)
   message(FATAL_ERROR "The library is for x86-64 and aarch64")
 else()
@@ -42,8 +38,14 @@ set(abi 0)
 add_compile_options(-fno-exceptions)
 include_directories(${PROJECT_SOURCE_DIR})
 add_library(library-common OBJECT EXCLUDE_FROM_ALL coins.cpp cpu.cpp stack.cpp)
-add_library(library-saber-common OBJECT EXCLUDE_FROM_ALL saber/dispatch.cpp saber/operations.cpp
-                                                         ${generators})
+add_library(library-saber-common OBJECT EXCLUDE_FROM_ALL saber/dispatch.cpp saber/operations.cpp)
+
+# The other tiers borrow one of these; see saber/generators.h.
+set(generator_sets ${tiers})
+list(REMOVE_ITEM generator_sets avx512 neon-sha3)
+pqbatch_add_kernels(generators library-generator SETS ${generator_sets} SOURCES saber/generator.cpp)
+set_target_properties(${generators} PROPERTIES EXCLUDE_FROM_ALL ON)
+set(saber_common library-saber-common ${generators})
 
 add_custom_target(library)
 
@@ -84,15 +86,15 @@ function(pqbatch_add_library name scheme description)
 endfunction()
 
 pqbatch_add_library(mlkem mlkem "Batched ML-KEM key encapsulation")
-pqbatch_add_library(saber saber "Batched Saber key encapsulation" library-saber-common)
+pqbatch_add_library(saber saber "Batched Saber key encapsulation" ${saber_common})
 pqbatch_add_library(saber_gost saber "Batched Saber key encapsulation with Streebog and Kuznyechik"
-                    library-saber-common)
+                    ${saber_common})
 
 list(TRANSFORM tiers REPLACE ".+" "mlkem-\\0-kernels" OUTPUT_VARIABLE kernels)
 pqbatch_add_stack_depths(mlkem KERNELS ${kernels} OTHERS library-common library-mlkem)
 # Keygen, encaps and decaps of rank 3 and of the GOST variant; see saber/operations.cpp.
 list(TRANSFORM tiers REPLACE ".+" "saber-\\0-kernels" OUTPUT_VARIABLE kernels)
-pqbatch_add_stack_depths(saber KERNELS ${kernels} OTHERS library-common library-saber-common
+pqbatch_add_stack_depths(saber KERNELS ${kernels} OTHERS library-common ${saber_common}
                          SLOTS 5 6 7 15 16 17)
 
 install(EXPORT pqbatch NAMESPACE pqbatch:: FILE pqbatchTargets.cmake DESTINATION ${package}

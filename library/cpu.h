@@ -1,13 +1,17 @@
 // What the processor at hand can run.
 #pragma once
 
+#include "batching/isa/tags.h"
+
 namespace pqbatch::library {
 
-// Each library has a table of its code, in this order.
+// The instruction sets that a library chooses from. Its table of code is in this order.
 #ifdef __x86_64__
 enum Tier { kPortable, kAvx2, kAvx512, kTiers };
+using TierTags = TagList<Portable, Avx2, Avx512>;
 #else
 enum Tier { kNeon, kNeonSha3, kTiers };
+using TierTags = TagList<Neon, NeonSha3>;
 #endif
 
 // The widest.

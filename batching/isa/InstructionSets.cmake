@@ -1,44 +1,53 @@
-# For each instruction-set tag: its compiler flags, and every CPU feature that those flags let the
-# compiler use, as /proc/cpuinfo spells them.
-set(PQBATCH_AVX2_FLAGS -mavx2 -mbmi -mbmi2)
-set(PQBATCH_AVX2_FEATURES "pni ssse3 sse4_1 sse4_2 popcnt avx avx2 bmi1 bmi2")
+# Every instruction set that kernels are compiled for. cmake/Kernels.cmake explains the columns,
+# and docs/kernels.md how to add a row.
+
+pqbatch_instruction_set(portable TAG Portable HEADER isa/portable.h HASH_LANES 1)
+
+pqbatch_instruction_set(mulx FOR x86_64 TAG Mulx HEADER isa/mulx.h HASH_LANES 1
+  FLAGS -mbmi2 -madx
+  FEATURES bmi2 adx)
+
+pqbatch_instruction_set(shani FOR x86_64 TAG ShaNi HEADER sha2/shani.h HASH_LANES 4 SHA256_ONLY
+  FLAGS -msse4.1 -msha
+  FEATURES pni ssse3 sse4_1 sha_ni)
+
+pqbatch_instruction_set(avx2 FOR x86_64 TAG Avx2 HEADER isa/avx2.h HASH_LANES 8
+  FLAGS -mavx2 -mbmi -mbmi2
+  FEATURES pni ssse3 sse4_1 sse4_2 popcnt avx avx2 bmi1 bmi2)
 
 # What Skylake-SP has, and every AVX-512 processor since. Clang takes it to imply FMA and F16C.
-set(PQBATCH_AVX512_FLAGS ${PQBATCH_AVX2_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-set(PQBATCH_AVX512_FEATURES "${PQBATCH_AVX2_FEATURES} fma f16c avx512f avx512bw avx512dq avx512vl")
+pqbatch_instruction_set(avx512 FOR x86_64 TAG Avx512 HEADER isa/avx512.h HASH_LANES 16
+  FLAGS ${PQBATCH_avx2_FLAGS} -mavx512f -mavx512bw -mavx512dq -mavx512vl
+  FEATURES ${PQBATCH_avx2_FEATURES} fma f16c avx512f avx512bw avx512dq avx512vl)
 
-set(PQBATCH_MULX_FLAGS -mbmi2 -madx)
-set(PQBATCH_MULX_FEATURES "bmi2 adx")
+pqbatch_instruction_set(ifma FOR x86_64 TAG Ifma HEADER isa/ifma.h HASH_LANES 16
+  FLAGS ${PQBATCH_avx512_FLAGS} -madx -mavx512ifma
+  FEATURES ${PQBATCH_avx512_FEATURES} adx avx512ifma)
 
-set(PQBATCH_IFMA_FLAGS ${PQBATCH_AVX512_FLAGS} -madx -mavx512ifma)
-set(PQBATCH_IFMA_FEATURES "${PQBATCH_AVX512_FEATURES} adx avx512ifma")
+# gcc's first scheduling pass lengthens the live ranges of an NTT or a hash until they spill.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(no_spills -fno-schedule-insns)
+endif()
 
-set(PQBATCH_SHANI_FLAGS -msse4.1 -msha)
-set(PQBATCH_SHANI_FEATURES "pni ssse3 sse4_1 sha_ni")
-
-# Every 64-bit ARM processor that runs Linux has NEON.
-set(PQBATCH_NEON_FLAGS "")
-set(PQBATCH_NEON_FEATURES "asimd")
-
-# The assemblers know SHA-3 only from Armv8.2 on, which implies the other three.
-set(PQBATCH_NEON_SHA3_FLAGS -march=armv8.2-a+sha3)
-set(PQBATCH_NEON_SHA3_FEATURES "asimd sha3 atomics asimdrdm crc32")
+# Every 64-bit ARM processor that runs Linux has NEON. Two of its Keccak states are in vectors, and
+# two more in the general registers.
+pqbatch_instruction_set(neon FOR aarch64 TAG Neon HEADER sha2/neon.h HASH_LANES 4 KECCAK_LANES 4
+  FLAGS ${no_spills}
+  FEATURES asimd)
 
 # gcc 12 offers the SHA-256 intrinsics only together with those of AES.
-set(PQBATCH_NEON_SHA2_FLAGS -march=armv8-a+crypto)
-set(PQBATCH_NEON_SHA2_FEATURES "asimd aes pmull sha2")
+pqbatch_instruction_set(neon-sha2 FOR aarch64 TAG NeonSha2 HEADER sha2/armv8.h HASH_LANES 4
+  SHA256_ONLY
+  FLAGS -march=armv8-a+crypto ${no_spills}
+  FEATURES asimd aes pmull sha2)
 
-set(PQBATCH_NEON_SHA512_FLAGS -march=armv8.2-a+crypto+sha3)
-set(PQBATCH_NEON_SHA512_FEATURES "${PQBATCH_NEON_SHA3_FEATURES} aes pmull sha2 sha512")
+# The assemblers know SHA-3 only from Armv8.2 on, which implies the other three.
+pqbatch_instruction_set(neon-sha3 FOR aarch64 TAG NeonSha3 HEADER isa/neon.h HASH_LANES 4
+  FLAGS -march=armv8.2-a+sha3 ${no_spills}
+  FEATURES asimd sha3 atomics asimdrdm crc32)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  set(PQBATCH_AARCH64 ON)
-else()
-  set(PQBATCH_AARCH64 OFF)
-endif()
-
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  set(PQBATCH_X86_64 ON)
-else()
-  set(PQBATCH_X86_64 OFF)
-endif()
+# What neon-sha3 is to a scheme that also has SHA-2.
+pqbatch_instruction_set(neon-sha512 FOR aarch64 TAG NeonSha3 HEADER sha2/armv8.h HASH_LANES 4
+  NAME neon-sha3
+  FLAGS -march=armv8.2-a+crypto+sha3 ${no_spills}
+  FEATURES ${PQBATCH_neon-sha3_FEATURES} aes pmull sha2 sha512)

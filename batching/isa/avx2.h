@@ -1,5 +1,4 @@
 // The AVX2 tag, with the instructions that vector extensions cannot spell.
-// Compile with PQBATCH_AVX2_FLAGS (InstructionSets.cmake).
 #pragma once
 
 #include <immintrin.h>

@@ -1,5 +1,4 @@
 // The AVX-512 tag, with the instructions that vector extensions cannot spell.
-// Compile with PQBATCH_AVX512_FLAGS (InstructionSets.cmake).
 #pragma once
 
 #include <immintrin.h>

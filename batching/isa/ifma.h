@@ -1,4 +1,4 @@
-// The tag of AVX-512 with IFMA. Compile with PQBATCH_IFMA_FLAGS (InstructionSets.cmake).
+// The tag of AVX-512 with IFMA.
 #pragma once
 
 #include "batching/isa/avx512.h"

@@ -1,5 +1,4 @@
 // The tags of 64-bit ARM, with the instructions that vector extensions cannot spell.
-// Compile with PQBATCH_NEON_FLAGS or PQBATCH_NEON_SHA3_FLAGS (InstructionSets.cmake).
 #pragma once
 
 #include <arm_neon.h>

@@ -1,6 +1,4 @@
 // SHA-256 and SHA-512 on ARM's instructions for them, in interleaved streams.
-// Compile NeonSha2 with PQBATCH_NEON_SHA2_FLAGS, and NeonSha3 with PQBATCH_NEON_SHA512_FLAGS
-// (InstructionSets.cmake).
 #pragma once
 
 #include "batching/sha2/neon.h"

@@ -1,5 +1,4 @@
 // The tag of x86's SHA extensions, and SHA-256 on them in interleaved streams.
-// Compile with PQBATCH_SHANI_FLAGS (InstructionSets.cmake).
 #pragma once
 
 #include <immintrin.h>

@@ -35,24 +35,14 @@ constexpr bool header_agrees(int set) {
 static_assert(header_agrees(512) && header_agrees(768) && header_agrees(1024));
 static_assert(mlkem::kGoodKey == 0 && mlkem::kBadKey == PQBATCH_MLKEM_BAD_KEY);
 
-struct MlKemCode {
-  const char* name;
-  const Kernels* kernels;
-};
-
-const MlKemCode& code() {
-  static constexpr MlKemCode kCodes[kTiers] = {
-#ifdef __x86_64__
-      {"portable", &mlkem::kPortable},
-      {"avx2-x4", &mlkem::kAvx2X4},
-      {"avx512-x8", &mlkem::kAvx512X8},
-#else
-      {"neon-x2", &mlkem::kNeonX2},
-      {"neon-sha3-x2", &mlkem::kNeonSha3X2},
-#endif
-  };
-  return kCodes[chosen_tier()];
+template <class... Isa>
+const Offer<Kernels>& chosen_among(TagList<Isa...> /*tiers*/) {
+  static_assert(sizeof...(Isa) == kTiers);
+  static constexpr Offer<Kernels> kOffers[] = {widest(mlkem::Offers<Isa>::kAll)...};
+  return kOffers[chosen_tier()];
 }
+
+const Kernels& chosen_kernels() { return *chosen_among(TierTags{}).variants[0]; }
 
 // Returns call(parameters), unless the set or the count already settles the result.
 template <class Call>
@@ -72,7 +62,7 @@ int result_of(const std::int32_t* status, std::size_t n) {
 template <class Job>
 void run(const Job& job) {
   run_and_wipe(mlkem::kJobStackBytes[chosen_tier()], [&] {
-    job(*code().kernels);
+    job(chosen_kernels());
     return true;
   });
 }
@@ -89,8 +79,8 @@ int keygen(const Params& p, std::uint8_t* ek, std::uint8_t* dk, std::size_t n) {
     return PQBATCH_MLKEM_BAD_ARGUMENT;
   }
   if (run_with_coins<kSeed>(n, [&](std::size_t first, std::size_t items, Random random) {
-        code().kernels->keygen(p, items, random, OutRows{ek, p.ek_bytes()}.from(first),
-                               OutRows{dk, p.dk_bytes()}.from(first));
+        chosen_kernels().keygen(p, items, random, OutRows{ek, p.ek_bytes()}.from(first),
+                                OutRows{dk, p.dk_bytes()}.from(first));
       })) {
     return 0;
   }
@@ -125,9 +115,9 @@ int encaps(const Params& p, std::uint8_t* ct, std::uint8_t* ss, std::int32_t* st
   const InRows key_rows{ek, keys == 1 ? 0 : p.ek_bytes()};
   if (run_with_coins<mlkem::kSeedBytes>(
           n, [&](std::size_t first, std::size_t items, Random random) {
-            code().kernels->encaps(p, items, random, key_rows.from(first),
-                                   OutRows{ct, p.ct_bytes()}.from(first),
-                                   OutRows{ss, kSs}.from(first), status + first);
+            chosen_kernels().encaps(p, items, random, key_rows.from(first),
+                                    OutRows{ct, p.ct_bytes()}.from(first),
+                                    OutRows{ss, kSs}.from(first), status + first);
           })) {
     return result_of(status, n);
   }
@@ -207,4 +197,4 @@ int pqbatch_mlkem_check_dk(int set, int32_t* status, const uint8_t* dk, size_t n
   });
 }
 
-const char* pqbatch_mlkem_implementation() { return code().name; }
+const char* pqbatch_mlkem_implementation() { return chosen_among(TierTags{}).name; }

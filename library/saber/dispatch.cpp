@@ -1,21 +1,42 @@
 #include "library/saber/dispatch.h"
 
+#include <initializer_list>
+
 #include "library/cpu.h"
 
 namespace pqbatch::library {
+namespace {
 
-const Code& chosen_code() {
-  static constexpr Code kCodes[kTiers] = {
-#ifdef __x86_64__
-      {"saber/portable", "saber-gost/portable", &saber::kPortable, generate_baseline},
-      {"saber/avx2-x4", "saber-gost/avx2-x4", &saber::kAvx2X4, generate_avx2},
-      {"saber/avx512-x8", "saber-gost/avx512-x8", &saber::kAvx512X8, generate_avx2},
-#else
-      {"saber/neon-x2", "saber-gost/neon-x2", &saber::kNeonX2, generate_baseline},
-      {"saber/neon-sha3-x2", "saber-gost/neon-sha3-x2", &saber::kNeonSha3X2, generate_baseline},
-#endif
-  };
+// A name that does not fit is an error when compiling.
+template <std::size_t Size>
+constexpr void join(char (&name)[Size], const char* primitive, const char* implementation) {
+  std::size_t length = 0;
+  for (const char* part : {primitive, "/", implementation}) {
+    while (*part != 0) {
+      name[length++] = *part++;
+    }
+  }
+  name[length] = 0;
+}
+
+template <class Isa>
+constexpr Code code_of() {
+  const auto offer = widest(saber::Offers<Isa>::kAll);
+  Code code{{}, {}, offer.variants[0], generate<typename GeneratorSet<Isa>::Type>};
+  join(code.saber_name, "saber", offer.name);
+  join(code.gost_name, "saber-gost", offer.name);
+  return code;
+}
+
+template <class... Isa>
+const Code& chosen_among(TagList<Isa...> /*tiers*/) {
+  static_assert(sizeof...(Isa) == kTiers);
+  static constexpr Code kCodes[] = {code_of<Isa>()...};
   return kCodes[chosen_tier()];
 }
+
+}  // namespace
+
+const Code& chosen_code() { return chosen_among(TierTags{}); }
 
 }  // namespace pqbatch::library

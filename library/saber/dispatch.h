@@ -7,8 +7,8 @@
 namespace pqbatch::library {
 
 struct Code {
-  const char* saber_name;
-  const char* gost_name;
+  char saber_name[32];
+  char gost_name[32];
   const saber::Implementation* implementation;
   Generate* generate;
 };

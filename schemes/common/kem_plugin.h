@@ -1,19 +1,18 @@
 // What the descriptors of the built-in KEMs have in common; see schemes/common/plugin.h.
 #pragma once
 
+#include <iterator>
+#include <utility>
+
+#include "batching/isa/target.h"
+#include "schemes/common/offer.h"
 #include "schemes/common/plugin.h"
 
 namespace pqbatch::plugin {
 
-// Code with lanes gains against the single-item vector code of its architecture.
-constexpr Traits kem_traits(const char* name, std::uint32_t lanes, const char* cpu_features,
-                            std::uint32_t flags) {
-#ifdef __aarch64__
-  constexpr const char* kSingle = "neon";
-#else
-  constexpr const char* kSingle = "avx2";
-#endif
-  return {name, PQBATCH_KIND_KEM, lanes, cpu_features, lanes > 1 ? kSingle : nullptr, flags};
+template <class Code>
+constexpr Traits kem_traits(const Offer<Code>& offer, std::uint32_t flags) {
+  return {offer.name, PQBATCH_KIND_KEM, offer.lanes, target::kCpuFeatures, offer.baseline, flags};
 }
 
 template <std::size_t PkBytes, std::size_t SkBytes, std::size_t CtBytes, std::size_t SsBytes>

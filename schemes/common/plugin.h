@@ -91,7 +91,7 @@ constexpr pqbatch_implementation implementation(const char* primitive, const Tra
   return result;
 }
 
-// Pass PQBATCH_COMPILER and PQBATCH_FLAGS, which pqbatch_add_plugin defines.
+// Pass PQBATCH_COMPILER and PQBATCH_FLAGS, which pqbatch_add_plugins defines.
 constexpr pqbatch_plugin describe(const char* compiler, const char* flags,
                                   List<pqbatch_implementation> implementations) {
   pqbatch_plugin result{};

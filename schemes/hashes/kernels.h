@@ -3,7 +3,7 @@
 
 #include <pqbatch/plugin.h>
 
-#include "schemes/common/hash_lanes.h"
+#include "batching/isa/target.h"
 #include "schemes/hashes/iterations.h"
 
 namespace pqbatch::hashes {

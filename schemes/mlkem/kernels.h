@@ -3,6 +3,7 @@
 #pragma once
 
 #include "batching/base/rows.h"
+#include "schemes/common/offer.h"
 #include "schemes/mlkem/params.h"
 
 namespace pqbatch::mlkem {
@@ -26,12 +27,40 @@ struct Kernels {
   void (*check_dk)(const Params& p, std::size_t count, InRows dk, std::int32_t* status);
 };
 
+// What kernels_SET.cpp defines for each instruction set, and the names under which it is offered.
+template <class Isa>
+struct Offers;
+
 extern const Kernels kPortable;
-extern const Kernels kAvx2;
-extern const Kernels kAvx2X4;
+template <>
+struct Offers<Portable> {
+  static constexpr Offer<Kernels> kAll[] = {{"portable", 1, nullptr, kPortable}};
+};
+
+extern const Kernels kAvx2, kAvx2X4;
+template <>
+struct Offers<Avx2> {
+  static constexpr Offer<Kernels> kAll[] = {{"avx2", 1, nullptr, kAvx2},
+                                            {"avx2-x4", 4, "avx2", kAvx2X4}};
+};
+
 extern const Kernels kAvx512X8;
-extern const Kernels kNeon;
-extern const Kernels kNeonX2;
+template <>
+struct Offers<Avx512> {
+  static constexpr Offer<Kernels> kAll[] = {{"avx512-x8", 8, "avx2", kAvx512X8}};
+};
+
+extern const Kernels kNeon, kNeonX2;
+template <>
+struct Offers<Neon> {
+  static constexpr Offer<Kernels> kAll[] = {{"neon", 1, nullptr, kNeon},
+                                            {"neon-x2", 2, "neon", kNeonX2}};
+};
+
 extern const Kernels kNeonSha3X2;
+template <>
+struct Offers<NeonSha3> {
+  static constexpr Offer<Kernels> kAll[] = {{"neon-sha3-x2", 2, "neon", kNeonSha3X2}};
+};
 
 }  // namespace pqbatch::mlkem

@@ -11,38 +11,42 @@ using plugin::output;
 
 static_assert(kGoodKey == PQBATCH_OK && kBadKey == PQBATCH_REJECTED);
 
-// One primitive of an implementation.
-template <const Params& P, const Kernels& K>
+constexpr auto& kOffers = Offers<target::Isa>::kAll;
+
+// One primitive of offer number N.
+template <const Params& P, std::size_t N>
 class Described {
  public:
-  static constexpr pqbatch_implementation as(const char* primitive, const char* name,
-                                             std::uint32_t lanes) {
-    const plugin::Traits traits = plugin::kem_traits(
-        name, lanes, MLKEM_CPU_FEATURES, PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
+  static constexpr pqbatch_implementation as(const char* primitive) {
+    const plugin::Traits traits =
+        plugin::kem_traits(kOffers[N], PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
     return plugin::implementation(primitive, traits, kOperations);
   }
 
  private:
+  static constexpr const Kernels* kKernels = kOffers[N].variants[0];
+
   static int keygen(void* /*state*/, pqbatch_call* call) {
-    K.keygen(P, call->count, {call->random, call->random_source}, output(*call, 0),
-             output(*call, 1));
+    kKernels->keygen(P, call->count, {call->random, call->random_source}, output(*call, 0),
+                     output(*call, 1));
     return plugin::all_ok(*call);
   }
 
   static int encaps(void* /*state*/, pqbatch_call* call) {
-    K.encaps(P, call->count, {call->random, call->random_source}, input(*call, 0), output(*call, 0),
-             output(*call, 1), call->status);
+    kKernels->encaps(P, call->count, {call->random, call->random_source}, input(*call, 0),
+                     output(*call, 0), output(*call, 1), call->status);
     return PQBATCH_OK;
   }
 
   static int decaps(void* /*state*/, pqbatch_call* call) {
-    K.decaps(P, call->count, input(*call, 0), input(*call, 1), output(*call, 0), call->status);
+    kKernels->decaps(P, call->count, input(*call, 0), input(*call, 1), output(*call, 0),
+                     call->status);
     return PQBATCH_OK;
   }
 
   template <auto Kernel>
   static int check(void* /*state*/, pqbatch_call* call) {
-    (K.*Kernel)(P, call->count, input(*call, 0), call->status);
+    (kKernels->*Kernel)(P, call->count, input(*call, 0), call->status);
     return PQBATCH_OK;
   }
 
@@ -60,29 +64,19 @@ class Described {
                         PQBATCH_OPERATION_UNTIMED)};
 };
 
-#define MLKEM_ALL_SETS(name, lanes, kernels)                        \
-  Described<kMlKem512, kernels>::as("ml-kem-512", name, lanes),     \
-      Described<kMlKem768, kernels>::as("ml-kem-768", name, lanes), \
-      Described<kMlKem1024, kernels>::as("ml-kem-1024", name, lanes)
-
-constexpr pqbatch_implementation kImplementations[] = {
-#if defined(MLKEM_AVX512)
-    MLKEM_ALL_SETS("avx512-x8", 8, kAvx512X8),
-#elif defined(MLKEM_AVX2)
-    MLKEM_ALL_SETS("avx2", 1, kAvx2),
-    MLKEM_ALL_SETS("avx2-x4", 4, kAvx2X4),
-#elif defined(MLKEM_NEON_SHA3)
-    MLKEM_ALL_SETS("neon-sha3-x2", 2, kNeonSha3X2),
-#elif defined(MLKEM_NEON)
-    MLKEM_ALL_SETS("neon", 1, kNeon),
-    MLKEM_ALL_SETS("neon-x2", 2, kNeonX2),
-#else
-    MLKEM_ALL_SETS("portable", 1, kPortable),
-#endif
+template <std::size_t... N>
+struct Implementations {
+  static constexpr pqbatch_implementation kAll[] = {Described<kMlKem512, N>::as("ml-kem-512")...,
+                                                    Described<kMlKem768, N>::as("ml-kem-768")...,
+                                                    Described<kMlKem1024, N>::as("ml-kem-1024")...};
 };
 
-constexpr pqbatch_plugin kPlugin =
-    plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, kImplementations);
+template <std::size_t... N>
+constexpr pqbatch_plugin describe(std::index_sequence<N...> /*offers*/) {
+  return plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, Implementations<N...>::kAll);
+}
+
+constexpr pqbatch_plugin kPlugin = describe(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::mlkem

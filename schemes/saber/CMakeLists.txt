@@ -1,4 +1,4 @@
-include(${PROJECT_SOURCE_DIR}/schemes/common/KemPlugins.cmake)
-
 pqbatch_add_primitives(saber)
-pqbatch_add_kem_plugins(saber)
+# The C library links the same objects, and must not need libstdc++.
+pqbatch_add_plugins(saber SETS portable avx2 avx512 neon neon-sha3
+                    ENTRY plugin.cpp KERNELS kernels_@SET@.cpp FLAGS -fno-exceptions)

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "batching/base/rows.h"
+#include "schemes/common/offer.h"
 #include "schemes/saber/params.h"
 
 namespace pqbatch::saber {
@@ -29,18 +30,41 @@ struct Implementation {
   }
 };
 
+// What kernels_SET.cpp defines for each instruction set, and the names under which it is offered.
+template <class Isa>
+struct Offers;
+
 extern const Implementation kPortable;
-extern const Implementation kAvx2;
-extern const Implementation kAvx2Paper;
-extern const Implementation kAvx2X4;
-extern const Implementation kAvx2X4Paper;
+template <>
+struct Offers<Portable> {
+  static constexpr Offer<Implementation> kAll[] = {{"portable", 1, nullptr, kPortable}};
+};
+
+extern const Implementation kAvx2, kAvx2Paper, kAvx2X4, kAvx2X4Paper;
+template <>
+struct Offers<Avx2> {
+  static constexpr Offer<Implementation> kAll[] = {{"avx2", 1, nullptr, kAvx2, kAvx2Paper},
+                                                   {"avx2-x4", 4, "avx2", kAvx2X4, kAvx2X4Paper}};
+};
+
 extern const Implementation kAvx512X8;
-extern const Implementation kNeon;
-extern const Implementation kNeonPaper;
-extern const Implementation kNeonX2;
-extern const Implementation kNeonX2Paper;
-extern const Implementation kNeonX4;
-extern const Implementation kNeonX4Paper;
+template <>
+struct Offers<Avx512> {
+  static constexpr Offer<Implementation> kAll[] = {{"avx512-x8", 8, "avx2", kAvx512X8}};
+};
+
+extern const Implementation kNeon, kNeonPaper, kNeonX2, kNeonX2Paper, kNeonX4, kNeonX4Paper;
+template <>
+struct Offers<Neon> {
+  static constexpr Offer<Implementation> kAll[] = {
+      {"neon", 1, nullptr, kNeon, kNeonPaper},
+      {"neon-x2", 2, "neon", kNeonX2, kNeonX2Paper, kNeonX4, kNeonX4Paper}};
+};
+
 extern const Implementation kNeonSha3X2;
+template <>
+struct Offers<NeonSha3> {
+  static constexpr Offer<Implementation> kAll[] = {{"neon-sha3-x2", 2, "neon", kNeonSha3X2}};
+};
 
 }  // namespace pqbatch::saber

@@ -17,28 +17,28 @@ constexpr pqbatch_knob kKnobs[] = {
     plugin::choice_knob("interleave", "items hashed at once; 4 adds two in the general registers",
                         kInterleaveNames)};
 
-// One primitive of an implementation. With 1, 2 or 4 Variants it has the first 0, 1 or 2 knobs,
-// whose values are the bits of the variant's number.
-template <class P, const Implementation&... Variants>
+constexpr auto& kOffers = Offers<target::Isa>::kAll;
+
+// One primitive of offer number N. With 1, 2 or 4 variants it has the first 0, 1 or 2 knobs, whose
+// values are the bits of the variant's number.
+template <class P, std::size_t N>
 class Described {
  public:
-  static constexpr pqbatch_implementation as(const char* primitive, const char* name,
-                                             std::uint32_t lanes) {
-    const plugin::Traits traits =
-        plugin::kem_traits(name, lanes, SABER_CPU_FEATURES, PQBATCH_CLAIMS_CONSTANT_TIME);
+  static constexpr pqbatch_implementation as(const char* primitive) {
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
-    return plugin::implementation(primitive, traits, kOperations, knobs);
+    return plugin::implementation(primitive,
+                                  plugin::kem_traits(kOffers[N], PQBATCH_CLAIMS_CONSTANT_TIME),
+                                  kOperations, knobs);
   }
 
  private:
-  static constexpr std::size_t kKnobCount = sizeof...(Variants) / 2;
+  static constexpr std::size_t kKnobCount = kOffers[N].variant_count / 2;
 
   static const Kernels& kernels(const pqbatch_call& call) {
-    constexpr const Implementation* kVariants[] = {&Variants...};
     const std::int64_t variant =
         (kKnobCount > 0 ? call.knobs[0] : 0) + (kKnobCount > 1 ? 2 * call.knobs[1] : 0);
-    return kVariants[variant]->template kernels<P>();
+    return kOffers[N].variants[variant]->template kernels<P>();
   }
 
   static int keygen(void* /*state*/, pqbatch_call* call) {
@@ -70,30 +70,19 @@ class Described {
                         decaps<&Kernels::decaps_samekey>)};
 };
 
-#define SABER_ALL_SETS(name, lanes, ...)                               \
-  Described<LightSaber, __VA_ARGS__>::as("lightsaber", name, lanes),   \
-      Described<Saber, __VA_ARGS__>::as("saber", name, lanes),         \
-      Described<FireSaber, __VA_ARGS__>::as("firesaber", name, lanes), \
-      Described<SaberGost, __VA_ARGS__>::as("saber-gost", name, lanes)
-
-constexpr pqbatch_implementation kImplementations[] = {
-#if defined(SABER_AVX512)
-    SABER_ALL_SETS("avx512-x8", 8, kAvx512X8),
-#elif defined(SABER_AVX2)
-    SABER_ALL_SETS("avx2", 1, kAvx2, kAvx2Paper),
-    SABER_ALL_SETS("avx2-x4", 4, kAvx2X4, kAvx2X4Paper),
-#elif defined(SABER_NEON_SHA3)
-    SABER_ALL_SETS("neon-sha3-x2", 2, kNeonSha3X2),
-#elif defined(SABER_NEON)
-    SABER_ALL_SETS("neon", 1, kNeon, kNeonPaper),
-    SABER_ALL_SETS("neon-x2", 2, kNeonX2, kNeonX2Paper, kNeonX4, kNeonX4Paper),
-#else
-    SABER_ALL_SETS("portable", 1, kPortable),
-#endif
+template <std::size_t... N>
+struct Implementations {
+  static constexpr pqbatch_implementation kAll[] = {
+      Described<LightSaber, N>::as("lightsaber")..., Described<Saber, N>::as("saber")...,
+      Described<FireSaber, N>::as("firesaber")..., Described<SaberGost, N>::as("saber-gost")...};
 };
 
-constexpr pqbatch_plugin kPlugin =
-    plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, kImplementations);
+template <std::size_t... N>
+constexpr pqbatch_plugin describe(std::index_sequence<N...> /*offers*/) {
+  return plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, Implementations<N...>::kAll);
+}
+
+constexpr pqbatch_plugin kPlugin = describe(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::saber

@@ -85,7 +85,7 @@ constexpr pqbatch_implementation implementation(const char* primitive, std::uint
                                                 Operations operations, List<pqbatch_knob> knobs) {
   knobs.size = Knobs;
   pqbatch_implementation result = plugin::implementation(
-      primitive, {name, kind, SIDH_LANES, SIDH_CPU_FEATURES, baseline, SIDH_FLAGS}, operations,
+      primitive, {name, kind, SIDH_LANES, PQBATCH_ISA_FEATURES, baseline, SIDH_FLAGS}, operations,
       knobs);
 #ifdef PQBATCH_UNBUILT
   result.create = plugin::unbuilt::create;

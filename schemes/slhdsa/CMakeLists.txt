@@ -1,5 +1,4 @@
-include(${PROJECT_SOURCE_DIR}/schemes/common/HashLanes.cmake)
-
-pqbatch_add_hash_lane_plugins(slhdsa)
+pqbatch_add_plugins(slhdsa SETS portable shani avx2 avx512 neon neon-sha2 neon-sha512
+                    ENTRY plugin.cpp KERNELS kernels.cpp)
 pqbatch_add_primitives(slhdsa)
 add_subdirectory(cuda)

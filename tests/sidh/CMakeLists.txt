@@ -6,7 +6,8 @@ pqbatch_add_module(sidh-emulated ${scheme}/plugin.cpp ${scheme}/field_jobs.cpp
                    ${scheme}/isogeny_jobs.cpp)
 target_include_directories(sidh-emulated PRIVATE ${PROJECT_SOURCE_DIR}
                                                  ${PROJECT_SOURCE_DIR}/harness/include)
-target_compile_definitions(sidh-emulated PRIVATE ${defines} "PQBATCH_FLAGS=\"-O1\""
+target_compile_definitions(sidh-emulated PRIVATE ${defines} PQBATCH_ISA_FEATURES=""
+                                                 "PQBATCH_FLAGS=\"-O1\""
                                                  "PQBATCH_COMPILER=\"${CMAKE_CXX_COMPILER_ID}\"")
 target_compile_options(sidh-emulated PRIVATE -O1 -Wno-psabi)
 find_package(Threads REQUIRED)

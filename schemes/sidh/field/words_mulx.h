@@ -4,6 +4,7 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/isa/mulx.h"
 #include "schemes/sidh/field/integer.h"
 
 // The window stays in registers. The high word of each product takes the register whose old word
@@ -52,7 +53,7 @@
 namespace pqbatch::sidh {
 
 struct MulxWords {
-  struct Isa : Portable {};
+  using Isa = Mulx;
   static constexpr std::size_t kMaxRow = 8;
   static constexpr std::size_t kMaxHeld = 0;
 

@@ -1,2 +1,2 @@
 pqbatch_add_native_test(batching-test SOURCES sponge_test.cpp constant_time_test.cpp
-                        SUBJECTS portable avx2 avx512 neon neon_sha3)
+                        SETS portable avx2 avx512 neon neon-sha3 SUBJECTS subjects_@SET@.cpp)

@@ -1,7 +1,7 @@
 #include <string>
 
+#include "tests/native/batching/kernel_test.h"
 #include "tests/native/batching/subjects.h"
-#include "tests/native/batching/support.h"
 
 namespace pqbatch::test {
 namespace {
@@ -44,8 +44,8 @@ class Batch {
   bool is_right() const {
     Bytes expected;
     for (std::size_t i = 0; i < count_; ++i) {
-      const Bytes out =
-          hash_one(kPortableSponges[0], job_.mode, job_.in[i], job_.in_length, job_.out_length);
+      const Bytes out = hash_one(SpongeFunctions<Portable, 1>::kSubject, job_.mode, job_.in[i],
+                                 job_.in_length, job_.out_length);
       expected.push_back(kGuard);
       expected.insert(expected.end(), out.begin(), out.end());
     }
@@ -121,27 +121,7 @@ TEST_P(SpongeTest, CarriesADeferredSqueeze) {
   }
 }
 
-constexpr Case<SpongeSubject> kCases[] = {
-    {"portable_x1", Needs::kNothing, &kPortableSponges[0]},
-    {"portable_x2", Needs::kNothing, &kPortableSponges[1]},
-#ifdef __x86_64__
-    {"avx2_x1", Needs::kAvx2, &kAvx2Sponges[0]},
-    {"avx2_x2", Needs::kAvx2, &kAvx2Sponges[1]},
-    {"avx2_x4", Needs::kAvx2, &kAvx2Sponges[2]},
-    {"avx512_x1", Needs::kAvx512, &kAvx512Sponges[0]},
-    {"avx512_x2", Needs::kAvx512, &kAvx512Sponges[1]},
-    {"avx512_x4", Needs::kAvx512, &kAvx512Sponges[2]},
-    {"avx512_x8", Needs::kAvx512, &kAvx512Sponges[3]},
-#elif defined(__aarch64__)
-    {"neon_x1", Needs::kNothing, &kNeonSponges[0]},
-    {"neon_x2", Needs::kNothing, &kNeonSponges[1]},
-    {"neon_x4", Needs::kNothing, &kNeonSponges[2]},
-    {"neon_sha3_x1", Needs::kSha3, &kNeonSha3Sponges[0]},
-    {"neon_sha3_x2", Needs::kSha3, &kNeonSha3Sponges[1]},
-#endif
-};
-
-INSTANTIATE_TEST_SUITE_P(, SpongeTest, testing::ValuesIn(kCases),
+INSTANTIATE_TEST_SUITE_P(, SpongeTest, all_cases<SpongeSubject>(),
                          testing::PrintToStringParamName());
 
 }  // namespace

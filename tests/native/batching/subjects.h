@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/keccak/sponge.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::test {
 
@@ -52,12 +53,5 @@ struct SpongeFunctions {
 
   static constexpr SpongeSubject kSubject = {Lanes, hash, hash_both};
 };
-
-// Element i has 2^i lanes.
-extern const SpongeSubject kPortableSponges[2];
-extern const SpongeSubject kAvx2Sponges[3];
-extern const SpongeSubject kAvx512Sponges[4];
-extern const SpongeSubject kNeonSponges[3];
-extern const SpongeSubject kNeonSha3Sponges[2];
 
 }  // namespace pqbatch::test

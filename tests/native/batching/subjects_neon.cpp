@@ -3,8 +3,12 @@
 
 namespace pqbatch::test {
 
-constexpr SpongeSubject kNeonSponges[] = {SpongeFunctions<Neon, 1>::kSubject,
-                                          SpongeFunctions<Neon, 2>::kSubject,
-                                          SpongeFunctions<Neon, 4>::kSubject};
+template <>
+Cases<SpongeSubject> cases_of<SpongeSubject, Neon>() {
+  static constexpr Case<SpongeSubject> kCases[] = {{"_x1", &SpongeFunctions<Neon, 1>::kSubject},
+                                                   {"_x2", &SpongeFunctions<Neon, 2>::kSubject},
+                                                   {"_x4", &SpongeFunctions<Neon, 4>::kSubject}};
+  return {kCases, std::size(kCases)};
+}
 
 }  // namespace pqbatch::test

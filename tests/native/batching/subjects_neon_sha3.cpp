@@ -3,7 +3,12 @@
 
 namespace pqbatch::test {
 
-constexpr SpongeSubject kNeonSha3Sponges[] = {SpongeFunctions<NeonSha3, 1>::kSubject,
-                                              SpongeFunctions<NeonSha3, 2>::kSubject};
+template <>
+Cases<SpongeSubject> cases_of<SpongeSubject, NeonSha3>() {
+  static constexpr Case<SpongeSubject> kCases[] = {
+      {"_x1", &SpongeFunctions<NeonSha3, 1>::kSubject},
+      {"_x2", &SpongeFunctions<NeonSha3, 2>::kSubject}};
+  return {kCases, std::size(kCases)};
+}
 
 }  // namespace pqbatch::test

@@ -1,1 +1,2 @@
-pqbatch_add_native_test(kuznyechik-test SOURCES kuznyechik_test.cpp SUBJECTS avx2)
+pqbatch_add_native_test(kuznyechik-test SOURCES kuznyechik_test.cpp
+                        SETS portable avx2 neon SUBJECTS subjects.cpp)

@@ -2,11 +2,8 @@
 #include <numeric>
 #include <string>
 
-#include "tests/native/batching/support.h"
+#include "tests/native/batching/kernel_test.h"
 #include "tests/native/kuznyechik/subjects.h"
-#ifdef __aarch64__
-#include "batching/isa/neon.h"
-#endif
 
 namespace pqbatch::test {
 namespace {
@@ -82,16 +79,7 @@ TEST_P(Kuznyechik, TheCounterCarriesAndWraps) {
             from_hex("273845034ca3e2ae666a0d604596ebc298cc6b54dbcf7bd2f0800c1fab0677ef"));
 }
 
-constexpr Case<KuznyechikSubject> kCases[] = {
-    {"portable", Needs::kNothing, &kKuznyechikOf<Portable>},
-#if defined(__x86_64__)
-    {"avx2", Needs::kAvx2, &kAvx2Kuznyechik},
-#elif defined(__aarch64__)
-    {"neon", Needs::kNothing, &kKuznyechikOf<Neon>},
-#endif
-};
-
-INSTANTIATE_TEST_SUITE_P(, Kuznyechik, testing::ValuesIn(kCases),
+INSTANTIATE_TEST_SUITE_P(, Kuznyechik, all_cases<KuznyechikSubject>(),
                          testing::PrintToStringParamName());
 
 }  // namespace

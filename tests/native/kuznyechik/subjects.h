@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/kuznyechik/drbg.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::test {
 
@@ -17,7 +18,5 @@ void encrypt_blocks(const std::uint8_t* key, std::uint8_t* blocks, std::size_t c
 
 template <class Isa>
 constexpr KuznyechikSubject kKuznyechikOf = {encrypt_blocks<Isa>, kuznyechik::generate<Isa>};
-
-extern const KuznyechikSubject kAvx2Kuznyechik;
 
 }  // namespace pqbatch::test

@@ -1,5 +1,5 @@
 // Each part against its definition in FIPS 203, on every input or on the largest.
-#include "tests/native/batching/support.h"
+#include "tests/native/batching/kernel_test.h"
 #include "tests/native/mlkem/subjects.h"
 
 namespace pqbatch::mlkem {
@@ -7,16 +7,6 @@ namespace {
 
 using Coeffs = std::vector<std::int16_t>;
 using PartsTest = test::KernelTest<Parts>;
-
-constexpr test::Case<Parts> kCases[] = {
-    {"portable", test::Needs::kNothing, &kPortableParts},
-#ifdef __x86_64__
-    {"avx2", test::Needs::kAvx2, &kAvx2Parts},
-    {"avx512", test::Needs::kAvx512, &kAvx512Parts},
-#elif defined(__aarch64__)
-    {"neon", test::Needs::kNothing, &kNeonParts},
-#endif
-};
 
 int mod_q(std::int64_t x) { return static_cast<int>((x % kQ + kQ) % kQ); }
 
@@ -147,7 +137,7 @@ TEST_P(PartsTest, KeepsTheCandidatesBelowQInEveryPattern) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, PartsTest, testing::ValuesIn(kCases), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, PartsTest, test::all_cases<Parts>(), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace pqbatch::mlkem

@@ -3,6 +3,7 @@
 
 #include "schemes/mlkem/backends.h"
 #include "schemes/mlkem/ntt.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::mlkem {
 
@@ -77,10 +78,5 @@ class PartFunctions {
                                    N::kBackwardBound,
                                    Backend::Rejection::keep_below_q_vartime};
 };
-
-extern const Parts kPortableParts;
-extern const Parts kAvx2Parts;
-extern const Parts kAvx512Parts;
-extern const Parts kNeonParts;
 
 }  // namespace pqbatch::mlkem

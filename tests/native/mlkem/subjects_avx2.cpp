@@ -1,8 +1,14 @@
 #include "batching/isa/avx2.h"
 #include "tests/native/mlkem/subjects.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch::test {
 
-constexpr Parts kAvx2Parts = PartFunctions<SimdBackend<Avx2, 1>>::kParts;
+using namespace mlkem;
 
-}  // namespace pqbatch::mlkem
+template <>
+Cases<Parts> cases_of<Parts, Avx2>() {
+  static constexpr Case<Parts> kCases[] = {{"", &PartFunctions<SimdBackend<Avx2, 1>>::kParts}};
+  return {kCases, std::size(kCases)};
+}
+
+}  // namespace pqbatch::test

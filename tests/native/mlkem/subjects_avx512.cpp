@@ -1,8 +1,14 @@
 #include "batching/isa/avx512.h"
 #include "tests/native/mlkem/subjects.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch::test {
 
-constexpr Parts kAvx512Parts = PartFunctions<SimdBackend<Avx512, 4>>::kParts;
+using namespace mlkem;
 
-}  // namespace pqbatch::mlkem
+template <>
+Cases<Parts> cases_of<Parts, Avx512>() {
+  static constexpr Case<Parts> kCases[] = {{"", &PartFunctions<SimdBackend<Avx512, 4>>::kParts}};
+  return {kCases, std::size(kCases)};
+}
+
+}  // namespace pqbatch::test

@@ -1,8 +1,14 @@
 #include "batching/isa/neon.h"
 #include "tests/native/mlkem/subjects.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch::test {
 
-constexpr Parts kNeonParts = PartFunctions<SimdBackend<Neon, 1>>::kParts;
+using namespace mlkem;
 
-}  // namespace pqbatch::mlkem
+template <>
+Cases<Parts> cases_of<Parts, Neon>() {
+  static constexpr Case<Parts> kCases[] = {{"", &PartFunctions<SimdBackend<Neon, 1>>::kParts}};
+  return {kCases, std::size(kCases)};
+}
+
+}  // namespace pqbatch::test

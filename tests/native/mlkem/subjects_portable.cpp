@@ -1,7 +1,14 @@
+#include "batching/isa/portable.h"
 #include "tests/native/mlkem/subjects.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch::test {
 
-constexpr Parts kPortableParts = PartFunctions<PortableBackend>::kParts;
+using namespace mlkem;
 
-}  // namespace pqbatch::mlkem
+template <>
+Cases<Parts> cases_of<Parts, Portable>() {
+  static constexpr Case<Parts> kCases[] = {{"", &PartFunctions<PortableBackend>::kParts}};
+  return {kCases, std::size(kCases)};
+}
+
+}  // namespace pqbatch::test

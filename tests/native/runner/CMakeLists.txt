@@ -5,7 +5,7 @@ pqbatch_add_native_test(
   ${PROJECT_SOURCE_DIR}/harness/runner/interruptions.cpp)
 
 # The runner uses it only under an emulator.
-if(PQBATCH_AARCH64 AND CMAKE_CROSSCOMPILING)
+if(PQBATCH_ARCHITECTURE STREQUAL "aarch64" AND CMAKE_CROSSCOMPILING)
   set(runner ${PROJECT_SOURCE_DIR}/harness/runner)
   set(counter ${runner}/a64_rewriter.cpp ${runner}/block_counter.cpp)
   get_source_file_property(options ${runner}/block_counter.cpp DIRECTORY ${runner} COMPILE_OPTIONS)

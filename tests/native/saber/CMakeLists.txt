@@ -1,5 +1,5 @@
 pqbatch_add_native_test(saber-test SOURCES codec_test.cpp multiply_test.cpp secret_key_test.cpp
-                        SUBJECTS portable avx2 avx512 neon)
+                        SETS portable avx2 avx512 neon SUBJECTS subjects_@SET@.cpp)
 foreach(tier portable avx2 avx512 neon)
   if(TARGET saber-${tier}-kernels)
     target_sources(saber-test PRIVATE $<TARGET_OBJECTS:saber-${tier}-kernels>)

@@ -1,7 +1,10 @@
-#include "tests/native/saber/policy_cases.h"
+#include "tests/native/batching/kernel_test.h"
+#include "tests/native/saber/subjects.h"
 
 namespace pqbatch::saber {
 namespace {
+
+using Coeffs = std::vector<std::int16_t>;
 
 using test::Bytes;
 using test::Fenced;
@@ -50,7 +53,7 @@ TEST_P(CodecTest, PacksTheLowBitsOfAnyCoefficients) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, CodecTest, testing::ValuesIn(kPolicyCases),
+INSTANTIATE_TEST_SUITE_P(, CodecTest, test::all_cases<Policies>(),
                          testing::PrintToStringParamName());
 
 }  // namespace

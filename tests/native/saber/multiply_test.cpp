@@ -1,7 +1,10 @@
-#include "tests/native/saber/policy_cases.h"
+#include "tests/native/batching/kernel_test.h"
+#include "tests/native/saber/subjects.h"
 
 namespace pqbatch::saber {
 namespace {
+
+using Coeffs = std::vector<std::int16_t>;
 
 constexpr int kQ = 1U << kLogQ;
 
@@ -105,7 +108,7 @@ TEST_P(MultiplyTest, LargestSumsOfDecryptionWithAMalformedKey) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, MultiplyTest, testing::ValuesIn(kPolicyCases),
+INSTANTIATE_TEST_SUITE_P(, MultiplyTest, test::all_cases<Policies>(),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -1,12 +1,11 @@
 // A secret key whose s is out of range, which the specification leaves open.
 #include "schemes/saber/kernels.h"
-#include "tests/native/batching/support.h"
+#include "tests/native/batching/kernel_test.h"
 
 namespace pqbatch::saber {
 namespace {
 
 using test::Bytes;
-using test::Needs;
 
 class SecretKeyTest : public test::KernelTest<Implementation> {
  protected:
@@ -49,18 +48,7 @@ TEST_P(SecretKeyTest, OnlyFourBitsOfEachCoefficientCount) {
   check<FireSaber>();
 }
 
-constexpr test::Case<Implementation> kCases[] = {
-    {"portable", Needs::kNothing, &kPortable},
-#ifdef __x86_64__
-    {"avx2", Needs::kAvx2, &kAvx2},
-    {"avx2_paper", Needs::kAvx2, &kAvx2Paper},
-    {"avx512_x8", Needs::kAvx512, &kAvx512X8},
-#elif defined(__aarch64__)
-    {"neon", Needs::kNothing, &kNeon},
-#endif
-};
-
-INSTANTIATE_TEST_SUITE_P(, SecretKeyTest, testing::ValuesIn(kCases),
+INSTANTIATE_TEST_SUITE_P(, SecretKeyTest, test::all_cases<Implementation>(),
                          testing::PrintToStringParamName());
 
 }  // namespace

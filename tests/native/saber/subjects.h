@@ -2,6 +2,8 @@
 #pragma once
 
 #include "schemes/saber/backends.h"
+#include "schemes/saber/kernels.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::saber {
 
@@ -69,11 +71,5 @@ class PolicyFunctions {
       {kCodec<1>, kCodec<3>, kCodec<4>, kCodec<6>, kCodec<8>, kCodec<10>, kCodec<13>},
       {kMultiplier<LightSaber>, kMultiplier<Saber>, kMultiplier<FireSaber>}};
 };
-
-extern const Policies kPortableToom;
-extern const Policies kAvx2Toom;
-extern const Policies kAvx2Ntt;
-extern const Policies kAvx512Ntt;
-extern const Policies kNeonNtt;
 
 }  // namespace pqbatch::saber

@@ -1,1 +1,2 @@
-pqbatch_add_native_test(sha2-test SOURCES sha2_test.cpp SUBJECTS shani neon_sha2 neon_sha512)
+pqbatch_add_native_test(sha2-test SOURCES sha2_test.cpp
+                        SETS portable shani neon-sha2 neon-sha512 SUBJECTS subjects.cpp)

@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <string>
 
-#include "tests/native/batching/support.h"
+#include "tests/native/batching/kernel_test.h"
 #include "tests/native/sha2/subjects.h"
 
 namespace pqbatch::test {
@@ -52,17 +52,7 @@ TEST_P(Sha2, EveryLengthInPiecesOfAnySizeGivesTheKnownDigests) {
   }
 }
 
-constexpr Case<Sha2Subject> kCases[] = {
-    {"portable", Needs::kNothing, &kSha2Of<Portable>},
-#ifdef __x86_64__
-    {"shani", Needs::kShaNi, &kShaNiSha2},
-#elif defined(__aarch64__)
-    {"neon_sha2", Needs::kSha2, &kNeonSha2Sha2},
-    {"neon_sha3", Needs::kSha512, &kNeonSha3Sha2},
-#endif
-};
-
-INSTANTIATE_TEST_SUITE_P(, Sha2, testing::ValuesIn(kCases), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Sha2, all_cases<Sha2Subject>(), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace pqbatch::test

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/sha2/sha2.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::test {
 
@@ -27,9 +28,5 @@ void hash_in_pieces(const std::uint8_t* message, std::size_t length, std::size_t
 template <class Isa>
 constexpr Sha2Subject kSha2Of = {hash_in_pieces<Isa, sha2::Sha256>,
                                  hash_in_pieces<Isa, sha2::Sha512>};
-
-extern const Sha2Subject kShaNiSha2;
-extern const Sha2Subject kNeonSha2Sha2;
-extern const Sha2Subject kNeonSha3Sha2;
 
 }  // namespace pqbatch::test

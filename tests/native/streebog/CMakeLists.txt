@@ -1,5 +1,5 @@
 pqbatch_add_native_test(streebog-test SOURCES streebog_test.cpp
-                        SUBJECTS avx2 avx512 neon neon_sha3)
+                        SETS portable avx2 avx512 neon neon-sha3 SUBJECTS subjects_@SET@.cpp)
 
 find_path(NETTLE_INCLUDE_DIR nettle/streebog.h)
 find_library(NETTLE_LIBRARY nettle)

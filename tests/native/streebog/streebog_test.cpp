@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tests/native/batching/support.h"
+#include "tests/native/batching/kernel_test.h"
 #include "tests/native/streebog/subjects.h"
 
 namespace pqbatch::test {
@@ -187,27 +187,8 @@ TEST_P(Streebog, SpareLanesRepeatAnItem) {
   }
 }
 
-const Case<StreebogSubject> kCases[] = {
-    {"portable_x1", Needs::kNothing, &kStreebog<Portable, 1>},
-    {"portable_x2", Needs::kNothing, &kStreebog<Portable, 2>},
-#ifdef __x86_64__
-    {"avx2_x1", Needs::kAvx2, &kAvx2Streebogs[0]},
-    {"avx2_x2", Needs::kAvx2, &kAvx2Streebogs[1]},
-    {"avx2_x4", Needs::kAvx2, &kAvx2Streebogs[2]},
-    {"avx512_x2", Needs::kAvx512, &kAvx512Streebogs[0]},
-    {"avx512_x4", Needs::kAvx512, &kAvx512Streebogs[1]},
-    {"avx512_x8", Needs::kAvx512, &kAvx512Streebogs[2]},
-#elif defined(__aarch64__)
-    {"neon_x1", Needs::kNothing, &kNeonStreebogs[0]},
-    {"neon_x2", Needs::kNothing, &kNeonStreebogs[1]},
-    {"neon_x4", Needs::kNothing, &kNeonStreebogs[2]},
-    {"neon_sha3_x1", Needs::kSha3, &kNeonSha3Streebogs[0]},
-    {"neon_sha3_x2", Needs::kSha3, &kNeonSha3Streebogs[1]},
-    {"neon_sha3_x4", Needs::kSha3, &kNeonSha3Streebogs[2]},
-#endif
-};
-
-INSTANTIATE_TEST_SUITE_P(, Streebog, testing::ValuesIn(kCases), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Streebog, all_cases<StreebogSubject>(),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace pqbatch::test

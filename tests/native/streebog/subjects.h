@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/streebog/streebog.h"
+#include "tests/native/batching/cases.h"
 
 namespace pqbatch::test {
 
@@ -20,11 +21,5 @@ void hash_rows(InRows in, std::size_t length, OutRows out, std::size_t digest_by
 
 template <class Isa, std::size_t Lanes>
 constexpr StreebogSubject kStreebog = {Lanes, hash_rows<Isa, Lanes>};
-
-// In rising order of lanes.
-extern const StreebogSubject kAvx2Streebogs[3];
-extern const StreebogSubject kAvx512Streebogs[3];
-extern const StreebogSubject kNeonStreebogs[3];
-extern const StreebogSubject kNeonSha3Streebogs[3];
 
 }  // namespace pqbatch::test

@@ -3,7 +3,12 @@
 
 namespace pqbatch::test {
 
-constexpr StreebogSubject kAvx512Streebogs[] = {kStreebog<Avx512, 2>, kStreebog<Avx512, 4>,
-                                                kStreebog<Avx512, 8>};
+template <>
+Cases<StreebogSubject> cases_of<StreebogSubject, Avx512>() {
+  static constexpr Case<StreebogSubject> kCases[] = {{"_x2", &kStreebog<Avx512, 2>},
+                                                     {"_x4", &kStreebog<Avx512, 4>},
+                                                     {"_x8", &kStreebog<Avx512, 8>}};
+  return {kCases, std::size(kCases)};
+}
 
 }  // namespace pqbatch::test

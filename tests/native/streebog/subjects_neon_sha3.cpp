@@ -3,7 +3,12 @@
 
 namespace pqbatch::test {
 
-constexpr StreebogSubject kNeonSha3Streebogs[] = {kStreebog<NeonSha3, 1>, kStreebog<NeonSha3, 2>,
-                                                  kStreebog<NeonSha3, 4>};
+template <>
+Cases<StreebogSubject> cases_of<StreebogSubject, NeonSha3>() {
+  static constexpr Case<StreebogSubject> kCases[] = {{"_x1", &kStreebog<NeonSha3, 1>},
+                                                     {"_x2", &kStreebog<NeonSha3, 2>},
+                                                     {"_x4", &kStreebog<NeonSha3, 4>}};
+  return {kCases, std::size(kCases)};
+}
 
 }  // namespace pqbatch::test

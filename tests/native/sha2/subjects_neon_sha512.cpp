@@ -1,8 +1,0 @@
-#include "batching/sha2/armv8.h"
-#include "tests/native/sha2/subjects.h"
-
-namespace pqbatch::test {
-
-constexpr Sha2Subject kNeonSha3Sha2 = kSha2Of<NeonSha3>;
-
-}  // namespace pqbatch::test
