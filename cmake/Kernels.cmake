@@ -11,7 +11,7 @@ endif()
 # A row of batching/isa/InstructionSets.cmake. Column KEY becomes the variable PQBATCH_SET_KEY.
 #
 #   FOR           the architecture that has it; by default all
-#   TAG, HEADER   its tag, and the file under batching/ that defines the tag
+#   TAG, HEADER   its tag, and the file in batching/isa/ that defines the tag
 #   FLAGS         for the compiler
 #   FEATURES      every CPU feature that FLAGS let the compiler use, as /proc/cpuinfo spells them
 #   HASH_LANES    how many hashes of 32-bit words it runs at once
@@ -72,7 +72,7 @@ function(pqbatch_add_kernels out prefix)
     target_compile_definitions(
       ${target} PUBLIC PQBATCH_ISA_NAME="${name}" "PQBATCH_ISA_FEATURES=\"${features}\""
       PQBATCH_ISA_TAG=${PQBATCH_${set}_TAG}
-      PQBATCH_ISA_HEADER="batching/${PQBATCH_${set}_HEADER}"
+      PQBATCH_ISA_HEADER="batching/isa/${PQBATCH_${set}_HEADER}"
       PQBATCH_ISA_HASH_LANES=${PQBATCH_${set}_HASH_LANES}
       PQBATCH_ISA_KECCAK_LANES=${PQBATCH_${set}_KECCAK_LANES}
       PQBATCH_ISA_SHA256_ONLY=$<BOOL:${PQBATCH_${set}_SHA256_ONLY}>)

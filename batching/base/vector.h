@@ -13,12 +13,6 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes are read as litt
 
 namespace pqbatch {
 
-// The tag of code that runs anywhere. The compiler lowers its vectors to what the target has.
-struct Portable {
-  static constexpr std::size_t kVectorBytes = 16;
-  static constexpr std::size_t kRegisters = 16;
-};
-
 namespace detail {
 
 template <class T, std::size_t Lanes>

@@ -3,13 +3,16 @@
 
 #include <immintrin.h>
 
-#include "batching/base/vector.h"
+#include "batching/isa/capabilities.h"
 
 namespace pqbatch {
 
-struct Avx2 {
+struct Avx2 : Capabilities {
   static constexpr std::size_t kVectorBytes = 32;
   static constexpr std::size_t kRegisters = 16;
+  static constexpr bool kSelectsBytes = true;
+  static constexpr bool kHasFewShifters = true;
+
   using U16 = Vector<std::uint16_t, 16>;
   using Block = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 8>;

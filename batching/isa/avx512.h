@@ -3,14 +3,20 @@
 
 #include <immintrin.h>
 
-#include "batching/base/vector.h"
+#include "batching/isa/capabilities.h"
 
 namespace pqbatch {
 
 // A mask of all ones costs nothing. Without it, some of these draw a false warning from gcc 12.
-struct Avx512 {
+struct Avx512 : Capabilities {
   static constexpr std::size_t kVectorBytes = 64;
   static constexpr std::size_t kRegisters = 32;
+  static constexpr bool kSelectsBytes = true;
+  static constexpr bool kCompressesLanes = true;
+  static constexpr bool kHasTernaryLogic = true;
+  static constexpr bool kRotatesLanes = true;
+  static constexpr bool kHasFastHalves = true;
+
   using U16 = Vector<std::uint16_t, 32>;
   using Block = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 16>;

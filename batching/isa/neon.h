@@ -3,13 +3,17 @@
 
 #include <arm_neon.h>
 
-#include "batching/base/vector.h"
+#include "batching/isa/capabilities.h"
 
 namespace pqbatch {
 
-struct Neon {
+struct Neon : Capabilities {
   static constexpr std::size_t kVectorBytes = 16;
   static constexpr std::size_t kRegisters = 32;
+  static constexpr bool kSelectsBytes = true;
+  static constexpr bool kHasTableLookups = true;
+  static constexpr bool kHasNeon = true;
+
   using U16 = Vector<std::uint16_t, 8>;
 
   // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
@@ -59,9 +63,35 @@ struct Neon {
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(vqtbl1q_u8(uint8x16_t(a), uint8x16_t(index)));
   }
+
+  // Byte i is table[index[i]], or zero if index[i] is not in 0 to 31.
+  static PQBATCH_INLINE U16 select_bytes_of_32(const std::uint8_t (&table)[32], U16 index) {
+    const uint8x16x2_t both = {{load<uint8x16_t>(table), load<uint8x16_t>(table + 16)}};
+    return U16(vqtbl2q_u8(both, uint8x16_t(index)));
+  }
+
+  // Byte i is table[index[i]], or byte i of `other` if index[i] is not in 0 to 15.
+  static PQBATCH_INLINE U16 select_bytes_or(U16 other, const std::uint8_t (&table)[16], U16 index) {
+    return U16(vqtbx1q_u8(uint8x16_t(other), load<uint8x16_t>(table), uint8x16_t(index)));
+  }
+
+  // 64 bytes in one instruction, as the array `val` of four registers.
+  static PQBATCH_INLINE uint8x16x4_t load_four_tables(const void* from) {
+    return vld1q_u8_x4(static_cast<const std::uint8_t*>(from));
+  }
 };
 
-// With EOR3, RAX1, XAR and BCAX.
-struct NeonSha3 : Neon {};
+struct NeonSha2 : Neon {
+  static constexpr bool kHasArmSha256 = true;
+};
+
+struct NeonSha3 : Neon {
+  static constexpr bool kHasArmSha3 = true;
+};
+
+struct NeonSha512 : NeonSha3 {
+  static constexpr bool kHasArmSha256 = true;
+  static constexpr bool kHasArmSha512 = true;
+};
 
 }  // namespace pqbatch

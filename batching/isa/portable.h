@@ -1,12 +1,14 @@
-// The portable tag, with the products of signed 16-bit lanes that the other tags have instructions
-// for. They are loops, which a compiler may vectorise.
+// The tag of code that runs anywhere. The compiler lowers its vectors to what the target has.
+// The products that other tags have instructions for are loops here, which it may vectorise.
 #pragma once
 
-#include "batching/base/vector.h"
+#include "batching/isa/capabilities.h"
 
 namespace pqbatch {
 
-struct PortableProducts : Portable {
+struct Portable : Capabilities {
+  static constexpr std::size_t kVectorBytes = 16;
+  static constexpr std::size_t kRegisters = 16;
   using U16 = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 4>;
 

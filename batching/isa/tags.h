@@ -12,6 +12,7 @@ struct Ifma;
 struct Neon;
 struct NeonSha2;
 struct NeonSha3;
+struct NeonSha512;
 
 template <class... Isa>
 struct TagList {};

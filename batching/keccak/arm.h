@@ -285,12 +285,12 @@ PQBATCH_INLINE void permute(Read read, Write write) {
 }
 
 template <class Isa>
-using VectorUnit = std::conditional_t<std::is_base_of_v<NeonSha3, Isa>, Sha3Unit, NeonUnit>;
+using VectorUnit = std::conditional_t<Isa::kHasArmSha3, Sha3Unit, NeonUnit>;
 
 // With the SHA-3 instructions, half of a vector beats the general registers.
 template <class Isa>
 PQBATCH_INLINE void permute(std::uint64_t (&words)[kWords]) {
-  if constexpr (std::is_base_of_v<NeonSha3, Isa>) {
+  if constexpr (Isa::kHasArmSha3) {
     permute<Sha3Unit>([&](int w) { return Sha3Unit::Word{words[w], 0}; },
                       [&](int w, Sha3Unit::Word value) { words[w] = value[0]; });
   } else {

@@ -16,9 +16,9 @@ struct State {
   Word words[kWords];
 };
 
-// AVX2 has no rotation, and fewer units that shift than that add or move bytes.
+// For a set that has no rotation and few shifters: some rotations add or move bytes instead.
 template <class Isa>
-struct Avx2Parts {
+struct ShiftSparingParts {
   // gcc otherwise leaves the parities to the end of the round, and spills their terms.
   template <class Word>
   static PQBATCH_INLINE Word sum(Word parity, Word word) {
@@ -46,12 +46,12 @@ struct Avx2Parts {
   }
 };
 
-// A round of a state that stays in registers. With AVX-512 the parities take three-input XORs,
-// which compilers do not find. Adding theta with them too would save 5 of 95 instructions, but it
-// goes by columns, and holds up the rows: Zen 4 then takes 5% longer.
+// A round of a state that stays in registers. Where it can, it takes three-input XORs for the
+// parities, which compilers do not find. Adding theta with them too would save 5 of 95
+// instructions, but it goes by columns, and holds up the rows: Zen 4 then takes 5% longer.
 template <class Isa, class Word>
 PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t constant) {
-  if constexpr (Isa::kVectorBytes == 64 && sizeof(Word) > 8) {
+  if constexpr (Isa::kHasTernaryLogic && !std::is_integral_v<Word>) {
     Word parity[5];
     PQBATCH_UNROLL
     for (int x = 0; x < 5; ++x) {
@@ -71,7 +71,8 @@ constexpr bool kLivesInMemory = Lanes > 1 && Isa::kRegisters < kWords;
 template <class Isa, std::size_t Lanes, std::size_t Count>
 PQBATCH_INLINE void permute_in_memory(State<Lanes>* const (&states)[Count]) {
   using Word = typename State<Lanes>::Word;
-  using Parts = std::conditional_t<Isa::kVectorBytes == 32, Avx2Parts<Isa>, PlainParts>;
+  using Parts = std::conditional_t<Isa::kHasFewShifters && !Isa::kRotatesLanes,
+                                   ShiftSparingParts<Isa>, PlainParts>;
   static constexpr RoundConstants kConstants = round_constants();
   State<Lanes> others[Count];
   Word* in[Count];
@@ -111,19 +112,14 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
 
 // Whether `permute` has code of its own for an instruction set. A loop over permutations calls it
 // then, and otherwise does better by inlining the rounds.
-#ifdef __aarch64__
 template <class Isa>
-constexpr bool kHasOwnCode = std::is_base_of_v<Neon, Isa>;
-#else
-template <class Isa>
-constexpr bool kHasOwnCode = false;
-#endif
+constexpr bool kHasOwnCode = Isa::kHasNeon;
 
 // Constant time.
 template <class Isa, std::size_t Lanes>
 PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #ifdef __aarch64__
-  if constexpr (kHasOwnCode<Isa>) {
+  if constexpr (Isa::kHasNeon) {
     arm::permute<Isa>(state.words);
   } else {
     permute_plainly<Isa>(state);

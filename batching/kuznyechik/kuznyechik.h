@@ -69,7 +69,6 @@ inline constexpr Tables kTables = make_tables();
 
 }  // namespace detail
 
-// Isa is Portable, or has select_bytes.
 template <class Isa>
 class Cipher {
  public:
@@ -144,7 +143,7 @@ class Cipher {
 
   // Lane i is pi[row + index[i]], for indices below 16.
   static PQBATCH_INLINE Bytes look_up(std::size_t row, Bytes index) {
-    if constexpr (std::is_same_v<Isa, Portable>) {
+    if constexpr (!Isa::kSelectsBytes) {
       Bytes result{};
       PQBATCH_UNROLL
       for (std::uint8_t i = 0; i < 16; ++i) {

@@ -1,20 +1,17 @@
 // SHA-256 and SHA-512 on ARM's instructions for them, in interleaved streams.
 #pragma once
 
-#include "batching/sha2/neon.h"
+#include "batching/isa/neon.h"
+#include "batching/sha2/round.h"
 
-namespace pqbatch {
-
-// With SHA256H and its kin.
-struct NeonSha2 : Neon {};
-
-namespace sha2 {
+namespace pqbatch::sha2 {
 
 // A row is a register of consecutive words of one hash. For each Sha, `next_row` extends the
 // schedule `w`, whose oldest row is the R-th, and `rounds` takes one round for each word of a row.
 template <class Sha>
 struct Armv8Steps;
 
+#ifdef __ARM_FEATURE_SHA2
 template <>
 struct Armv8Steps<Sha256> {
   using Row = uint32x4_t;
@@ -31,6 +28,7 @@ struct Armv8Steps<Sha256> {
     v[1] = vsha256h2q_u32(v[1], abcd, input);
   }
 };
+#endif
 
 #ifdef __ARM_FEATURE_SHA512
 template <>
@@ -161,15 +159,4 @@ class Armv8Compressor {
   }
 };
 
-template <>
-struct Compressor<NeonSha2, Sha256> : Armv8Compressor<Sha256> {};
-template <>
-struct Compressor<NeonSha2, Sha512> : Compressor<Neon, Sha512> {};
-
-#ifdef __ARM_FEATURE_SHA512
-template <class Sha>
-struct Compressor<NeonSha3, Sha> : Armv8Compressor<Sha> {};
-#endif
-
-}  // namespace sha2
-}  // namespace pqbatch
+}  // namespace pqbatch::sha2

@@ -1,15 +1,16 @@
 // SHA-256 and SHA-512 in the lanes of plain NEON.
 #pragma once
 
-#include "batching/isa/neon.h"
-#include "batching/sha2/sha2.h"
+#include <arm_neon.h>
+
+#include "batching/sha2/cpu_parts.h"
 
 namespace pqbatch::sha2 {
 
 // The parts of a round (round.h) for a NEON register.
-template <class Word>
-struct NeonParts : CpuParts<Neon, Word> {
-  using CpuParts<Neon, Word>::CpuParts;
+template <class Isa, class Word>
+struct NeonParts : CpuParts<Isa, Word> {
+  using CpuParts<Isa, Word>::CpuParts;
 
   // A shift and a shift-and-insert. Compilers do not fold the second, so padding goes without it.
   template <class Sha, unsigned Bits>
@@ -27,16 +28,6 @@ struct NeonParts : CpuParts<Neon, Word> {
   // Where x and y differ, z decides.
   static PQBATCH_INLINE Word majority(Word x, Word y, Word z) {
     return Word(vbslq_u32(uint32x4_t(x ^ y), uint32x4_t(z), uint32x4_t(y)));
-  }
-};
-
-template <class Sha>
-struct Compressor<Neon, Sha> {
-  template <class Word>
-  static PQBATCH_INLINE void compress(Word* state, const Word* block) {
-    using Parts =
-        std::conditional_t<std::is_integral_v<Word>, CpuParts<Neon, Word>, NeonParts<Word>>;
-    sha2::compress<Sha>(state, block, Parts(Sha{}));
   }
 };
 

@@ -4,76 +4,39 @@
 #include "batching/base/big_endian.h"
 #include "batching/base/vector.h"
 #include "batching/base/wipe.h"
-#include "batching/sha2/round.h"
+#include "batching/sha2/cpu_parts.h"
+#if defined(__x86_64__)
+#include "batching/sha2/shani.h"
+#elif defined(__aarch64__)
+#include "batching/sha2/armv8.h"
+#include "batching/sha2/neon.h"
+#endif
 
 namespace pqbatch::sha2 {
 
-// The parts of a round (round.h) for a CPU.
+// Each is defined only on the architecture that has its instructions.
+template <class Isa>
+struct X86Compressor;
+template <class Sha>
+class Armv8Compressor;
 template <class Isa, class Word>
-class CpuParts : public PlainParts {
-  static constexpr bool kIsVector = !std::is_integral_v<Word>;
-  static constexpr bool kIsAvx512 = kIsVector && Isa::kVectorBytes == 64;
+struct NeonParts;
 
- public:
-  // With AVX-512 the chain through e sets the pace, so all else is added first and the schedule
-  // runs ahead: 4% on Zen 4. The first 16 rounds are left to be folded and hoisted.
-  static constexpr std::size_t kLead = kIsAvx512 ? 4 : 0;
-
-  template <std::size_t T>
-  static PQBATCH_INLINE Word sum(Word x, Word y) {
-    x += y;
-    if constexpr (kIsAvx512 && T >= kBlockWords) {
-      Isa::settle(x);
-    }
-    return x;
-  }
-
-  // The table's address is hidden afresh for each block. Otherwise gcc builds each constant in a
-  // general register and broadcasts it, or copies them all to the stack ahead of a loop.
-  template <class Sha>
-  PQBATCH_INLINE explicit CpuParts(Sha /*which*/) {
-    if constexpr (kIsVector) {
-      table_ = table<Sha>(std::make_index_sequence<Sha::kRounds>{});
-      __asm__ volatile("" : "+r"(table_));
-    }
-  }
-
-  // Those of the first 16 rounds stay visible, to be folded into words that do not change.
-  template <class Sha, std::size_t T>
-  PQBATCH_INLINE auto constant() const {
-    if constexpr (kIsVector && T >= kBlockWords) {
-      return table_[T];
-    } else {
-      return kRoundConstant<Sha, T>;
-    }
-  }
-
-  // Without AVX-512's three-input logic, one round's x ^ y saves the next one its y ^ z.
-  static PQBATCH_INLINE Word majority(Word x, Word y, Word z) {
-    if constexpr (kIsAvx512) {
-      return Isa::majority(z, y, x);
-    } else {
-      return y ^ ((x ^ y) & (y ^ z));
-    }
-  }
-
- private:
-  template <class Sha, std::size_t... T>
-  static PQBATCH_INLINE const Word* table(std::index_sequence<T...> /*rounds*/) {
-    static constexpr Word kTable[] = {(Word{} + kRoundConstant<Sha, T>)...};
-    return kTable;
-  }
-
-  const Word* table_ = nullptr;
-};
-
-// Compresses one block in each lane of Word. An instruction set with SHA instructions of its own
-// specializes this.
+// Compresses one block in each lane of Word, with the best that the instruction set has.
 template <class Isa, class Sha>
 struct Compressor {
   template <class Word>
   static PQBATCH_INLINE void compress(Word* state, const Word* block) {
-    sha2::compress<Sha>(state, block, CpuParts<Isa, Word>(Sha{}));
+    constexpr bool kIsSha256 = std::is_same_v<Sha, Sha256>;
+    if constexpr (kIsSha256 && Isa::kHasX86Sha256) {
+      X86Compressor<Isa>::compress(state, block);
+    } else if constexpr (kIsSha256 ? Isa::kHasArmSha256 : Isa::kHasArmSha512) {
+      Armv8Compressor<Sha>::compress(state, block);
+    } else if constexpr (Isa::kHasNeon && !std::is_integral_v<Word>) {
+      sha2::compress<Sha>(state, block, NeonParts<Isa, Word>(Sha{}));
+    } else {
+      sha2::compress<Sha>(state, block, CpuParts<Isa, Word>(Sha{}));
+    }
   }
 };
 

@@ -1,23 +1,17 @@
-// The tag of x86's SHA extensions, and SHA-256 on them in interleaved streams.
+// SHA-256 on x86's SHA extensions, in interleaved streams.
 #pragma once
 
 #include <immintrin.h>
 
-#include "batching/sha2/sha2.h"
+#include "batching/base/vector.h"
+#include "batching/sha2/round.h"
 
-namespace pqbatch {
-
-// Without AVX: the SHA instructions have no VEX form, and Intel's cores charge for mixing the two.
-struct ShaNi {
-  static constexpr std::size_t kVectorBytes = 16;
-};
-
-namespace sha2 {
+namespace pqbatch::sha2 {
 
 // The instructions want four words of one hash in a register, so lanes are transposed into streams.
 // Each round waits for the last, and it takes several streams to keep the unit busy.
-template <>
-struct Compressor<ShaNi, Sha256> {
+template <class Isa>
+struct X86Compressor {
   using Quad = Vector<std::uint32_t, 4>;
 
   // One hash. The state's words are named from the highest lane down.
@@ -119,5 +113,4 @@ struct Compressor<ShaNi, Sha256> {
   }
 };
 
-}  // namespace sha2
-}  // namespace pqbatch
+}  // namespace pqbatch::sha2

@@ -20,8 +20,7 @@ class Chain {
   static constexpr std::size_t kParts = 4 * Lanes <= kSlots ? 2 : 1;
   static_assert(Lanes <= kSlots);
 
-  using R = std::conditional_t<std::is_same_v<Isa, Portable>, SlicedRound<Isa>,
-                               ShuffledRound<Isa, kParts>>;
+  using R = std::conditional_t<Isa::kSelectsBytes, ShuffledRound<Isa, kParts>, SlicedRound<Isa>>;
   using V = typename R::V;
   using State = typename R::State;
   static constexpr std::size_t kRegisters = kWords / kParts;

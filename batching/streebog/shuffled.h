@@ -4,10 +4,6 @@
 // Their bytes are in the basis of nibbles.h.
 #pragma once
 
-#ifdef __aarch64__
-#include <arm_neon.h>
-#endif
-
 #include "batching/streebog/nibbles.h"
 #include "batching/streebog/transpose.h"
 
@@ -54,41 +50,40 @@ struct ShuffledRound {
   // Two maps of the same nibbles. Leaves `maps` at the one after them.
   static PQBATCH_INLINE void map_twice(const ByteMap<Parts>*& maps, const Nibbles& x,
                                        V (&images)[2]) {
-#ifdef __aarch64__
-    const uint8x16x4_t tables = vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(maps));
-    PQBATCH_UNROLL
-    for (std::size_t i = 0; i < 2; ++i) {
-      images[i] = Isa::select_bytes(V(tables.val[2 * i]), x.low) ^
-                  Isa::select_bytes(V(tables.val[2 * i + 1]), x.high);
+    if constexpr (Isa::kHasTableLookups) {
+      const auto tables = Isa::load_four_tables(maps);
+      PQBATCH_UNROLL
+      for (std::size_t i = 0; i < 2; ++i) {
+        images[i] = Isa::select_bytes(V(tables.val[2 * i]), x.low) ^
+                    Isa::select_bytes(V(tables.val[2 * i + 1]), x.high);
+      }
+      maps = &opaque(maps[2]);  // that load takes no offset, but can step its address
+    } else {
+      images[0] = map(maps[0], x);
+      images[1] = map(maps[1], x);
+      maps += 2;
     }
-    maps = &opaque(maps[2]);  // LD1 takes no offset, but can step its address
-#else
-    images[0] = map(maps[0], x);
-    images[1] = map(maps[1], x);
-    maps += 2;
-#endif
   }
 
-  // by_quotient gives table[numerator - denominator], or 0 if either stands for log 0.
-  // or_if_small gives table[x] where x < 16, and there u must be 0; elsewhere it gives u.
-#ifdef __aarch64__
-  static PQBATCH_INLINE V by_quotient(const std::uint8_t (&table)[32], V numerator, V denominator) {
-    const uint8x16x2_t both = {{load<uint8x16_t>(table), load<uint8x16_t>(table + 16)}};
-    return V(vqtbl2q_u8(both, uint8x16_t(numerator) - uint8x16_t(denominator)));
-  }
-  static PQBATCH_INLINE V or_if_small(V u, const std::uint8_t (&table)[16], V x) {
-    return V(vqtbx1q_u8(uint8x16_t(u), load<uint8x16_t>(table), uint8x16_t(x)));
-  }
-#else
+  // table[numerator - denominator], or 0 if either stands for log 0.
   static PQBATCH_INLINE V by_quotient(const std::uint8_t (&table)[32], V numerator, V denominator) {
     const U8 difference = U8(numerator) - U8(denominator);
-    const U8 reduced = difference - 15;  // wraps upward if no reduction is due
-    return Isa::select_bytes(repeat<16>(table), V(reduced < difference ? reduced : difference));
+    if constexpr (Isa::kHasTableLookups) {
+      return Isa::select_bytes_of_32(table, V(difference));
+    } else {
+      const U8 reduced = difference - 15;  // wraps upward if no reduction is due
+      return Isa::select_bytes(repeat<16>(table), V(reduced < difference ? reduced : difference));
+    }
   }
+
+  // table[x] where x < 16, and there u must be 0; elsewhere u.
   static PQBATCH_INLINE V or_if_small(V u, const std::uint8_t (&table)[16], V x) {
-    return u | look_up(table, Isa::add_bytes_saturated(x, V{} + 0x7070));
+    if constexpr (Isa::kHasTableLookups) {
+      return Isa::select_bytes_or(u, table, x);
+    } else {
+      return u | look_up(table, Isa::add_bytes_saturated(x, V{} + 0x7070));
+    }
   }
-#endif
 
   // S, from the byte (a, b) to the nibbles u and v.
   static PQBATCH_INLINE Nibbles substitute(const SboxTables& tables, V x) {

@@ -9,7 +9,7 @@
 namespace pqbatch::mlkem {
 
 struct PortableBackend {
-  using Isa = PortableProducts;
+  using Isa = Portable;
   using Codec = ScalarCodec<Isa>;
   using Rejection = ScalarRejection<Isa>;
   static constexpr std::size_t kLanes = 1;
@@ -22,7 +22,7 @@ struct SimdBackend {
   using Isa = InstructionSet;
   using Codec = SimdCodec<Isa>;
   using Rejection =
-      std::conditional_t<Isa::kVectorBytes == 64, CompressingRejection<Isa>, SimdRejection<Isa>>;
+      std::conditional_t<Isa::kCompressesLanes, CompressingRejection<Isa>, SimdRejection<Isa>>;
   static constexpr std::size_t kLanes = Isa::kVectorBytes / 8;
   static constexpr std::size_t kNarrowLanes = NarrowLanes;
 };

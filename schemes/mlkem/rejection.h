@@ -114,7 +114,7 @@ class SimdRejection {
   }
 };
 
-// For an instruction set that can compress 32-bit lanes, as AVX-512 can.
+// For a tag that states kCompressesLanes.
 template <class Isa>
 class CompressingRejection {
  public:

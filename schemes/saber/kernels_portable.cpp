@@ -1,3 +1,4 @@
+#include "batching/isa/portable.h"
 #include "schemes/saber/backends.h"
 #include "schemes/saber/kem.h"
 

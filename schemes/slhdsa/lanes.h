@@ -6,11 +6,10 @@
 
 namespace pqbatch::slhdsa {
 
-// The cheapest width for a hash with few lanes in use. Half of an AVX-512 register keeps that set's
-// rotations and three-input logic and gets more execution units; otherwise scalar code is faster.
+// The cheapest width for a hash with few lanes in use: scalar code, unless half a register is fast.
 template <class Isa>
 constexpr std::size_t narrow_lanes(std::size_t full) {
-  return Isa::kVectorBytes == 64 ? full / 2 : 1;
+  return Isa::kHasFastHalves ? full / 2 : 1;
 }
 
 template <class Scalar, std::size_t Count>

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/isa/portable.h"
 #include "schemes/sidh/field/integer.h"
 
 // clang-format off

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/isa/portable.h"
 #include "schemes/sidh/field/integer.h"
 
 namespace pqbatch::sidh {

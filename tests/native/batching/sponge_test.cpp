@@ -1,5 +1,6 @@
 #include <string>
 
+#include "batching/isa/portable.h"
 #include "tests/native/batching/kernel_test.h"
 #include "tests/native/batching/subjects.h"
 

@@ -6,7 +6,7 @@
 namespace pqbatch {
 namespace {
 
-struct Counted : PortableProducts {};
+struct Counted : Portable {};
 std::size_t permutations = 0;
 
 }  // namespace

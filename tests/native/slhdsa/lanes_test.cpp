@@ -1,5 +1,6 @@
 // Inputs that no signature reaches, against FIPS 205 written out on bytes. How lanes are filled
 // does not depend on the instruction set, so these use portable vectors.
+#include "batching/isa/portable.h"
 #include "schemes/slhdsa/suite_sha2.h"
 #include "schemes/slhdsa/suite_shake.h"
 #include "schemes/slhdsa/wots.h"

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "batching/isa/portable.h"
 #include "tests/native/batching/kernel_test.h"
 #include "tests/native/streebog/subjects.h"
 
