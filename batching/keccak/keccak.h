@@ -67,37 +67,28 @@ template <class Isa, std::size_t Lanes>
 constexpr bool kLivesInMemory = Lanes > 1 && Isa::kRegisters < kWords;
 
 // Each round goes between two copies in memory, which is faster than leaving the compiler to spill.
-// Several states take turns, so that one has work to do while another waits for its parities.
-template <class Isa, std::size_t Lanes, std::size_t Count>
-PQBATCH_INLINE void permute_in_memory(State<Lanes>* const (&states)[Count]) {
+template <class Isa, std::size_t Lanes>
+PQBATCH_INLINE void permute_in_memory(State<Lanes>& state) {
   using Word = typename State<Lanes>::Word;
   using Parts = std::conditional_t<Isa::kHasFewShifters && !Isa::kRotatesLanes,
                                    ShiftSparingParts<Isa>, PlainParts>;
   static constexpr RoundConstants kConstants = round_constants();
-  State<Lanes> others[Count];
-  Word* in[Count];
-  Word* out[Count];
-  Word parities[Count][5];
-  PQBATCH_UNROLL
-  for (std::size_t i = 0; i < Count; ++i) {
-    in[i] = states[i]->words;
-    out[i] = others[i].words;
-    column_parities(in[i], parities[i]);
-  }
+  State<Lanes> other;
+  Word* in = state.words;
+  Word* out = other.words;
+  Word parities[5];
+  column_parities(in, parities);
   PQBATCH_NO_UNROLL
   for (const std::uint64_t constant : kConstants.of_round) {
-    PQBATCH_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) {
-      round<Parts>(in[i], out[i], parities[i], constant);
-      std::swap(in[i], out[i]);
-    }
+    round<Parts>(in, out, parities, constant);
+    std::swap(in, out);
   }
 }
 
 template <class Isa, std::size_t Lanes>
 PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
   if constexpr (kLivesInMemory<Isa, Lanes>) {
-    permute_in_memory<Isa, Lanes>({&state});
+    permute_in_memory<Isa>(state);
   } else {
     static constexpr RoundConstants kConstants = round_constants();
     State<Lanes> even = state;
@@ -127,48 +118,6 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #else
   permute_plainly<Isa>(state);
 #endif
-}
-
-template <std::size_t Lanes, class Word, std::size_t... I>
-PQBATCH_INLINE Vector<std::uint64_t, 2 * Lanes> concatenate(Word a, Word b,
-                                                            std::index_sequence<I...> /*lanes*/) {
-  if constexpr (Lanes == 1) {
-    return Vector<std::uint64_t, 2>{a, b};
-  } else {
-    return Vector<std::uint64_t, 2 * Lanes>{a[I]..., b[I]...};
-  }
-}
-
-template <class Isa, std::size_t Lanes>
-PQBATCH_INLINE void permute_side_by_side(State<Lanes>& a, State<Lanes>& b) {
-  using Word = typename State<Lanes>::Word;
-  State<2 * Lanes> both;
-  for (std::size_t w = 0; w < kWords; ++w) {
-    both.words[w] = concatenate<Lanes>(a.words[w], b.words[w], std::make_index_sequence<Lanes>{});
-  }
-  permute<Isa>(both);
-  for (std::size_t w = 0; w < kWords; ++w) {
-    const auto* halves = reinterpret_cast<const std::uint8_t*>(&both.words[w]);
-    a.words[w] = load<Word>(halves);
-    b.words[w] = load<Word>(halves + sizeof(Word));
-  }
-}
-
-template <class Isa, std::size_t Lanes>
-constexpr bool kFitsTwice = 2 * sizeof(typename State<Lanes>::Word) <= Isa::kVectorBytes;
-
-// Whether `permute_both` is faster than two calls of `permute`.
-template <class Isa, std::size_t Lanes>
-constexpr bool kGainsInPairs = kFitsTwice<Isa, Lanes> || kLivesInMemory<Isa, Lanes>;
-
-// Permutes two states at once: in registers twice as wide, or else taking turns.
-template <class Isa, std::size_t Lanes>
-PQBATCH_NOINLINE void permute_both(State<Lanes>& a, State<Lanes>& b) {
-  if constexpr (kFitsTwice<Isa, Lanes>) {
-    permute_side_by_side<Isa>(a, b);
-  } else {
-    permute_in_memory<Isa, Lanes>({&a, &b});
-  }
 }
 
 }  // namespace pqbatch::keccak

@@ -18,9 +18,6 @@ constexpr SpongeMode kShake256{136, 0x1F};
 constexpr SpongeMode kSha3_256{136, 0x06};
 constexpr SpongeMode kSha3_512{72, 0x06};
 
-template <class Isa, std::size_t Lanes>
-class DeferredSqueeze;
-
 // Call absorb any number of times, finish once, then squeeze any number of times.
 // Touches exactly the bytes named, at any alignment. Time depends on the lengths alone.
 template <class Isa, std::size_t Lanes>
@@ -29,9 +26,7 @@ class Sponge {
   using In = LanePointers<const std::uint8_t, Lanes>;
   using Out = LanePointers<std::uint8_t, Lanes>;
 
-  // Where two permutations are cheaper together, each permutation also advances `passenger`.
-  explicit Sponge(SpongeMode mode, DeferredSqueeze<Isa, Lanes>* passenger = nullptr)
-      : mode_(mode), passenger_(passenger) {}
+  explicit Sponge(SpongeMode mode) : mode_(mode) {}
   Sponge(const Sponge&) = delete;
   Sponge& operator=(const Sponge&) = delete;
   ~Sponge() { wipe(state_); }
@@ -51,14 +46,8 @@ class Sponge {
     position_ = mode_.rate;
   }
 
-  void squeeze(const Out& out, std::size_t length) { squeeze_range(out, 0, length); }
-
- private:
-  friend class DeferredSqueeze<Isa, Lanes>;
-  using Word = typename keccak::State<Lanes>::Word;
-
-  void squeeze_range(const Out& out, std::size_t done, std::size_t length) {
-    while (done < length) {
+  void squeeze(const Out& out, std::size_t length) {
+    for (std::size_t done = 0; done < length;) {
       if (position_ == mode_.rate) {
         next_block();
       }
@@ -66,13 +55,11 @@ class Sponge {
     }
   }
 
+ private:
+  using Word = typename keccak::State<Lanes>::Word;
+
   void next_block() {
     position_ = 0;
-    if constexpr (keccak::kGainsInPairs<Isa, Lanes>) {
-      if (passenger_ != nullptr && passenger_->ride_with(state_)) {
-        return;
-      }
-    }
     keccak::permute<Isa>(state_);
   }
 
@@ -150,51 +137,6 @@ class Sponge {
   keccak::State<Lanes> state_{};
   SpongeMode mode_;
   std::size_t position_ = 0;  // in the current block
-  DeferredSqueeze<Isa, Lanes>* passenger_;
-};
-
-// A long output that is not needed yet. A sponge is serial, so a few items cannot fill the
-// processor with one hash each; this one rides in the spare lanes or cycles of their other hashes.
-template <class Isa, std::size_t Lanes>
-class DeferredSqueeze {
- public:
-  using In = typename Sponge<Isa, Lanes>::In;
-  using Out = typename Sponge<Isa, Lanes>::Out;
-
-  explicit DeferredSqueeze(SpongeMode mode) : sponge_(mode) {}
-
-  // At most once. Reads `in` now; `out` is complete after finish.
-  void start(const In& in, std::size_t in_length, const Out& out, std::size_t out_length) {
-    sponge_.absorb(in, in_length);
-    sponge_.finish();
-    out_ = out;
-    length_ = out_length;
-  }
-
-  // Squeezes what is left, if anything.
-  void finish() {
-    sponge_.squeeze_range(out_, done_, length_);
-    done_ = length_;
-  }
-
- private:
-  friend class Sponge<Isa, Lanes>;
-
-  // Permutes `host` and yields one more block; or, if none is wanted, does nothing and says so.
-  bool ride_with(keccak::State<Lanes>& host) {
-    if (done_ == length_) {
-      return false;
-    }
-    keccak::permute_both<Isa>(host, sponge_.state_);
-    sponge_.position_ = 0;
-    done_ += sponge_.copy_in_block(out_, done_, length_ - done_);
-    return true;
-  }
-
-  Sponge<Isa, Lanes> sponge_;
-  Out out_{};
-  std::size_t done_ = 0;
-  std::size_t length_ = 0;
 };
 
 }  // namespace pqbatch

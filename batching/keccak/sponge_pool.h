@@ -23,7 +23,7 @@ using LaneSet = unsigned;
 
 PQBATCH_INLINE std::size_t lowest_lane(LaneSet lanes) { return __builtin_ctz(lanes); }
 
-// A step whose busy lanes lie within NarrowLanes aligned ones permutes those alone.
+// While the busy lanes lie within NarrowLanes aligned ones, those alone are permuted.
 // Time depends on the lengths and the order of the calls alone.
 template <class Isa, std::size_t Lanes, std::size_t NarrowLanes>
 class SpongePool {
@@ -35,6 +35,7 @@ class SpongePool {
   SpongePool& operator=(const SpongePool&) = delete;
   ~SpongePool() {
     wipe(state_);
+    wipe(narrow_);
     wipe(outputs_);
   }
 
@@ -57,20 +58,19 @@ class SpongePool {
     return lane;
   }
 
-  // Returns the lanes whose output is complete. Each needs `extend` or `release` before the next.
-  PQBATCH_INLINE LaneSet step() {
-    if (fresh_ != 0) {
-      clear_fresh_lanes();
+  // Takes steps until some busy lanes have their output, and returns those. Each needs `extend` or
+  // `release` before the next call.
+  PQBATCH_INLINE LaneSet advance() {
+    if constexpr (NarrowLanes < Lanes) {
+      const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
+      if (busy_ >> first >> NarrowLanes == 0) {
+        return advance_narrowly(first);
+      }
     }
-    for (LaneSet rest = absorbing_; rest != 0; rest &= rest - 1) {
-      absorb_block(lowest_lane(rest));
-    }
-    fresh_ = 0;
-    permute();
-    return busy_ == absorbing_ ? 0 : squeeze_blocks();
+    return take_steps(state_, 0);
   }
 
-  // Good until the next step. At least 64 bytes past its end may be read.
+  // Good until the next `advance`. At least 64 bytes past its end may be read.
   const std::uint8_t* output(std::size_t lane) const { return outputs_[lane]; }
   std::size_t length(std::size_t lane) const { return jobs_[lane].length; }
 
@@ -80,7 +80,6 @@ class SpongePool {
   void release(std::size_t lane) { busy_ &= ~(1U << lane); }
 
  private:
-  using Word = typename keccak::State<Lanes>::Word;
   static constexpr std::size_t kHeadWords = 4;
   // The words of a block for which absorbing is unrolled.
   static constexpr std::size_t kUsualWords = kSha3_256.rate / 8;
@@ -95,8 +94,50 @@ class SpongePool {
     std::size_t squeezed;
   };
 
-  PQBATCH_INLINE std::uint8_t* word_of(std::size_t lane, std::size_t word) {
-    return reinterpret_cast<std::uint8_t*>(state_.words) + sizeof(Word) * word + 8 * lane;
+  template <std::size_t Width>
+  static PQBATCH_INLINE std::uint8_t* word_of(keccak::State<Width>& state, std::size_t lane,
+                                              std::size_t word) {
+    return reinterpret_cast<std::uint8_t*>(state.words) + 8 * (Width * word + lane);
+  }
+
+  template <bool Back>
+  PQBATCH_INLINE void copy_narrow_lanes(std::size_t first) {
+    std::uint8_t* wide = word_of(state_, first, 0);
+    __asm__ volatile("" : "+r"(wide));  // or gcc keeps every word's address on the stack
+    PQBATCH_UNROLL
+    for (std::size_t w = 0; w < keccak::kWords; ++w, wide += 8 * Lanes) {
+      if constexpr (Back) {
+        store(wide, narrow_.words[w]);
+      } else {
+        std::memcpy(&narrow_.words[w], wide, 8 * NarrowLanes);
+      }
+    }
+    __asm__ volatile("" : : : "memory");  // and the words themselves
+  }
+
+  PQBATCH_NOINLINE LaneSet advance_narrowly(std::size_t first) {
+    copy_narrow_lanes<false>(first);
+    const LaneSet complete = take_steps(narrow_, first);
+    copy_narrow_lanes<true>(first);
+    return complete;
+  }
+
+  // Here and below, `state` holds the lanes from `first` on, and all busy ones are among them.
+  template <std::size_t Width>
+  PQBATCH_INLINE LaneSet take_steps(keccak::State<Width>& state, std::size_t first) {
+    if (fresh_ != 0) {
+      clear_fresh_lanes(state, first, std::make_index_sequence<Width>{});
+    }
+    LaneSet complete = 0;
+    while (complete == 0) {
+      for (LaneSet rest = absorbing_; rest != 0; rest &= rest - 1) {
+        absorb_block(state, first, lowest_lane(rest));
+      }
+      fresh_ = 0;
+      keccak::permute<Isa>(state);
+      complete = busy_ == absorbing_ ? 0 : squeeze_blocks(state, first);
+    }
+    return complete;
   }
 
   static PQBATCH_INLINE void add(std::uint8_t* word, std::uint64_t value) {
@@ -104,22 +145,23 @@ class SpongePool {
     store(word, load<std::uint64_t>(word) ^ value);
   }
 
-  template <std::size_t... Lane>
-  PQBATCH_INLINE Word ones_unless_fresh(std::index_sequence<Lane...> /*lanes*/) const {
-    return (((Word{} + fresh_) >> Word{Lane...}) & 1) - 1;
-  }
-
-  PQBATCH_INLINE void clear_fresh_lanes() {
-    const Word keep = ones_unless_fresh(std::make_index_sequence<Lanes>{});
+  template <std::size_t Width, std::size_t... Lane>
+  PQBATCH_INLINE void clear_fresh_lanes(keccak::State<Width>& state, std::size_t first,
+                                        std::index_sequence<Lane...> /*lanes*/) const {
+    using Word = typename keccak::State<Width>::Word;
+    const Word keep = (((Word{} + (fresh_ >> first)) >> Word{Lane...}) & 1) - 1;
     PQBATCH_UNROLL
-    for (Word& word : state_.words) {
+    for (Word& word : state.words) {
       word &= keep;
     }
   }
 
-  PQBATCH_INLINE void absorb_block(std::size_t lane) {
+  template <std::size_t Width>
+  PQBATCH_INLINE void absorb_block(keccak::State<Width>& state, std::size_t first,
+                                   std::size_t lane) {
+    using Word = typename keccak::State<Width>::Word;
     Job& job = jobs_[lane];
-    std::uint8_t* word = word_of(lane, 0);
+    std::uint8_t* word = word_of(state, lane - first, 0);
     std::size_t room = job.rate / 8;
     if ((fresh_ >> lane & 1U) != 0) {
       const std::uint8_t* const head = job.head;
@@ -150,36 +192,14 @@ class SpongePool {
     }
   }
 
-  PQBATCH_INLINE void permute() {
-    if constexpr (NarrowLanes < Lanes) {
-      const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
-      if (busy_ >> first >> NarrowLanes == 0) {
-        return permute_narrowly(first);
-      }
-    }
-    keccak::permute<Isa>(state_);
-  }
-
-  PQBATCH_NOINLINE void permute_narrowly(std::size_t first_lane) {
-    keccak::State<NarrowLanes> narrow;
-    PQBATCH_UNROLL
-    for (std::size_t w = 0; w < keccak::kWords; ++w) {
-      std::memcpy(&narrow.words[w], word_of(first_lane, w), 8 * NarrowLanes);
-    }
-    keccak::permute<Isa>(narrow);
-    PQBATCH_UNROLL
-    for (std::size_t w = 0; w < keccak::kWords; ++w) {
-      std::memcpy(word_of(first_lane, w), &narrow.words[w], 8 * NarrowLanes);
-    }
-  }
-
   // The words of all lanes are transposed together, as many as any lane wants. What a lane did not
   // want lands past its output so far.
-  PQBATCH_INLINE LaneSet squeeze_blocks() {
-    std::uint8_t* to[Lanes];
+  template <std::size_t Width>
+  PQBATCH_INLINE LaneSet squeeze_blocks(const keccak::State<Width>& state, std::size_t first) {
+    std::uint8_t* to[Width];
     PQBATCH_UNROLL
-    for (std::size_t lane = 0; lane < Lanes; ++lane) {
-      to[lane] = outputs_[lane] + jobs_[lane].squeezed;
+    for (std::size_t lane = 0; lane < Width; ++lane) {
+      to[lane] = outputs_[first + lane] + jobs_[first + lane].squeezed;
     }
     LaneSet complete = 0;
     std::size_t most = 0;
@@ -192,15 +212,15 @@ class SpongePool {
       job.squeezed = is_last ? 0 : job.squeezed + bytes;
       complete |= is_last ? rest & -rest : 0;
     }
-    for (std::size_t w = 0; 8 * w < most; w += Lanes) {
-      Word tile[Lanes];
+    for (std::size_t w = 0; 8 * w < most; w += Width) {
+      typename keccak::State<Width>::Word tile[Width];
       PQBATCH_UNROLL
-      for (std::size_t i = 0; i < Lanes; ++i) {
-        tile[i] = state_.words[w + i];
+      for (std::size_t i = 0; i < Width; ++i) {
+        tile[i] = state.words[w + i];
       }
       transpose<std::uint64_t>(tile);
       PQBATCH_UNROLL
-      for (std::size_t lane = 0; lane < Lanes; ++lane) {
+      for (std::size_t lane = 0; lane < Width; ++lane) {
         store(to[lane] + 8 * w, tile[lane]);
       }
     }
@@ -209,6 +229,7 @@ class SpongePool {
 
   alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
   keccak::State<Lanes> state_{};
+  keccak::State<NarrowLanes> narrow_;
   Job jobs_[Lanes]{};
   LaneSet busy_ = 0;
   LaneSet absorbing_ = 0;  // of the busy ones

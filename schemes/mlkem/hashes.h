@@ -47,7 +47,7 @@ class Hashes {
 
   void finish() {
     while (hashing_ != 0) {
-      step();
+      advance();
     }
   }
 
@@ -66,7 +66,7 @@ class Hashes {
     Row row{};
     for (std::size_t n = first; n < first + k; ++n) {
       while (matrices_.started <= n || sampled_[n % kSlots] < kDegree) {
-        step();
+        advance();
       }
       row.entries[n - first] = &slots_[n % kSlots].poly;
     }
@@ -98,19 +98,19 @@ class Hashes {
   PQBATCH_INLINE void hash(SpongeMode mode, const Message& message, std::uint8_t* out,
                            std::size_t length) {
     while (!pool_.has_room()) {
-      step();
+      advance();
     }
     const std::size_t lane = pool_.start(mode, message, length);
     hashing_ |= 1U << lane;
     digest_of_[lane] = out;
   }
 
-  PQBATCH_NOINLINE void step() {
+  PQBATCH_NOINLINE void advance() {
     while (pool_.has_room() && matrices_.started < matrices_.entries &&
            matrices_.started < matrices_.oldest_needed + kSlots) {
       start_entry();
     }
-    const LaneSet complete = pool_.step();
+    const LaneSet complete = pool_.advance();
     for (LaneSet rest = complete & ~hashing_; rest != 0; rest &= rest - 1) {
       sample_entry(lowest_lane(rest));
     }

@@ -16,7 +16,7 @@ struct ToomBackend {
   using Codec = ScalarCodec<Isa>;
   using Multiplier = ToomCook<Isa>;
   template <std::size_t Lanes>
-  using Hashes = Sha3Hashes<Isa, Lanes, false>;
+  using Hashes = LockstepHashes<Isa, Lanes>;
   static constexpr std::size_t kFewestLanes = 1;
 };
 
@@ -26,7 +26,8 @@ struct NttBackend {
   using Codec = SimdCodec<Isa>;
   using Multiplier = Ntt<Isa>;
   template <std::size_t Lanes>
-  using Hashes = Sha3Hashes<Isa, Lanes, true>;
+  using Hashes = std::conditional_t<2 * Lanes * sizeof(std::uint64_t) <= Isa::kVectorBytes,
+                                    PooledHashes<Isa, Lanes>, LockstepHashes<Isa, Lanes>>;
   static constexpr std::size_t kFewestLanes = FewestLanes;
 };
 

@@ -1,3 +1,4 @@
+#include <deque>
 #include <string>
 
 #include "batching/isa/portable.h"
@@ -109,15 +110,20 @@ TEST_P(SpongeTest, TakesPiecesOfAnySize) {
   }
 }
 
-// The host takes four permutations; the passenger needs fewer, as many, or more.
-TEST_P(SpongeTest, CarriesADeferredSqueeze) {
-  for (std::size_t count = 1; count <= subject().lanes; ++count) {
-    for (const std::size_t length : {0, 1, 167, 168, 169, 671, 672, 673, 1500}) {
-      const Batch host(kSha3_256, random_bytes(450), count, 32);
-      const Batch deferred(kShake128, random_bytes(40), count, length);
-      subject().hash_both(host.job(), deferred.job(), count);
-      ASSERT_TRUE(host.is_right()) << count << " lanes carrying " << length;
-      ASSERT_TRUE(deferred.is_right()) << count << " lanes carrying " << length;
+// Jobs end at random, so the last ones are left in either half of the lanes.
+TEST_P(SpongeTest, APoolKeepsUnlikeJobsApart) {
+  constexpr SpongeMode kModes[] = {kShake128, kShake256, kSha3_256, kSha3_512};
+  for (std::size_t trial = 0; trial < 100; ++trial) {
+    std::deque<Batch> batches;
+    std::vector<HashJob> jobs;
+    while (jobs.size() <= trial % (2 * subject().lanes + 1)) {
+      const SpongeMode mode = kModes[random_in(0, 3)];
+      const Bytes message = random_bytes(8 * random_in(4, 60));
+      jobs.push_back(batches.emplace_back(mode, message, 1, random_in(1, 1200)).job());
+    }
+    subject().hash_in_pool(jobs.data(), jobs.size());
+    for (const Batch& batch : batches) {
+      ASSERT_TRUE(batch.is_right()) << "trial " << trial;
     }
   }
 }
