@@ -95,7 +95,7 @@ pqbatch_add_stack_depths(mlkem KERNELS ${kernels} OTHERS library-common library-
 # Keygen, encaps and decaps of rank 3 and of the GOST variant; see saber/operations.cpp.
 list(TRANSFORM tiers REPLACE ".+" "saber-\\0-kernels" OUTPUT_VARIABLE kernels)
 pqbatch_add_stack_depths(saber KERNELS ${kernels} OTHERS library-common ${saber_common}
-                         SLOTS 5 6 7 15 16 17)
+                         SLOTS 3 4 5 9 10 11)
 
 install(EXPORT pqbatch NAMESPACE pqbatch:: FILE pqbatchTargets.cmake DESTINATION ${package}
         ${on_request})

@@ -46,9 +46,9 @@ bool with_coins(Variant variant, std::size_t count, const Job& job) {
 
 // library/CMakeLists.txt bounds the stack of the kernels that are called here, by their places.
 constexpr std::size_t kSlot = sizeof(void*);
-static_assert(offsetof(saber::Implementation, of_rank[1].keygen) == 5 * kSlot &&
-              offsetof(saber::Implementation, of_rank[1].decaps) == 7 * kSlot &&
-              offsetof(saber::Implementation, gost.keygen) == 15 * kSlot);
+static_assert(offsetof(saber::Implementation, of_rank[1].keygen) == 3 * kSlot &&
+              offsetof(saber::Implementation, of_rank[1].decaps) == 5 * kSlot &&
+              offsetof(saber::Implementation, gost.keygen) == 9 * kSlot);
 
 std::size_t stack_bytes() { return saber::kJobStackBytes[chosen_tier()]; }
 

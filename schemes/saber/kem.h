@@ -19,8 +19,7 @@ class Kem {
  public:
   template <std::size_t Lanes>
   static constexpr Kernels kernels() {
-    return {keygen<Lanes>, encaps<Lanes>, decaps<Lanes>, encaps_samekey<Lanes>,
-            decaps_samekey<Lanes>};
+    return {keygen<Lanes>, encaps<Lanes>, decaps<Lanes>};
   }
 
  private:
@@ -29,11 +28,14 @@ class Kem {
   template <std::size_t Lanes>
   using Hashes = typename Backend::template Hashes<Lanes>;
 
-  // The work on a key that a same-key batch does once.
-  struct SharedKey {
-    typename Cpa::PublicKey public_key;
-    typename Cpa::SecretKey secret_key;  // for decapsulation
-    std::uint8_t pk_hash[kSeedBytes];    // for encapsulation
+  // The public key in use: the one that the whole batch shares, or else each item's in turn.
+  struct Key {
+    bool is_shared;
+    typename Cpa::PublicKey polys;
+    std::uint8_t hash[kSeedBytes];  // if it is shared, for encapsulation
+
+    // A batch of one has nothing to share, and overlaps more of its hashes without.
+    Key(InRows keys, std::size_t count) : is_shared(keys.stride == 0 && count > 1) {}
   };
 
   // The inputs and outputs of the hashes of one group.
@@ -77,8 +79,12 @@ class Kem {
   template <std::size_t Lanes>
   static void encaps(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
     Cpa cpa;
+    Key key(pk, count);
+    if (key.is_shared) {
+      read_shared_key(cpa, pk, key, true);
+    }
     for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      encaps_group(hashes, next, cpa, nullptr, random, first, pk.from(first), ct.from(first),
+      encaps_group(hashes, next, cpa, key, random, first, pk.from(first), ct.from(first),
                    ss.from(first));
     });
   }
@@ -86,52 +92,30 @@ class Kem {
   template <std::size_t Lanes>
   static void decaps(std::size_t count, InRows sk, InRows ct, OutRows ss) {
     Cpa cpa;
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      decaps_group(hashes, next, cpa, nullptr, sk.from(first), ct.from(first), ss.from(first));
-    });
-  }
-
-  // A batch of one has nothing to share, and the ordinary form overlaps more of its hashes.
-  template <std::size_t Lanes>
-  static void encaps_samekey(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss) {
-    pk.stride = 0;
-    if (count == 1) {
-      return encaps<Lanes>(count, random, pk, ct, ss);
+    Key key(sk, count);
+    typename Cpa::SecretKey shared_s;
+    if (key.is_shared) {
+      read_shared_key(cpa, sk + P::kPkInSk, key, false);
+      cpa.read_secret_key(sk[0], shared_s);
     }
-    Cpa cpa;
-    SharedKey key;
-    share_public_key(cpa, pk, key, true);
     for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      encaps_group(hashes, next, cpa, &key, random, first, pk, ct.from(first), ss.from(first));
+      decaps_group(hashes, next, cpa, key, shared_s, sk.from(first), ct.from(first),
+                   ss.from(first));
     });
-  }
-
-  template <std::size_t Lanes>
-  static void decaps_samekey(std::size_t count, InRows sk, InRows ct, OutRows ss) {
-    sk.stride = 0;
-    if (count == 1) {
-      return decaps<Lanes>(count, sk, ct, ss);
+    if (key.is_shared) {
+      wipe(shared_s);
     }
-    Cpa cpa;
-    SharedKey key;
-    share_public_key(cpa, sk + P::kPkInSk, key, false);
-    cpa.read_secret_key(sk[0], key.secret_key);
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      decaps_group(hashes, next, cpa, &key, sk, ct.from(first), ss.from(first));
-    });
-    wipe(key.secret_key);
   }
 
-  static PQBATCH_NOINLINE void share_public_key(Cpa& cpa, InRows pk, SharedKey& key,
-                                                bool with_hash) {
+  static PQBATCH_NOINLINE void read_shared_key(Cpa& cpa, InRows pk, Key& key, bool with_hash) {
     Hashes<Backend::kFewestLanes> hashes(1);
     std::uint8_t matrix[P::kMatrixBytes];
     hashes.start_matrix(pk + P::kSeedInPk, {matrix, 0}, P::kMatrixBytes);
     if (with_hash) {
-      hashes.h(pk, P::kPkBytes, {key.pk_hash, 0});
+      hashes.h(pk, P::kPkBytes, {key.hash, 0});
     }
     hashes.finish_matrix();
-    cpa.read_public_key(matrix, pk[0], key.public_key);
+    cpa.read_public_key(matrix, pk[0], key.polys);
   }
 
   template <class H>
@@ -159,26 +143,26 @@ class Kem {
   }
 
   template <class H>
-  static PQBATCH_NOINLINE void encaps_group(H& hashes, NextGroup next, Cpa& cpa,
-                                            const SharedKey* shared, Random random,
-                                            std::size_t first, InRows pk, OutRows ct, OutRows ss) {
+  static PQBATCH_NOINLINE void encaps_group(H& hashes, NextGroup next, Cpa& cpa, Key& key,
+                                            Random random, std::size_t first, InRows pk, OutRows ct,
+                                            OutRows ss) {
     Buffers<H::kLanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
-    if (shared == nullptr) {
+    if (!key.is_shared) {
       hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
       hashes.h(pk, P::kPkBytes, rows_of(m_hpk) + kSeedBytes);
     }
     for (std::size_t i = 0; i < hashes.count(); ++i) {
       random.draw(random.source, first + i, coins[i], kSeedBytes);
-      if (shared != nullptr) {
-        std::memcpy(m_hpk[i] + kSeedBytes, shared->pk_hash, kSeedBytes);
+      if (key.is_shared) {
+        std::memcpy(m_hpk[i] + kSeedBytes, key.hash, kSeedBytes);
       }
     }
     hashes.h(rows_of(coins), kSeedBytes, rows_of(m_hpk));
     derive_coins(hashes, buffers);
     for (std::size_t i = 0; i < hashes.count(); ++i) {
       next.prefetch(pk, i, P::kPkBytes);
-      encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], ct[i]);
+      encrypt(cpa, key, buffers.matrix[i], pk[i], m_hpk[i], noise[i], ct[i]);
       next.prefetch(ct, i, P::kCtBytes);
       std::memcpy(k_hct[i], k_r[i], kSeedBytes);
     }
@@ -187,22 +171,22 @@ class Kem {
   }
 
   template <class H>
-  static PQBATCH_NOINLINE void decaps_group(H& hashes, NextGroup next, Cpa& cpa,
-                                            const SharedKey* shared, InRows sk, InRows ct,
-                                            OutRows ss) {
+  static PQBATCH_NOINLINE void decaps_group(H& hashes, NextGroup next, Cpa& cpa, Key& key,
+                                            const typename Cpa::SecretKey& shared_s, InRows sk,
+                                            InRows ct, OutRows ss) {
     Buffers<H::kLanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     const InRows pk = sk + P::kPkInSk;
-    if (shared == nullptr) {
+    if (!key.is_shared) {
       hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
     }
     hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
     for (std::size_t i = 0; i < hashes.count(); ++i) {
       next.prefetch(ct, i, P::kCtBytes);
-      if (shared == nullptr) {
-        cpa.decrypt(sk[i], ct[i], m_hpk[i]);
+      if (key.is_shared) {
+        cpa.decrypt(shared_s, ct[i], m_hpk[i]);
       } else {
-        cpa.decrypt(shared->secret_key, ct[i], m_hpk[i]);
+        cpa.decrypt(sk[i], ct[i], m_hpk[i]);
       }
       std::memcpy(m_hpk[i] + kSeedBytes, sk[i] + P::kPkHashInSk, kSeedBytes);
     }
@@ -210,7 +194,7 @@ class Kem {
     std::uint8_t again[P::kCtBytes];
     for (std::size_t i = 0; i < hashes.count(); ++i) {
       next.prefetch(sk, i, P::kSkBytes);
-      encrypt(cpa, shared, buffers.matrix[i], pk[i], m_hpk[i], noise[i], again);
+      encrypt(cpa, key, buffers.matrix[i], pk[i], m_hpk[i], noise[i], again);
       const std::uint64_t rejected = mask_if_different<P::kCtBytes>(ct[i], again);
       select<kSeedBytes>(rejected, sk[i] + P::kZInSk, k_r[i], k_hct[i]);
     }
@@ -228,15 +212,12 @@ class Kem {
   }
 
   // Under the shared key if there is one, else under the item's own `matrix` and `pk`.
-  static PQBATCH_NOINLINE void encrypt(Cpa& cpa, const SharedKey* shared,
-                                       const std::uint8_t* matrix, const std::uint8_t* pk,
-                                       const std::uint8_t* m, const std::uint8_t* noise,
-                                       std::uint8_t* ct) {
-    typename Cpa::PublicKey own;
-    if (shared == nullptr) {
-      cpa.read_public_key(matrix, pk, own);
+  static void encrypt(Cpa& cpa, Key& key, const std::uint8_t* matrix, const std::uint8_t* pk,
+                      const std::uint8_t* m, const std::uint8_t* noise, std::uint8_t* ct) {
+    if (!key.is_shared) {
+      cpa.read_public_key(matrix, pk, key.polys);
     }
-    cpa.encrypt(shared == nullptr ? own : shared->public_key, m, noise, ct);
+    cpa.encrypt(key.polys, m, noise, ct);
   }
 };
 

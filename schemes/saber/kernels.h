@@ -11,13 +11,11 @@
 namespace pqbatch::saber {
 
 // Each takes any count of items, at any alignment. Outputs must not overlap inputs or each other.
-// The same-key forms read the key of item 0 alone.
+// A key with stride 0 is expanded once.
 struct Kernels {
   void (*keygen)(std::size_t count, Random random, OutRows pk, OutRows sk);
   void (*encaps)(std::size_t count, Random random, InRows pk, OutRows ct, OutRows ss);
   void (*decaps)(std::size_t count, InRows sk, InRows ct, OutRows ss);
-  decltype(encaps) encaps_samekey;
-  decltype(decaps) decaps_samekey;
 };
 
 struct Implementation {

@@ -47,27 +47,25 @@ class Described {
     return plugin::all_ok(*call);
   }
 
-  template <auto Kernel>
   static int encaps(void* /*state*/, pqbatch_call* call) {
-    (kernels(*call).*Kernel)(call->count, {call->random, call->random_source}, input(*call, 0),
-                             output(*call, 0), output(*call, 1));
+    kernels(*call).encaps(call->count, {call->random, call->random_source}, input(*call, 0),
+                          output(*call, 0), output(*call, 1));
     return plugin::all_ok(*call);
   }
 
-  template <auto Kernel>
   static int decaps(void* /*state*/, pqbatch_call* call) {
-    (kernels(*call).*Kernel)(call->count, input(*call, 0), input(*call, 1), output(*call, 0));
+    kernels(*call).decaps(call->count, input(*call, 0), input(*call, 1), output(*call, 0));
     return plugin::all_ok(*call);
   }
 
+  // A shared key comes with stride 0, which is all that the kernels need to know.
   using F = plugin::KemFields<P::kPkBytes, P::kSkBytes, P::kCtBytes, kSeedBytes>;
   static constexpr pqbatch_operation kOperations[] = {
       plugin::operation("keygen", {}, F::kPkSk, keygen),
-      plugin::operation("encaps", F::kPk, F::kCtSs, encaps<&Kernels::encaps>),
-      plugin::operation("decaps", F::kSkCt, F::kSs, decaps<&Kernels::decaps>),
-      plugin::operation("encaps-samekey", F::kSharedPk, F::kCtSs, encaps<&Kernels::encaps_samekey>),
-      plugin::operation("decaps-samekey", F::kSharedSkCt, F::kSs,
-                        decaps<&Kernels::decaps_samekey>)};
+      plugin::operation("encaps", F::kPk, F::kCtSs, encaps),
+      plugin::operation("decaps", F::kSkCt, F::kSs, decaps),
+      plugin::operation("encaps-samekey", F::kSharedPk, F::kCtSs, encaps),
+      plugin::operation("decaps-samekey", F::kSharedSkCt, F::kSs, decaps)};
 };
 
 template <std::size_t... N>
