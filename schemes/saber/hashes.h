@@ -10,8 +10,6 @@ namespace pqbatch::saber {
 template <class Isa, std::size_t Lanes>
 class LockstepHashes {
  public:
-  static constexpr std::size_t kLanes = Lanes;
-
   // For 1 to Lanes items.
   explicit LockstepHashes(std::size_t count) : count_(count) {}
 
@@ -59,8 +57,6 @@ class LockstepHashes {
 template <class Isa, std::size_t Lanes>
 class PooledHashes {
  public:
-  static constexpr std::size_t kLanes = Lanes;
-
   explicit PooledHashes(std::size_t count) : count_(count) {}
 
   std::size_t count() const { return count_; }

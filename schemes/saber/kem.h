@@ -53,15 +53,22 @@ class Kem {
     ~Buffers() { wipe(secret); }
   };
 
-  // Calls job(hashes, first item, what follows) for each group. A tail takes the narrowest lanes
-  // that hold it.
+  // Items `first` to first + size - 1 of the batch, hashed in Lanes lanes.
+  template <std::size_t Lanes>
+  struct Group {
+    std::size_t first;
+    std::size_t size;
+    NextGroup next;
+  };
+
+  // Calls job(group) for each. A tail takes the narrowest lanes that hold it.
   template <std::size_t Lanes, class Job>
   static void for_each_group(std::size_t first, std::size_t count, const Job& job) {
     constexpr std::size_t kNarrower = Lanes > Backend::kFewestLanes ? Lanes / 2 : 0;
     while (count - first > kNarrower) {
-      Hashes<Lanes> hashes(count - first < Lanes ? count - first : Lanes);
-      job(hashes, first, NextGroup{hashes.count(), count - first - hashes.count()});
-      first += hashes.count();
+      const std::size_t size = count - first < Lanes ? count - first : Lanes;
+      job(Group<Lanes>{first, size, {size, count - first - size}});
+      first += size;
     }
     if constexpr (kNarrower > 0) {
       for_each_group<kNarrower>(first, count, job);
@@ -71,8 +78,8 @@ class Kem {
   template <std::size_t Lanes>
   static void keygen(std::size_t count, Random random, OutRows pk, OutRows sk) {
     Cpa cpa;
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      keygen_group(hashes, next, cpa, random, first, pk.from(first), sk.from(first));
+    for_each_group<Lanes>(0, count, [&](auto group) {
+      keygen_group(group, cpa, random, pk.from(group.first), sk.from(group.first));
     });
   }
 
@@ -83,9 +90,9 @@ class Kem {
     if (key.is_shared) {
       read_shared_key(cpa, pk, key, true);
     }
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      encaps_group(hashes, next, cpa, key, random, first, pk.from(first), ct.from(first),
-                   ss.from(first));
+    for_each_group<Lanes>(0, count, [&](auto group) {
+      encaps_group(group, cpa, key, random, pk.from(group.first), ct.from(group.first),
+                   ss.from(group.first));
     });
   }
 
@@ -98,9 +105,9 @@ class Kem {
       read_shared_key(cpa, sk + P::kPkInSk, key, false);
       cpa.read_secret_key(sk[0], shared_s);
     }
-    for_each_group<Lanes>(0, count, [&](auto& hashes, std::size_t first, NextGroup next) {
-      decaps_group(hashes, next, cpa, key, shared_s, sk.from(first), ct.from(first),
-                   ss.from(first));
+    for_each_group<Lanes>(0, count, [&](auto group) {
+      decaps_group(group, cpa, key, shared_s, sk.from(group.first), ct.from(group.first),
+                   ss.from(group.first));
     });
     if (key.is_shared) {
       wipe(shared_s);
@@ -118,71 +125,76 @@ class Kem {
     cpa.read_public_key(matrix, pk[0], key.polys);
   }
 
-  template <class H>
-  static PQBATCH_NOINLINE void keygen_group(H& hashes, NextGroup next, Cpa& cpa, Random random,
-                                            std::size_t first, OutRows pk, OutRows sk) {
-    Buffers<H::kLanes> buffers;
+  template <std::size_t Lanes>
+  static PQBATCH_NOINLINE void keygen_group(Group<Lanes> group, Cpa& cpa, Random random, OutRows pk,
+                                            OutRows sk) {
+    Hashes<Lanes> hashes(group.size);
+    Buffers<Lanes> buffers;
+    if (group.size == 0) {
+      __builtin_unreachable();  // or gcc warns that the coins may be read before they are drawn
+    }
     const OutRows d = rows_of(buffers.secret.coins);
     const OutRows e = d + kSeedBytes;
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      random.draw(random.source, first + i, d[i], kSeedBytes);
-      random.draw(random.source, first + i, e[i], kSeedBytes);
-      random.draw(random.source, first + i, sk[i] + P::kZInSk, kSeedBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      random.draw(random.source, group.first + i, d[i], kSeedBytes);
+      random.draw(random.source, group.first + i, e[i], kSeedBytes);
+      random.draw(random.source, group.first + i, sk[i] + P::kZInSk, kSeedBytes);
     }
     hashes.expand(d, pk + P::kSeedInPk, kSeedBytes);
     hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
     hashes.expand(e, rows_of(buffers.secret.noise), P::kNoiseBytes);
     hashes.finish_matrix();
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      next.prefetch(sk, i, P::kSkBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      group.next.prefetch(sk, i, P::kSkBytes);
       cpa.keygen(buffers.matrix[i], buffers.secret.noise[i], pk[i], sk[i]);
-      next.prefetch(pk, i, P::kPkBytes);
+      group.next.prefetch(pk, i, P::kPkBytes);
       std::memcpy(sk[i] + P::kPkInSk, pk[i], P::kPkBytes);
     }
     hashes.h(pk, P::kPkBytes, sk + P::kPkHashInSk);
   }
 
-  template <class H>
-  static PQBATCH_NOINLINE void encaps_group(H& hashes, NextGroup next, Cpa& cpa, Key& key,
-                                            Random random, std::size_t first, InRows pk, OutRows ct,
-                                            OutRows ss) {
-    Buffers<H::kLanes> buffers;
+  template <std::size_t Lanes>
+  static PQBATCH_NOINLINE void encaps_group(Group<Lanes> group, Cpa& cpa, Key& key, Random random,
+                                            InRows pk, OutRows ct, OutRows ss) {
+    Hashes<Lanes> hashes(group.size);
+    Buffers<Lanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     if (!key.is_shared) {
       hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
       hashes.h(pk, P::kPkBytes, rows_of(m_hpk) + kSeedBytes);
     }
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      random.draw(random.source, first + i, coins[i], kSeedBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      random.draw(random.source, group.first + i, coins[i], kSeedBytes);
       if (key.is_shared) {
         std::memcpy(m_hpk[i] + kSeedBytes, key.hash, kSeedBytes);
       }
     }
     hashes.h(rows_of(coins), kSeedBytes, rows_of(m_hpk));
     derive_coins(hashes, buffers);
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      next.prefetch(pk, i, P::kPkBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      group.next.prefetch(pk, i, P::kPkBytes);
       encrypt(cpa, key, buffers.matrix[i], pk[i], m_hpk[i], noise[i], ct[i]);
-      next.prefetch(ct, i, P::kCtBytes);
+      group.next.prefetch(ct, i, P::kCtBytes);
       std::memcpy(k_hct[i], k_r[i], kSeedBytes);
     }
     hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
     hashes.h(rows_of(k_hct), 2 * kSeedBytes, ss);
   }
 
-  template <class H>
-  static PQBATCH_NOINLINE void decaps_group(H& hashes, NextGroup next, Cpa& cpa, Key& key,
+  template <std::size_t Lanes>
+  static PQBATCH_NOINLINE void decaps_group(Group<Lanes> group, Cpa& cpa, Key& key,
                                             const typename Cpa::SecretKey& shared_s, InRows sk,
                                             InRows ct, OutRows ss) {
-    Buffers<H::kLanes> buffers;
+    Hashes<Lanes> hashes(group.size);
+    Buffers<Lanes> buffers;
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     const InRows pk = sk + P::kPkInSk;
     if (!key.is_shared) {
       hashes.start_matrix(pk + P::kSeedInPk, rows_of(buffers.matrix), P::kMatrixBytes);
     }
     hashes.h(ct, P::kCtBytes, rows_of(k_hct) + kSeedBytes);
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      next.prefetch(ct, i, P::kCtBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      group.next.prefetch(ct, i, P::kCtBytes);
       if (key.is_shared) {
         cpa.decrypt(shared_s, ct[i], m_hpk[i]);
       } else {
@@ -192,8 +204,8 @@ class Kem {
     }
     derive_coins(hashes, buffers);
     std::uint8_t again[P::kCtBytes];
-    for (std::size_t i = 0; i < hashes.count(); ++i) {
-      next.prefetch(sk, i, P::kSkBytes);
+    for (std::size_t i = 0; i < group.size; ++i) {
+      group.next.prefetch(sk, i, P::kSkBytes);
       encrypt(cpa, key, buffers.matrix[i], pk[i], m_hpk[i], noise[i], again);
       const std::uint64_t rejected = mask_if_different<P::kCtBytes>(ct[i], again);
       select<kSeedBytes>(rejected, sk[i] + P::kZInSk, k_r[i], k_hct[i]);
@@ -203,8 +215,8 @@ class Kem {
   }
 
   // k | r = G(m | H(pk)), then all that encryption takes from SHAKE128.
-  template <class H>
-  static void derive_coins(H& hashes, Buffers<H::kLanes>& buffers) {
+  template <std::size_t Lanes>
+  static void derive_coins(Hashes<Lanes>& hashes, Buffers<Lanes>& buffers) {
     auto& [noise, coins, m_hpk, k_r, k_hct] = buffers.secret;
     hashes.g(rows_of(m_hpk), rows_of(k_r));
     hashes.expand(rows_of(k_r) + kSeedBytes, rows_of(noise), P::kNoiseBytes);

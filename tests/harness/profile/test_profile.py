@@ -66,7 +66,7 @@ def test_every_name_of_a_hash_function_is_still_that_of_some_code():
         for function in read_symbols(plugin).functions
     }
     for glob in read_toml(paths.NATIVE / "hashing.toml", 1)["functions"]:
-        may_be_inlined = "DeferredSqueeze" in glob or "Suite" in glob
+        may_be_inlined = "Suite" in glob
         assert may_be_inlined or fnmatch.filter(names, glob), glob
 
 
