@@ -66,6 +66,9 @@ class SpongePool {
       if (busy_ >> first >> NarrowLanes == 0) {
         return advance_narrowly(first);
       }
+      if (narrow_first_ != kNoLane) {
+        widen();
+      }
     }
     return take_steps(state_, 0);
   }
@@ -80,6 +83,7 @@ class SpongePool {
   void release(std::size_t lane) { busy_ &= ~(1U << lane); }
 
  private:
+  static constexpr std::size_t kNoLane = Lanes;
   static constexpr std::size_t kHeadWords = 4;
   // The words of a block for which absorbing is unrolled.
   static constexpr std::size_t kUsualWords = kSha3_256.rate / 8;
@@ -100,26 +104,30 @@ class SpongePool {
     return reinterpret_cast<std::uint8_t*>(state.words) + 8 * (Width * word + lane);
   }
 
-  template <bool Back>
-  PQBATCH_INLINE void copy_narrow_lanes(std::size_t first) {
-    std::uint8_t* wide = word_of(state_, first, 0);
-    __asm__ volatile("" : "+r"(wide));  // or gcc keeps every word's address on the stack
+  PQBATCH_NOINLINE void widen() {
+    std::uint8_t* const wide = word_of(state_, narrow_first_, 0);
     PQBATCH_UNROLL
-    for (std::size_t w = 0; w < keccak::kWords; ++w, wide += 8 * Lanes) {
-      if constexpr (Back) {
-        store(wide, narrow_.words[w]);
-      } else {
-        std::memcpy(&narrow_.words[w], wide, 8 * NarrowLanes);
-      }
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      store(wide + 8 * Lanes * w, narrow_.words[w]);
     }
-    __asm__ volatile("" : : : "memory");  // and the words themselves
+    narrow_first_ = kNoLane;
+  }
+
+  // Lanes that were narrow before are idle by now, so their words may be dropped.
+  PQBATCH_NOINLINE void narrow(std::size_t first) {
+    const std::uint8_t* const wide = word_of(state_, first, 0);
+    PQBATCH_UNROLL
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      std::memcpy(&narrow_.words[w], wide + 8 * Lanes * w, 8 * NarrowLanes);
+    }
+    narrow_first_ = first;
   }
 
   PQBATCH_NOINLINE LaneSet advance_narrowly(std::size_t first) {
-    copy_narrow_lanes<false>(first);
-    const LaneSet complete = take_steps(narrow_, first);
-    copy_narrow_lanes<true>(first);
-    return complete;
+    if (narrow_first_ != first) {
+      narrow(first);
+    }
+    return take_steps(narrow_, first);
   }
 
   // Here and below, `state` holds the lanes from `first` on, and all busy ones are among them.
@@ -229,7 +237,9 @@ class SpongePool {
 
   alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
   keccak::State<Lanes> state_{};
+  // The lanes from narrow_first_ on are here, and not in `state_`, until another lane is busy.
   keccak::State<NarrowLanes> narrow_;
+  std::size_t narrow_first_ = kNoLane;
   Job jobs_[Lanes]{};
   LaneSet busy_ = 0;
   LaneSet absorbing_ = 0;  // of the busy ones
