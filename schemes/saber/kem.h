@@ -30,9 +30,9 @@ class Kem {
 
   // The public key in use: the one that the whole batch shares, or else each item's in turn.
   struct Key {
-    bool is_shared;
     typename Cpa::PublicKey polys;
     std::uint8_t hash[kSeedBytes];  // if it is shared, for encapsulation
+    bool is_shared;
 
     // A batch of one has nothing to share, and overlaps more of its hashes without.
     Key(InRows keys, std::size_t count) : is_shared(keys.stride == 0 && count > 1) {}
