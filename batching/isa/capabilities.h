@@ -11,7 +11,8 @@ namespace pqbatch {
 struct Capabilities {
   // Each of these promises the members of the tag that it names.
 
-  // select_bytes, a shuffle of bytes whose indices are in a register.
+  // select_bytes, a shuffle of bytes whose indices are in a register, and add_bytes_saturated
+  // unless the tag has the next capability.
   static constexpr bool kSelectsBytes = false;
   // select_bytes_of_32, select_bytes_or and load_four_tables.
   static constexpr bool kHasTableLookups = false;
@@ -40,6 +41,10 @@ struct Capabilities {
   static constexpr bool kHasFewShifters = false;
   // Half a register keeps every instruction and gets more execution units.
   static constexpr bool kHasFastHalves = false;
+
+  // A hint to have a vector computed by now, which a tag may put into effect.
+  template <class V>
+  static PQBATCH_INLINE void settle(V& /*a*/) {}
 };
 
 }  // namespace pqbatch

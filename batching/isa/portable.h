@@ -12,9 +12,6 @@ struct Portable : Capabilities {
   using U16 = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 4>;
 
-  // On other tags, a hint to the optimiser.
-  static PQBATCH_INLINE void settle(U16& /*a*/) {}
-
   // floor(a b / 2^16).
   static PQBATCH_INLINE U16 mul_high(U16 a, U16 b) {
     const auto x = bit_cast<Lanes>(a);
