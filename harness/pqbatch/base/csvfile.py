@@ -28,8 +28,8 @@ Rows = Iterator[tuple[int, list[str]]]  # the cells of each, with the number of 
 def separator_of(header: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = []  # so the most frequent wins, and a heading may hold a comma
-    try:
-        return sniffer.sniff(header[:_SNIFFED_CHARACTERS], _SEPARATORS).delimiter
+    try:  # it would take apostrophes for quotes
+        return sniffer.sniff(header[:_SNIFFED_CHARACTERS].replace("'", ""), _SEPARATORS).delimiter
     except csv.Error:
         return ","  # it has one cell
 
@@ -101,12 +101,16 @@ class CsvFile:
     def begin(path: Path, text: str, is_header: _IsHeader, wanted: str) -> "tuple[CsvFile, Rows]":
         """Find the header, which may lie under a title, and return the rows after it unread."""
         lines = (found[0] for found in re.finditer(r".*\n|.+", text))
+        cause = ""
         for number, line in enumerate(itertools.islice(lines, MOST_TITLE_LINES), start=1):
             separator = separator_of(line)
             columns = column_names(next(split(path, [line], separator))[1])
             if len(columns) > 1 and is_header(columns):
                 return CsvFile(path, columns, separator), split(path, lines, separator, number + 1)
-        raise InputError(f"{path} has no header with {wanted}")
+            pieces = re.split(f"[{_SEPARATORS}]", line[:_SNIFFED_CHARACTERS])
+            if len(pieces) > len(columns) and is_header(column_names(pieces)):
+                cause = f"; line {number} mixes separators, so quote any heading that holds one"
+        raise InputError(f"{path} has no header with {wanted}{cause}")
 
     def whole(self, rows: Iterable[tuple[int, list[str]]], last_needed: str = "") -> Rows:
         """Leave out empty rows and repeats of the header. Refuse a row that is too long, or that

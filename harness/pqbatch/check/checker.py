@@ -84,6 +84,7 @@ class Checker(AbstractContextManager["Checker"]):
     def unproven_oracle(self, configuration: Configuration, operation: Operation) -> Oracle:
         """Return the oracle that `check` would use, taking the reference on trust."""
         self._turn_to(configuration.implementation.primitive)
+        self._declared(self._catalog.primitive(configuration.implementation.primitive))
         return self._oracle(
             references.trusted_reference(configuration, self._catalog, operation.name)
         )
@@ -205,16 +206,20 @@ class Checker(AbstractContextManager["Checker"]):
             self._schemes[implementation] = known or own
         return self._schemes[implementation]
 
-    def _reference(self, configuration: Configuration, scheme: Primitive) -> Implementation:
-        """Return the scheme's reference; without one, the plainest implementation that passes."""
-        implementation, declared = configuration.implementation, self._catalog.reference_of(scheme)
-        if not scheme.reference:
-            return self._judge(implementation.configure())
-        if declared is None:
+    def _declared(self, scheme: Primitive) -> Implementation | None:
+        declared = self._catalog.reference_of(scheme)
+        if scheme.reference and declared is None:
             names = (each.name for each in self._catalog.of_primitive(scheme.name))
             raise UnavailableError(
                 f"its data names an {unknown_name('reference', scheme.reference, names)}"
             )
+        return declared
+
+    def _reference(self, configuration: Configuration, scheme: Primitive) -> Implementation:
+        """Return the scheme's reference; without one, the plainest implementation that passes."""
+        implementation, declared = configuration.implementation, self._declared(scheme)
+        if declared is None:
+            return self._judge(implementation.configure())
         if declared is not implementation:
             verdict = self._vouch(declared)
             if verdict.fault:

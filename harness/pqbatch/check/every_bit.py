@@ -15,7 +15,7 @@ from pqbatch.plugins.primitives import Primitive
 _MOST_LANES = 64
 
 
-class _Place(NamedTuple):
+class _LanePlace(NamedTuple):
     shift: int = 0  # of lanes
     size: int = 0  # of each call; 0 for many full groups
 
@@ -48,7 +48,7 @@ class EveryBit:
         self.done = 0
 
     def once(self) -> Iterator[int]:
-        for size in self._pass(self._all(), _Place(), self._rejections):
+        for size in self._pass(self._all(), _LanePlace(), self._rejections):
             yield size
             self.done += size
 
@@ -63,12 +63,12 @@ class EveryBit:
         for place in self._places() if self._repeats_all else ():
             yield from self._pass(self._all(), place)
 
-    def _places(self) -> list[_Place]:
+    def _places(self) -> list[_LanePlace]:
         lanes = self._batches.lanes
         has_own_code = lanes > 1 or self._batches.operation.shares_work
-        places = [_Place(size=1)] * has_own_code
-        places += [_Place(shift) for shift in range(1, min(lanes, _MOST_LANES))]
-        return places + [_Place(size=size) for size in partial_groups(lanes)]
+        places = [_LanePlace(size=1)] * has_own_code
+        places += [_LanePlace(shift) for shift in range(1, min(lanes, _MOST_LANES))]
+        return places + [_LanePlace(size=size) for size in partial_groups(lanes)]
 
     def _all(self) -> Iterator[Alteration]:
         return _in_turns([*self._flips, self._blanks])
@@ -77,7 +77,10 @@ class EveryBit:
         return _in_turns([itertools.islice(each, each.telling) for each in self._flips])
 
     def _pass(
-        self, alterations: Iterator[Alteration], place: _Place, rejections: Rejections | None = None
+        self,
+        alterations: Iterator[Alteration],
+        place: _LanePlace,
+        rejections: Rejections | None = None,
     ) -> Iterator[int]:
         batches = self._batches
         group = batches.fitting(place.size or batches.lanes)

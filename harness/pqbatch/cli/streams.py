@@ -7,7 +7,7 @@ from typing import Any
 from pqbatch.errors import WriteError
 
 
-class _Stream(io.FileIO):
+class _Output(io.FileIO):
     """After one failure it drops what it is given, so that the exit does not fail again."""
 
     def __init__(self, descriptor: int, is_essential: bool) -> None:
@@ -29,7 +29,7 @@ class _Stream(io.FileIO):
 
 def open_streams() -> None:
     """Results that cannot be written are an error. Progress that cannot must not stop a run."""
-    results, progress = _Stream(1, is_essential=True), _Stream(2, is_essential=False)
+    results, progress = _Output(1, is_essential=True), _Output(2, is_essential=False)
     sys.stdout = io.TextIOWrapper(
         io.BufferedWriter(results), "utf-8", "replace", line_buffering=results.isatty()
     )

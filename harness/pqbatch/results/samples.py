@@ -44,8 +44,13 @@ def _read_cells(path: Path, text: str) -> pd.DataFrame:
         path, text, lambda names: "primitive" in names and "round" in names, "primitive and round"
     )
     file.require_single(SAMPLE_COLUMNS, _REQUIRED)
+    ours = [index for index, name in enumerate(file.columns) if name in SAMPLE_COLUMNS]
     # Most cells repeat, and the garbage collector stops visiting a tuple of texts.
-    kept = {line: tuple(map(sys.intern, cells)) for line, cells in file.whole(rows, "calls")}
+    kept = {
+        line: tuple(map(sys.intern, cells))
+        for line, cells in file.whole(rows, "calls")
+        if any(cells[index].strip() for index in ours)  # else it is a note at the side
+    }
     return pd.DataFrame(list(kept.values()), list(kept), file.columns, dtype=object)
 
 

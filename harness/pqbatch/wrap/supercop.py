@@ -56,7 +56,7 @@ _PLAIN_CODE = ("ref", "portable", "usekcp", "use", "unroll", "compact", "openssl
 
 
 @dataclass(frozen=True)
-class _Implementation:
+class _SourceFolder:
     path: Path
     kind: str
     primitive: str
@@ -140,7 +140,7 @@ def read_folder(path: Path, architecture: str, hints: Hints, preprocessor: Prepr
     if not kind:
         raise InputError(f"{path} includes neither crypto_kem.h nor crypto_sign.h")
     primitive, tree = _primitive_folder(path, kind_folder), kind_folder and kind_folder.parent
-    main = _Implementation(path, kind, primitive.name, str(path.relative_to(primitive)))
+    main = _SourceFolder(path, kind, primitive.name, str(path.relative_to(primitive)))
     if _ABIS[architecture] not in main.abis():
         hint = "; add --target aarch64" * ("aarch64" in main.abis())
         raise UnavailableError(
@@ -192,7 +192,7 @@ class _Subroutines:
 
     def __init__(
         self,
-        main: _Implementation,
+        main: _SourceFolder,
         tree: Path | None,
         abi: str,
         chosen: Sequence[str],
@@ -206,7 +206,7 @@ class _Subroutines:
         # Portable code gets portable subroutines.
         self._is_vector = any(word in main.name for word in _VECTOR_CODE)
 
-    def add(self, caller: _Implementation, sources: Sequence[Path]) -> None:
+    def add(self, caller: _SourceFolder, sources: Sequence[Path]) -> None:
         self.parts.append(part := caller.part(sources, self._tree))
         self.headers |= caller.public_header()
         # A header that nothing includes may be there to ask for a library.
@@ -244,17 +244,17 @@ class _Subroutines:
         self.parts += [part for part in support.parts if part not in self.parts]
         self.names += [support.name] * bool(support.name and support.name not in self.names)
 
-    def _choose(self, kind: str, primitive: str) -> _Implementation | None:
+    def _choose(self, kind: str, primitive: str) -> _SourceFolder | None:
         if self._tree is None or kind not in _FUNCTIONS:
             return None
         home = self._tree / kind / primitive
         found = [
-            _Implementation(api.parent, kind, primitive, str(api.parent.relative_to(home)))
+            _SourceFolder(api.parent, kind, primitive, str(api.parent.relative_to(home)))
             for api in sorted(home.glob("**/api.h"), reverse=True)  # portable5 before portable4
         ]
         order = (*(_VECTOR_CODE if self._is_vector else ()), *_PLAIN_CODE)
 
-        def rank(each: _Implementation) -> tuple[bool, int, bool]:
+        def rank(each: _SourceFolder) -> tuple[bool, int, bool]:
             place = next((i for i, s in enumerate(order) if each.name.startswith(s)), len(order))
             return str(each) not in self._chosen, place, each.name not in order
 

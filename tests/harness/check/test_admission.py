@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from pqbatch.check.admission import admit
+from pqbatch.check.checker import Checker
 from pqbatch.check.references import trusted_reference
+from pqbatch.errors import UnavailableError
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.runner import Launch
 from support.builds import discover
@@ -43,6 +45,18 @@ def test_a_case_whose_reference_is_wrong_carries_that_fault(lab):
     (skipped,) = admitted(discover(lab.plugins, Launch()), "wide")
     assert skipped.refusal == "its reference toy/swapped_lanes failed"
     assert skipped.fault.culprit == "toy/swapped_lanes"
+
+
+def test_an_unknown_reference_is_named_and_no_other_is_taken_on_trust(lab):
+    lab.add_toy()
+    data = lab.plugins / "toy.toml"
+    data.write_text(data.read_text().replace('"plain"', '"plian"'))
+    catalog = discover(lab.plugins, Launch())
+    (skipped,) = admitted(catalog, "wide")
+    assert "unknown reference 'plian'" in skipped.refusal
+    wide = skipped.case.configuration
+    with Checker(catalog, 1) as checker, pytest.raises(UnavailableError, match="plian"):
+        checker.unproven_oracle(wide, wide.implementation.operations["encaps"])
 
 
 def test_known_answers_and_the_check_prefer_the_same_code_without_lanes(lab):

@@ -134,3 +134,11 @@ def test_damaged_samples_are_refused_with_the_cause(stored, change, phrase):
     file.write_text(change(file.read_text()))
     with pytest.raises(InputError, match=phrase):
         read_samples(stored)
+
+
+def test_a_note_in_a_column_beside_the_samples_is_no_sample(stored):
+    clean, file = read_samples(stored), stored / "samples.csv"
+    header, *rows = file.read_text().splitlines()
+    note = "," * header.count(",") + ",rerun on Monday"
+    file.write_text("\n".join([header + ",notes", *(row + "," for row in rows), note]))
+    assert read_samples(stored).equals(clean)

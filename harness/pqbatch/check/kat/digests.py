@@ -121,10 +121,10 @@ def _digest(transcript: Transcript, configuration: Configuration, name: str, bun
         return respond_together(transcript, configuration, requests)[0].sha256()
     is_kem = implementation.kind is kinds.KEM
     if name == TESTVECTORS:
-        api = _Api(transcript, configuration, surf_stream(), 1)
+        api = _TestApi(transcript, configuration, surf_stream(), 1)
         lines = _kem_vectors(api) if is_kem else _signature_vectors(api)
         return hashlib.sha256("".join(f"{line.hex()}\n" for line in lines).encode()).hexdigest()
-    api = _Api(transcript, configuration, supercop_stream(), bundle.items)
+    api = _TestApi(transcript, configuration, supercop_stream(), bundle.items)
     rounds, longest = _CHECKSUM_SIZES[name]
     if is_kem:
         return salsa.checksum(_kem_checksummed(api, rounds, bundle.bare_factor))
@@ -132,7 +132,7 @@ def _digest(transcript: Transcript, configuration: Configuration, name: str, bun
 
 
 @dataclass
-class _Api:
+class _TestApi:
     """An implementation as the C test programs see it: one call at a time, on one stream."""
 
     transcript: Transcript
@@ -192,19 +192,19 @@ def _part(value: bytes, item: int, items: int) -> bytes:
     return value[item * size : (item + 1) * size]
 
 
-def _kem_vectors(api: _Api) -> Iterator[bytes]:
+def _kem_vectors(api: _TestApi) -> Iterator[bytes]:
     for _ in api.records(_TESTVECTORS_KEM_ROUNDS):
         yield from api.exchange()
 
 
-def _signature_vectors(api: _Api) -> Iterator[bytes]:
+def _signature_vectors(api: _TestApi) -> Iterator[bytes]:
     for number in api.records(len(_TESTVECTORS_MESSAGES)):
         msg = api.random.draw(_TESTVECTORS_MESSAGES[number])
         pk, sk = api.call("keygen")
         yield from (pk, sk, api.attached(pk, sk, msg), api.detached(pk, sk, msg))
 
 
-def _kem_checksummed(api: _Api, rounds: int, factor: int) -> Iterator[bytes]:
+def _kem_checksummed(api: _TestApi, rounds: int, factor: int) -> Iterator[bytes]:
     choices = salsa.Inputs()
     for _ in api.records(rounds):
         values = api.exchange()
@@ -219,7 +219,7 @@ def _kem_checksummed(api: _Api, rounds: int, factor: int) -> Iterator[bytes]:
             yield ss if status == OK else bytes(ct)
 
 
-def _signature_checksummed(api: _Api, rounds: int, longest: int) -> Iterator[bytes]:
+def _signature_checksummed(api: _TestApi, rounds: int, longest: int) -> Iterator[bytes]:
     choices = salsa.Inputs()
     for _ in api.records(rounds):
         length = choices.below(longest + 1)

@@ -134,7 +134,7 @@ def run_together(
     """The trials must have the same operations and knobs."""
     implementation = configuration.implementation
     seeded = GENERATORS[implementation.kat_generator]
-    runs = [_Run(TrialResult(t, i, len(trials)), seeded(t.seed)) for i, t in enumerate(trials)]
+    runs = [_Attempt(TrialResult(t, i, len(trials)), seeded(t.seed)) for i, t in enumerate(trials)]
     for number, first in enumerate(trials[0].steps):
         going = [(run, run.outcome.trial.steps[number]) for run in runs if not run.is_over]
         if not going:
@@ -149,7 +149,7 @@ def run_together(
 
 
 @dataclass
-class _Run:
+class _Attempt:
     outcome: TrialResult
     generator: Generator
     made: dict[str, bytes] = field(default_factory=dict)
