@@ -79,7 +79,9 @@ def test_an_arm_processor_is_named_by_the_kind_that_is_measured(sysfs, monkeypat
         | {f"{CPUS}/online": f"{cpu}-{cpu + 1}"}
     )
     entry = "processor\t: {}\nCPU implementer\t: 0x41\nCPU part\t: {}\n\n".format
-    monkeypatch.setattr(machine, "_read", lambda _: entry(cpu, "0xd05") + entry(cpu + 1, "0xd0b"))
+    monkeypatch.setattr(
+        machine, "system_fact", lambda _: entry(cpu, "0xd05") + entry(cpu + 1, "0xd0b")
+    )
     assert machine.Machine.probe(Launch()).cpu == "Cortex-A55 (implementer 0x41 part 0xd05)"
 
 
