@@ -110,16 +110,17 @@ def test_a_job_that_is_cancelled_midway_keeps_what_it_measured(lab):
     checkpoint = lab.folder / "out/shards/1/checkpoint.json"
     with lab.start(*command) as process:
         job = submitted_job(process)
-        while not checkpoint.exists() or len(json.loads(checkpoint.read_text())["efforts"]) < 2:
+        while not checkpoint.exists() or not json.loads(checkpoint.read_text())["processes_done"]:
             assert process.poll() is None
             time.sleep(0.02)
         slurm(lab, "scancel", job)
         assert "Shard 1/1 did not finish" in process.communicate()[1]
-    before = pd.read_csv(checkpoint.with_name("summary.csv")).query("operation == 'keygen'")
+    first_process = "operation == 'keygen' and process == 0"
+    before = pd.read_csv(checkpoint.with_name("samples.csv")).query(first_process)
     lab(*command, "--resume")
-    after = pd.read_csv(lab.folder / "out/summary.csv")
-    assert set(after["status"]) == {"ok"}
-    assert list(after.query("operation == 'keygen'")["ns_per_item"]) == list(before["ns_per_item"])
+    assert set(pd.read_csv(lab.folder / "out/summary.csv")["status"]) == {"ok"}
+    after = pd.read_csv(lab.folder / "out/samples.csv").query(first_process)
+    assert list(after["ns"]) == list(before["ns"]) != []
 
 
 def test_what_slurm_refuses_is_passed_on(lab):

@@ -76,6 +76,9 @@ def test_wrap_loads_a_folder_back_and_it_gives_the_checksum(lab, catalog, name):
         pytest.skip(f"it is for {abis[0]}")
     target = [] if native in abis else require_arm().options()
     items = folder.primitive.items
+    ours = [e for e in catalog.of_primitive(folder.our_name) if folder.names[0] in str(e)]
+    if items > 1 and any(map(catalog.why_not_runnable, ours)):
+        pytest.skip("code with lanes is run while it is wrapped, and this CPU cannot run it")
     wrapped = f"{folder.our_name}/back"
     options = ["--name", wrapped, *["--lanes", items] * (items > 1), *target]
     if flags := folder.needs.flags:
