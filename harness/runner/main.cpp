@@ -81,6 +81,9 @@ class Server {
       }
     } else if (command == "describe") {
       describe(request.take_bytes(), reply);
+    } else if (command == "create") {
+      const Selection selection(request);
+      const Instance for_one_item(selection, 1);
     } else if (command == "execute") {
       execute(*python, request, reply);
       std::fflush(stdout);  // so that Python can warn of a plug-in that prints

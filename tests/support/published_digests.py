@@ -10,4 +10,5 @@ SPHINCS_VECTORS = "7cb7d26fa2354a6ab92a908cb03f31a5ac7677a1c3f32310e6b2a7602cb17
 
 def widest(catalog, primitive):
     runnable = [e for e in catalog.of_primitive(primitive) if not catalog.why_not_runnable(e)]
-    return max((e for e in runnable if not e.emulated), key=lambda e: e.lanes <= 16 and e.lanes)
+    on_the_cpu = [e for e in runnable if not e.emulated and e.name != "cuda"]
+    return max(on_the_cpu, key=lambda e: e.lanes <= 16 and e.lanes)

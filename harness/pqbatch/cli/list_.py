@@ -9,6 +9,7 @@ from pqbatch.cli import options
 from pqbatch.errors import exit_status
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Implementation, Knob
+from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.primitives import spell_warnings
 from pqbatch.report.table import Table, terminal_lines
 
@@ -22,22 +23,27 @@ def command(
 ) -> int:
     """What is there, and whether it can run here."""
     catalog = options.open_catalog(target, emulator, timeout, patterns or options.EVERYTHING)
-    implementations = catalog.select(patterns or [])
+    with Executor(catalog.launch) as executor:
+        obstacles = {
+            each: catalog.why_not_runnable(each) or executor.why_not_created(each.configure())
+            for each in catalog.select(patterns or [])
+        }
     if as_json:
-        print(json.dumps([_describe(each, catalog) for each in implementations], indent=2))
+        print(json.dumps([_describe(*each, catalog) for each in obstacles.items()], indent=2))
     else:
-        print("\n".join(terminal_lines(_table(implementations, catalog))))
+        print("\n".join(terminal_lines(_table(obstacles, catalog))))
     return exit_status(catalog.load_faults)
 
 
-def _table(implementations: list[Implementation], catalog: Catalog) -> Table:
+def _table(obstacles: dict[Implementation, str], catalog: Catalog) -> Table:
+    implementations = list(obstacles)
     rows = [
         [
             str(each),
             str(each.lanes),
             " ".join(name for name, operation in each.operations.items() if operation.timed),
             " ".join(each.knobs),
-            _runs_here(each, catalog),
+            _runs_here(each, obstacles[each]),
         ]
         for each in implementations
     ]
@@ -49,10 +55,10 @@ def _table(implementations: list[Implementation], catalog: Catalog) -> Table:
     return Table(f"On {catalog.machine.cpu}", headings, "lrlll", rows, [*dict.fromkeys(notes)])
 
 
-def _runs_here(implementation: Implementation, catalog: Catalog) -> str:
+def _runs_here(implementation: Implementation, obstacle: str) -> str:
     if implementation.plugin.unbuilt:
         return "no: not built"  # the whole reason is too long for a cell, and is a note
-    return f"no: {reason}" if (reason := catalog.why_not_runnable(implementation)) else "yes"
+    return f"no: {obstacle}" if obstacle else "yes"
 
 
 def _unbuilt_notes(implementations: list[Implementation]) -> list[str]:
@@ -68,8 +74,8 @@ def _knob_note(knob: Knob) -> str:
     return f"--knob {knob.name}={values} (default {knob.spell(knob.default)}): {knob.help}"
 
 
-def _describe(implementation: Implementation, catalog: Catalog) -> dict[str, Any]:
-    reason, plugin = catalog.why_not_runnable(implementation), implementation.plugin
+def _describe(implementation: Implementation, reason: str, catalog: Catalog) -> dict[str, Any]:
+    plugin = implementation.plugin
     return {
         "primitive": implementation.primitive,
         "implementation": implementation.name,

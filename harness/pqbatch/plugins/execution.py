@@ -185,6 +185,16 @@ class Executor(AbstractContextManager["Executor"]):
         name = kinds.plain_name(operation.name)
         return self._cpu_s[name] / max(1, self._items[name])
 
+    def why_not_created(self, configuration: Configuration) -> str:
+        """Have the plug-in set up for one item, which is when it looks for its device."""
+        operation = next(iter(configuration.implementation.operations.values()))
+        try:
+            self._started().ask(["create", *configuration.selection(operation)])
+        except (RunnerError, UnavailableError) as reason:
+            self.close()
+            return str(reason)
+        return ""
+
     def run(
         self,
         configuration: Configuration,
@@ -270,18 +280,22 @@ class Executor(AbstractContextManager["Executor"]):
             _known_to_print.add(name)
             say(f"warning: {name} prints, and its times will include that; its last line: {line}")
 
-    def _ask(self, request: Sequence[Word], operation: Operation, count: int, draw: Draw) -> Reply:
+    def _started(self) -> Runner:
         self._runner = self._runner or Runner(self._launch, hears_stdout=True, measures=False)
-        self._runner.make_room(sum(len(word) for word in request if isinstance(word, bytes)))
+        return self._runner
+
+    def _ask(self, request: Sequence[Word], operation: Operation, count: int, draw: Draw) -> Reply:
+        runner = self._started()
+        runner.make_room(sum(len(word) for word in request if isinstance(word, bytes)))
         name = kinds.plain_name(operation.name)
-        started, cpu_before_s = time.monotonic(), self._runner.cpu_s()
+        started, cpu_before_s = time.monotonic(), runner.cpu_s()
         slowest_s = self._seconds_per_item.get(name, operation.expected_item_s)
-        reply = self._runner.ask(request, count * slowest_s, draw)
+        reply = runner.ask(request, count * slowest_s, draw)
         # The slowest so far, since a spoiled item may be refused at once.
         self._seconds_per_item[name] = max(slowest_s, (time.monotonic() - started) / count)
         device_s = reply.last_number() / 1e9
         self.is_on_device |= device_s > 0
-        cpu_s = max(self._runner.cpu_s() - cpu_before_s, device_s)
+        cpu_s = max(runner.cpu_s() - cpu_before_s, device_s)
         _delegated.seconds += cpu_s
         self._cpu_s[name] += cpu_s
         self._items[name] += count
