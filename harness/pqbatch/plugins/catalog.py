@@ -201,7 +201,8 @@ class Catalog:
         if (generator := implementation.kat_generator) not in randomness.GENERATORS:
             raise ValueError(unknown_name("generator", generator, randomness.GENERATORS))
         name, kind = implementation.primitive, implementation.kind
-        primitive = self._primitives.setdefault(name, Primitive.undescribed(name, kind))
+        primitive = self._primitives.get(name) or Primitive.undescribed(name, kind)
+        self._primitives[name] = primitive
         if kind is not primitive.kind:
             raise ValueError(f"{name} is a {primitive.kind.name}, not a {kind.name}")
         for operation in implementation.operations.values():
