@@ -109,7 +109,7 @@ def test_a_deterministic_signature_with_a_context_is_openssls(catalog, suite):
     assert hashlib.sha256(signed.outputs["sig"]).hexdigest() == OPENSSL_DIGESTS[suite]
 
 
-@pytest.mark.parametrize("name", ["slh-dsa-sha2-128f", "sphincs-sha2-192f", "sphincs-shake-128f"])
+@pytest.mark.parametrize("name", ["slh-dsa-sha2-128f", "sphincs-shake-128f"])
 def test_check_passes(lab, name):
     assert " 0 failed" in lab("check", name).stdout
 

@@ -14,6 +14,7 @@ from support import shortcuts
 
 _PRELOADED = [
     *("pqbatch.cli", "pqbatch.measure.run", "pqbatch.fleet.sweep"),
+    *("pqbatch.gate.regress", "pqbatch.papers.reproduce", "pqbatch.wrap.install"),
     "typer._adapters",  # brings in pydantic, as Typer does on its first option
     *("jinja2", "pandas", "scipy.special", "matplotlib.figure"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")),

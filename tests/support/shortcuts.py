@@ -31,6 +31,7 @@ def fewest_rounds(patch):
     from pqbatch.measure import budget
 
     patch(budget, "allot", lambda groups, _: {n: g.ample_efforts[-1] for n, g in groups.items()})
+    patch(budget, "cases_over_budget", lambda *_: ([], 0))
 
 
 def no_extra_processes(patch):

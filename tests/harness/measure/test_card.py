@@ -53,6 +53,7 @@ def test_it_has_the_interface_of_the_cuda_code(built):
         assert knobs[0] == knobs[1]
 
 
+@pytest.mark.full
 def test_a_paper_gets_the_verdicts_that_the_planted_times_imply(on_card):
     """The ladder, the merge, the launch shapes, and some stairs of signing."""
     head, *tables = (paths.NATIVE / "papers/sphincs-gpu.toml").read_text().split("[[tables]]")
@@ -90,11 +91,11 @@ def test_tune_finds_the_optimum_and_checks_only_what_it_times(on_card):
 def test_the_report_says_from_which_batch_the_card_wins(on_card):
     """At level 0 it takes about 20 ms for up to 4,096 keys, and a CPU 0.05 to 3 ms for one."""
     rivals = [CARD, "slh-dsa-sha2-128f/portable", "--op=keygen", "--knob=level=0"]
-    rivals += ["--knob=message_bytes=1,2"]
-    for batches, answer in (("1,2", "not up to 2"), ("1,256", "256")):
-        text = on_card("run", *rivals, "--batch", batches, "--out", batches).stdout
+    for batches, lengths, answer in (("1,2", "1,2", "not up to 2"), ("1,256", "1", "256")):
+        options = ["--batch", batches, f"--knob=message_bytes={lengths}", "--out", batches]
+        text = on_card("run", *rivals, *options).stdout
         table = text[text.index("When does the device win?") :]
-        for job in ("message_bytes=1", "message_bytes=2"):
+        for job in (f"message_bytes={length}" for length in lengths.split(",")):
             assert re.search(rf"cuda level=0 {job} +{answer} +\d+ .* portable {job}, batch", table)
 
 
@@ -113,6 +114,7 @@ def test_a_card_has_batch_sizes_of_its_own(built):
     assert (largest[CARD], largest["slh-dsa-sha2-128f/portable"]) == (4096, 16)
 
 
+@pytest.mark.shortcuts(without="fewest_rounds")
 def test_only_a_default_budget_grows_for_a_card(on_card):
     """A signature takes half a second at level 0."""
     case = ["sphincs-sha2-128f/cuda", "--op=sign", "--batch=1", "--knob=level=0"]

@@ -233,6 +233,7 @@ def test_a_skipped_row_has_its_reason_and_is_no_formula(lab):
 
 
 @pytest.mark.shortcuts(without="no_built_ins")
+@pytest.mark.shortcuts(without="fewest_rounds")
 def test_a_case_beyond_the_budget_is_skipped_with_the_budget_it_needs(lab):
     lab("run", "firesaber/portable", "--op", "keygen", "--batch", "1,100000", *QUICK)
     small, large = summary(lab).itertuples()
