@@ -87,13 +87,14 @@ def command(
     catalog = options.open_catalog(target, emulator, timeout, request.patterns)
     from pqbatch.fleet.sweep import run_on_slurm
     from pqbatch.measure.run import run
-    from pqbatch.report.rendering import render, with_report
+    from pqbatch.report.rendering import with_report
+    from pqbatch.report.screen import last_screen
 
     if place == "slurm":
         result = run_on_slurm(request, catalog, out, seed, resume, shards, slurm or ())
     else:
         result = run(request, catalog, out, seed, resume, conclude=with_report)
-    print(render([result]), end="", flush=True)
+    print(last_screen(result), end="", flush=True)
     say_files(result.folder)
     return exit_status(result.environment.get("failed") or catalog.load_faults)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from pqbatch.base.progress import say
 from pqbatch.base.text import one_line
 from pqbatch.check.verdict import Verdict
+from pqbatch.errors import command_line
 from pqbatch.plugins.descriptors import Configuration
 from pqbatch.results.columns import REPORT_FILE, SUMMARY_FILE
 
@@ -22,4 +23,7 @@ def print_verdict(configuration: Configuration, verdict: Verdict, width: int = 0
 
 
 def say_files(run: Path) -> None:
-    say(f"\nCSV:    {run / SUMMARY_FILE}\nReport: {run / REPORT_FILE}")
+    say(
+        f"\nReport: {run / REPORT_FILE}\nCSV:    {run / SUMMARY_FILE}\n"
+        f"Every table: {command_line(['report', run])}"
+    )

@@ -1,91 +1,188 @@
-"""Cost, latency and speedup against batch size."""
+"""Cost, latency, speedup and gain against batch size."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from pqbatch.report.advice import advise
-from pqbatch.report.plots import Plot, dress, label
-from pqbatch.report.run_tables import Topic, series_name
-from pqbatch.report.styles import variant
-from pqbatch.report.units import piece_of
+from pqbatch.report.advice import advise_rows
+from pqbatch.report.answer import Answer
+from pqbatch.report.plots import Plot, dress, label, legend, log_scale, panels
+from pqbatch.report.run_tables import Row, Topic, series_name
+from pqbatch.report.styles import GRID, RING, distinct_styles
+from pqbatch.report.units import blocks_of, piece_of
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LEGEND_LINE_INCHES = 0.2
 _ENDS = ("", "_low", "_high")
+_MOST_PANELS = 9
+_MOST_GAIN_LINES = 12
+_LEAST_SPAN = 1.3  # of an axis, so that a gain of 2% does not look like a cliff
+
+
+@dataclass(frozen=True)
+class _Series:
+    name: str
+    implementation: str
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    y_label: str
+    series: Sequence[_Series]
+    height: Callable[[Row, str], float]  # of a row's point, or with a suffix, of its bar's end
+    is_ratio: bool = False
+    rings: Sequence[Row] = field(default_factory=list)
 
 
 def batch_size_plot(topic: Topic) -> Plot:
+    """Return one operation's cost per item, and beside it the whole batch's."""
+    whole = "Count for the whole batch" if topic.is_counted else "Latency of the whole batch"
+    column, unit = f"{topic.unit.clock}_per_item", topic.unit
+    latency = _Panel(
+        whole,
+        f"{unit.symbol} per batch",
+        _series_of(topic),
+        lambda row, end: row.get(column + end, math.nan) / unit.scale * row["batch"],
+    )
+    both = [_cost_panel(topic, _rows_to_use(topic)), latency]
+    return _plot(topic.title, _bars([topic]), both, "the batch size to use")
+
+
+def cost_plot(title: str, topics: Sequence[Topic], answers: Sequence[Answer] = ()) -> Plot:
+    """Return a panel of cost per item for each topic. With answers, only they are ringed."""
+    if not answers:
+        own = [_cost_panel(topic, _rows_to_use(topic)) for topic in topics]
+        return _plot(title, _bars(topics), own, "the batch size to use")
+    own = [_cost_panel(topic, [a.row for a in answers if a.topic is topic]) for topic in topics]
+    return _plot(title, _bars(topics), own, "the fastest, at the size to use")
+
+
+def speedup_plot(topic: Topic, *more: Topic) -> Plot:
+    topics = [topic, *more]
+    own = [
+        _Panel(each.title, _gained(each, "speedup"), _series_of(each), _ratio("speedup"), True)
+        for each in topics
+    ]
+    caption = f"Each is against the baseline that its table names. {_bars(topics)}"
+    title = "Speedup against batch size" if more else f"{topic.title} speedup"
+    return _plot(title, caption, own)
+
+
+def gain_plot(answers: Sequence[Answer]) -> Plot | None:
+    """Return the batching gain of each scheme's fastest code, if several sizes were timed."""
+    curves = [each for each in answers if sum(row["gain"] > 0 for row in each.line) > 1]
+    caption = "Each line is the fastest code's gain over doing the items one at a time. "
+    if len(curves) > _MOST_GAIN_LINES // 2 and len({a.topic.primitive for a in curves}) > 1:
+        curves = _typical_of_each_scheme(curves)
+        caption += "A scheme is shown by the operation whose gain is in the middle. "
+    if len(curves) > _MOST_GAIN_LINES:
+        caption += f"Only the first {_MOST_GAIN_LINES} of {len(curves)} are drawn. "
+    if not (curves := curves[:_MOST_GAIN_LINES]):
+        return None
+    topics = [each.topic for each in curves]
+    series = [_Series(f"{a.title} ({a.name_of(a.row)})", "", a.line) for a in curves]
+    rings = [each.row for each in curves if each.has_gained]
+    panel = _Panel("", _gained(topics[0], "batching gain"), series, _ratio("gain"), True, rings)
+    title = "Batching gain against batch size"
+    return _plot(title, caption + _bars(topics), [panel], "the batch size to use")
+
+
+def _typical_of_each_scheme(answers: Sequence[Answer]) -> list[Answer]:
+    """The best of a scheme's operations would flatter it."""
+    schemes: dict[str, list[Answer]] = {}
+    for answer in sorted(answers, key=lambda a: a.row["gain"] if a.has_gained else 1):
+        schemes.setdefault(answer.topic.primitive, []).append(answer)
+    typical = [own[(len(own) - 1) // 2] for own in schemes.values()]
+    return [answer for answer in answers if any(answer is each for each in typical)]
+
+
+def _cost_panel(topic: Topic, rings: Sequence[Row]) -> _Panel:
+    column, unit = f"{topic.unit.clock}_per_item", topic.unit
+    return _Panel(
+        topic.title,
+        f"{unit.symbol} per {piece_of(topic.rows)}",
+        _series_of(topic),
+        lambda row, end: row.get(column + end, math.nan) / unit.scale / blocks_of(row),
+        rings=rings,
+    )
+
+
+def _series_of(topic: Topic) -> list[_Series]:
+    return [_Series(series_name(line[0]), line[0]["implementation"], line) for line in topic.lines]
+
+
+def _rows_to_use(topic: Topic) -> list[Row]:
+    advised = ((line, advise_rows(line)) for line in topic.lines if len(line) > 1)
+    sure = ((line, advice.recommended) for line, advice in advised if not advice.more_budget)
+    return [row for line, size in sure for row in line if row["batch"] == size]
+
+
+def _ratio(column: str) -> Callable[[Row, str], float]:
+    return lambda row, end: float(row[column + end])
+
+
+def _gained(topic: Topic, name: str) -> str:
+    return "times fewer instructions" if topic.is_counted else f"{name}, per item"
+
+
+def _bars(topics: Sequence[Topic]) -> str:
+    has_ranges = any(topic.has_ranges for topic in topics)
+    return f"Bars are {'the range over inputs' if has_ranges else '95% intervals'}."
+
+
+def _plot(title: str, caption: str, every: Sequence[_Panel], ring_name: str = "") -> Plot:
+    """A series has one style in all the panels, and one entry in the legend."""
+    shown = every[:_MOST_PANELS]
+    names = {series.name: series.implementation for panel in shown for series in panel.series}
+
     def draw(figure: Figure) -> None:
-        cost_axes, latency_axes = figure.subplots(1, 2)
-        for series, style in _styled_series(topic):
-            batch = series["batch"]
-            costs = [topic.unit.shown(series, end) for end in _ENDS]
-            _line(cost_axes, batch, costs, style)
-            _line(
-                latency_axes, batch, [topic.unit.per_item(series, e) * batch for e in _ENDS], style
-            )
-            if len(series) > 1 and not (advice := advise(series)).more_budget:
-                used = batch == advice.recommended
-                cost_axes.scatter(batch[used], costs[0][used], 130, "none", ec=style["color"])
-        symbol, batches = topic.unit.symbol, sorted(set(topic.rows["batch"]))
-        dress(
-            cost_axes,
-            label(topic.title),
-            "batch size",
-            f"{symbol} per {piece_of(topic.rows)}",
-            batches,
-        )
-        whole = "Count for the whole batch" if topic.is_counted else "Latency of the whole batch"
-        dress(latency_axes, whole, "batch size", f"{symbol} per batch", batches)
-        figure.legend(*cost_axes.get_legend_handles_labels(), loc="outside right center")
+        # Series that are no implementations have no usual style, and count as no repeats.
+        looks = distinct_styles([each or name for name, each in names.items()])
+        styles, keys = dict(zip(names, looks, strict=True)), dict[str, "Artist"]()
+        rings = {}
+        for axes, panel in zip(panels(figure, len(shown)), shown, strict=True):
+            keys |= _draw(axes, panel, styles)
+            if panel.rings:
+                points = ([r["batch"] for r in panel.rings], _heights(panel, panel.rings, ""))
+                (rings[ring_name],) = axes.plot(*points, **RING)
+        keys |= rings
+        legend(figure, list(keys.values()), [label(name, 44) for name in keys])
 
-    caption = f"{_bars(topic)} A ring marks the batch size to use."
-    return Plot(topic.title, topic.title, caption, draw, (9.5, _height(topic)))
+    if len(every) > len(shown):
+        caption += f" Only the first {len(shown)} of {len(every)} panels are drawn."
+    return Plot(title, title, caption, draw, (9.5 if len(shown) > 1 else 5.6, 3.3))
 
 
-def speedup_plot(topic: Topic) -> Plot:
-    def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        axes.axhline(1, color="#999999", lw=0.8)
-        for series, style in _styled_series(topic):
-            ratios = [series[f"speedup{end}"] for end in _ENDS]
-            _line(axes, series["batch"], ratios, style)
-        gained = "times fewer instructions" if topic.is_counted else "speedup (times)"
-        batches = sorted(set(topic.rows["batch"]))
-        dress(axes, label(topic.title), "batch size", f"{gained}, per item", batches)
-        figure.legend(loc="outside right center")
-
-    caption = f"Each is against the baseline that its table names. {_bars(topic)}"
-    title = f"{topic.title} speedup"
-    return Plot(title, title, caption, draw, (7.0, _height(topic)))
-
-
-def _styled_series(topic: Topic) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
-    drawn: Counter[str] = Counter()
-    for series in topic.series():
-        first = series.head(1).to_dict("records")[0]
-        name = first["implementation"]
-        yield series, {**variant(name, drawn[name]), "label": label(series_name(first))}
-        drawn[name] += 1
+def _draw(
+    axes: Axes, panel: _Panel, styles: Mapping[str, Mapping[str, object]]
+) -> dict[str, Artist]:
+    keys: dict[str, Artist] = {}
+    for series in panel.series:
+        sizes = [row["batch"] for row in series.rows]
+        value, low, high = (_heights(panel, series.rows, end) for end in _ENDS)
+        if any(each > 0 for each in value):
+            (line,) = axes.plot(sizes, value)
+            line.set(**styles[series.name])
+            axes.vlines(sizes, low, high, color=line.get_color(), lw=1)
+            keys[series.name] = line
+    if panel.is_ratio:
+        axes.axhline(1, color=GRID, lw=1, zorder=1)
+    sizes = sorted({row["batch"] for series in panel.series for row in series.rows})
+    dress(axes, label(panel.title, 32), "batch size", panel.y_label, sizes)
+    bottom, top = axes.get_ylim()
+    margin = max(1.04, (_LEAST_SPAN * bottom / top) ** 0.5)  # also room for a ring
+    axes.set_ylim(bottom / margin, top * margin)
+    log_scale(axes.yaxis, "\N{MULTIPLICATION SIGN}" * panel.is_ratio)
+    return keys
 
 
-def _line(axes: Axes, x: pd.Series[int], y: list[pd.Series[float]], style: dict[str, Any]) -> None:
-    value, low, high = y
-    axes.plot(x, value, **style)
-    axes.vlines(x, low, high, color=style["color"], lw=1)
-
-
-def _height(topic: Topic) -> float:
-    return max(3.3, _LEGEND_LINE_INCHES * len(topic.lines))
-
-
-def _bars(topic: Topic) -> str:
-    return f"Bars are {'the range over inputs' if topic.has_ranges else '95% intervals'}."
+def _heights(panel: _Panel, rows: Sequence[Row], end: str) -> list[float]:
+    return [panel.height(row, end) for row in rows]

@@ -14,6 +14,13 @@ class Part:
     plot: Plot | None = None
     is_folded: bool = False  # a page shows its table on request
     remark: str = ""  # on the page only
+    section: str = ""  # on the page, neighbours with one section share a heading
+    winners: dict[int, str] = field(default_factory=dict)  # the rows that the page marks, and why
+    is_on_page: bool = True  # else it is only among the files for print
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.plot or (self.table and self.table.rows))
 
     @property
     def title(self) -> str:
@@ -26,6 +33,7 @@ class Chapter:
     title: str
     subtitle: str = ""
     warnings: list[str] = field(default_factory=list)
+    lead: list[str] = field(default_factory=list)  # plain paragraphs that come first
     # A page opens with the conclusions; a terminal, where the end stays in view, closes with them.
     conclusions: list[Part] = field(default_factory=list)
     details: list[Part] = field(default_factory=list)
@@ -33,5 +41,4 @@ class Chapter:
 
     @property
     def parts(self) -> list[Part]:
-        every = [*self.conclusions, *self.details]
-        return [part for part in every if part.plot or (part.table and part.table.rows)]
+        return [part for part in (*self.conclusions, *self.details) if not part.is_empty]

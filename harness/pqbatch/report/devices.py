@@ -44,7 +44,7 @@ def device_table(run: Run, topics: Sequence[Topic]) -> Table:
                 )
     headings = ["operation", "device", "wins from", "best batch", "per item", "speedup [95%]"]
     notes = [
-        "Wins from: the smallest timed batch from which on it was shown to beat the CPU.",
+        "The device wins from the smallest timed batch at and above which it beat the CPU.",
         "The CPU has its best code and a batch no larger, on one thread unless more are named.",
     ]
     return Table("When does the device win?", [*headings, "against"], "llrrrrl", rows, notes)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from pqbatch.report.advice import SERIES_COLUMNS, advise
-from pqbatch.report.plots import Plot, dress, label, log_scale
+from pqbatch.report.plots import Plot, dress, label, legend, log_scale, panels
 from pqbatch.report.run_tables import series_name
-from pqbatch.report.styles import GREY, variant
+from pqbatch.report.styles import GREY, distinct_styles
 from pqbatch.report.timeline import Timeline
 from pqbatch.report.units import Unit, piece_of, unit_for
 from pqbatch.results.columns import FOUR_CALLS, MEANS, MEDIANS
@@ -20,12 +19,16 @@ from pqbatch.results.summary import Row
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.collections import Collection
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
-_COLUMNS = 3
 _MOST_PANELS = 9
 _MOST_SERIES = 12
 _MOST_LABELS = 8
+_LABEL_INCHES, _TITLE_AND_DATES_INCHES = 1.1, 0.8
+_LETTERS_TO_AN_INCH = 12
+_MACHINE_INCHES = 2.0  # the least that one machine's panels need, across or down
 # An axis spans at least this ratio, so that a change of 1% does not look like a cliff.
 _LEAST_SPAN = 1.2
 _MOST_EVEN_SPAN = 6  # up to which ticks are at even steps
@@ -33,54 +36,54 @@ _ENDS = ("", "_low", "_high")
 
 
 class _Legend:
-    """Gives a series one style in all panels of a figure, and one entry beside them."""
+    """Gives a series one style in all panels of a figure, and one entry under them."""
 
     def __init__(self) -> None:
-        self._styles: dict[str, dict[str, Any]] = {}
-        self._variants: Counter[str] = Counter()
-        self._handles: dict[str, Any] = {}
+        self._implementations: dict[str, str] = {}
+        self._drawn: dict[str, list[tuple[Line2D, Collection]]] = {}
 
     def plot(self, axes: Axes, name: str, row: Row, x: Any, ends: Iterable[Any]) -> None:
-        implementation = row["implementation"]
-        if name not in self._styles:
-            self._styles[name] = variant(implementation, self._variants[implementation])
-            self._variants[implementation] += 1
         value, low, high = ends
-        (self._handles[name],) = axes.plot(x, value, **self._styles[name])
-        axes.vlines(x, low, high, color=self._styles[name]["color"], lw=1)
+        self._implementations[name] = row["implementation"]
+        marks = axes.plot(x, value)[0], axes.vlines(x, low, high, lw=1)
+        self._drawn.setdefault(name, []).append(marks)
 
     def draw(self, figure: Figure) -> None:
-        names = [label(name, 28) for name in self._handles]
-        figure.legend(list(self._handles.values()), names, loc="outside right center")
+        styles = distinct_styles(list(self._implementations.values()))
+        for drawn, style in zip(self._drawn.values(), styles, strict=True):
+            for line, bars in drawn:
+                line.set(**style)
+                bars.set_color(style["color"])
+        handles = [drawn[0][0] for drawn in self._drawn.values()]
+        legend(figure, handles, list(map(label, self._drawn)))
 
 
 def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> Plot:
     """`rows` are one primitive's. Each operation gets a panel."""
     primitive = rows["primitive"].iloc[0]
     operations = list(rows.groupby("operation", sort=False))
-    panels = operations[:_MOST_PANELS]
-    columns = min(len(panels), _COLUMNS)
-    tiers = -(-len(panels) // columns)
+    drawn = operations[:_MOST_PANELS]
     points = sorted(set(rows["point"]))
     places = {point: place for place, point in enumerate(points)}
     ticks = range(len(points) - 1, -1, -len(points) // _MOST_LABELS)  # back from the latest
 
     def draw(figure: Figure) -> None:
-        legend = _Legend()
-        for index, (operation, some) in enumerate(panels):
-            axes = figure.add_subplot(tiers, columns, index + 1)
+        keys, grid = _Legend(), panels(figure, len(drawn))
+        columns = sum(axes.bbox.y0 == grid[0].bbox.y0 for axes in grid)
+        figure.set_figheight(figure.get_figheight() + _TITLE_AND_DATES_INCHES)
+        for index, (axes, (operation, some)) in enumerate(zip(grid, drawn, strict=True)):
             for series in _series(some):
                 case = series[series["batch"] == _batch_to_follow(series)]
                 row = next(records(case))
                 text = series_name(row) + f", batch {row['batch']}" * any(rows["batch"] > 1)
                 ends = (unit.shown(case, end) for end in _ENDS)
-                legend.plot(axes, text, row, case["point"].map(places), ends)
+                keys.plot(axes, text, row, case["point"].map(places), ends)
             axes.set(yscale="log", xlim=(-0.5, len(points) - 0.5))
-            axes.set_title(label(f"{primitive} {operation}", 100 // columns))
+            axes.set_title(label(f"{primitive} {operation}", _letters(figure) // columns))
             axes.set_ylabel(f"{unit.symbol} per {piece_of(rows)}" * (index % columns == 0))
-            is_lowest = index + columns >= len(panels)
+            is_lowest = index + columns >= len(drawn)
             texts = [label(line.points[points[tick]]) * is_lowest for tick in ticks]
-            if len(ticks) * columns <= _MOST_LABELS:
+            if len(ticks) * columns <= figure.get_figwidth() / _LABEL_INCHES:
                 axes.set_xticks(ticks, [text.replace(" ", "\n") for text in texts], size=7.5)
             else:
                 axes.set_xticks(
@@ -88,42 +91,47 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
                 )
             _scale(axes)
             axes.grid()
-        figure.suptitle(label(line.title, 120), x=0.01, ha="left", size="medium")
-        legend.draw(figure)
+        figure.suptitle(label(line.title, _letters(figure)), x=0.01, ha="left", size="medium")
+        keys.draw(figure)
 
     caption = "Runs in order of time, evenly spaced and unpaired, on a logarithmic scale. "
     if rows["batch"].nunique() > 1:
         caption += "Each implementation is followed at the batch size that is best for it now. "
     caption += _bars([rows]) + _left_out([some for _, some in operations])
-    if len(operations) > len(panels):
+    if len(operations) > len(drawn):
         caption += f"Only the first {_MOST_PANELS} operations are drawn."
     title = f"History of {primitive} on {line.title}"
-    return Plot(name, title, caption.strip(), draw, (9.0, 1.4 + 2.2 * tiers))
+    return Plot(name, title, caption.strip(), draw)
 
 
 def machines_plot(
     title: str, all_sides: Sequence[tuple[Timeline, pd.DataFrame]], unit: Unit | None
 ) -> Plot:
-    """A column for each machine: cost above, batching gain below."""
+    """Two panels for each machine: its cost and its batching gain."""
     sides = all_sides[:_MOST_PANELS]
     everything = pd.concat([rows for _, rows in sides])
     has_gains = bool(everything["gain"].notna().any())
     batches = sorted(set(everything["batch"]))
 
     def draw(figure: Figure) -> None:
-        legend = _Legend()
-        grid = figure.subplots(1 + has_gains, len(sides), squeeze=False, sharex=True)
+        keys = _Legend()
+        if is_stacked := figure.get_figwidth() < _MACHINE_INCHES * len(sides):
+            figure.set_figheight(_MACHINE_INCHES * len(sides))
+            grid = figure.subplots(len(sides), 1 + has_gains, squeeze=False, sharex=True)
+        else:
+            grid = figure.subplots(1 + has_gains, len(sides), squeeze=False, sharex=True).T
+        letters = _letters(figure) // (1 + has_gains if is_stacked else len(sides))
         sharing: dict[str, list[Axes]] = {}
-        for column, (line, rows) in zip(grid.T, sides, strict=True):
+        for column, (line, rows) in zip(grid, sides, strict=True):
             own_unit = unit_for(everything[everything["metric"] == rows["metric"].iloc[0]], unit)
             for series in (series.sort_values("batch") for series in _series(rows)):
                 row, sizes = next(records(series)), series["batch"]
                 costs = (own_unit.shown(series, end) for end in _ENDS)
-                legend.plot(column[0], series_name(row), row, sizes, costs)
+                keys.plot(column[0], series_name(row), row, sizes, costs)
                 if has_gains:
                     gains = (series[f"gain{end}"] for end in _ENDS)
-                    legend.plot(column[1], series_name(row), row, sizes, gains)
-            heading = "\n".join(filter(None, [_kind(line), label(line.machine, 90 // len(sides))]))
+                    keys.plot(column[1], series_name(row), row, sizes, gains)
+            heading = "\n".join(filter(None, [_kind(line), label(line.machine, letters)]))
             x_label = "batch size" * (not has_gains)
             dress(column[0], heading, x_label, f"{own_unit.symbol} per {piece_of(rows)}", batches)
             sharing.setdefault(own_unit.name, []).append(column[0])
@@ -132,13 +140,13 @@ def machines_plot(
                 y_label = "times fewer instructions" if is_counted(rows) else "batching gain"
                 dress(column[1], "", "batch size", y_label, batches)
                 sharing.setdefault("gain", []).append(column[1])
-        for name, panels in sharing.items():
-            limits = [end for axes in panels for end in axes.get_ylim()]
-            for axes in panels:
+        for name, alike in sharing.items():
+            limits = [end for axes in alike for end in axes.get_ylim()]
+            for axes in alike:
                 axes.set_ylim(min(limits), max(limits))
                 _scale(axes, "x" * (name == "gain"))
-        figure.suptitle(label(title, 120), x=0.01, ha="left", size="medium")
-        legend.draw(figure)
+        figure.suptitle(label(title, _letters(figure)), x=0.01, ha="left", size="medium")
+        keys.draw(figure)
 
     caption = "Each machine's latest figures. Panels in one unit share their logarithmic scale. "
     caption += "Each gain is against that machine's own single-item code. " * has_gains
@@ -149,6 +157,10 @@ def machines_plot(
     size = (max(9.0, 1.5 + 2.5 * len(sides)), 5.4 if has_gains else 3.5)
     name = f"machines-{title.replace(' ', '-')}"
     return Plot(name, f"{title} on each machine", caption.strip(), draw, size)
+
+
+def _letters(figure: Figure) -> int:
+    return int(_LETTERS_TO_AN_INCH * figure.get_figwidth())
 
 
 def _kind(line: Timeline) -> str:

@@ -58,7 +58,7 @@ def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) 
 def _text(chapter: Chapter, format_name: str) -> str:
     parts = [*chapter.details, *reversed(chapter.conclusions)]
     shown = [part.table for part in parts if part.table]
-    return table.DOCUMENTS[format_name](chapter.title, shown, chapter.warnings)
+    return table.DOCUMENTS[format_name](chapter.title, shown, chapter.warnings, chapter.lead)
 
 
 def _csv(runs: Sequence[Run], unit: Unit) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.base.text import one_line
+from pqbatch.plugins.kinds import BY_NAME
 from pqbatch.report.advice import SERIES_COLUMNS, advise_rows
 from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, blocks_of, cost_text, figure, fitting_unit, piece_of
@@ -18,8 +19,9 @@ from pqbatch.results.reading import Run, records
 
 Row = Mapping[Any, Any]
 
-_OTHER_ISA = "†"
-_OTHER_ISA_NOTE = f"{_OTHER_ISA} The baseline uses another instruction set."
+_SCHEME_OPERATIONS = {operation for kind in BY_NAME.values() for operation in kind.chain}
+OTHER_ISA = "†"
+_ISA_NOTE = f"{OTHER_ISA} The baseline uses another instruction set."
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class Topic:
     title: str
     rows: pd.DataFrame
     unit: Unit
+    is_helper: bool = False  # it was timed only to price a floor or a prediction
+
+    @property
+    def primitive(self) -> str:
+        return str(next(iter(self.cases.values()))["primitive"])
 
     @cached_property
     def is_counted(self) -> bool:
@@ -65,22 +72,43 @@ class Topic:
 
 
 def topics(run: Run, unit: Unit | None) -> list[Topic]:
+    """Whole schemes come first, then their parts, and last the helpers."""
     timed = run.summary[run.summary["status"] == "ok"]
     if run.is_imported:  # its own tables have every row; a topic is for a sweep of batch sizes
         timed = timed.drop_duplicates("case", keep="last")
         timed = timed[timed.groupby(["primitive", "operation"])["batch"].transform("nunique") > 1]
     units = {str(name): unit or fitting_unit(rows) for name, rows in timed.groupby("primitive")}
-    return [
-        Topic(f"{primitive} {operation}", rows, units[str(primitive)])
-        for (primitive, operation), rows in timed.groupby(["primitive", "operation"], sort=False)
+    helpers = helper_subjects(run)
+    schemes = set(timed["primitive"][timed["operation"].map(_is_of_a_scheme).astype(bool)])
+    found = [
+        Topic(f"{name} {operation}", rows, units[str(name)], (name, operation) in helpers)
+        for (name, operation), rows in timed.groupby(["primitive", "operation"], sort=False)
     ]
+    return sorted(found, key=lambda topic: (topic.is_helper, topic.primitive not in schemes))
+
+
+def _is_of_a_scheme(operation: str) -> bool:
+    return operation.removesuffix("-samekey") in _SCHEME_OPERATIONS
+
+
+def helper_subjects(run: Run) -> set[tuple[object, object]]:
+    """Return the primitives and operations that were timed only to price floors and predictions.
+
+    A case that was asked for has a baseline, or says why not.
+    """
+    summary = run.summary[run.summary["status"] == "ok"]
+    has_baseline = (summary["baseline"] != "") | (summary["gain_baseline"] != "")
+    asked = has_baseline | summary["detail"].str.contains("its baseline", regex=False)
+    by_subject = asked.groupby([summary["primitive"], summary["operation"]]).any()
+    return set(by_subject.index[~by_subject]) if has_baseline.any() else set()
 
 
 def series_name(row: Row) -> str:
     threads = f"({row['threads']} threads)" if row["threads"] > 1 else ""
     # Code that leaves out a check does less, so no table may show its time without saying so.
     omitted = " ".join(f"(no {name} check)" for name in row.get("omitted_checks", "").split())
-    return " ".join(filter(None, [row["implementation"], row["knobs"], threads, omitted]))
+    name = row.get("shown_as") or row["implementation"]
+    return " ".join(filter(None, [name, row["knobs"], threads, omitted]))
 
 
 def name_across_runs(rows: Sequence[Row]) -> str:
@@ -112,7 +140,10 @@ def timing_table(topic: Topic) -> Table:
         "±",
         f"{symbol}/batch",
     ]
-    headings += [f"{'times fewer' if topic.is_counted else 'speedup'} {_ends([topic])}", "against"]
+    headings += [
+        f"{'times fewer' if topic.is_counted else 'speedup'} {interval_kind([topic])}",
+        "against",
+    ]
     notes = [*_isa_notes(rows), *_single_item_notes(topic)]
     if blocks := next((row for row in topic.cases.values() if blocks_of(row) > 1), None):
         notes.append(f"An item of a batch is {blocks_of(blocks):g} {blocks['block']}s.")
@@ -154,34 +185,39 @@ def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Tabl
             rows.append([topic.title, series_name(line[0]), use, *figures])
     counted = any(topic.is_counted for topic in all_topics)
     headings = ["operation", "implementation", "use", "per item"]
-    headings += ["per batch" if counted else "latency", "break-even", f"gain {_ends(all_topics)}"]
+    headings += [
+        "per batch" if counted else "latency",
+        "break-even",
+        f"gain {interval_kind(all_topics)}",
+    ]
     notes = [
-        "Use: 1, unless a batch was shown to gain; then the smallest that none beats by 5%.",
-        "Break-even: the smallest batch from which on it was shown to beat single-item code.",
-        *_doubt_notes(doubts, budget_s, counted),
+        "The size to use is 1 unless a batch was shown to gain. Then it is the smallest size that "
+        "no other beats by 5%. The break-even is the smallest size that was shown to gain, with "
+        "every size between it and the one to use.",
+        *doubt_notes(doubts, budget_s, counted),
         *_isa_notes(rows),
     ]
     title = "Which batch size " + ("saves instructions?" if counted else "should I use?")
     return Table(title, [*headings, "against"], "llrrrrrl", rows, notes)
 
 
-def _doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) -> list[str]:
+def doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) -> list[str]:
     most = max(filter(math.isfinite, doubts), default=0)
     remedy = ""
     if most and not is_counted:
         remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
-    return [f"In doubt: the run neither shows a further gain nor rules one out{remedy}."] * bool(
-        doubts
-    )
+    note = f"Where it cannot tell, the run neither shows a further gain nor rules one out{remedy}."
+    return [note] * bool(doubts)
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
     rows = _against_sum(all_topics, "floor", lambda row: row["over_floor"])
     headings = ["operation", "implementation", "batch", "floor", "per item"]
-    headings.append(f"over floor {_ends(all_topics)}")
+    headings.append(f"over floor {interval_kind(all_topics)}")
     notes = [
-        "Floor: the hash blocks needed, times this run's cost of a block on that instruction set.",
-        "Batch: the size that came nearest. Code that skips part of each block can go below 1.",
+        "The floor is the cost of the hashing alone: the blocks that an item needs, times this "
+        "run's cost of a block on that instruction set. Each row has the batch size that came "
+        "nearest. Code that skips part of each block can go below 1.",
     ]
     return Table("How near the floor?", headings, "llrrrr", rows, notes)
 
@@ -189,10 +225,11 @@ def floor_table(all_topics: list[Topic]) -> Table:
 def prediction_table(all_topics: list[Topic]) -> Table:
     rows = _against_sum(all_topics, "predicted", lambda row: -row["batch"])
     headings = ["operation", "implementation", "batch", "predicted", "measured"]
-    headings.append(f"ratio {_ends(all_topics)}")
+    headings.append(f"ratio {interval_kind(all_topics)}")
     notes = [
-        "Predicted: the method's counts of field operations, times this run's cost of each.",
-        "Code that shares reductions among products goes below 1. summary.csv has the other sizes.",
+        "The prediction is the method's count of each field operation, times this run's cost of "
+        "that operation. Code that shares reductions among products goes below 1. Each row has the "
+        "largest batch, and summary.csv has the others.",
     ]
     return Table("Do the operation counts predict it?", headings, "llrrrr", rows, notes)
 
@@ -231,7 +268,7 @@ def machine_counts(run: Run) -> Iterator[str]:
         yield one_line(f"{machine}: {counts}")
 
 
-def _ends(all_topics: list[Topic]) -> str:
+def interval_kind(all_topics: list[Topic]) -> str:
     return "[range]" if any(topic.has_ranges for topic in all_topics) else "[95%]"
 
 
@@ -260,9 +297,9 @@ def _baseline_name(row: Row, label: str, cases: Mapping[str, Row]) -> str:
     if label not in cases:
         return label
     baseline = cases[label]
-    mark = f" {_OTHER_ISA}" * (baseline["cpu_features"] != row["cpu_features"])
+    mark = f" {OTHER_ISA}" * (baseline["cpu_features"] != row["cpu_features"])
     return f"{series_name(baseline)}, batch {baseline['batch']}{mark}"
 
 
 def _isa_notes(rows: list[list[str]]) -> list[str]:
-    return [_OTHER_ISA_NOTE] * any(row[-1].endswith(_OTHER_ISA) for row in rows)
+    return [_ISA_NOTE] * any(row[-1].endswith(OTHER_ISA) for row in rows)

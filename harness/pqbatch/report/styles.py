@@ -1,22 +1,25 @@
-"""An implementation's colour and marker, which depend on its name alone."""
+"""The colours, markers and lines that tell the series of a plot apart."""
 
-import functools
+import colorsys
 import itertools
-import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
-
-from pqbatch.base import paths
-from pqbatch.plugins.primitives import read_primitives
 
 # Okabe and Ito's colours, which the colour-blind can tell apart; the markers do the same in grey.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY = COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777"),
 )
-MARKERS = "os^DvP<X>*ph"
+# From Paul Tol's muted scheme. No built-in name has one, so other code is not taken for ours.
+_SPARE_COLOURS = ("#882255", "#999933", "#332288", "#44aa99")
+_MARKERS = "PXhpos^Dv<>*"
+GRID = "#bbbbbb"  # for a line that is no series
+# Drawn round a point, to mark it out.
+RING: dict[str, Any] = {"marker": "o", "ms": 11, "fillstyle": "none", "color": "#444444", "ls": ""}
 LINES = ("-", "--", ":", "-.")
 
-# Names that meet in one plot differ in both.
-_KNOWN = {
+# These look the same in every plot, unless an earlier series has taken their colour.
+_USUAL = {
     "portable": (BLACK, "o"),
     "avx2": (SKY, "s"),
     "avx2-x4": (BLUE, "^"),
@@ -30,42 +33,51 @@ _KNOWN = {
     "neon-sha3-x2": (GREEN, "p"),
     "cuda": (PURPLE, "*"),
     "mulx": (BLUE, "s"),
-    "ifma": (VERMILION, "D"),
     "ifma-x8": (VERMILION, "D"),
-    "gmp": (GREY, "X"),
-    "openssl": (GREY, "X"),
-    "pqclean-clean": (GREY, "h"),
     "pqclean-avx2": (GREY, "X"),
     "pqclean-aarch64": (GREY, "X"),
-    "pqclean-native": (ORANGE, "P"),
 }
-# METHOD-BACKEND has the colour and line of the method, and the marker of the back end.
-_METHOD_STYLES = ((BLACK, ":"), (SKY, "-."), (ORANGE, "--"), (BLUE, "-"))
+_GOLDEN_SHARE = 0.381966  # of a turn: each new hue falls in the widest gap
 
 
-@functools.cache
-def _methods() -> dict[str, tuple[str, str]]:
-    """Deal the styles to the methods that built-in schemes give counts for, in their order."""
-    files = sorted(paths.built_in_plugins().glob("*.toml"))
-    primitives = (primitive for file in files for primitive in read_primitives(file))
-    names = dict.fromkeys(method for primitive in primitives for method in primitive.counts)
-    return dict(zip(names, itertools.cycle(_METHOD_STYLES)))
+def distinct_styles(implementations: Sequence[str]) -> list[dict[str, Any]]:
+    """Return matplotlib's `color`, `marker` and `linestyle` for each series of one plot.
+
+    No two have one colour. A name may repeat, as for a knob's values, and then its line changes.
+    """
+    usual = [_USUAL.get(name, ("", "")) for name in implementations]
+    colours = _dealt([colour for colour, _ in usual], _every_colour())
+    markers = _dealt([marker for _, marker in usual], _MARKERS)
+    repeats: Counter[str] = Counter()
+    styles = []
+    for index, name in enumerate(implementations):
+        # Once the markers are used up, they go round again with another line.
+        rounds, place = divmod(index, len(_MARKERS))
+        line = LINES[(repeats[name] + rounds) % len(LINES)]
+        marker = markers[index] or _MARKERS[place]
+        styles.append({"color": colours[index], "marker": marker, "linestyle": line})
+        repeats[name] += 1
+    return styles
+
+
+def _dealt(wishes: Sequence[str], supply: Iterable[str]) -> list[str]:
+    """Grant each wish once, and give the rest what nobody wished for, while it lasts."""
+    first = {wish: wishes.index(wish) for wish in set(wishes) if wish}
+    free = (each for each in supply if each not in first)
+    return [wish if first.get(wish) == i else next(free, "") for i, wish in enumerate(wishes)]
+
+
+def _every_colour() -> Iterator[str]:
+    yield from (*_SPARE_COLOURS, *COLOURS)
+    for step in itertools.count():
+        lightness = (0.3, 0.45, 0.6)[step % 3]
+        shares = colorsys.hls_to_rgb(step * _GOLDEN_SHARE % 1, lightness, 0.75)
+        yield "#" + "".join(f"{round(255 * share):02x}" for share in shares)
 
 
 def style(implementation: str) -> dict[str, Any]:
-    """Return matplotlib's `color`, `marker` and `linestyle`."""
-    method, _, backend = implementation.partition("-")
-    if method in _methods():
-        colour, line = _methods()[method]
-        return {**style(backend), "color": colour, "linestyle": line}
-    marker_index, colour_index = divmod(zlib.crc32(implementation.encode()), len(COLOURS))
-    by_chance = COLOURS[colour_index], MARKERS[marker_index % len(MARKERS)]
-    colour, marker = _KNOWN.get(implementation, by_chance)
-    return {"color": colour, "marker": marker, "linestyle": "-"}
+    return distinct_styles([implementation])[0]
 
 
 def variant(implementation: str, index: int) -> dict[str, Any]:
-    """Return the style of one of several series of an implementation, such as a knob's values."""
-    base = style(implementation)
-    line = LINES[(LINES.index(base["linestyle"]) + index) % len(LINES)]
-    return {**base, "linestyle": line, "fillstyle": ("full", "none", "left")[index % 3]}
+    return distinct_styles([implementation] * (index + 1))[-1]

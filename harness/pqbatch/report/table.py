@@ -12,7 +12,7 @@ from pqbatch.base.text import one_line
 from pqbatch.errors import unknown_name
 from pqbatch.report import booktabs
 
-_NOTE_WIDTH = 120
+TERMINAL_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ def terminal_lines(table: Table) -> Iterator[str]:
     yield one_line(table.title)
     yield from (f"  {'  '.join(row)}".rstrip() for row in _aligned(table, one_line))
     for note in table.notes:
-        lines = textwrap.wrap(one_line(note), _NOTE_WIDTH, break_on_hyphens=False)
-        yield from (f"  {line}" for line in lines)
+        yield from wrapped(note, "  ").splitlines()
 
 
 def markdown_lines(table: Table) -> Iterator[str]:
@@ -90,30 +89,49 @@ TABLE_FORMATS = {"md": markdown_lines, "csv": _csv_lines, "tex": latex_lines}
 
 
 def _document(
-    heading: str,
+    opening: Sequence[str],
     tables: Sequence[Table],
     lines: Callable[[Table], Iterator[str]],
     warnings: Sequence[str],
 ) -> str:
-    return (
-        "\n\n".join([heading, *("\n".join(lines(t)) for t in tables if t.rows), *warnings]) + "\n"
+    shown = ("\n".join(lines(table)) for table in tables if table.rows)
+    return "\n\n".join([*opening, *shown, *warnings]) + "\n"
+
+
+def wrapped(paragraph: str, indent: str = "") -> str:
+    """Return a paragraph as lines for a terminal. Names, paths and options stay whole."""
+    return textwrap.fill(
+        one_line(paragraph),
+        TERMINAL_WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
     )
 
 
-def terminal(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+def terminal(
+    heading: str, tables: Sequence[Table], warnings: Sequence[str], lead: Sequence[str] = ()
+) -> str:
     shown = [f"warning: {one_line(warning)}" for warning in warnings]
-    return _document(one_line(heading), tables, terminal_lines, shown)
+    return _document([one_line(heading), *map(wrapped, lead)], tables, terminal_lines, shown)
 
 
-def markdown(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+def markdown(
+    heading: str, tables: Sequence[Table], warnings: Sequence[str], lead: Sequence[str] = ()
+) -> str:
     shown = [f"**Warning:** {escape_markdown(warning)}" for warning in warnings]
-    return _document(f"## {escape_markdown(heading)}", tables, markdown_lines, shown)
+    opening = [f"## {escape_markdown(heading)}", *map(escape_markdown, lead)]
+    return _document(opening, tables, markdown_lines, shown)
 
 
-def latex(heading: str, tables: Sequence[Table], warnings: Sequence[str]) -> str:
+def latex(
+    heading: str, tables: Sequence[Table], warnings: Sequence[str], lead: Sequence[str] = ()
+) -> str:
     shown = [f"% Warning: {one_line(warning)}" for warning in warnings]
-    heading = f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."
-    return booktabs.with_page_breaks(_document(heading, tables, latex_lines, shown))
+    opening = [f"% {one_line(heading)}\n% Needs \\usepackage{{booktabs}}."]
+    opening += [f"% {one_line(paragraph)}" for paragraph in lead]
+    return booktabs.with_page_breaks(_document(opening, tables, latex_lines, shown))
 
 
 DOCUMENTS = {"text": terminal, "md": markdown, "latex": latex}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pqbatch.report import styles
 from pqbatch.report.chapter import Chapter, Part
-from pqbatch.report.plots import Plot, dress, label
+from pqbatch.report.plots import Plot, dress, label, legend, panels
 from pqbatch.report.table import Table
 from pqbatch.report.units import figure, time_unit_for
 from pqbatch.results.choosing import budget_to_try
@@ -131,26 +131,29 @@ def _plot(title: str, advice: ServerAdvice, demand: Demand) -> Plot:
     sizes = [policy.offer.batch for policy in advice.policies]
 
     def draw(canvas: Figure) -> None:
-        latency, cpu = canvas.subplots(1, 2, sharex=True)
-        for name, field, look in (("p99", "tail", "-s"), ("p50", "p50", "--o")):
+        latency, cpu = panels(canvas, 2)
+        names = list(dict.fromkeys(policy.offer.implementation for policy in advice.policies))
+        # The two percentiles take their colours with the implementations, so that none is shared.
+        tail, median, *looks = styles.distinct_styles(["", "", *(n.split()[0] for n in names)])
+        for name, field, look in (("p99", "tail", tail), ("p50", "p50", median)):
             times = [getattr(outcome, field) / unit.scale for _, outcome in stable]
-            latency.plot([size for size, _ in stable], times, look, color=styles.BLACK, label=name)
+            latency.plot([size for size, _ in stable], times, **look, label=name)
         latency.axhline(demand.latency_ns / unit.scale, color=styles.GREY, ls=":", label="budget")
         shares = [100 * policy.busy_cores / demand.cores for policy in advice.policies]
-        cpu.plot(sizes, shares, color=styles.GREY, lw=1)
+        cpu.plot(sizes, shares, color=styles.GRID, lw=1)
         for policy, share in zip(advice.policies, shares, strict=True):
-            look_of = styles.style(policy.offer.implementation.partition(" ")[0])
-            cpu.plot(policy.offer.batch, share, **look_of, label=label(policy.offer.implementation))
+            look = looks[names.index(name := policy.offer.implementation)] | {"linestyle": ""}
+            cpu.plot(policy.offer.batch, share, **look, label=label(name))
             if policy is advice.chosen:
-                cpu.scatter(policy.offer.batch, share, 130, "none", ec=look_of["color"])
+                cpu.plot(policy.offer.batch, share, **styles.RING, label="the size to use")
         dress(latency, label(title), "largest batch", f"latency ({unit.symbol})", sizes)
         dress(cpu, "CPU use", "largest batch", f"% of {_cores(demand.cores)}", sizes)
         cpu.set(yscale="linear", ylim=(0, 1.1 * max(shares)))
         pairs = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in (latency, cpu))
         keys = {name: handle for each in pairs for handle, name in each}
-        canvas.legend(keys.values(), keys, loc="outside right center")
+        legend(canvas, list(keys.values()), list(keys))
 
-    return Plot(title, title, "Each size has its best wait. A ring marks the one to use.", draw)
+    return Plot(title, title, "Each size has the wait that suits it best.", draw)
 
 
 def _time(ns: float) -> str:

@@ -1,0 +1,211 @@
+"""What a run was asked: each operation's fastest code, the batch to use, and what that bought."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pqbatch.plugins.case_name import CaseName
+from pqbatch.report.advice import Advice, advise_rows
+from pqbatch.report.run_tables import (
+    OTHER_ISA,
+    Row,
+    Topic,
+    doubt_notes,
+    interval,
+    interval_kind,
+    series_name,
+)
+from pqbatch.report.table import Table
+from pqbatch.report.units import blocks_of, cost_text, time_unit_for
+from pqbatch.results import statistics
+from pqbatch.results.choosing import confidence_among, is_shown
+from pqbatch.results.pairing import Pairs
+from pqbatch.results.reading import Run
+from pqbatch.results.summary import estimate_of, units_of
+
+_TIED = "≈"
+
+
+@dataclass(frozen=True)
+class Answer:
+    topic: Topic
+    terms: tuple[str, ...]  # the settings on which its series competed; see _contests
+    line: list[Row]  # the fastest series, in order of batch size
+    row: Row  # its case at the batch size to use
+    advice: Advice
+    ties: list[Row]  # the other series, at their own sizes, that it was not shown to beat
+
+    @property
+    def title(self) -> str:
+        threads = self.row["threads"]
+        return ", ".join([self.topic.title, *self.terms, *[f"{threads} threads"] * (threads > 1)])
+
+    @property
+    def in_words(self) -> str:
+        tie = f", level with {self.name_of(self.ties[0])}" if self.ties else ""
+        return f"{series_name(self.row)} at batch {self.row['batch']}{tie}"
+
+    def name_of(self, row: Row) -> str:
+        """Return the name of a series, less what the title says."""
+        knobs = " ".join(word for word in row["knobs"].split() if word not in self.terms)
+        return series_name({**row, "threads": 1, "knobs": knobs})
+
+    @property
+    def has_gained(self) -> bool:
+        return self.advice.break_even is not None
+
+
+def answers(run: Run, topics: Sequence[Topic]) -> list[Answer]:
+    """Each number of threads has answers of its own, so that more cores never pass for faster code.
+
+    Another tool's figures are unchecked and unpaired, and yield none.
+    """
+    pairs = Pairs(run)
+    return [
+        _fastest(topic, terms, lines, pairs)
+        for topic in topics
+        if not (topic.is_helper or run.is_imported)
+        for threads in sorted({line[0]["threads"] for line in topic.lines})
+        for terms, lines in _contests([s for s in topic.lines if s[0]["threads"] == threads])
+    ]
+
+
+def _contests(lines: list[list[Row]]) -> Iterator[tuple[tuple[str, ...], list[list[Row]]]]:
+    """A knob may change the job, as a message's length does, so each value is a contest apart.
+
+    Code that names none of the knobs that vary is at their defaults, or else has no such knob.
+    """
+    by_code: dict[str, list[set[str]]] = {}
+    for first, *_ in lines:
+        by_code.setdefault(first["implementation"], []).append(set(first["knobs"].split()))
+    varied = {word for own in by_code.values() for word in set.union(*own) - set.intersection(*own)}
+    terms = [tuple(word for word in line[0]["knobs"].split() if word in varied) for line in lines]
+    swept = [
+        each
+        for each, line in zip(terms, lines, strict=True)
+        if len(by_code[line[0]["implementation"]]) > 1 or each
+    ]
+    for contest in dict.fromkeys(swept or [()]):
+        admitted = {contest} if () in swept else {contest, ()}
+        yield contest, [line for each, line in zip(terms, lines, strict=True) if each in admitted]
+
+
+def _fastest(
+    topic: Topic, terms: tuple[str, ...], lines: Sequence[list[Row]], pairs: Pairs
+) -> Answer:
+    entrants = []
+    for line in lines:
+        advice = advise_rows(line)
+        # Where a batch of 1 is advised and this series has none, it enters with its smallest.
+        row = next((row for row in line if row["batch"] == advice.recommended), line[0])
+        entrants.append((line, row, advice))
+    line, row, advice = min(entrants, key=lambda entrant: entrant[1]["cost"])
+    confidence = confidence_among(len(entrants))
+    others = sorted((each[1] for each in entrants if each[1] is not row), key=lambda r: r["cost"])
+    ties = [other for other in others if not _beats(row, other, topic, pairs, confidence)]
+    return Answer(topic, terms, line, row, advice, ties)
+
+
+def _beats(row: Row, other: Row, topic: Topic, pairs: Pairs, confidence: float) -> bool:
+    """The two costs alone settle most contests. Only a close one needs the stored slices."""
+    cost = f"{'instructions' if topic.is_counted else 'ns'}_per_item"
+    costs = [estimate_of(each, cost) for each in (row, other)]
+    if is_shown(statistics.unpaired_ratio(costs, [units_of(row), units_of(other)], confidence)):
+        return True
+    return is_shown(pairs.speedup(CaseName.of(row), CaseName.of(other), confidence))
+
+
+def answer_table(found: Sequence[Answer], budget_s: float | None, has_unit: bool = False) -> Table:
+    """Each cost gets the unit that fits it, unless the topics have one that the user chose."""
+    topics = [answer.topic for answer in found]
+    is_counted, ends = any(topic.is_counted for topic in topics), interval_kind(topics)
+    headings = ["operation", "fewest instructions" if is_counted else "fastest here", "batch"]
+    headings += ["per item", f"batching gain {ends}", "against, at batch 1"]
+    rows = [[each.title, _winner(each), *_figures(each, has_unit)] for each in found]
+    alignment = "llrrll"
+    if baseline := _asked_baseline(found):
+        headings.append(f"speedup over {baseline}")
+        alignment += "r"
+        for cells, answer in zip(rows, found, strict=True):
+            cells.append(_speedup(answer.row))
+    title = "What batching " + ("saves, in instructions" if is_counted else "buys here")
+    doubts = [answer.advice.more_budget for answer in found if answer.advice.more_budget]
+    notes = [*_notes(found, rows), *doubt_notes(doubts, budget_s, is_counted)]
+    return Table(title, headings, alignment, rows, notes)
+
+
+def _winner(answer: Answer) -> str:
+    names = [answer.name_of(row) for row in (answer.row, *answer.ties[:1])]
+    more = len(answer.ties) - 1
+    return f" {_TIED} ".join(names) + f" and {more} more" * (more > 0)
+
+
+def _figures(answer: Answer, has_unit: bool) -> list[str]:
+    row, unit = answer.row, answer.topic.unit
+    cost = row["cost"]
+    if unit.is_time and not has_unit:
+        ns = row["ns_per_item"] / blocks_of(row)
+        unit = time_unit_for(ns)
+        cost = ns / unit.scale
+    batch = f"{row['batch']}{' or more' * bool(answer.has_gained and answer.advice.more_budget)}"
+    return [batch, cost_text(cost, unit, row), *_gain(answer)]
+
+
+def _gain(answer: Answer) -> list[str]:
+    row = answer.row
+    if not answer.has_gained:
+        batched = [each for each in answer.line if each["batch"] > 1 or each["threads"] > 1]
+        if not batched:
+            return ["only batch 1 was timed", ""]
+        if answer.advice.more_budget:
+            return ["cannot tell", ""]
+        return ["none" if all(each["gain"] > 0 for each in batched) else "not measured", ""]
+    single = answer.topic.cases.get(row["gain_baseline"])
+    if not single:
+        return [interval(row, "gain"), row["gain_baseline"]]
+    mark = f" {OTHER_ISA}" * (single["cpu_features"] != row["cpu_features"])
+    return [interval(row, "gain"), answer.name_of(single) + mark]
+
+
+def _asked_baseline(found: Sequence[Answer]) -> str:
+    """Return what the speedups are against, if --baseline named one thing for them all."""
+    names: dict[str, None] = {}
+    for answer in found:
+        cases = answer.topic.cases
+        is_asked = any(row["baseline"] not in ("", row["gain_baseline"]) for row in cases.values())
+        if is_asked and (baseline := cases.get(answer.row["baseline"])):
+            is_own = baseline["implementation"] == answer.row["implementation"]
+            names[(is_own and baseline["knobs"]) or answer.name_of(baseline)] = None
+    return next(iter(names)) if len(names) == 1 else ""
+
+
+def _speedup(row: Row) -> str:
+    if row["case"] == row["baseline"]:
+        return "baseline"
+    return interval(row, "speedup") if row["speedup"] > 0 else ""
+
+
+def _notes(found: Sequence[Answer], rows: Sequence[list[str]]) -> Iterator[str]:
+    if any(answer.ties for answer in found):
+        yield f"{_TIED} The run did not show that the first is ahead of the others."
+    if any(row[5].endswith(OTHER_ISA) for row in rows):
+        yield f"{OTHER_ISA} That code uses another instruction set, which is part of the gain."
+    if any(answer.has_gained and answer.row["threads"] > 1 for answer in found):
+        yield "A gain is over one item on one thread, so with several threads it includes theirs."
+
+
+def headline(found: Sequence[Answer]) -> str:
+    """Return the answer in a sentence. Only one thread's gains are batching's own."""
+    own = [answer for answer in found if answer.row["threads"] == 1]
+    tried = [each for each in own if any(r["gain"] > 0 and r["batch"] > 1 for r in each.line)]
+    if not tried:
+        return ""
+    gained = sorted((each for each in tried if each.has_gained), key=lambda a: a.row["gain"])
+    verb = "saves instructions" if tried[0].topic.is_counted else "pays"
+    if not gained:
+        return f"This run did not show that batching {verb} for the fastest code."
+    least, most = (f"{a.row['gain']:.2f}x for {a.title}" for a in (gained[0], gained[-1]))
+    if len(tried) == 1:
+        return f"Batching {verb}: {most} at batch {gained[0].row['batch']}."
+    share = f"{len(gained)} of {len(tried)}" if len(gained) < len(tried) else f"all {len(tried)}"
+    extent = f"from {least} to {most}" if len(gained) > 1 else most
+    return f"Batching {verb} in {share} operations: {extent}."
