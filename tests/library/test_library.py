@@ -245,14 +245,19 @@ def test_a_static_program_and_a_cpp_program(install, library):
     assert installed.start(program).stdout == expected_transcript(library)
 
 
-def test_mlkem_from_cpp_and_as_its_page_shows(install):
+def test_mlkem_from_cpp(install):
     installed = install(HOST)
     program = installed.compile("mlkem_transcript", "mlkem", "-std=c++11", compiler="g++")
     assert installed.start(program).stdout == expected_mlkem_transcript()
-    examples = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
-    (example,) = (each for each in examples if "pqbatch_mlkem.h" in each)
-    (installed.sources / "example.c").write_text(example)
-    assert installed.start(installed.compile("example", "mlkem", "-static")).stdout
+
+
+def test_the_examples_of_the_page_run(install):
+    installed = install(HOST)
+    page = (ROOT / "docs/link-the-libraries.md").read_text()
+    examples = re.findall(r"```c\n(.*?)```", page, re.S)
+    for library, example in zip(("mlkem", "saber"), examples, strict=True):
+        (installed.sources / "example.c").write_text(example)
+        assert installed.start(installed.compile("example", library, "-static")).stdout
 
 
 def test_a_cmake_project_links_each_library_and_all(installed, tmp_path):
