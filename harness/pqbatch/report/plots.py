@@ -169,8 +169,8 @@ def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> 
     ]
     # A handle and the gaps on both its sides take about four times the font's size.
     size = font.get_size_in_points()
-    fit = int(72 * _inches_across(figure) / (max(points) + 4 * size))
-    rows = math.ceil(len(labels) / max(1, fit))
+    room, needs = 72 * _inches_across(figure), [width + 4 * size for width in points]
+    rows = 1 if sum(needs) < room else math.ceil(len(labels) / max(1, room // max(needs)))
     columns = math.ceil(len(labels) / rows)
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2)
     if figure.figure is figure:
@@ -192,7 +192,8 @@ def log_scale(axis: Axis, suffix: str = "") -> None:
     if high / low < 4:
         axis.set_major_locator(ticker.MaxNLocator(8, steps=[1, 2, 5, 10]))
     else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+        steps = (1, 1.5, 2, 3, 5, 7) if high < 12 * low else (1, 2, 5) if high < 500 * low else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=steps))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}" + suffix))
     axis.set_minor_locator(ticker.NullLocator())
 

@@ -24,6 +24,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     environment = run.environment
     counts = run.summary["status"].value_counts()
     cases = f"cases: {', '.join(f'{count} {status}' for status, count in counts.items())}"
+    started = str(environment.get("started") or "")
     topics = run_tables.topics(run, unit)
     found = answers(run, topics)
     answer = answer_table(found, run.budget_s, has_unit=bool(unit))
@@ -41,7 +42,9 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     chapter = Chapter(
         name=run.name,
         title=run_title(run),
-        subtitle=" · ".join(filter(None, [str(environment.get("started") or ""), cases])),
+        subtitle=" · ".join(
+            filter(None, [started.replace("T", " ").replace("+00:00", " UTC"), cases])
+        ),
         warnings=list(advice.warnings(run)),
         lead=[*failures(run), *filter(None, [headline(found)])],
         conclusions=conclusions,

@@ -205,9 +205,9 @@ def doubt_notes(doubts: list[float], budget_s: float | None, is_counted: bool) -
     most = max(filter(math.isfinite, doubts), default=0)
     remedy = ""
     if most and not is_counted:
-        remedy = f"; {budget_to_try(most, budget_s)} would, or less for fewer cases"
-    note = f"Where it cannot tell, the run neither shows a further gain nor rules one out{remedy}."
-    return [note] * bool(doubts)
+        remedy = f" To settle it takes {budget_to_try(most, budget_s)}, or less for fewer cases."
+    note = '"Cannot tell" and "or more" mean that a gain was neither shown nor ruled out.'
+    return [note + remedy] * bool(doubts)
 
 
 def floor_table(all_topics: list[Topic]) -> Table:
