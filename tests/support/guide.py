@@ -1,4 +1,4 @@
-"""Follows docs/plugins.md as a newcomer would."""
+"""Follows "Writing a plug-in" in docs/time-your-code.md as a newcomer would."""
 
 import re
 import subprocess
@@ -7,8 +7,9 @@ from support import ROOT
 
 
 def follow_the_guide(folder, environment):
-    """Run the page's first commands, with whichever `pqbatch` the environment has."""
-    commands = re.search(r"```sh\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)[1]
+    """Run the section's first commands, with whichever `pqbatch` the environment has."""
+    _, section = (ROOT / "docs/time-your-code.md").read_text().split("\n## Writing a plug-in\n")
+    commands = re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
     printed = subprocess.check_output(
         ["sh", "-ec", commands], cwd=folder, env=environment, text=True
     )

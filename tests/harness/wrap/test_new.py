@@ -1,4 +1,4 @@
-"""`new`, by the commands of docs/plugins.md."""
+"""`new`, by the commands of docs/time-your-code.md."""
 
 import os
 import subprocess
