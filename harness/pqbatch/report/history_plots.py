@@ -69,7 +69,7 @@ def history_plot(name: str, line: Timeline, rows: pd.DataFrame, unit: Unit) -> P
 
     def draw(figure: Figure) -> None:
         keys, grid = _Legend(), panels(figure, len(drawn))
-        columns = sum(axes.bbox.y0 == grid[0].bbox.y0 for axes in grid)
+        columns = len({axes.bbox.x0 for axes in grid})
         figure.set_figheight(figure.get_figheight() + _TITLE_AND_DATES_INCHES)
         for index, (axes, (operation, some)) in enumerate(zip(grid, drawn, strict=True)):
             for series in _series(some):
