@@ -11,7 +11,7 @@ mark = pytest.mark.shortcuts
 def test_a_lab_has_no_shortcut_unasked_even_with_a_toy(lab):
     lab.add_toy()
     assert lab.shortcuts == set()
-    assert "saber/portable" in lab("list").stdout
+    assert "saber/portable" in lab("list", "saber").stdout
 
 
 @mark("least_check", "no_built_ins")

@@ -253,7 +253,7 @@ def test_threads_and_unbatched_inversions_change_no_byte(call):
 
 @pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_list_and_the_report_say_that_it_is_a_workload_only(lab):
-    assert "sike-p434, yoo-p434: a workload only" in lab("list", "sike-p434", "yoo-p434").stdout
+    assert lab("list", "sike-p434", "yoo-p434").stdout.count("-p434: a workload only") == 2
     assert "workload" not in lab("list", "fp2inv-p751").stdout
     axes = ["--op", "keygen", "--batch", 2, "--budget", "2s", "--out", "run"]
     text = lab("run", "sike-p434/portable", *axes, "--baseline", "batch_inversions=0").stdout

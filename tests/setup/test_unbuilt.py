@@ -59,8 +59,9 @@ def pqbatch(user_folder):
 
 def test_list_says_that_it_cannot_run_and_why(pqbatch):
     text = " ".join(pqbatch("list", "sha256-block", "fpmul-p32").split())
-    assert "sha256-block/cuda 4 iterate blocks threads no: not built" in text
-    assert f"gmp, cuda: not built: {REASON}" in text
+    assert "sha256-block/cuda 4 no blocks threads" in text
+    assert f"cuda: not built: {REASON}" in text
+    assert f"gmp, cuda: not built: {REASON}" in " ".join(pqbatch("list").split())
     (described,) = json.loads(pqbatch("list", "fpmul-p32/gmp", "--json"))
     assert (described["built"], described["runnable"]) == (False, False)
 

@@ -6,22 +6,28 @@ from typing import Annotated, Any
 import typer
 
 from pqbatch.cli import options
+from pqbatch.cli.list_tables import family_lines, implementation_lines
 from pqbatch.errors import exit_status
 from pqbatch.plugins.catalog import Catalog
-from pqbatch.plugins.descriptors import Implementation, Knob
+from pqbatch.plugins.descriptors import Implementation
 from pqbatch.plugins.execution import Executor
-from pqbatch.plugins.primitives import spell_warnings
-from pqbatch.report.table import Table, terminal_lines
 
 
 def command(
     patterns: options.Patterns = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Every detail, as JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print every detail of each implementation, as JSON.")
+    ] = False,
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """What is there, and whether it can run here."""
+    """Show what there is, and what runs on this machine.
+
+    With no PATTERN it prints a line for each family of parameter sets. With one it prints a row for
+    each implementation, with its lanes (the items that it works on side by side) and its knobs (its
+    settings).
+    """
     catalog = options.open_catalog(target, emulator, timeout, patterns or options.EVERYTHING)
     with Executor(catalog.launch) as executor:
         obstacles = {
@@ -31,47 +37,9 @@ def command(
     if as_json:
         print(json.dumps([_describe(*each, catalog) for each in obstacles.items()], indent=2))
     else:
-        print("\n".join(terminal_lines(_table(obstacles, catalog))))
+        lines = implementation_lines if patterns else family_lines
+        print("\n".join(lines(obstacles, catalog)))
     return exit_status(catalog.load_faults)
-
-
-def _table(obstacles: dict[Implementation, str], catalog: Catalog) -> Table:
-    implementations = list(obstacles)
-    rows = [
-        [
-            str(each),
-            str(each.lanes),
-            " ".join(name for name, operation in each.operations.items() if operation.timed),
-            " ".join(each.knobs),
-            _runs_here(each, obstacles[each]),
-        ]
-        for each in implementations
-    ]
-    knobs = (knob for each in implementations for knob in each.knobs.values())
-    primitives = (catalog.primitive(each.primitive) for each in implementations)
-    notes = [*map(_knob_note, knobs), *spell_warnings({p.name: p.warning for p in primitives})]
-    notes += _unbuilt_notes(implementations)
-    headings = ["implementation", "lanes", "operations", "knobs", "runs here"]
-    return Table(f"On {catalog.machine.cpu}", headings, "lrlll", rows, [*dict.fromkeys(notes)])
-
-
-def _runs_here(implementation: Implementation, obstacle: str) -> str:
-    if implementation.plugin.unbuilt:
-        return "no: not built"  # the whole reason is too long for a cell, and is a note
-    return f"no: {obstacle}" if obstacle else "yes"
-
-
-def _unbuilt_notes(implementations: list[Implementation]) -> list[str]:
-    names: dict[str, dict[str, None]] = {}
-    for each in implementations:
-        if each.plugin.unbuilt:
-            names.setdefault(each.plugin.unbuilt, {})[each.name] = None
-    return [f"{', '.join(listed)}: {reason}" for reason, listed in names.items()]
-
-
-def _knob_note(knob: Knob) -> str:
-    values = "|".join(knob.choices) or f"{knob.minimum}..{knob.maximum}"
-    return f"--knob {knob.name}={values} (default {knob.spell(knob.default)}): {knob.help}"
 
 
 def _describe(implementation: Implementation, reason: str, catalog: Catalog) -> dict[str, Any]:

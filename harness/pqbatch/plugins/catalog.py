@@ -13,6 +13,7 @@ from pqbatch.base.text import text_of
 from pqbatch.errors import FaultError, InputError, command_line, unknown_name
 from pqbatch.plugins import randomness
 from pqbatch.plugins.descriptors import Implementation, read_plugin
+from pqbatch.plugins.families import families_of
 from pqbatch.plugins.kinds import Shape
 from pqbatch.plugins.machine import Machine
 from pqbatch.plugins.primitives import Primitive, read_primitives
@@ -271,6 +272,9 @@ class Catalog:
         known = {each.primitive for each in self.implementations.values()}
         if any(each.name == pattern for each in self.implementations.values()):
             hint = f" (for the implementation of that name, write '*/{pattern}')"
+        for family in families_of(map(self.primitive, known)):
+            if family.name == pattern.lower():
+                hint = f" (for the whole family, write '{family.pattern}')"
         raise unknown_name("primitive", pattern, known, hint)
 
 

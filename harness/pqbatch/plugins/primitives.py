@@ -1,5 +1,6 @@
 """What the harness must know of a scheme, read from its primitives.toml."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,18 +13,21 @@ from pqbatch.base.datafile import (
     AtLeastOne,
     ByName,
     FileModel,
+    LowerCase,
     Many,
     NotInFile,
     OneOrMany,
     one_of,
     read_as,
 )
-from pqbatch.errors import unknown_name
+from pqbatch.errors import InputError, unknown_name
 from pqbatch.plugins import kinds
 from pqbatch.plugins.crafted_cases import CraftedCase, HarmlessBits, Sha256
 
 _DEFAULT_BATCHES = (1, 2, 4, 8, 16, 64)
 _OPERATIONS_WITH_COINS = ("keygen", "encaps", "sign")
+# What comes before the first word that holds a number, or else before the number itself.
+_BEFORE_THE_SIZE = re.compile(r"(.{2,}?[a-z])([-_.][a-z]*)?[0-9]")
 _FIPS_203_COINS = {"keygen": (("d", "z"),), "encaps": (("m",), ("msg",))}
 
 
@@ -93,6 +97,7 @@ _Batches = Annotated[Many[AtLeastOne], AfterValidator(lambda sizes: sizes or _DE
 class Primitive(FileModel):
     name: NotInFile[str] = ""
     kind: Annotated[kinds.Kind, read_as(_KindName, kinds.BY_NAME.get)]
+    family: LowerCase = ""  # a part of its name; see `family_name`
     reference: str = ""
     kat_sha256: Sha256 = ""  # of record 0
     kat_file_sha256: Sha256 = ""  # of the whole file of 100 records
@@ -122,6 +127,12 @@ class Primitive(FileModel):
     @staticmethod
     def undescribed(name: str, kind: kinds.Kind) -> "Primitive":
         return Primitive.model_construct(name=name, kind=kind)
+
+    @property
+    def family_name(self) -> str:
+        """The scheme that it is a parameter set of: ml-kem for ml-kem-768, kyber for kyber512."""
+        stem = _BEFORE_THE_SIZE.match(self.name)
+        return self.family or (stem[1] if stem else self.name)
 
     def item_columns(self) -> dict[str, Any]:
         """Return the cells of summary.csv that say what an item is, if it is several blocks."""
@@ -160,7 +171,12 @@ def read_primitives(path: Path) -> list[Primitive]:
     file = _PrimitivesFile.from_toml(path)
     primitives = []
     for name, table in file.primitives.items():
-        primitive = Primitive.from_table(file.defaults | table, f"{path}, primitives, {name}")
+        place = f"{path}, primitives, {name}"
+        primitive = Primitive.from_table(file.defaults | table, place)
+        if primitive.family not in name:  # or no pattern would name the family
+            raise InputError(
+                f"{place}: family must be a part of the name, not {primitive.family!r}"
+            )
         if (quick := primitive.quick) and not quick.batches:
             quick = quick.replace(batches=primitive.batches)
         primitives.append(primitive.replace(name=name, quick=quick))

@@ -92,7 +92,7 @@ def test_a_misspelt_reference_is_not_replaced_by_another(lab):
 def test_an_implementation_without_its_device_is_skipped_with_the_reason(lab):
     lab.add_toy("no_device")
     assert "no <i>card</i> & no driver" in lab("check", "toy/no_device").stdout
-    assert "no: =no <i>card</i> & no driver" in lab("list", "toy/no_device").stdout
+    assert "no_device: =no <i>card</i> & no driver" in lab("list", "toy/no_device").stdout
     listed = json.loads(lab("list", "toy", "--json").stdout)
     assert [each["implementation"] for each in listed if not each["runnable"]] == ["no_device"]
 

@@ -35,7 +35,9 @@ REFUSALS = {
     "kat generate *saber": "name one implementation",
     "wrap .": "has no api.h",
     "peers sabre": "did you mean saber",
-    "lsit": "list",
+    "list ML-KEM": "for the whole family, write 'ml-kem-*'",
+    "lsit": "did you mean list",
+    "export": "Missing command",
 }
 
 
@@ -50,7 +52,7 @@ def test_a_file_that_is_no_plugin(lab):
     (lab.plugins / "notes.so").write_text("not a library, though long enough to be one " * 9)
     done = lab("list", status=1)
     assert "notes.so is not a usable plug-in: invalid ELF header" in done.stderr
-    assert "saber/portable" in done.stdout
+    assert "*saber*" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -85,6 +87,7 @@ def test_two_plugins_with_one_name(lab):
             "did you mean reference",
         ),
         ('format_version = 1\n[primitives.x]\nkind = "kem"\nkat_sha256 = "ab"', "64 hexadecimal"),
+        ('format_version = 1\n[primitives.x]\nkind = "kem"\nfamily = "y"', "a part of the name"),
         ('format_version = 1\n[primitives.saber]\nkind = "kem"', "already described"),
     ],
 )
