@@ -1,53 +1,34 @@
-"""The command line. Commands import what is slow to load only when they run."""
+"""The command line. Only the command that runs is imported, and `--help` imports none."""
 
+import atexit
 import errno
-import importlib
+import gc
 import logging
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
-
-import typer
+from collections.abc import Sequence
+from typing import NoReturn
 
 from pqbatch import __version__
 from pqbatch.base.progress import say
+from pqbatch.cli.overview import COMMANDS, overview
 from pqbatch.cli.streams import open_streams
-from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line
+from pqbatch.errors import ExitStatus, InputError, UnavailableError, unknown_name
 
-# In the order of --help. A name that Python has for itself ends in _.
-_COMMAND_FILES = (
-    *("list_", "check", "run", "report", "tune", "reproduce", "advise", "regress", "compare"),
-    *("merge", "wrap", "unwrap", "new", "peers", "import_", "profile", "kat", "export"),
-)
-
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _file in _COMMAND_FILES:
-    _name, _module = _file.rstrip("_"), importlib.import_module(f"pqbatch.cli.{_file}")
-    if hasattr(_module, "app"):  # it has subcommands
-        app.add_typer(_module.app, name=_name)
-    else:
-        app.command(_name)(_module.command)
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-@app.callback(invoke_without_command=True)
-def _overview(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Checked, paired timings of batched post-quantum cryptography.
+def _carry_out(words: Sequence[str]) -> int:
+    name = words[0].lower() if words else "--help"
+    if name in ("-h", "--help", "--version"):
+        print(f"pqbatch {__version__}" if name == "--version" else overview())
+        return ExitStatus.FINE
+    if name not in COMMANDS:
+        raise unknown_name("command", words[0], COMMANDS, " (see --help)")
+    from pqbatch.cli import dispatch
 
-    Exit status: 0 fine, 1 an implementation is wrong or crashed, 2 bad usage or input, 3 slower,
-    4 inconclusive or not comparable.
-    """
-    if version or context.invoked_subcommand is None:
-        print(f"pqbatch {__version__}" if version else context.get_help())
-        raise typer.Exit
+    return dispatch.start(name, words[1:])
 
 
 def _explain(error: OSError) -> str:
@@ -68,18 +49,20 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # With no home to keep its list of fonts in, it makes one each time, and would say so at length.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    # The libraries' objects live as long as the command. By default Python would search them for
+    # garbage again and again, and several times more as it exits.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         open_streams()
-        status = app(prog_name=command_line([]), standalone_mode=False)
+        status = _carry_out(sys.argv[1:])
         sys.stdout.flush()
     except (InputError, UnavailableError) as error:
         _refuse(str(error))
-    except typer.TyperException as error:
-        _refuse(f"{error.format_message()} (see --help)")
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
     except OSError as error:
         _refuse(_explain(error))
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt:
         status = ExitStatus.INTERRUPTED
-    sys.exit(int(status or ExitStatus.FINE))
+    sys.exit(int(status))

@@ -15,17 +15,32 @@ _RATES_PER_S = (0.001, 1e9)
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run, best with --per-call.")],
-    latency: Annotated[str, option("TIME", "For 99 requests in 100, as in 500us.")],
-    rate: Annotated[float, option("N", "Requests a second.")],
-    cores: Annotated[int, option("N", "Cores that serve them.", min=1)] = 1,
-    only: Annotated[list[str] | None, option("PATTERN", "Only these implementations.")] = None,
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            help="The folder of a run. One made with `run --per-call` shows its slow calls best.",
+        ),
+    ],
+    latency: Annotated[
+        str,
+        option("TIME", "The time within which 99 requests in 100 must be answered, as in 500us."),
+    ],
+    rate: Annotated[float, option("N", "The mean number of requests that arrive in a second.")],
+    cores: Annotated[int, option("N", "The number of cores that serve the requests.", min=1)] = 1,
+    only: Annotated[
+        list[str] | None,
+        option("PATTERN", "Consider only the implementations that match. Repeatable."),
+    ] = None,
     op: options.Operations = None,
     format_name: Annotated[str, option("FORMAT", "text, md, latex or html.", "--format")] = "text",
     out: options.OutFile = None,
     files: options.FilesFolder = None,
 ) -> None:
-    """The batch size and the longest wait for a server's latency budget."""
+    """Say what batch size a server should use, and how long it may wait to fill a batch.
+
+    It simulates the server with the times of a stored run, and measures nothing.
+    """
     from pqbatch.report.files import require_empty, write_files
     from pqbatch.report.rehearsals import marked_chapter
     from pqbatch.report.rendering import render

@@ -31,40 +31,50 @@ def command(
     thorough: Annotated[
         bool,
         typer.Option(
-            "--thorough", help="Try every spoiled input in every lane, however long it takes."
+            "--thorough",
+            help="Try every spoiled input at every place in a batch, however long it takes.",
         ),
     ] = False,
     constant_time: Annotated[
         bool,
         typer.Option(
-            "--constant-time", help="See whether secrets decide a branch, address or division."
+            "--constant-time",
+            help="Instead of correctness, check whether a secret decides a branch, an address or a "
+            "division.",
         ),
     ] = False,
     op: Annotated[
-        list[str] | None, option("A,B", "For --constant-time: these operations alone.", "--op")
+        list[str] | None,
+        option("A,B", "With --constant-time, check only these operations.", "--op"),
     ] = None,
     allow: Annotated[
         list[str] | None,
         option(
             "FUNCTION=REASON",
-            "For --constant-time: what these functions (a glob) decide is public. Repeatable.",
+            "With --constant-time, excuse the leaks in this function, and say why they are "
+            "harmless. FUNCTION may be a glob. Repeatable.",
         ),
     ] = None,
     follow_with: Annotated[
         str,
         option(
-            "TOOL", "For --constant-time: valgrind or msan. [default: valgrind, where it can run]"
+            "TOOL",
+            "With --constant-time, the tool that tracks the secrets: valgrind or msan. [default: "
+            "valgrind, or msan for code that valgrind cannot run]",
         ),
     ] = "",
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Correctness alone: known answers, batches against the reference, and spoiled inputs.
+    """Check that implementations are correct, and time nothing. With no PATTERN, it checks all.
 
-    By default the batch sizes are 1 to W+1 and 2W+1 for W lanes, and each knob is turned
-    through its values. Spoiled inputs, large batches and messages of every length then get a few
-    seconds; `spoiled:` says how far that went.
+    Each must give the known answers, agree with the reference implementation on every item of a
+    batch, and treat spoiled inputs, such as a ciphertext with a flipped bit, as the reference does.
+
+    For code that works on W items side by side, the default batch sizes are 1 to W+1 and 2W+1. Each
+    knob is tried at its values. Spoiled inputs, large batches and messages of every length then get
+    a few seconds, and `spoiled:` in the output says how far that went.
     """
     sizes, knobs = options.parse_counts("--batch", batch), options.parse_knobs(knob)
     seed = fresh_seed() if seed is None else seed

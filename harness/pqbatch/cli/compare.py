@@ -13,19 +13,25 @@ from pqbatch.report import table
 
 
 def command(
-    first: Annotated[Path, typer.Argument(metavar="DIR", help="Run A, the earlier one.")],
-    second: Annotated[Path, typer.Argument(metavar="DIR", help="Run B.")],
+    first: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder of run A, the earlier one.")
+    ],
+    second: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of run B.")],
     format_name: Annotated[str, option("FORMAT", "text, md or latex.", "--format")] = "text",
     fail_above: Annotated[
         str,
         option(
             "P%",
-            "Exit with 3 if B is slower by more than that, and with 1 if it has failed or "
-            "lost a case.",
+            "Exit with status 3 if B is slower than A by more than this, as in 10%, and with 1 "
+            "if something that A timed has failed or is missing in B.",
         ),
     ] = "",
 ) -> int:
-    """Set two stored runs side by side, unpaired. Across different CPUs, exit with 4."""
+    """Set two stored runs side by side.
+
+    They were not timed together, so a change in the machine's load looks like a change in the code;
+    `regress` avoids that. Runs from different processors are not comparable, and give status 4.
+    """
     show = table.DOCUMENTS[options.parse_choice("format", format_name, table.DOCUMENTS)]
     percent = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*%", fail_above.strip())
     if fail_above and not percent:

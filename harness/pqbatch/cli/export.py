@@ -14,7 +14,9 @@ from pqbatch.cli.options import option
 from pqbatch.errors import ExitStatus, exit_status
 from pqbatch.plugins.randomness import fresh_seed
 
-app = typer.Typer(help="Our code and runs, as other tools take them.", rich_markup_mode=None)
+app = typer.Typer(
+    help="Write code or results in the formats of other tools.", rich_markup_mode=None
+)
 
 _Run = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")]
 
@@ -41,7 +43,10 @@ def supercop_command(
 
 @app.command("gbench")
 def gbench_command(folder: _Run, out: options.OutFile = None) -> int:
-    """Write a run as Google Benchmark's JSON, for compare.py. Each process is a repetition."""
+    """Write a run as Google Benchmark's JSON, which that project's compare.py reads.
+
+    Each of the processes in which the run timed its code becomes one repetition.
+    """
     from pqbatch.formats.exporting import gbench, slices
     from pqbatch.results.reading import load_run
 
@@ -58,16 +63,27 @@ def pqm4_command(
     format_name: Annotated[str, option("FORMAT", "csv, md, text or latex.", "--format")] = "csv",
     unit: Annotated[
         str,
-        option("U", "As for `report`. [default: cycles if the run has them, else its own clock]"),
+        option(
+            "U",
+            "ns, us, ms, s, ticks, cycles or instructions. [default: cycles if the run has them, "
+            "else the unit that it was measured in]",
+        ),
     ] = "",
     speed_only: Annotated[
-        bool, typer.Option("--speed-only", help="Do not measure stack, hashing and size.")
+        bool,
+        typer.Option(
+            "--speed-only", help="Leave out stack use, the share of hashing and code size."
+        ),
     ] = False,
     out: options.OutFile = None,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Write a run as pqm4's tables. Stack, hashing and size are measured now, as by `profile`."""
+    """Write a run as pqm4's tables.
+
+    A run holds only speeds, so stack use, the share of hashing and code size are measured now, as
+    `profile` measures them.
+    """
     from pqbatch.formats.exporting import pqm4, slices
     from pqbatch.profile.footprints import measure
     from pqbatch.results.reading import load_run

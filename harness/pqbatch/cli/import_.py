@@ -11,22 +11,33 @@ from pqbatch.cli.status_lines import say_files
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What the other tool wrote.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The file that the other tool wrote.")
+    ],
     out: Annotated[Path, option("DIR", "The new run's folder.")],
     format_name: Annotated[
         str,
         option(
             "FORMAT",
-            "gbench, supercop, pqm4, liboqs or liboqs-history. [default: as its content says]",
+            "The file's format: gbench, supercop, pqm4, liboqs or liboqs-history. [default: "
+            "recognised from its content]",
             "--from",
         ),
     ] = "",
-    machine: Annotated[str, option("NAME", "What it ran on. [default: as the file says]")] = "",
+    machine: Annotated[
+        str, option("NAME", "The machine that the results are from. [default: as the file says]")
+    ] = "",
     only: Annotated[
-        list[str] | None, option("PATTERN", "Only that primitive/implementation; repeatable.")
+        list[str] | None,
+        option(
+            "PATTERN", "Import only the implementations that match, as in 'saber*'. Repeatable."
+        ),
     ] = None,
 ) -> None:
-    """Make a run of the results of Google Benchmark, SUPERCOP, pqm4 or liboqs, unchecked."""
+    """Store results of Google Benchmark, SUPERCOP, pqm4 or liboqs as a run, for `report`.
+
+    pqbatch has not checked the code behind them, and marks every row as unchecked.
+    """
     from pqbatch.formats.importing.store import import_file
     from pqbatch.report.advice import warnings
     from pqbatch.report.run_tables import machine_counts

@@ -39,12 +39,13 @@ _Format = Annotated[
     str,
     option(
         "FORMAT",
-        f"{', '.join(_FORMATS)}. [default: what the file's name or text says, else rsp]",
+        f"{', '.join(_FORMATS)}. [default: recognised from the file's name or content, or "
+        "else rsp]",
         "--format",
     ),
 ]
 
-app = typer.Typer(help="Known-answer files.", rich_markup_mode=None)
+app = typer.Typer(help="Check or generate known-answer files.", rich_markup_mode=None)
 
 
 @app.command("check")
@@ -54,20 +55,20 @@ def check_command(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="A .rsp or .req, META.yml, checksumsmall or checksumbig (or their folder), or "
-            "ACVP JSON.",
+            help="NIST's .rsp or .req file, an ACVP JSON file, PQClean's META.yml, or SUPERCOP's "
+            "checksumsmall or checksumbig. The folder of the last three will do.",
         ),
     ],
     format_name: _Format = "",
     expected: Annotated[
-        Path | None, option("FILE", "The expected results of an ACVP prompt.")
+        Path | None, option("FILE", "If FILE is an ACVP prompt, the file of its expected results.")
     ] = None,
     knob: options.Knobs = None,
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Hold implementations to every record of a file, in batches that fill their lanes."""
+    """Check implementations against every record of a known-answer file, in batches."""
     catalog = options.open_catalog(target, emulator, timeout, [pattern])
     configurations = configure_all(catalog.select([pattern]), options.parse_knobs(knob))
     form = _parse_format(format_name)
@@ -133,14 +134,21 @@ def _format_by_name(file: Path | None) -> str:
 def generate_command(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME", help="An implementation, or a primitive for its reference."),
+        typer.Argument(
+            metavar="NAME",
+            help="The implementation that makes the answers. A name without a slash, such as "
+            "saber, means its reference implementation.",
+        ),
     ],
     format_name: _Format = "",
     count: Annotated[
-        int | None, option("N", "Records. [default: 100]", min=1, max=_MOST_RECORDS)
+        int | None, option("N", "The number of records. [default: 100]", min=1, max=_MOST_RECORDS)
     ] = None,
     requests: Annotated[
-        Path | None, option("FILE", "Answer this .req, not NIST's own seeds.")
+        Path | None,
+        option(
+            "FILE", "Take the seeds and messages from this .req file instead of NIST's usual ones."
+        ),
     ] = None,
     out: options.OutFile = None,
     knob: options.Knobs = None,
@@ -150,7 +158,8 @@ def generate_command(
 ) -> int:
     """Write NIST's .req or .rsp, PQClean's digests or SUPERCOP's checksums.
 
-    Nothing is written unless the implementation gives the official record 0, where there is one.
+    If the scheme has official known answers, the implementation must first reproduce their first
+    record, or nothing is written.
     """
     fileio.require_new(out)
     form = _parse_format(format_name) or _format_by_name(out)

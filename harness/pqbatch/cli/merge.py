@@ -17,7 +17,7 @@ def command(
     ],
     out: Annotated[Path, option("DIR", "The merged run's folder.")],
 ) -> int:
-    """Join shards or other runs into one. Each row keeps its machine."""
+    """Join runs, such as the parts that `run --shard` made, into one. Rows keep their machine."""
     from pqbatch.fleet.merging import merge
     from pqbatch.report.run_tables import machine_counts
     from pqbatch.results import stand_ins

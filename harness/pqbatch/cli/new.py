@@ -15,7 +15,12 @@ from pqbatch.wrap.starter import write_starter
 
 
 def command(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The new primitive's name.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="The name of what it computes, as `list` and `run` will call it."
+        ),
+    ],
     out: Annotated[Path | None, option("DIR", "The folder to make. [default: NAME]")] = None,
 ) -> None:
     """Write a small batched plug-in with its Makefile, to start your own from."""

@@ -26,26 +26,36 @@ Patterns = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[PATTERN]...",
-        help="Globs over primitive/implementation; a bare primitive means all of it.",
+        help="Implementations by name or glob, as in saber/avx2-x4 or 'ml-kem-*/avx2*'. A name "
+        "without a slash, such as saber, means all its implementations. `list` shows the "
+        "names.",
     ),
 ]
-Batches = Annotated[list[str] | None, option("N,N", "Batch sizes.", "--batch")]
-Operations = Annotated[list[str] | None, option("A,B", "Operations.", "--op")]
+Batches = Annotated[
+    list[str] | None, option("N,N", "The numbers of items in one call, as in 1,4,8.", "--batch")
+]
+Operations = Annotated[
+    list[str] | None, option("A,B", "Only these operations, as in encaps,decaps.", "--op")
+]
 Threads = Annotated[
-    list[str] | None, option("N,N", "Threads that each batch is split among.", "--threads")
+    list[str] | None,
+    option("N,N", "The numbers of threads to split each batch among, as in 1,2,4.", "--threads"),
 ]
 Budget = Annotated[
     str | None,
     option(
         "TIME",
-        "Time for the timed rounds; they shrink to fit. "
-        f"[default: {DEFAULT_BUDGET_S:g}s, and what a GPU needs]",
+        "The most time to spend on timing, as in 90s or 5m. More time gives narrower "
+        f"intervals. Checking comes on top. [default: {DEFAULT_BUDGET_S:g}s, or more if a GPU "
+        "needs it]",
     ),
 ]
 RunFolder = Annotated[
-    Path | None, option("DIR", "The run's folder. [default: results/runs/DATE-TIME]")
+    Path | None, option("DIR", "The new folder for the results. [default: results/runs/DATE-TIME]")
 ]
-OutFile = Annotated[Path | None, option("FILE", "Write to a new file, not standard output.")]
+OutFile = Annotated[
+    Path | None, option("FILE", "Write to this new file instead of standard output.")
+]
 FilesFolder = Annotated[
     Path | None,
     option(
@@ -55,19 +65,42 @@ FilesFolder = Annotated[
     ),
 ]
 Knobs = Annotated[
-    list[str] | None, option("K=V,V", "Values of a knob that `list` shows; repeatable.", "--knob")
+    list[str] | None,
+    option(
+        "K=V,V",
+        "Set the knob K to each of these values. A knob is a setting of an implementation, "
+        "and `list PATTERN` shows them. Repeat it for other knobs.",
+        "--knob",
+    ),
 ]
 Seed = Annotated[
-    int | None, option("S", "Fixes inputs and order. [default: random]", min=0, max=2**63)
+    int | None,
+    option(
+        "S",
+        "Seed the inputs and the order of the calls, to repeat an earlier command. [default: "
+        "random]",
+        min=0,
+        max=2**63,
+    ),
 ]
 Emulator = Annotated[
     str,
-    option("COMMAND", "Run plug-ins under it, as in 'qemu-x86_64 -cpu Nehalem'. Yields no times."),
+    option(
+        "COMMAND",
+        "Run the code under this emulator, as in 'qemu-x86_64 -cpu Nehalem'. Emulated code "
+        "is never timed.",
+    ),
 ]
 Target = Annotated[
-    str, option("ARCH", "aarch64: use what `make arm` built, under qemu. [default: this machine]")
+    str,
+    option(
+        "ARCH",
+        "With aarch64, use the ARM code that `make arm` built, under qemu. [default: this machine]",
+    ),
 ]
-Timeout = Annotated[str, option("TIME", "How long past its usual time a call counts as hung.")]
+Timeout = Annotated[
+    str, option("TIME", "A call counts as hung when it has taken this much longer than expected.")
+]
 
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 _LONGEST_S = 7 * 24 * 3600

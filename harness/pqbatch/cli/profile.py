@@ -28,9 +28,10 @@ def command(
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Stack use, code size and the share of time in hashing.
+    """Measure stack use, code size and the share of time in hashing.
 
-    By default the batch fills the lanes once, and same-key operations are left out.
+    By default a batch has as many items as the code works on side by side, and operations with one
+    key for a whole batch, such as encaps-samekey, are left out.
     """
     from pqbatch.profile import tables
     from pqbatch.profile.footprints import measure

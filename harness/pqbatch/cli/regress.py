@@ -26,17 +26,24 @@ _ON_INCONCLUSIVE = ("fail", "warn")
 
 def command(
     base: Annotated[
-        str, typer.Argument(metavar="BASE", help="A git revision, or a folder of plug-ins.")
+        str,
+        typer.Argument(
+            metavar="BASE", help="The old version: a git revision, or a folder of plug-ins."
+        ),
     ],
     head: Annotated[
-        str | None, typer.Argument(metavar="[HEAD]", help="Likewise. [default: the working tree]")
+        str | None,
+        typer.Argument(
+            metavar="[HEAD]", help="The new version, in the same form. [default: the working tree]"
+        ),
     ] = None,
     only: Annotated[
         list[str] | None,
         option(
             "PATTERN",
-            "Cases, as in mykem or 'mykem/avx2 decaps batch=1'; repeatable. "
-            "[default: those of pqbatch.toml]",
+            "Run only the cases that match, as in mykem or 'mykem/avx2 decaps batch=1'. If none "
+            "in pqbatch.toml matches, the pattern is tried on the default cases. Repeatable. "
+            "[default: all in pqbatch.toml]",
         ),
     ] = None,
     op: options.Operations = None,
@@ -45,27 +52,48 @@ def command(
         str | None,
         option(
             "PERCENT",
-            "The least change that counts, for every case. [default: pqbatch.toml's, or 3%]",
+            "The smallest change that counts as slower or faster, for every case. [default: as "
+            "pqbatch.toml says, or else 3%]",
         ),
     ] = None,
-    metric: Annotated[str, option("M", "time, or instructions: exact, and free of noise.")] = TIME,
+    metric: Annotated[
+        str,
+        option(
+            "M",
+            "What to compare: time or instructions. Counts of instructions do not vary with the "
+            "machine's load.",
+        ),
+    ] = TIME,
     on_inconclusive: Annotated[
-        str, option("fail|warn", "warn makes the exit status 4 a 0.")
+        str,
+        option(
+            "fail|warn",
+            "What to do if the gate cannot decide: fail with status 4, or warn and pass.",
+        ),
     ] = "fail",
-    budget: Annotated[str, option("TIME", "The most time for the timed rounds.")] = _DEFAULT_BUDGET,
+    budget: Annotated[
+        str, option("TIME", "The most time to spend on timing. Building and checking come on top.")
+    ] = _DEFAULT_BUDGET,
     out: Annotated[
-        Path | None, option("DIR", "Write Markdown, JUnit XML and JSON for CI there.")
+        Path | None,
+        option("DIR", "Also write the verdict into this folder as Markdown, JUnit XML and JSON."),
     ] = None,
-    config: Annotated[Path | None, option("FILE", "[default: HEAD's pqbatch.toml]")] = None,
+    config: Annotated[
+        Path | None,
+        option(
+            "FILE", "The file that says what to build and measure. [default: HEAD's pqbatch.toml]"
+        ),
+    ] = None,
     seed: options.Seed = None,
     target: options.Target = "",
     emulator: options.Emulator = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Build, check and measure two versions in pairs, and fail if HEAD is slower.
+    """Build and check two versions, time them in turns, and fail if HEAD is wrong or slower.
 
-    Exit status: 1 if HEAD is wrong, crashes, does not build or has lost a case, else 3 if any case
-    is slower, else 4 if any is inconclusive, else 0. The builds run with your rights.
+    A case is one operation of one implementation at one batch size. The exit status is 1 if HEAD is
+    wrong, crashes, does not build or has lost a case. Otherwise it is 3 if any case is slower, 4 if
+    any is inconclusive, and else 0. The builds run with your rights.
     """
     from pqbatch.gate import files, summary
     from pqbatch.gate.regress import Question, regress

@@ -20,17 +20,25 @@ def command(
     threads: options.Threads = None,
     knob: options.Knobs = None,
     stored: Annotated[
-        Path | None, option("CSV", "Fit stored times; measure and save nothing.", "--from")
+        Path | None,
+        option(
+            "CSV",
+            "Fit the models to the times in this CSV file or run. Nothing is measured or saved.",
+            "--from",
+        ),
     ] = None,
     seed: options.Seed = None,
     budget: options.Budget = None,
     out: options.RunFolder = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Finish the same command after an interruption.")
+    ] = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Choose threads or a launch shape by measurement, for `run --tuned`.
+    """Find the best number of threads or values of knobs, and save them for `run --tuned`.
 
-    It sweeps every --knob and --threads that has several values; with none, the thread count.
+    It times every combination of the values given with --threads and --knob. If neither has several
+    values, it varies the number of threads.
     """
     request = options.request(patterns, op, batch, threads, knob, budget)
     if stored:

@@ -12,7 +12,10 @@ from pqbatch.wrap import naming
 def command(
     patterns: Annotated[
         list[str],
-        typer.Argument(metavar="PATTERN...", help="Globs over primitive/implementation."),
+        typer.Argument(
+            metavar="PATTERN...",
+            help="The implementations to remove, as in saber/mine or '*/pqclean-*'.",
+        ),
     ],
     target: options.Target = "",
 ) -> None:

@@ -38,54 +38,121 @@ _Repeated = list[str] | None
 
 def command(
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Such as PQClean/crypto_kem/SCHEME/avx2.")
+        Path,
+        typer.Argument(
+            metavar="DIR",
+            help="The folder of one implementation, such as PQClean/crypto_kem/ml-kem-768/avx2.",
+        ),
     ],
     name: Annotated[
-        str, option("PRIMITIVE/IMPL", "[default: our name for the scheme, and LAYOUT-FOLDER]")
+        str,
+        option(
+            "PRIMITIVE/IMPL",
+            "What to call it, as in saber/mine. Either part may be empty. [default: the scheme "
+            "as recognised, then the layout and folder, as in saber/pqclean-avx2]",
+        ),
     ] = "",
     cflags: Annotated[
-        _Repeated, option("FLAGS", "Added after -O3 and the layout's flags. Each makes a build.")
+        _Repeated,
+        option(
+            "FLAGS",
+            "Compiler flags, added after -O3 and those of the layout. Repeat it to make a build "
+            "with each set of flags.",
+        ),
     ] = None,
-    cc: Annotated[_Repeated, option("COMMAND", "The compiler. Each makes a build.")] = None,
+    cc: Annotated[
+        _Repeated,
+        option(
+            "COMMAND", "The compiler. Repeat it to make a build with each. [default: $CC, or cc]"
+        ),
+    ] = None,
     sanitize: Annotated[
         bool, typer.Option("--sanitize", help="Check it under ASan and UBSan, and save nothing.")
     ] = False,
-    lanes: Annotated[int, option("N", "It does N items in one call.", min=1, max=MAX_LANES)] = 1,
+    lanes: Annotated[
+        int,
+        option("N", "The number of items that the code handles in one call.", min=1, max=MAX_LANES),
+    ] = 1,
     baseline: Annotated[
-        str, option("IMPL", "The single-item code that its batching gain is against.")
+        str,
+        option(
+            "IMPL",
+            "With --lanes, the single-item implementation to measure its batching gain against.",
+        ),
     ] = "",
-    layout: Annotated[str, option("NAME", "pqclean, pqm4, supercop or nist.")] = "",
+    layout: Annotated[
+        str,
+        option(
+            "NAME",
+            "Whose conventions the folder follows: pqclean, pqm4, supercop or nist. [default: "
+            "recognised from its files]",
+        ),
+    ] = "",
     source: Annotated[
-        _Repeated, option("GLOB", "Its sources, from DIR, in place of the layout's. Repeatable.")
+        _Repeated,
+        option(
+            "GLOB",
+            "Compile these files, named relative to DIR, instead of those that wrap would find. "
+            "Repeatable.",
+        ),
     ] = None,
     header: Annotated[
         _Repeated, option("FILE", "A header to read in place of api.h. Repeatable.")
     ] = None,
     function: Annotated[
-        _Repeated, option("OP=NAME", f"The function for {', '.join(ORDERS)} or {RANDOM}.")
+        _Repeated,
+        option(
+            "OP=NAME",
+            "Name a function that wrap does not find, as in encaps=seal. Repeatable. "
+            f"OP is {', '.join(ORDERS)} or {RANDOM}.",
+        ),
     ] = None,
     arguments: Annotated[
-        _Repeated, option("OP=A,B", "Its parameters in order: encaps=pk[],ct[],ss[],n.")
+        _Repeated,
+        option(
+            "OP=A,B",
+            "Give a function's parameters in order, as in encaps=pk[],ct[],ss[],n. Repeatable.",
+        ),
     ] = None,
     size: Annotated[
-        _Repeated, option("FIELD=BYTES", "One item's pk, sk, ct, ss or sig, as a C expression.")
+        _Repeated,
+        option(
+            "FIELD=BYTES",
+            "Give the size of one item's pk, sk, ct, ss or sig, as a number or a C expression. "
+            "Repeatable.",
+        ),
     ] = None,
     subroutine: Annotated[
-        _Repeated, option("PATH", "SUPERCOP's code for it to call: crypto_sort/int32/avx2.")
+        _Repeated,
+        option(
+            "PATH",
+            "Choose the version of a SUPERCOP subroutine that the code calls, as in "
+            "crypto_sort/int32/avx2. Repeatable.",
+        ),
     ] = None,
     kat: Annotated[
-        str, option("FILE", f"The authors' .rsp file, or '{NO_KAT}' to use no digest of theirs.")
+        str,
+        option(
+            "FILE",
+            f"The authors' .rsp file of known answers, or '{NO_KAT}' to ignore the known answers "
+            "that come with the code.",
+        ),
     ] = "",
     constant_time: Annotated[
         bool,
-        typer.Option("--constant-time", help="It claims constant time, so a leak fails `check`."),
+        typer.Option(
+            "--constant-time",
+            help="Declare that the code takes constant time, so that a leak fails `check "
+            "--constant-time`.",
+        ),
     ] = False,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
     """Build unmodified PQClean, pqm4, SUPERCOP or NIST code as a plug-in, and check it.
 
-    The code runs with your rights. The plug-in goes to the folder PQBATCH_PLUGINS.
+    The code runs with your rights. If it passes, it is saved in the folder of your plug-ins, which
+    PQBATCH_PLUGINS can name, and `list` and `run` then know it.
     """
     launch = options.launch(target, "", timeout)
     hints = Hints(

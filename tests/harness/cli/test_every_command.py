@@ -13,10 +13,9 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-import typer
 
 from models import toy as toy_model
-from pqbatch import cli
+from pqbatch.cli.overview import COMMANDS
 from support import wrap_toys
 from support.made_up_runs import make_run
 from support.seeded_runs import COSTS, store
@@ -87,15 +86,12 @@ def assert_plots_are_fit_for_print(folder):
         assert svg.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
 
 
-def commands(group):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from (f"{name} {each}" for each in commands(command))
-        else:
-            yield name
+def commands():
+    for name, entry in COMMANDS.items():
+        yield from [f"{name} {each.name}" for each in entry.subcommands] or [name]
 
 
-@pytest.mark.parametrize("command", list(commands(typer.main.get_command(cli.app))))
+@pytest.mark.parametrize("command", list(commands()))
 def test_this_file_has_a_test_of_every_command(command):
     prefix = re.sub(r"\W", "_", f"test {command} ")
     assert any(name.startswith(prefix) for name in globals()), f"add {prefix}... to this file"
@@ -103,8 +99,8 @@ def test_this_file_has_a_test_of_every_command(command):
 
 def test_list_shows_built_in_code_and_the_users(lab):
     shown = lab("list", "saber/portable", "toy/wide").stdout
-    assert re.search(r"saber/portable +1 +keygen encaps decaps .* yes", shown)
-    assert re.search(r"toy/wide +4 +keygen encaps decaps .* yes", shown)
+    assert re.search(r"saber/portable +1 +yes", shown)
+    assert re.search(r"toy/wide +4 +yes", shown)
 
 
 def test_check_spoils_inputs_and_finds_a_wrong_lane(lab):
