@@ -32,7 +32,10 @@ def check_all(
 
     crowded = []
     # One more than the cores, since two threads that both need Python take turns on one of them.
-    with ThreadPool(usable_cores() + 1) as pool, stage(title, len(groups)) as progress:
+    with (
+        ThreadPool(usable_cores() + 1) as pool,
+        stage(title, len(groups), "primitives") as progress,
+    ):
         results = pool.imap(check_group, groups.values())
         for primitive, group in groups.items():
             progress.begin(primitive)

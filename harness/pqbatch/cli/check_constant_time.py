@@ -46,7 +46,7 @@ def check_constant_time(
     unshown = 0
     with ThreadPool(usable_cores()) as pool:
         _build_ahead(pool, builders, catalog, configurations, scope)
-        with stage("following", len(by_primitive)) as progress:
+        with stage("following secrets", len(by_primitive), "primitives") as progress:
             results = pool.imap(audit_together, by_primitive)
             for group in by_primitive:
                 progress.begin(group[0].implementation.primitive)
@@ -96,7 +96,7 @@ def _build_ahead(
     }
     if not needed:
         return
-    with stage("building again", len(needed)) as progress:
+    with stage("building again", len(needed), "plug-ins") as progress:
         builds = pool.imap(lambda plugin: needed[plugin].build(plugin), needed)
         for plugin in needed:
             progress.begin(plugin.stem)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqbatch.base.datafile import Many, OpenModel
-from pqbatch.base.progress import say
+from pqbatch.base.progress import say, task
 from pqbatch.base.text import text_of
 from pqbatch.errors import InputError, command_line
 from pqbatch.fleet import slurm
@@ -112,12 +112,10 @@ def _carry_out(
 
 
 def _wait(sweep: Sweep) -> None:
-    told = ""
-    for states in slurm.watch(sweep.job_name):
-        news = ", ".join(f"{count} {state}" for state, count in sorted(Counter(states).items()))
-        if news != told:
-            say(f"jobs: {news}")
-        told = news
+    with task("waiting for jobs") as progress:
+        for states in slurm.watch(sweep.job_name):
+            news = ", ".join(f"{count} {state}" for state, count in sorted(Counter(states).items()))
+            progress.reach(1 - len(states) / sweep.shards, news)
 
 
 def _last_words(log: Path) -> str:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pqbatch import __version__
 from pqbatch.base import paths
-from pqbatch.base.progress import say
+from pqbatch.base.progress import say, task
 from pqbatch.base.text import printable
 from pqbatch.errors import InputError
 from pqbatch.gate.config import BuildPart
@@ -54,16 +54,15 @@ def build(tree: Tree, part: BuildPart, launch: Launch, title: str) -> Path:
     entry.mkdir(parents=True, exist_ok=True)
     with (entry / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if (entry / "done").exists():
-            say(f"{title}: {part.name} is cached")
-        else:
-            say(f"{title}: building {part.name} in {entry}")
+        if not (entry / "done").exists():
             for name in ("source", "plugins"):
                 shutil.rmtree(entry / name, ignore_errors=True)
             (entry / "plugins").mkdir()
             # The copy stays, since a plug-in may load a library that was built in it.
             export(files, entry / "source")
-            _build_part(part, entry, launch)
+            with task(f"building {title}") as progress:
+                progress.begin(part.name)
+                _build_part(part, entry, launch)
             (entry / "done").touch()
         os.utime(entry)
     _prune()

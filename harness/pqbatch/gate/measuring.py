@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from pqbatch.base.cores import measuring_cpus, on_one_cpu
-from pqbatch.base.progress import say, stage
+from pqbatch.base.progress import Stage, stage, task
 from pqbatch.errors import FaultError, UnavailableError
 from pqbatch.gate import sequential
 from pqbatch.gate.sequential import GateVerdict, Observation, Ratio
@@ -72,16 +72,20 @@ class Measurer:
                 progress.begin(group[0].name.primitive)
                 self._visit(group, self._launch, partial(_calibrators, budget_s), self._calibrate)
                 self._rehearse_all(group)
+        if pairs := [pair for pair in self._pairs if pair.outcome is None]:
+            with task("timing") as progress:
+                progress.begin(f"{len(pairs)} case{'s' * (len(pairs) > 1)}")
+                self._time_until_settled(budget_s, progress)
+
+    def _time_until_settled(self, budget_s: float, progress: Stage) -> None:
         groups = self._grouped()
         spent_s = [0.0] * len(groups)
-        reported = 0
         while sum(spent_s) < budget_s:
             waiting = {i: open_ for i, g in enumerate(groups) if (open_ := self._still_open(g))}
             if not waiting:
                 break
-            if sum(spent_s) >= 10 * reported:
-                reported += 1
-                say(f"timing: {sum(map(len, waiting.values()))} of {len(self._pairs)} cases open")
+            undecided = f"{sum(map(len, waiting.values()))} of {len(self._pairs)} cases undecided"
+            progress.reach(sum(spent_s) / budget_s, undecided)
             index = min(waiting, key=spent_s.__getitem__)
             group, started = waiting[index], time.monotonic()
             self._random.shuffle(group)
@@ -100,7 +104,7 @@ class Measurer:
                 for bench in benches
             ]
 
-        with stage("counting", len(groups := self._grouped())) as progress:
+        with stage("counting", len(groups := self._grouped()), "primitives") as progress:
             for group in groups:
                 progress.begin(group[0].name.primitive)
                 self._rehearse_all(group)

@@ -71,11 +71,13 @@ class Session:
             self._fit_the_budget()
         self._write_summary(*self._plan.groups)
         spoilable = [group for group in pending if self._to_rehearse(group)]
-        with stage("spoiling", len(spoilable)) as progress:
+        with stage("trying spoiled inputs", len(spoilable)) as progress:
             for group in spoilable:
                 progress.begin(group)
                 self._persevere(group, partial(self._rehearse, group))
-        with stage("counting" if self._counter else "timing", len(pending)) as progress:
+        with stage(
+            "counting" if self._counter else "timing", len(pending), "operations"
+        ) as progress:
             for group in pending:
                 progress.begin(group)
                 self._persevere(group, partial(self._complete, group, progress))

@@ -79,7 +79,7 @@ def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
     profile = Profile()
     dealers, symbols_of = Dealers(catalog.launch, seed), cache(read_symbols)
     admissions = admit(catalog, cases, seed, Case.obstacle)
-    with stage("profiling", len(cases)) as bar:
+    with stage("profiling", len(cases), "cases") as bar:
         for case, admission in admissions.items():
             bar.begin(str(case))
             try:

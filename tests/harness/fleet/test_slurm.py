@@ -96,7 +96,7 @@ def test_jobs_outlive_the_command_and_are_not_submitted_twice(lab):
         assert "scancel --name pqbatch-" in process.communicate()[1]
     assert process.returncode == 130
     with lab.start(*command, "--resume") as process:
-        assert process.stderr.readline() == "jobs: 1 pending\n"
+        assert process.stderr.readline() == "waiting for jobs: 1 pending\n"
         slurm(lab, "scontrol", "release", job)
         shown, said = process.communicate()
     assert "Submit" not in said

@@ -19,10 +19,8 @@ COMMAND = ("run", "toy", "--op", "keygen,encaps,decaps", "--batch", "1,4", "--bu
 
 def interrupt(lab, signal_number, *arguments):
     with lab.start(*COMMAND, *arguments) as process:
-        for line in process.stderr:
-            if line.startswith("timing [2/"):
-                process.send_signal(signal_number)
-                break
+        lab.wait_for_a_first_figure(process)
+        process.send_signal(signal_number)
         return process.communicate()[1], process.returncode
 
 
@@ -52,6 +50,7 @@ def test_the_same_command_with_resume_finishes_an_interrupted_run(lab, signal_nu
     stderr, status = interrupt(lab, signal_number)
     if signal_number != signal.SIGKILL:
         assert status == 130
+        assert "stopped while timing: toy " in stderr
         assert "--resume" in stderr
         assert "Traceback" not in stderr
     (folder,) = (lab.folder / "results/runs").iterdir()
@@ -109,6 +108,7 @@ def test_a_disk_that_fills_loses_nothing_that_was_done(lab):
         resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
 
     lab.add_toy()
+    lab.environment["PYTHONDONTWRITEBYTECODE"] = "1"  # or Python would leave half a .pyc file
     done = lab(*COMMAND, "--out", "out", status=2, preexec_fn=limit_file_size)
     assert "cannot write out/" in done.stderr
     assert pd.read_csv(lab.folder / "out/samples.csv")["lost_ns"].notna().all()
@@ -125,7 +125,7 @@ def test_a_plugin_that_is_replaced_during_a_run_is_not_timed(lab):
     lab.add_toy()
     other = lab.add("toy_kem", "-O2", name="other").rename(lab.folder / "other")
     with lab.start(*COMMAND, "--out", "out") as process:
-        next(line for line in process.stderr if line.startswith("timing [1/"))
+        next(line for line in process.stderr if line.startswith("timing"))
         other.replace(lab.plugins / "toy_kem.so")
         assert "toy_kem.so was replaced" in process.communicate()[1]
     assert process.returncode == 2

@@ -117,7 +117,7 @@ def test_every_row_leads_to_its_processor_compiler_flags_code_clock_and_seed(toy
 
 def test_results_go_to_stdout_and_plain_progress_to_stderr(toy_run):
     assert "Which batch size should I use?" in toy_run.done.stdout
-    assert "timing [2/2] toy encaps-samekey" in toy_run.done.stderr
+    assert toy_run.done.stderr.startswith("checking: toy\ntiming: 2 operations\n")
     assert "\x1b" not in toy_run.done.stdout + toy_run.done.stderr
 
 
@@ -139,7 +139,7 @@ def test_a_terminal_gets_a_progress_bar(lab):
     os.close(screen)
     os.close(terminal)
     assert re.search(r"checking.*50%", shown)
-    assert "[1/2]" not in shown
+    assert "2 primitives" not in shown
 
 
 def test_a_chosen_baseline_is_matched_in_batch_and_knobs(lab):
