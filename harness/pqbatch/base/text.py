@@ -34,4 +34,4 @@ def one_line(text: str) -> str:
 
 def printable(raw: bytes) -> str:
     """Return a plug-in's text as one line with no terminal controls."""
-    return " ".join(one_line(decode(raw)).split())
+    return " ".join(one_line(raw.decode("utf-8-sig", "replace")).split())

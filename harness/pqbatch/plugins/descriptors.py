@@ -18,6 +18,7 @@ from pqbatch.plugins.runner import Reply, Word
 NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 MAX_FIELD_BYTES = 64 << 20
 MAX_LANES = 4096
+_WORDS_OF_A_FIELD = 3  # its name, size and flags
 
 _Item = TypeVar("_Item")
 
@@ -84,12 +85,19 @@ MESSAGE_BYTES = Knob("message_bytes", "length of timed messages", 0, 1 << 24, 32
 @dataclass(frozen=True)
 class Plugin:
     path: Path
-    sha256: str
     compiler: str
     flags: str
     source: str
     stamp: tuple[int, int, int]
     unbuilt: str = ""  # if it has descriptors and no code: why, and what adds the code
+
+    @functools.cached_property
+    def sha256(self) -> str:
+        """Taken when it is first used, since a command leaves most plug-ins unused."""
+        digest = fileio.sha256(self.path)
+        if _stamp(self.path) != self.stamp:
+            raise self._replaced()
+        return digest
 
     @property
     def build(self) -> str:
@@ -97,8 +105,12 @@ class Plugin:
 
     def require_unchanged(self) -> None:
         """Every process loads the file anew, and another build in its place was never checked."""
-        if _stamp(self.path) != self.stamp and fileio.sha256(self.path) != self.sha256:
-            raise InputError(f"{self.path} was replaced while it was in use; start again")
+        known = self.sha256
+        if _stamp(self.path) != self.stamp and fileio.sha256(self.path) != known:
+            raise self._replaced()
+
+    def _replaced(self) -> InputError:
+        return InputError(f"{self.path} was replaced while it was in use; start again")
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:
@@ -181,7 +193,7 @@ class Configuration:
 def read_plugin(path: Path, reply: Reply, unbuilt: str = "") -> list[Implementation]:
     """Read the runner's description of a plug-in. Raise ValueError if it breaks the ABI."""
     compiler, flags, source = reply.text(), reply.text(), reply.text()
-    plugin = Plugin(path, fileio.sha256(path), compiler, flags, source, _stamp(path), unbuilt)
+    plugin = Plugin(path, compiler, flags, source, _stamp(path), unbuilt)
     return list(_read_list(reply, lambda index: _read_implementation(reply, plugin, index)))
 
 
@@ -193,7 +205,7 @@ def _read_name(reply: Reply) -> str:
     return _name(reply.raw())
 
 
-# Every command reads thousands of names and fields, of which few differ.
+# Every command reads thousands of names, fields and operations, of which few differ.
 @functools.cache
 def _name(raw: bytes) -> str:
     name = printable(raw)
@@ -208,12 +220,9 @@ def _require_distinct(names: Iterable[str], what: str) -> None:
         raise ValueError(f"two {what} have one name")
 
 
-def _read_field(reply: Reply) -> Field:
-    return _field(_read_name(reply), reply.number(), reply.number())
-
-
 @functools.cache
-def _field(name: str, size: int, flags: int) -> Field:
+def _field(raw_name: bytes, raw_size: bytes, raw_flags: bytes) -> Field:
+    name, size, flags = _name(raw_name), int(raw_size), int(raw_flags)
     if size > MAX_FIELD_BYTES:
         raise ValueError(f"field {name} is past the limit of {MAX_FIELD_BYTES >> 20} MB")
     return Field(name, size, bool(flags & 1), shared=bool(flags & 2), variable=bool(flags & 4))
@@ -221,8 +230,20 @@ def _field(name: str, size: int, flags: int) -> Field:
 
 def _read_operation(reply: Reply, index: int) -> Operation:
     name, flags, max_batch = _read_name(reply), reply.number(), reply.number()
-    inputs = _read_list(reply, lambda _: _read_field(reply))
-    outputs = _read_list(reply, lambda _: _read_field(reply))
+    inputs = reply.take(_WORDS_OF_A_FIELD * reply.number())
+    outputs = reply.take(_WORDS_OF_A_FIELD * reply.number())
+    return _operation(name, index, flags, max_batch, inputs, outputs)
+
+
+@functools.cache
+def _operation(
+    name: str, index: int, flags: int, max_batch: int, *sides: tuple[bytes, ...]
+) -> Operation:
+    step = _WORDS_OF_A_FIELD
+    inputs, outputs = (
+        tuple(_field(*words[at : at + step]) for at in range(0, len(words), step))
+        for words in sides
+    )
     _require_distinct((each.name for each in inputs + outputs), f"fields of {name}")
     shares_work = bool(flags & 1) or any(given.shared for given in inputs)
     timed, expected_item_s = not flags & 2, 5.0 if flags & 4 else 1e-3

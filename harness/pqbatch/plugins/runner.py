@@ -140,10 +140,16 @@ class Reply:
         return self._words.pop()
 
     def text(self) -> str:
-        return printable(self.raw())
+        return printable(self._words.pop())
 
     def number(self) -> int:
-        return int(self.raw())
+        return int(self._words.pop())
+
+    def take(self, count: int) -> tuple[bytes, ...]:
+        """Return the next words, unread."""
+        taken = tuple(self._words[: -count - 1 : -1])
+        del self._words[len(self._words) - count :]
+        return taken
 
     def last_number(self) -> int:
         return int(self._words.pop(0))
@@ -292,8 +298,17 @@ class Runner(AbstractContextManager["Runner"]):
     def _receive(self, deadline: float) -> Reply:
         while not any(key.fileobj is self._socket for key, _ in self._wait(deadline)):
             self._drain_output()
-        count = self._read_length()
-        return Reply([self._read(self._read_length()) for _ in range(count)])
+        # Describing the plug-ins takes some 30,000 words, so a word costs no call of our own.
+        read, unpack, words = self._incoming.read, _LENGTH.unpack, []
+        try:
+            for _ in range(*unpack(read(_LENGTH.size))):
+                (size,) = unpack(read(_LENGTH.size))
+                words.append(word := read(size) if size <= _CHUNK_BYTES else self._read_long(size))
+                if len(word) < size:
+                    raise EOFError
+        except struct.error:  # a length was cut short
+            raise EOFError from None
+        return Reply(words)
 
     def _wait(self, deadline: float) -> list[tuple[selectors.SelectorKey, int]]:
         # One last look, since it may be we who were suspended past the deadline.
@@ -309,16 +324,13 @@ class Runner(AbstractContextManager["Runner"]):
             raise TimeoutError
         return events
 
-    def _read_length(self) -> int:
-        return int(_LENGTH.unpack(self._read(_LENGTH.size))[0])
-
-    def _read(self, size: int) -> bytes:
-        if size > _CHUNK_BYTES:  # a length that a plug-in has spoiled must not be allocated
-            starts = range(0, size, _CHUNK_BYTES)
-            return b"".join(self._read(min(size - start, _CHUNK_BYTES)) for start in starts)
-        if len(whole := self._incoming.read(size)) < size:
-            raise EOFError
-        return whole
+    def _read_long(self, size: int) -> bytes:
+        """In chunks, since a length that a plug-in has spoiled must not be allocated."""
+        chunks = []
+        while size and (chunk := self._incoming.read(min(size, _CHUNK_BYTES))):
+            chunks.append(chunk)
+            size -= len(chunk)
+        return b"".join(chunks)
 
     def _drain_output(self) -> None:
         try:
