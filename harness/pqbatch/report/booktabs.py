@@ -1,4 +1,4 @@
-"""Tables for pdfLaTeX that fit the page of an article or of LNCS, and need only booktabs."""
+"""Tables for pdfLaTeX that fit a page of LNCS or of an article, and need only booktabs."""
 
 import itertools
 import re
@@ -21,6 +21,14 @@ _ESCAPES = {
     "±": r"$\pm$",
     "µ": r"$\mu$",
     "†": r"\dag{}",
+    "“": "``",
+    "”": "''",
+    "‡": r"\ddag{}",
+    "≈": r"$\approx$",
+    "·": r"$\cdot$",
+    "²": r"$^2$",
+    "\N{GREEK SMALL LETTER MU}": r"$\mu$",
+    "\N{EM DASH}": "---",
     "…": r"\dots{}",
     "\N{EN DASH}": "--",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
@@ -37,14 +45,24 @@ _ACCENTS = dict(zip(_MARKS, "`'^~u.\"rvc", strict=True))
 
 # Each size, with the characters that fit across 345 pt and the lines that fit down a float.
 _SIZES = {r"\small": (74, 36), r"\footnotesize": (80, 42), r"\scriptsize": (90, 50)}
+# The text of `article`, which is just narrower than that of LNCS, and one of its two columns.
+PAGE_POINTS, COLUMN_POINTS = 345, 229
+# The widths of Computer Modern's characters in ems, rounded up. Other capitals have 0.76.
+_EMS = {" .,:;'!il": 0.28, "-fjI": 0.37, "()rst_": 0.4, "cez": 0.45, "0123456789agov/": 0.5}
+_EMS |= {"bdhknpquxy\N{EN DASH}": 0.56, "µ": 0.61, "=+w≈±\N{MULTIPLICATION SIGN}": 0.78}
+_EMS |= {"m%&": 0.84, "MW\N{EM DASH}": 1.03}
 _GAP = 1.6  # between columns, in characters
 _NARROWEST = 8
 _MOST_WAITING_FLOATS = 16
 _INTERVAL = re.compile(r"\[[\d., ]+\]")
+_QUOTATION = re.compile(r'(?<!\S)"(\w[^"]*)"')
+_TIMES_AFTER_A_RATIO = re.compile(r"(?<![\w.-])(\d[\d,]*(?:\.\d+)?)x(?![\w-])")
 
 
 def escape(text: str) -> str:
     """Return LaTeX that prints the text; a character that its fonts lack, as U+XXXX."""
+    text = _TIMES_AFTER_A_RATIO.sub("\\1\N{MULTIPLICATION SIGN}", text)
+    text = _QUOTATION.sub(r"“\1”", text)
     escaped = map(_character, text)
     # Two hyphens would be set as a dash.
     return "".join("-{}" if text[i : i + 2] == "--" else each for i, each in enumerate(escaped))
@@ -59,8 +77,26 @@ def _character(character: str) -> str:
     return f"U+{ord(character):04X}"
 
 
+def ems(text: str) -> float:
+    """Return about how wide plain text is set."""
+    shown = "".join(c if not (code := _character(c)).startswith("U+") else code for c in text)
+    return sum(next((em for some, em in _EMS.items() if c in some), 0.76) for c in shown)
+
+
+def in_float(
+    body: Sequence[str], caption: str, label: str, is_wide: bool, is_continued: bool
+) -> Iterator[str]:
+    """A starred float spans both columns of a page that has two, and is a plain one elsewhere."""
+    name = "table" + "*" * is_wide
+    caption = f"{caption.rstrip('.')}{' (continued)' * is_continued}"
+    yield from [rf"\begin{{{name}}}[htbp]", r"\centering"]
+    yield rf"\caption{{{caption}{'.' * (not caption.endswith('?'))}}}"
+    yield from [rf"\label{{{label}}}"] * bool(label and not is_continued)
+    yield from [*body, rf"\end{{{name}}}"]
+
+
 def floats(
-    title: str, rows: Sequence[Sequence[str]], alignment: str, notes: Sequence[str]
+    caption: str, rows: Sequence[Sequence[str]], alignment: str, notes: Sequence[str], label: str
 ) -> Iterator[str]:
     """Return as many floats as the rows need. The first row is the heading; only rows are plain."""
     natural = [max(1, *map(len, column)) for column in zip(*rows, strict=True)]
@@ -78,10 +114,8 @@ def floats(
     )
     note_lines = sum(len(note) // characters + 1 for note in notes)
     pages = list(_pages(body, max(lines // 2, lines - note_lines) - _height(heading)))
-    for number, page in enumerate(pages):
-        caption = f"{title.rstrip('.')}{' (continued)' * bool(number)}"
-        yield from [r"\begin{table}[htbp]", r"\centering"]
-        yield rf"\caption{{{caption}{'.' * (not caption.endswith('?'))}}}"
+
+    def tabular(page: list[list[list[str]]]) -> Iterator[str]:
         yield from [rf"{size}\setlength{{\tabcolsep}}{{3pt}}\smallskip"]
         yield from [rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"  \toprule"]
         yield from [_row(heading, alignment, "b"), r"  \midrule"]
@@ -90,14 +124,17 @@ def floats(
         yield from [r"  \bottomrule", r"\end{tabular}"]
         if notes and page is pages[-1]:
             yield rf"\par\smallskip{{\raggedright {' '.join(notes)}\par}}"
-        yield r"\end{table}"
+
+    is_wide = needed > 0.9 * characters * COLUMN_POINTS / PAGE_POINTS
+    for number, page in enumerate(pages):
+        yield from in_float(list(tabular(page)), caption, label, is_wide, bool(number))
 
 
 def with_page_breaks(document: str) -> str:
     """With no text between them, floats would wait for a page until LaTeX gave up."""
     count = itertools.count(1)
     return re.sub(
-        r"^\\end\{table\}$",
+        r"^\\end\{table\*?\}$",
         lambda end: end[0] + "\n\\clearpage" * (next(count) % _MOST_WAITING_FLOATS == 0),
         document,
         flags=re.MULTILINE,

@@ -1,15 +1,17 @@
 """Stored runs in any of the report's formats."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pqbatch.base import fileio
 from pqbatch.errors import InputError, WriteError, command_line, unknown_name
 from pqbatch.report import advice, history, page, run_tables, table
 from pqbatch.report.chapter import Chapter, Part
+from pqbatch.report.for_print import paper_chapter, with_distinct_labels, with_paper_tables
 from pqbatch.report.rehearsals import marked_chapter
 from pqbatch.report.run_chapter import run_chapter
 from pqbatch.report.units import Unit, find_unit, plain_unit
+from pqbatch.report.view import AS_STORED, View
 from pqbatch.results import stand_ins
 from pqbatch.results.columns import CASE_COLUMNS, REPORT_FILE
 from pqbatch.results.earlier import revised
@@ -17,6 +19,7 @@ from pqbatch.results.folder import csv_text
 from pqbatch.results.reading import Run, by_machine, load_run
 
 FORMATS = (*table.DOCUMENTS, "html", "csv")
+_FOR_PRINT = ("md", "latex")
 _MOST_UNFOLDED_ROWS = 30
 _ADVISED = ("best", "recommended", "break_even")
 
@@ -27,8 +30,12 @@ def render(
     unit_name: str = "",
     leading: Sequence[Chapter] = (),
     quartiles: bool = False,
+    view: View = AS_STORED,
 ) -> str:
-    """Return the report. With no unit named, each primitive gets a fitting one."""
+    """Return the report of runs that have been through the view.
+
+    With no unit named, each primitive gets a fitting one.
+    """
     if format_name not in FORMATS:
         raise unknown_name("format", format_name, FORMATS)
     if format_name == "csv":
@@ -37,16 +44,32 @@ def render(
         if not runs:
             raise InputError("csv lists a run's cases, and none was timed; see verdicts.csv")
         return _csv(by_machine(runs), find_unit(unit_name, runs) if unit_name else plain_unit(runs))
-    every = [*leading, *chapters(runs, unit_name, quartiles)]
+    if format_name in _FOR_PRINT:
+        own = _chapters(runs, unit_name, lambda r, unit: paper_chapter(r, unit, quartiles, view))
+    else:
+        own = _chapters(runs, unit_name, lambda run, unit: run_chapter(run, unit, quartiles))
     if format_name == "html":
-        return page.html(every)
-    return "\n".join(_text(chapter, format_name) for chapter in every)
+        return page.html([*leading, *own])
+    return "\n".join(_text(chapter, format_name) for chapter in [*leading, *own])
 
 
-def chapters(runs: Sequence[Run], unit_name: str = "", quartiles: bool = False) -> list[Chapter]:
+def chapters_for_files(
+    runs: Sequence[Run], unit_name: str, quartiles: bool, view: View
+) -> list[Chapter]:
+    """Return the tables and plots of all the formats."""
+
+    def everything(run: Run, unit: Unit | None) -> Chapter:
+        return with_paper_tables(run_chapter(run, unit, quartiles), run, unit, view)
+
+    return _chapters(runs, unit_name, everything)
+
+
+def _chapters(
+    runs: Sequence[Run], unit_name: str, chapter_of: Callable[[Run, Unit | None], Chapter]
+) -> list[Chapter]:
     unit = find_unit(unit_name, runs) if unit_name else None
     runs = list(map(revised, runs))
-    own = [run_chapter(run, unit, quartiles) for run in by_machine(runs)]
+    own = with_distinct_labels([chapter_of(run, unit) for run in by_machine(runs)])
     if not (shared := history.tables(runs, unit)):
         return own
     parts = [Part(plot=plot) for plot in history.plots(runs, unit)]
@@ -68,6 +91,7 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
     names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
     names += ["cannot_tell", "method", "block", "blocks_per_item", "omitted_checks"]
+    names += ["shown_as"] * any("shown_as" in run.summary for run in runs)
     rows = []
     for run in map(revised, runs):
         advised = {

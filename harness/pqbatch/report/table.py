@@ -22,6 +22,19 @@ class Table:
     alignment: str  # l or r for each column
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    caption: str = ""  # sentences that follow the title
+    label: str = ""  # for LaTeX's \ref
+    name: str = ""  # for its files, if the title will not do
+
+    @property
+    def whole_caption(self) -> str:
+        return f"{self.title}. {self.caption}" if self.caption else self.title
+
+    def latex_lines(self) -> Iterator[str]:
+        rows = [list(map(one_line, row)) for row in [self.headings, *self.rows]]
+        notes = [escape_latex(note) for note in self.notes]
+        caption = escape_latex(self.whole_caption)
+        return booktabs.floats(caption, rows, self.alignment, notes, self.label)
 
     def save(self, path: str | Path) -> None:
         """Write a .md, .csv or .tex file."""
@@ -59,6 +72,7 @@ def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
 
 def terminal_lines(table: Table) -> Iterator[str]:
     yield one_line(table.title)
+    yield from wrapped(table.caption, "  ").splitlines()
     yield from (f"  {'  '.join(row)}".rstrip() for row in _aligned(table, one_line))
     for note in table.notes:
         yield from wrapped(note, "  ").splitlines()
@@ -71,6 +85,7 @@ def markdown_lines(table: Table) -> Iterator[str]:
         for heading, side in zip(headings, table.alignment, strict=True)
     ]
     yield f"### {escape_markdown(table.title)}\n"
+    yield from [f"{escape_markdown(table.caption)}\n"] * bool(table.caption)
     yield from (f"| {' | '.join(row)} |" for row in [headings, rule, *rows])
     yield from (f"\n{escape_markdown(note)}" for note in table.notes)
 
@@ -80,9 +95,7 @@ def _csv_lines(table: Table) -> Iterator[str]:
 
 
 def latex_lines(table: Table) -> Iterator[str]:
-    rows = [list(map(one_line, row)) for row in [table.headings, *table.rows]]
-    notes = [escape_latex(note) for note in table.notes]
-    return booktabs.floats(escape_latex(table.title), rows, table.alignment, notes)
+    return table.latex_lines()
 
 
 TABLE_FORMATS = {"md": markdown_lines, "csv": _csv_lines, "tex": latex_lines}

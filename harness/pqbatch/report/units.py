@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError
 from pqbatch.results.reading import Run, clock_of
 
 
@@ -17,6 +17,13 @@ class Unit:
     symbol: str
     clock: str
     scale: float = 1.0  # of the clock's own unit
+
+    @property
+    def in_words(self) -> str:
+        if self.is_time:
+            return {"s": "seconds"}.get(self.name, self.symbol)
+        counted = {"ticks": "ticks of the time-stamp counter"}.get(self.clock, self.clock)
+        return {1e3: "thousands of ", 1e6: "millions of "}.get(self.scale, "") + counted
 
     @property
     def is_time(self) -> bool:
@@ -53,17 +60,30 @@ _TIMES = [
     Unit("ms", "ms", "ns", 1e6),
     Unit("s", "s", "ns", 1e9),
 ]
-UNITS = {
-    unit.name: unit
-    for unit in [*_TIMES, *(Unit(name, name, name) for name in ("ticks", "cycles", "instructions"))]
-}
+_COUNTS = [
+    Unit(prefix.lower() + clock, prefix + clock, clock, scale)
+    for clock in ("ticks", "cycles", "instructions")
+    for prefix, scale in (("", 1), ("k", 1e3), ("M", 1e6))
+]
+UNITS = {unit.name: unit for unit in [*_TIMES, *_COUNTS]}
+_SPELLINGS = {"\N{MICRO SIGN}": "u", "\N{GREEK SMALL LETTER MU}": "u", "kilo": "k", "mega": "m"}
+
+
+def parse_unit(name: str) -> Unit:
+    spelled = name.strip().lower()
+    for long, short in _SPELLINGS.items():
+        spelled = spelled.replace(long, short)
+    if spelled not in UNITS:
+        raise InputError(
+            f"unknown unit {name!r}; choose from: ns, us, ms, s, and ticks, cycles or "
+            "instructions, with k or M before them for thousands or millions"
+        )
+    return UNITS[spelled]
 
 
 def find_unit(name: str, runs: Sequence[Run]) -> Unit:
     """Return the named unit, provided that every run measured it."""
-    unit = UNITS.get(name.lower().replace("µ", "u"))
-    if unit is None:
-        raise unknown_name("unit", name, UNITS)
+    unit = parse_unit(name)
     for run in runs:
         if run.is_imported and unit.per_item(run.summary).isna().all():
             own = clock_of(run.summary)
@@ -99,8 +119,13 @@ def unit_for(rows: pd.DataFrame, wanted: Unit | None) -> Unit:
     return wanted if wanted and wanted.per_item(rows).notna().any() else fitting_unit(rows)
 
 
+def decimals(value: float) -> int:
+    """Return how many give a positive number three significant digits."""
+    return max(0, 2 - math.floor(math.log10(value) + 2.2e-4))
+
+
 def figure(value: float) -> str:
     """Format with three significant digits, or more for a large whole number."""
     if not value > 0:
         return ""
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(value) + 2.2e-4))}f}"
+    return f"{value:,.{decimals(value)}f}"

@@ -9,7 +9,7 @@ import numpy as np
 from pqbatch.errors import InputError
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.results import statistics
-from pqbatch.results.columns import CASE_COLUMNS, MEDIANS, SAMPLES_FILE
+from pqbatch.results.columns import CASE_COLUMNS, FOUR_CALLS, MEDIANS, SAMPLES_FILE
 from pqbatch.results.reading import Run, samples_of
 from pqbatch.results.statistics import Estimate, Rounds
 
@@ -27,7 +27,10 @@ class Pairs:
     def rounds(self, cases: Sequence[CaseName]) -> list[Rounds] | None:
         """Return each case's cost of a call by process and round, if they were timed together."""
         choices = [self._slices.get(case, {}) for case in cases]
-        for group in (group for group in choices[0] if all(group in each for each in choices)):
+        shared = [group for group in choices[0] if all(group in each for each in choices)]
+        # A block function is also timed beside the schemes that use it. Its own group comes first.
+        home = f"{cases[0].primitive} {cases[0].operation}"
+        for group in sorted(shared, key=lambda group: group != home):
             slices = [each[group] for each in choices]
             process, turn = (np.concatenate(slices)[:, axis] for axis in (0, 1))
             processes, turns = np.unique(process), np.unique(turn)
@@ -49,12 +52,20 @@ class Pairs:
     def speedup(self, case: CaseName, baseline: CaseName, confidence: float) -> Estimate:
         """Return how many times as fast an item of the case is, by the run's own method."""
         rounds = self.rounds([case, baseline])
-        if not (rounds and self.is_ample(case) and self.is_ample(baseline)):
+        if not (rounds and self.yields_ratios(case) and self.yields_ratios(baseline)):
             return statistics.NOTHING
         own, other = rounds[0] / case.batch, rounds[1] / baseline.batch
+        if self._run.method == FOUR_CALLS:
+            ratios, value = other / own, np.nanmean(other) / np.nanmean(own)
+            return Estimate(float(value), float(np.nanmin(ratios)), float(np.nanmax(ratios)))
+        if self._run.is_counted:  # each call is a unit of its own
+            return statistics.ratio(other.ravel(), own.ravel(), confidence)
         if self._run.method == MEDIANS:
             return statistics.typical(other / own, confidence)
         return statistics.paired_ratio(other, own, confidence)
+
+    def yields_ratios(self, case: CaseName) -> bool:
+        return self._run.is_counted or self.is_ample(case)
 
     def is_ample(self, case: CaseName) -> bool:
         """Say whether the case was timed for long enough to yield a ratio."""
@@ -73,7 +84,7 @@ class Pairs:
             total = samples["instructions" if self._run.is_counted else "ns"]
             cost = total.where(total > 0) / samples["calls"]
             values = np.column_stack([samples["process"], samples["round"], cost, total])
-            indices: Any = samples.groupby([*CASE_COLUMNS, "group"]).indices
+            indices: Any = samples.groupby([*CASE_COLUMNS, "group"], sort=False).indices
             for (*case, group), rows in indices.items():
                 found.setdefault(CaseName(*case), {})[group] = values[rows]
         return found

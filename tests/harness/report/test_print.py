@@ -2,8 +2,6 @@
 
 import csv
 import re
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
@@ -12,10 +10,11 @@ from pqbatch import analysis
 from pqbatch.errors import InputError
 from pqbatch.papers.stored import Reproduction
 from pqbatch.report.rendering import render
-from pqbatch.report.styles import style
+from pqbatch.report.styles import distinct_styles
 from pqbatch.report.table import Table
 from pqbatch.results.samples import read_samples
 from support import ROOT
+from support.latex import compile_latex
 from support.made_up_runs import make_run
 from support.spreadsheets import resave
 
@@ -23,23 +22,11 @@ REFERENCE = ROOT / "results/reference/sapphire-rapids"
 AWKWARD = r"""=1+1 \input{/x} $a_b^c$ 50% #1 & ~ <b>|"q"` --op [x]* é 中"""
 
 
-def compile_latex(folder, body):
-    if not shutil.which("pdflatex") or not shutil.which("pdftotext"):
-        pytest.skip("pdflatex or pdftotext is not installed")
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (folder / "paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace", check=False)
-    assert done.returncode == 0, done.stdout[-2000:]
-    assert not re.findall(r"Overfull.*|Float too large.*", done.stdout)
-    return subprocess.check_output(["pdftotext", "-layout", folder / "paper.pdf", "-"], text=True)
-
-
 def test_every_table_of_the_reference_run_compiles_and_fits_the_page(tmp_path):
     reproduction = Reproduction.load([REFERENCE])
     latex = render(reproduction.runs, "latex", leading=reproduction.chapters())
-    printed = compile_latex(tmp_path, latex)
-    assert len(re.findall(r"Table \d+:", printed)) == latex.count(r"\caption") > 40
+    printed = compile_latex(tmp_path, latex, "llncs")
+    assert len(re.findall(r"Table \d+\. ", printed)) == latex.count(r"\caption") > 40
     assert {"102,870", "15,744,477,032", "15,565,738,003"} <= set(printed.split())
 
 
@@ -74,7 +61,7 @@ def test_a_plot_is_saved_in_three_formats_whatever_its_names(tmp_path):
 def test_rivals_can_be_told_apart_without_colour(catalog, cross_catalog):
     for each in (catalog, cross_catalog):
         for primitive in {one.primitive for one in each.select([])}:
-            looks = [style(rival.name) for rival in each.of_primitive(primitive)]
+            looks = distinct_styles([rival.name for rival in each.of_primitive(primitive)])
             assert len({(look["marker"], look["linestyle"]) for look in looks}) == len(looks)
 
 
@@ -83,6 +70,9 @@ def test_report_writes_files_into_a_new_folder_only(lab):
     make_run(lab.folder / "run", [{"p/one op": 10, "p/one op batch=4": 20}])
     lab("report", "run", "--files", "print")
     assert len(list(lab.folder.glob("print/*/run-p-op.*"))) == 6
+    tables = {file.stem: file.read_text() for file in lab.folder.glob("print/tables/*.tex")}
+    assert {"run-p", "run-which-batch-size-should-i-use"} <= tables.keys()
+    assert len({re.search(r"\\label.*", text)[0] for text in tables.values()}) == len(tables)
     assert "not empty" in lab.refuses("report", "run", "--files", "print")
 
 
