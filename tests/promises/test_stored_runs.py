@@ -65,7 +65,12 @@ def test_an_unfinished_run_is_shown_and_left_alone_by_resume(lab):
 )
 def test_a_reproduction_gets_the_verdicts_that_it_stored(folder):
     stored, frame = read_csv(folder / "verdicts.csv"), analysis.papers(folder).frame()
-    assert_holds_cells(frame[frame["paper"].isin({row["paper"] for row in stored})], stored)
+    frame = frame[frame["paper"].isin({row["paper"] for row in stored})]
+    # A reason is prose, which may be put in other words. It must still name the cause.
+    for reason, row in zip(frame["reason"], stored, strict=True):
+        cause = row.pop("reason").split("; ")[-1]
+        assert cause in reason and bool(cause) == bool(reason)
+    assert_holds_cells(frame, stored)
 
 
 def test_a_report_shows_all_that_a_paper_file_says(lab):

@@ -171,6 +171,7 @@ def test_what_a_target_lacks_is_said_in_one_line(lab):
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
 def test_pqcleans_arm_code_wraps_and_agrees_with_our_reference(lab):
     require_arm()
+    lab.allow_network()
     done = lab("peers", "lightsaber/pqclean-a*", *TARGET)
     assert done.stdout.partition("+spoiled:")[0].split() == [
         "ok",

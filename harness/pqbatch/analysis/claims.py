@@ -14,10 +14,12 @@ from pqbatch.papers.models import model_table
 from pqbatch.papers.paper import OPERATIONS
 from pqbatch.papers.reading import find_papers
 from pqbatch.papers.rows import verdict_rows
+from pqbatch.papers.sentences import Summary
 from pqbatch.papers.stored import Reproduction
 from pqbatch.report.plots import Plot
 from pqbatch.report.rehearsals import Shown, marked_if
 from pqbatch.report.table import Table
+from pqbatch.results.stand_ins import NOTICE
 
 
 class Papers:
@@ -29,6 +31,11 @@ class Papers:
     def frame(self) -> pd.DataFrame:
         """Return a row for each claim, as verdicts.csv has it."""
         return pd.DataFrame(verdict_rows(self._reproduction.judged))
+
+    def summary(self, *papers: str) -> Summary:
+        """Return a paragraph for each paper: what it claims, and what was and was not measured."""
+        notice = [NOTICE] * self._reproduction.is_rehearsal
+        return Summary([*notice, *self._reproduction.paragraphs(self._of(papers))])
 
     def verdicts(self, *papers: str) -> Table:
         return self._shown(tables.overview(self._of(papers)))

@@ -1,6 +1,5 @@
 """pqbatch reproduce"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -44,29 +43,42 @@ def command(
         ),
     ] = "",
     out: options.RunFolder = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Finish an interrupted one.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Finish the same command after an interruption.")
+    ] = False,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Published tables beside measured ones, with a verdict on each claim."""
+    """Repeat a paper's experiments, and say which of its claims hold on this machine.
+
+    With no PAPER, all the built-in ones are tried. If a paper compares with code that `peers` can
+    add, that is added first, which needs cargo and the network.
+    """
     budget_s = options.parse_seconds("--budget", budget or (_QUICK_BUDGET if quick else _BUDGET))
+    from pqbatch.papers.chapters import brief_tables
     from pqbatch.papers.reading import find_papers
     from pqbatch.papers.reproduce import Order, reproduce
     from pqbatch.report.files import PLOTS, TABLES
-    from pqbatch.report.rendering import render
+    from pqbatch.report.rehearsals import marked_if
+    from pqbatch.report.table import terminal
 
     order = Order(
         find_papers(papers or []), papers or [], quick, budget_s, others or [], not budget
     )
     catalog = options.open_catalog("", "", timeout)
     result, archive = reproduce(order, catalog, out, seed, resume)
-    verdicts, *chapters = result.chapters()
-    brief = [replace(c, details=[p for p in c.details if not p.is_folded]) for c in chapters]
-    print(render([], leading=[*brief, verdicts]), end="", flush=True)
+    # The sentences go last, since the end stays in view.
+    for table in brief_tables(result.judged):
+        print(marked_if(result.is_rehearsal, table), end="\n\n")
+    answer = result.chapters()[0]
+    print(terminal(answer.title, [], answer.warnings, answer.lead), end="", flush=True)
     folder = result.folder
-    say(f"\nReport: {folder / REPORT_FILE}\nFor print: {folder / TABLES}, {folder / PLOTS}")
+    say(
+        f"\nEvery table and plot: {folder / REPORT_FILE}, or `{command_line(['report', folder])}`\n"
+        f"For print: {folder / TABLES}, {folder / PLOTS}"
+    )
     if archive:
         say(
-            f"\nArchive: {archive}\nTo contribute this machine, commit that file under "
+            f"Archive: {archive}\nTo contribute this machine, commit that file under "
             "results/reference/, or send it to someone who will.\nOn another machine, "
             f"`{command_line(['reproduce', '--with', archive.name])}` fills in its verdicts."
         )

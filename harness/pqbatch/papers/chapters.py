@@ -13,22 +13,33 @@ from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.table import Table
 
 _MOST_UNFOLDED_ROWS = 13
+_MOST_ROWS_IN_BRIEF = 15
 
 
-def verdict_chapter(all_judged: Sequence[Judged], subtitle: str, warnings: list[str]) -> Chapter:
-    parts = [Part(tables.overview(all_judged)), Part(plot=plots.verdict_plot(all_judged))]
-    return Chapter("verdicts", "Do the published speedups hold?", subtitle, warnings, parts)
+def verdict_chapter(
+    all_judged: Sequence[Judged], subtitle: str, warnings: list[str], lead: list[str]
+) -> Chapter:
+    parts = [Part(plot=plots.verdict_plot(all_judged)), Part(tables.overview(all_judged))]
+    title = "Do the published speedups hold?"
+    return Chapter("verdicts", title, subtitle, warnings, lead=lead, conclusions=parts)
+
+
+def brief_tables(all_judged: Sequence[Judged]) -> list[Table]:
+    """Return the tables that were measured, without their notes, if they fit on a screen."""
+    measured = [judged for judged in all_judged if any(f.like for f in judged.findings)]
+    if sum(len(judged.findings) for judged in measured) > _MOST_ROWS_IN_BRIEF:
+        return []
+    return list(map(tables.ratio_table, measured))
 
 
 def paper_chapter(
     paper: Paper, all_judged: Sequence[Judged], here: dict[str, dict[str, Any]]
 ) -> Chapter:
     own = [judged for judged in all_judged if judged.paper is paper]
-    about = [["source", paper.citation], *(["caveat", caveat] for caveat in paper.caveats)]
-    details = [Part(Table("Source and caveats", ["", paper.name], "ll", about))]
-    details += [part for judged in own for part in exhibit_parts(judged)]
+    lead = [f"Source: {paper.citation}", *paper.caveats]
+    details = [part for judged in own for part in exhibit_parts(judged)]
     details.append(Part(machines_table(paper, own, here)))
-    return Chapter(paper.name, f"Paper {paper.name}", details=details)
+    return Chapter(paper.name, f"Paper {paper.name}", lead=lead, details=details)
 
 
 def exhibit_parts(judged: Judged) -> Iterator[Part]:

@@ -59,9 +59,13 @@ def _hardware(run: Run) -> str:
 
 
 def _public_record(record: Mapping[str, Any]) -> dict[str, Any]:
+    obstacles = record["obstacles"]
+    # What cargo said may name a private registry.
+    for why in record.get("missing_peers", {}).values():
+        obstacles = {case: text.replace(f" ({why})", "") for case, text in obstacles.items()}
     return _only(record, _RECORD_KEYS) | {
         "machine": _public_machine(record["machine"]),
-        "obstacles": _without_names(record["obstacles"]),
+        "obstacles": _without_names(obstacles),
     }
 
 

@@ -1,14 +1,15 @@
 """Sets each claim beside what the runs measured of it."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pqbatch.errors import InputError
 from pqbatch.papers import counts, verdicts
 from pqbatch.papers.evidence import Evidence
+from pqbatch.papers.gaps import Gaps
 from pqbatch.papers.paper import (
     LATENCY,
     MEAN,
@@ -76,9 +77,7 @@ class Judge:
     """Runs count in the order given: a later one only fills in what the earlier ones lack."""
 
     sources: Sequence[Evidence]
-    architecture: str = ""
-    obstacles: Mapping[str, str] = field(default_factory=dict)
-    left_out: Collection[str] = ()
+    gaps: Gaps = field(default_factory=Gaps)
 
     def judge(self, papers: Iterable[Paper]) -> list[Judged]:
         return [
@@ -99,7 +98,8 @@ class Judge:
         timed = [m for m in found if m.source and not m.source.is_counted]
         instructions = next((m for m in found if m not in timed), None)
         if not timed:
-            return replace(self._unmeasured(exhibit, claim, fitting), instructions=instructions)
+            gap = self.gaps.explain(exhibit, claim, [s for s in fitting if not s.is_counted])
+            return Finding(claim, *gap, instructions=instructions)
         like = next((m for m in timed if m.is_ample), timed[0])
         assert like.source
         return Finding(
@@ -111,27 +111,6 @@ class Judge:
             instructions=instructions,
             prediction=_predict(like.source, claim, like.pair),
         )
-
-    def _unmeasured(self, exhibit: Exhibit, claim: Claim, fitting: Sequence[Evidence]) -> Finding:
-        def unmeasurable(cause: str) -> Finding:
-            needs = f"needs {exhibit.needs}" if exhibit.needs else ""
-            return Finding(claim, verdicts.NOT_MEASURABLE, "; ".join(filter(None, [needs, cause])))
-
-        name = str(claim.pairs[0].case)
-        if exhibit.architecture not in ("", self.architecture):
-            return unmeasurable("" if exhibit.needs else f"needs {exhibit.architecture}")
-        if name in self.obstacles:
-            return unmeasurable(self.obstacles[name])
-        for source in (each for each in fitting if not each.is_counted):
-            for case in (case for pair in claim.pairs for case in pair):
-                if (row := source.row(case)) and row["status"] != "ok":
-                    # A case that passed its check could have been timed.
-                    if row["status"] == "skipped" and not row["proof"]:
-                        return unmeasurable(f"{case.owner}: {row['detail']}")
-                    reason = f"{case.owner} {row['status']}: {row['detail']}"
-                    return Finding(claim, verdicts.INCONCLUSIVE, reason)
-        reason = "left out by --quick" if name in self.left_out else "no run timed the two in pairs"
-        return Finding(claim, verdicts.INCONCLUSIVE, reason)
 
 
 def _decide(exhibit: Exhibit, claim: Claim, like: Measurement) -> tuple[str, str]:

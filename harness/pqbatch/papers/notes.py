@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from pqbatch.papers import wording
 from pqbatch.papers.findings import Finding, Judged
 from pqbatch.papers.paper import LATENCY, OPERATIONS
 from pqbatch.plugins.case_name import CaseName
@@ -11,7 +12,7 @@ _RATIOS = {
     LATENCY: "Ratios are the time of one call over the baseline's; lower is better.",
     OPERATIONS: "Ratios are the baseline's operations for each item over the case's.",
 }
-_SPEEDUPS = "Ratios are the baseline's time for each item over the case's."
+_SPEEDUPS = "Ratios are the baseline's time for each item over the case's; higher is better."
 
 
 def sources(findings: Sequence[Finding]) -> dict[str, str]:
@@ -29,7 +30,7 @@ def notes_of(judged: Judged) -> list[str]:
     timed = (f.like for f in findings if f.like and f.like.statistic)
     if used := " or ".join(sorted({f"{like.statistic}s" for like in timed})):
         how += f" Times are {used}{', as in the paper' * bool(exhibit.statistic)}."
-    cases = [f"Like for like: {_merged(p.case for p in pairs)}"]
+    cases = [f"Like for like is the paper's own technique: {_merged(p.case for p in pairs)}"]
     cases += [f"against {_merged(p.baseline for p in pairs)}."]
     if best := [f.best.pair.case for f in findings if f.best]:
         cases.append(f"Our best: {_merged(best)}.")
@@ -48,7 +49,7 @@ def notes_of(judged: Judged) -> list[str]:
         counter = source.machine.get("clocks", {}).get("instructions") if source else ""
         where.append(f"Instructions were counted by {counter}, and give no verdict on time.")
     notes = [f"In doubt: {exhibit.doubt}" * bool(exhibit.doubt), exhibit.note]
-    notes += [*_prediction_notes(findings), *_reasons(findings), " ".join([how, *cases])]
+    notes += [*_prediction_notes(findings), *_reasons(judged), " ".join([how, *cases])]
     return list(filter(None, [*notes, " ".join(where)]))
 
 
@@ -69,9 +70,13 @@ def _prediction_notes(findings: Sequence[Finding]) -> list[str]:
     ]
 
 
-def _reasons(findings: Sequence[Finding]) -> list[str]:
-    reasons = dict.fromkeys((f.verdict, f.reason) for f in findings if f.reason)
-    return [f"{verdict.capitalize()}: {reason}." for verdict, reason in reasons]
+def _reasons(judged: Judged) -> list[str]:
+    told = (
+        f"{wording.outcome(judged.exhibit, finding).capitalize()}: {finding.reason}."
+        for finding in judged.findings
+        if finding.reason
+    )
+    return list(dict.fromkeys(told))
 
 
 def _merged(cases: Iterable[CaseName]) -> str:

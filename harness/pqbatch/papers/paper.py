@@ -1,4 +1,4 @@
-"""A paper, as docs/papers.md describes its file."""
+"""A paper, as docs/reproduce-a-paper.md describes its file."""
 
 import math
 import operator
@@ -30,6 +30,7 @@ SPEEDUP, LATENCY, OPERATIONS = QUANTITIES = ("speedup", "latency", "operations")
 OVERHEAD, STAIRCASE = "overhead", "staircase"
 MEAN, MEDIAN = "mean", "median"
 MAX_CLAIMS = 2000
+RATIO_MARK = "{ratio}"
 
 _PLACEHOLDERS = ("primitive", "operation", "batch", "knobs", "x", "series")
 
@@ -123,6 +124,7 @@ class Exhibit(FileModel):
     other_keys = Claim.file_keys()
 
     title: str
+    says: str = ""  # a clause that follows "It claims that"
     machine: str = ""
     unit: str = ""
     per: Annotated[LowerCase, one_of("call", "item")] = "call"  # what its figures are for
@@ -156,6 +158,8 @@ class Exhibit(FileModel):
         return table | {"claims": [shared | c if isinstance(c, dict) else c for c in claims]}
 
     def mistakes(self) -> Iterator[str]:
+        if self.says and RATIO_MARK not in self.says:
+            yield f"says must hold {RATIO_MARK}, where the published ratio goes"
         if self.quantity == OPERATIONS and not self.counted:
             yield "counted is missing: it names the operations to add up"
         xs = [self.baseline_x, *(claim.x for claim in self.claims)]
@@ -202,6 +206,7 @@ def _limit_claims(tables: object) -> object:
 class Paper(FileModel):
     path: NotInFile[Path] = Path()
     citation: str
+    summary: str = ""  # what it does, in a sentence
     caveats: OneOrMany[str] = ()
     statistic: Annotated[LowerCase, one_of("", MEAN, MEDIAN)] = ""  # that its figures are
     machines: Many[PublishedMachine] = ()

@@ -17,7 +17,8 @@ from pqbatch.papers import stored
 from pqbatch.papers.contribution import write_archive
 from pqbatch.papers.findings import Judge
 from pqbatch.papers.paper import Paper
-from pqbatch.papers.planning import plan_experiments
+from pqbatch.papers.peers import add_peers
+from pqbatch.papers.planning import Experiments, plan_experiments
 from pqbatch.papers.rows import verdict_rows
 from pqbatch.papers.stored import Reproduction
 from pqbatch.plugins.catalog import Catalog
@@ -64,23 +65,24 @@ def reproduce(
         kinds["this run"] = stand_ins.SOURCE in sources
     stand_ins.require_unmixed(kinds)
     out = out or default_folder(resume, RECORD_FILE, partial(_is_unfinished, order))
-    record: dict[str, Any] = {
-        "format_version": stored.FORMAT_VERSION,
-        "pqbatch_version": __version__,
-        "papers": [f"{paper.name}.toml" for paper in order.papers],
-        "quick": order.quick,
-        "seed": fresh_seed() if seed is None else seed,
-        "started": now(),
-        "finished": None,
-        "machine": catalog.machine.describe(),
-        "obstacles": experiments.obstacles,
-        "left_out": experiments.left_out,
-    }
     with RunFolder(out) as folder:
         if resume and stored.is_reproduction(out):
             record = _resumable_record(out, order, seed)
+            # The plan must stay the same, even if a peer that was missing has come since.
+            missing_peers = record.get("missing_peers", {})
+            for name in missing_peers:
+                catalog.implementations.pop(name, None)
+            if missing_peers:
+                experiments = plan_experiments(order.papers, catalog, order.quick, missing_peers)
         else:
-            _begin(folder, order, record)
+            _require_free(out)
+            missing_peers = {}
+            if experiments.peers:
+                missing_peers = add_peers(list(experiments.peers.values()), catalog)
+                experiments = plan_experiments(order.papers, catalog, order.quick, missing_peers)
+            record = _new_record(order, catalog, seed, experiments, missing_peers)
+            folder.write_json(RECORD_FILE, record)
+            _copy_papers(out, order)
     request = Request(
         tuple(record["papers"]),
         budget_s=order.budget_s,
@@ -102,14 +104,33 @@ def reproduce(
     return reproduction, archive
 
 
-def _begin(folder: RunFolder, order: Order, record: dict[str, Any]) -> None:
-    out = folder.path
+def _require_free(out: Path) -> None:
     if stored.is_reproduction(out):
         raise InputError(f"{out} already holds a reproduction; choose another --out, or --resume")
     if holds_a_run(out) or any((out / name).exists() for name in _OWN_FILES):
         raise InputError(f"{out} has files that this would replace; choose another --out")
-    folder.write_json(RECORD_FILE, record)
-    _copy_papers(out, order)
+
+
+def _new_record(
+    order: Order,
+    catalog: Catalog,
+    seed: int | None,
+    experiments: Experiments,
+    missing_peers: dict[str, str],
+) -> dict[str, Any]:
+    return {
+        "format_version": stored.FORMAT_VERSION,
+        "pqbatch_version": __version__,
+        "papers": [f"{paper.name}.toml" for paper in order.papers],
+        "quick": order.quick,
+        "seed": fresh_seed() if seed is None else seed,
+        "started": now(),
+        "finished": None,
+        "machine": catalog.machine.describe(),
+        "obstacles": experiments.obstacles,
+        "left_out": experiments.left_out,
+        "missing_peers": missing_peers,
+    }
 
 
 def _copy_papers(out: Path, order: Order) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pqbatch.papers import verdicts
+from pqbatch.papers import verdicts, wording
 from pqbatch.papers.findings import Finding, Judged
 
 
@@ -38,4 +38,5 @@ def _verdict_row(judged: Judged, finding: Finding) -> dict[str, Any]:
         "pairs": like.pairs if like and source else None,
         "run": source.name if source else "",
         "machine": source.device if source else "",
+        "outcome": wording.outcome(judged.exhibit, finding),
     }

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pqbatch.base.datafile import NOT_EMPTY, ByName, Many, must_be, read_json
+from pqbatch.papers import sentences
 from pqbatch.papers.chapters import paper_chapter, verdict_chapter
 from pqbatch.papers.evidence import Evidence
 from pqbatch.papers.findings import Judge, Judged
+from pqbatch.papers.gaps import Gaps
 from pqbatch.papers.paper import Paper
 from pqbatch.papers.reading import read_paper
 from pqbatch.report.chapter import Chapter
@@ -44,6 +46,7 @@ class _ReproductionRecord(StoredEnvironment):
     papers: Annotated[Many[_PaperFile], NOT_EMPTY]
     obstacles: ByName[str] = {}
     left_out: Many[str] = ()
+    missing_peers: ByName[str] = {}
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -98,13 +101,20 @@ class Reproduction:
 
     @cached_property
     def judged(self) -> list[Judged]:
-        judge = Judge(
-            evidence(self.runs),
+        gaps = Gaps(
             self.record.get("machine", {}).get("architecture", ""),
             self.record.get("obstacles", {}),
             set(self.record.get("left_out", [])),
         )
-        return judge.judge(self.papers)
+        return Judge(evidence(self.runs), gaps).judge(self.papers)
+
+    def paragraphs(self, all_judged: Sequence[Judged]) -> list[str]:
+        return sentences.paragraphs(all_judged, self._is_here)
+
+    def _is_here(self, source: Evidence) -> bool:
+        """A merged run holds several machines."""
+        cpu = self.record.get("machine", {}).get("cpu")
+        return source.run.folder == self.folder and source.machine.get("cpu") == cpu
 
     @property
     def is_rehearsal(self) -> bool:
@@ -128,7 +138,7 @@ class Reproduction:
             if not run.environment.get("finished")
         ]
         chapters = [
-            verdict_chapter(self.judged, subtitle, warnings),
+            verdict_chapter(self.judged, subtitle, warnings, self.paragraphs(self.judged)),
             *(paper_chapter(paper, self.judged, self.here) for paper in self.papers),
         ]
         return list(map(marked_chapter, chapters)) if self.is_rehearsal else chapters

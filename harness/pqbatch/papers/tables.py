@@ -2,10 +2,10 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from pqbatch.papers import verdicts
+from pqbatch.papers import verdicts, wording
 from pqbatch.papers.findings import Finding, Judged, Measurement
 from pqbatch.papers.notes import notes_of, sources
 from pqbatch.papers.paper import OPERATIONS
@@ -13,12 +13,11 @@ from pqbatch.report.table import Table
 from pqbatch.report.units import figure, time_unit_for
 from pqbatch.results.statistics import Estimate
 
-
-def _speller(judged: Judged) -> Callable[[float], str]:
-    """Give a table digits enough to show its published effects."""
-    effects = [abs(math.log(claim.ratio)) for claim in judged.exhibit.claims]
-    digits = 3 if 0 < max(effects) < 0.1 else 2
-    return lambda ratio: figure(ratio) if ratio >= 10 else f"{ratio:.{digits}f}"
+_HOW_TO_READ = (
+    "Like for like is the paper's own technique as pqbatch builds it, and decides the verdict. Our "
+    "best is pqbatch's fastest code against the same baseline. Ranges span the rows of a published "
+    "table, each of which has its interval there."
+)
 
 
 def overview(all_judged: Sequence[Judged]) -> Table:
@@ -38,49 +37,39 @@ def overview(all_judged: Sequence[Judged]) -> Table:
         else:
             rows += map(_overview_row, lacking)
     headings = ["paper", "claim", "published", "like for like", "our best", "verdict", "run"]
-    notes = ["Ranges span the rows of a published table, each of which has its interval there."]
-    table = Table(
-        "Verdicts", headings, "llrrrll", rows, [*notes, *_needs(all_judged), verdicts.RULE]
-    )
+    notes = [_HOW_TO_READ, *_gaps(all_judged), verdicts.RULE]
+    table = Table("Verdicts", headings, "llrrrll", rows, notes)
     runs = {name for judged in all_judged for name in sources(judged.findings)}
     return table if len(runs) > 1 else _without(table, {"run"})
 
 
 def _overview_row(judged: Judged) -> list[str]:
-    findings, spell = judged.findings, _speller(judged)
-
-    def span(ratios: list[float]) -> str:
-        ends = dict.fromkeys(map(spell, [min(ratios), max(ratios)] if ratios else []))
-        return " to ".join(ends) + "x" * bool(ends)
-
-    tally = Counter(finding.verdict for finding in findings)
-    counts = [f"{tally[name]} {name}" for name in verdicts.VERDICTS if tally[name]]
+    exhibit, findings = judged.exhibit, judged.findings
     return [
         judged.paper.name,
-        judged.exhibit.title,
-        "about " * all(f.claim.two_sided for f in findings)
-        + span([f.claim.ratio for f in findings]),
-        span([f.like.ratio.value for f in findings if f.like]),
-        span([f.best.ratio.value for f in findings if f.best]),
-        ", ".join(counts if len(tally) > 1 else tally),
+        exhibit.title,
+        wording.published_span(exhibit, findings),
+        wording.span(exhibit, [f.like.ratio.value for f in findings if f.like]),
+        wording.span(exhibit, [f.best.ratio.value for f in findings if f.best]),
+        wording.tally(exhibit, findings),
         ", ".join(sources(findings)),
     ]
 
 
-def _needs(all_judged: Sequence[Judged]) -> list[str]:
-    lacking = dict.fromkeys(
-        f"{judged.paper.name} {finding.reason.partition(';')[0]}"
+def _gaps(all_judged: Sequence[Judged]) -> list[str]:
+    told = (
+        f"Not measured of {judged.paper.name}: {finding.reason}."
         for judged in all_judged
         for finding in judged.findings
-        if finding.verdict == verdicts.NOT_MEASURABLE
+        if not finding.like
     )
-    return [f"Not measurable here: {'; '.join(lacking)}."] * bool(lacking)
+    return list(dict.fromkeys(told))
 
 
 def exhibit_table(judged: Judged) -> Table:
     exhibit, findings = judged.exhibit, judged.findings
     measured_unit, spell_costs = _cost_speller(judged)
-    spell = _speller(judged)
+    spell = wording.speller(exhibit)
 
     def interval(estimate: Estimate) -> str:
         value, low, high = map(spell, estimate)
@@ -98,13 +87,20 @@ def exhibit_table(judged: Judged) -> Table:
         "instructions, not time": lambda f: (
             f"{spell(f.instructions.ratio.value)}x" if f.instructions else ""
         ),
-        "verdict": lambda f: f.verdict,
+        "verdict": lambda f: wording.outcome(exhibit, f),
         "run": lambda f: f.like.source.name if f.like and f.like.source else "",
     }
     rows = [[cell(finding) for cell in columns.values()] for finding in findings]
     table = Table(exhibit.title, list(columns), "l" + "r" * 8 + "ll", rows, notes_of(judged))
     empty = {name for name, *cells in zip(columns, *rows, strict=True) if not any(cells)}
     return _without(table, empty | ({"run"} if len(sources(findings)) < 2 else set()))
+
+
+def ratio_table(judged: Judged) -> Table:
+    """Return the columns that the verdict rests on, which fit a terminal's width."""
+    table = replace(exhibit_table(judged), notes=[])
+    kept = {"claim", "published ratio", "like for like", "authors' code", "verdict", "run"}
+    return _without(table, set(table.headings) - kept)
 
 
 def _without(table: Table, headings: set[str]) -> Table:

@@ -10,15 +10,15 @@ REPRODUCED, EXCEEDED, NOT_REPRODUCED, INCONCLUSIVE, NOT_MEASURABLE = VERDICTS = 
 TOLERANCE = 0.10
 
 RULE = (
-    f"A claim's band reaches {TOLERANCE:.0%} either side of the published ratio, or half the way "
-    "to 1 if that is less, so that no effect never passes for a small one. The claim is exceeded "
-    "if the 95% interval of the like-for-like ratio lies wholly beyond the band, not reproduced "
-    "if it lies wholly short of it, and reproduced if no part falls short. Otherwise, or with "
-    f"under {FEWEST_PROCESSES} processes or few rounds, it is inconclusive. "
-    "Where a ratio is marked "
-    "'about', neither side is better: the band is whole, and the interval must lie inside it. A "
-    "verdict is about the technique as pqbatch builds it, on the machine named, and not about the "
-    "authors' code or their measurements."
+    f"A claim's tolerance band reaches {TOLERANCE:.0%} either side of the published ratio, or half "
+    "the way to 1 if that is less, so that no effect never passes for a small one. The result is "
+    "better than published if the 95% interval of the like-for-like ratio lies wholly on the good "
+    "side of the band, not reproduced if it lies wholly on the bad side, and reproduced if no part "
+    f"of it is on the bad side. Otherwise, or with under {FEWEST_PROCESSES} processes or few "
+    "rounds, it is inconclusive. Where a ratio is marked 'about', the claim fails if the measured "
+    "ratio is too high or too low: the interval must lie inside the whole band. A verdict is about "
+    "the technique as pqbatch builds it, on the machine named, and not about the authors' code or "
+    "their measurements."
 )
 
 

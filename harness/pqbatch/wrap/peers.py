@@ -41,8 +41,12 @@ class _PeersFile(OpenModel):
     peers: Many[_PeerFamily] = ()
 
 
+def all_peers() -> dict[str, Peer]:
+    return {str(peer): peer for peer in _read_peers()}
+
+
 def select_peers(patterns: Sequence[str], architecture: str) -> list[Peer]:
-    peers = {str(peer): peer for peer in _read_peers()}
+    peers = all_peers()
     fitting = {name for name, peer in peers.items() if peer.architecture in ("", architecture)}
     chosen = {name for name in fitting if peers[name].by_default and not patterns}
     for pattern in patterns:

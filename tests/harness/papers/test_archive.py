@@ -81,7 +81,9 @@ def test_the_last_lines_name_an_archive_that_gives_the_folders_verdicts(maker):
     ]
     assert list(verdicts(maker.out)["verdict"]) == ["not reproduced", "not measurable here"]
     pd.testing.assert_frame_equal(verdicts(maker.archive), verdicts(maker.out))
-    rows, stored = (analysis.load(each).drop(columns="run") for each in (maker.archive, maker.out))
+    rows, stored = (
+        analysis.load(each).drop(columns=["run", "folder"]) for each in (maker.archive, maker.out)
+    )
     pd.testing.assert_frame_equal(rows, stored)
 
 

@@ -132,7 +132,8 @@ def test_other_machines_fill_in_and_counts_give_no_verdict(tmp_path, write):
     arm = make_run(tmp_path / "arm", [{ONE: 100, FOUR: 100}], architecture="aarch64", cpu="N1")
 
     row = claim_of(file, here, counts)
-    assert (row.verdict, row.reason, row.instructions) == ("not measurable here", "needs ARM", 1.6)
+    assert (row.verdict, row.instructions) == ("not measurable here", 1.6)
+    assert "needs an ARM processor" in row.reason
     assert math.isnan(row.like_for_like)
     row = claim_of(file, here, counts, arm)
     assert (row.verdict, row.run, row.machine) == ("exceeded", "arm", "N1")
@@ -163,9 +164,7 @@ def test_products_are_counted_from_the_formulas(tmp_path):
 
 def test_a_card_with_the_published_times_reproduces_the_staircase_and_its_models(tmp_path):
     (paper,) = find_papers(["sphincs-gpu"])
-    chosen = [
-        e for e in paper.exhibits if e.title in ("Staircase: sign", "Threads for 65,536 keys")
-    ]
+    chosen = [e for e in paper.exhibits if e.title.startswith(("Staircase: sign", "Threads for"))]
     groups = [
         {str(c.pairs[0].baseline): 1e6 * c.baseline_figure, str(c.pairs[0].case): 1e6 * c.figure}
         for exhibit in chosen
@@ -205,6 +204,7 @@ def test_a_card_with_the_published_times_reproduces_the_staircase_and_its_models
         ("p/four {operation} batch=4 style=old", "p/one op", "the same as baseline"),
         ("claims", 'machine = "mine"\nclaims', "tables 1: unknown machine"),
         ("claims", 'quantity = "speed"\nclaims', "did you mean speedup"),
+        ("claims", 'says = "it is fast"\nclaims', "says must hold {ratio}"),
         ("claims", "tolerance = 10\nclaims", "a fraction"),
         ("claims", 'model = "overhead"\nclaims', "a model needs"),
         ("claims", 'model = "overhead"\nbaseline_x = 1\nx = 0.5\nclaims', "needs whole numbers"),
@@ -216,6 +216,18 @@ def test_a_mistake_is_reported_with_its_place(write, old, new, message):
     with pytest.raises(InputError, match=r"mine\.toml") as error:
         read_paper(write(PAPER.replace(old, new)))
     assert message in str(error.value)
+
+
+def test_the_parts_of_titles_that_the_notebooks_of_0_1_used_still_name_one_table(tmp_path):
+    papers = analysis.papers(make_run(tmp_path / "run", [{ONE: 1}]))
+    used = {
+        "pb-inv": ["Products", "trick, by modulus", "inversions, by modulus", "finished thesis"],
+        "saberx2": ["against the NTT", "tried on AVX2"],
+        "saberx4": ["Throughput"],
+        "sphincs-gpu": ["Latency", "Staircase: sign", "Threads"],
+    }
+    for paper, parts in used.items():
+        assert all(papers.table(paper, part).rows for part in parts)
 
 
 def test_a_case_may_be_typed_loosely():

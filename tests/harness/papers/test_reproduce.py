@@ -40,6 +40,10 @@ claims = [{ baseline = "toy/plain decaps", case = "toy/quantum decaps", ratio = 
 COMMAND = ("reproduce", "mine.toml", "--quick", "--budget", "4s")
 
 
+def flat(text):
+    return " ".join(text.split())
+
+
 @pytest.fixture
 def lab(lab):
     lab.add_toy()
@@ -56,8 +60,8 @@ def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
         *("not reproduced", "exceeded", "inconclusive", "not measurable here")
     ]
     assert list(verdicts["reason"][2:]) == [
-        "left out by --quick",
-        "needs a quantum computer; toy/quantum is not installed",
+        "the slow tables are left out by --quick. Run it without --quick",
+        "toy/quantum is not installed. The paper file says that it needs a quantum computer",
     ]
     assert verdicts["case"][0] == "toy/wide keygen batch=4 threads=1 style=fancy"
     assert verdicts["authors"][:2].notna().all()
@@ -65,10 +69,17 @@ def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
     summary = pd.read_csv(out / "summary.csv").query("operation == 'keygen' and batch == 4")
     assert verdicts["like_for_like"][0] == pytest.approx(summary["speedup"].item())
     assert "authors' code" in done.stdout
-    assert "Abacus" in done.stdout
+    assert len(done.stdout.splitlines()) < 25
+    assert "Of its 4 claims, 1 came out better than published, 1 was not" in flat(done.stdout)
 
     page = (out / "report.html").read_text()
-    assert page.index("Verdicts") < page.index("A &lt;i&gt;toy") < page.index("toy keygen</h2>")
+    opening = [
+        "The source is A &lt;i&gt;toy",
+        "Measured against published",
+        "tolerance band",
+        "Abacus",
+    ]
+    assert sorted(opening, key=page.partition("<h1")[2].index) == opening
     assert page == lab("report", "out", "--format", "html").stdout
     assert {path.suffix for path in out.glob("tables/mine-table-1.*")} == {".md", ".csv", ".tex"}
     assert {path.suffix for path in out.glob("plots/mine-table-1.*")} == {".pdf", ".svg", ".png"}
@@ -85,7 +96,7 @@ def test_a_paper_file_becomes_verdicts_a_page_and_files_for_print(lab):
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, full(signal.SIGKILL)])
 def test_it_resumes_but_not_with_a_changed_paper(lab, signal_number):
     with lab.start(*COMMAND) as process:
-        next(line for line in process.stderr if line.startswith("timing [2/"))
+        lab.wait_for_a_first_figure(process)
         process.send_signal(signal_number)
         said = process.communicate()[1]
     assert ("To finish: pqbatch reproduce mine.toml" in said) == (signal_number == signal.SIGINT)
@@ -108,12 +119,12 @@ def test_wrong_code_gets_no_verdict(lab):
     lab(*COMMAND, "--out", "out", status=1)
     verdicts = pd.read_csv(lab.folder / "out/verdicts.csv")[:2]
     assert set(verdicts["verdict"]) == {"inconclusive"}
-    assert verdicts["reason"].str.contains("toy/swapped_lanes failed").all()
+    assert verdicts["reason"].str.contains("toy/swapped_lanes failed its check").all()
 
 
 def test_a_machine_that_can_measure_nothing_still_gets_the_published_tables(lab):
     (lab.folder / "mine.toml").write_text(PAPER.split("[[")[0] + "[[" + PAPER.split("[[")[-1])
-    assert "needs a quantum computer" in lab(*COMMAND, "--out", "out").stdout
+    assert "needs a quantum computer" in flat(lab(*COMMAND, "--out", "out").stdout)
     assert "not measurable here" in lab("report", "out", "--format", "md").stdout
     assert "see verdicts.csv" in lab.refuses("report", "out", "--format", "csv")
 

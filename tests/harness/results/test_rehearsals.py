@@ -37,7 +37,8 @@ def lab(lab):
 
 def test_every_table_and_plot_of_a_rehearsal_says_so(lab):
     done = lab("reproduce", "mine.toml", "--with", "planted", "--out", "out")
-    assert "warning: This is a rehearsal" in done.stdout.partition("Verdicts")[2]
+    assert "warning: This is a rehearsal" in done.stdout.splitlines()[-1]
+    assert done.stdout.startswith(f"{MARK}: Four")
     out = lab.folder / "out"
     (row,) = pd.read_csv(out / "verdicts.csv").itertuples()
     assert (row.verdict, row.machine) == ("reproduced", f"{MARK}: X")
@@ -67,6 +68,7 @@ def test_python_marks_what_it_makes_of_a_rehearsal(lab):
         papers = analysis.papers(lab.folder / name, files=[lab.folder / "mine.toml"])
         shown = [analysis.speedup_table(rows), analysis.advice_table(rows)]
         shown += [analysis.plot_cost(rows), papers.verdicts("mine"), papers.plot("mine", "Four")]
+        assert ("rehearsal" in str(papers.summary("mine"))) == is_rehearsal
         assert {MARK in each.title for each in shown} == set(rows["rehearsal"]) == {is_rehearsal}
 
 

@@ -128,6 +128,7 @@ def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
 @x86_only
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
 def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
+    lab.allow_network()
     done = lab("peers", "saber/pqclean-avx2", "ml-kem-768/pqclean-clean")
     assert "kat+roundtrip+reference:portable" in done.stdout
     assert done.stdout.count("+no-modulus-check+no-hash-check") == 1

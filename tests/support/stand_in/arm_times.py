@@ -1,7 +1,7 @@
 """The times that the stand-in ARM machine plants, and the verdicts that they imply.
 
 Times are ticks of a 25 MHz timer for one item, as SaberX2's figures appear to be. Nothing here uses
-pqbatch's code: each verdict was worked out from the rule in docs/papers.md.
+pqbatch's code: each verdict was worked out from the rule in docs/reproduce-a-paper.md.
 """
 
 import csv
@@ -38,8 +38,11 @@ class Implied(NamedTuple):
     verdict: str
 
 
-NTT, DEFAULT = "Two items, against the NTT", "Two items, against DEFAULT"
-CONFIGURATIONS, SHARED = "Configurations against DEFAULT", "Two items that share a matrix"
+NTT = "Two Saber operations at once on NEON, against the NTT code for one"
+DEFAULT = "Two Saber operations at once on NEON, against the portable code for one"
+CONFIGURATIONS = "Saber with a NEON NTT, with Streebog or with both, against the portable code"
+SHARED = "Two encapsulations that share a matrix on NEON, against two that do not"
+FOUR = "On NEON, hashing four items at once gains nothing over two"
 
 # By table and claim. Beside each is its band, whose edges are all more than 3% away.
 IMPLIED = {
@@ -49,18 +52,18 @@ IMPLIED = {
     (DEFAULT, "keygen"): Implied(1117 / 514, "exceeded"),  # 1.08 to 1.26
     (DEFAULT, "encaps"): Implied(1138 / 420, "exceeded"),  # 1.10 to 1.33
     (DEFAULT, "decaps"): Implied(1073 / 983, "reproduced"),  # 1.045 to 1.14
-    (CONFIGURATIONS, "FAST_V4 keygen"): Implied(1117 / 600, "reproduced"),  # 1.69 to 2.05
-    (CONFIGURATIONS, "FAST_V4 encaps"): Implied(1138 / 620, "reproduced"),  # 1.67 to 2.02
-    (CONFIGURATIONS, "FAST_V4 decaps"): Implied(1073 / 800, "not reproduced"),  # 1.68 to 2.04
-    (CONFIGURATIONS, "GOST keygen"): Implied(1117 / 1200, "reproduced"),  # 0.898 to 0.965
-    (CONFIGURATIONS, "GOST encaps"): Implied(1138 / 2400, "not reproduced"),  # 0.901 to 0.966
-    (CONFIGURATIONS, "GOST decaps"): Implied(1073 / 900, "exceeded"),  # 0.901 to 0.966
-    (CONFIGURATIONS, "GOST_FAST keygen"): Implied(1117 / 650, "reproduced"),  # 1.56 to 1.89
-    (CONFIGURATIONS, "GOST_FAST encaps"): Implied(1138 / 670, "reproduced"),  # 1.54 to 1.87
-    (CONFIGURATIONS, "GOST_FAST decaps"): Implied(1073 / 450, "exceeded"),  # 1.55 to 1.87
-    (SHARED, "FAST_V4"): Implied(620 / 150, "reproduced"),  # 3.75 to 4.54
-    (SHARED, "GOST_FAST"): Implied(670 / 447, "not reproduced"),  # 2.32 to 2.81
-    ("Four items gain nothing over two", "encaps"): Implied(1, "reproduced"),  # 0.952 to 1.05
+    (CONFIGURATIONS, "NTT, keygen"): Implied(1117 / 600, "reproduced"),  # 1.69 to 2.05
+    (CONFIGURATIONS, "NTT, encaps"): Implied(1138 / 620, "reproduced"),  # 1.67 to 2.02
+    (CONFIGURATIONS, "NTT, decaps"): Implied(1073 / 800, "not reproduced"),  # 1.68 to 2.04
+    (CONFIGURATIONS, "Streebog, keygen"): Implied(1117 / 1200, "reproduced"),  # 0.898 to 0.965
+    (CONFIGURATIONS, "Streebog, encaps"): Implied(1138 / 2400, "not reproduced"),  # 0.901 to 0.966
+    (CONFIGURATIONS, "Streebog, decaps"): Implied(1073 / 900, "exceeded"),  # 0.901 to 0.966
+    (CONFIGURATIONS, "both, keygen"): Implied(1117 / 650, "reproduced"),  # 1.56 to 1.89
+    (CONFIGURATIONS, "both, encaps"): Implied(1138 / 670, "reproduced"),  # 1.54 to 1.87
+    (CONFIGURATIONS, "both, decaps"): Implied(1073 / 450, "exceeded"),  # 1.55 to 1.87
+    (SHARED, "SHA-3 (FAST_V4)"): Implied(620 / 150, "reproduced"),  # 3.75 to 4.54
+    (SHARED, "Streebog (GOST_FAST)"): Implied(670 / 447, "not reproduced"),  # 2.32 to 2.81
+    (FOUR, "encaps"): Implied(1, "reproduced"),  # 0.952 to 1.05
 }
 
 

@@ -62,7 +62,7 @@ def planted_ms(folder: Path) -> dict[str, float]:
 def verdicts(folder: Path) -> pd.DataFrame:
     """Return verdicts.csv of sphincs-gpu, with the `planted` ratio and the verdict `implied`.
 
-    The rule is that of docs/papers.md, for a ratio that is known exactly.
+    The rule is that of docs/reproduce-a-paper.md, for a ratio that is known exactly.
     """
     claims, ms = pd.read_csv(folder / "verdicts.csv"), planted_ms(folder)
     planted, implied = [], []
