@@ -97,7 +97,7 @@ def test_a_paper_file_is_reproduced_again_with_the_same_claims(lab):
     assert_holds(new, old | {key: new[key] for key in varying})
 
 
-@pytest.mark.parametrize("text", old_and_new_examples("papers", "toml"))
+@pytest.mark.parametrize("text", old_and_new_examples("papers", "toml", now="reproduce-a-paper"))
 def test_the_paper_file_of_the_docs(tmp_path, text):
     (tmp_path / "eight.toml").write_text(text)
     frame = analysis.papers(RUNS / "finished", files=[tmp_path / "eight.toml"]).frame()

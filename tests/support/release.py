@@ -34,11 +34,11 @@ def examples(docs, page, language):
     return list(map(textwrap.dedent, found))
 
 
-def old_and_new_examples(page, language):
-    """An example that has not changed is one case."""
+def old_and_new_examples(page, language, now=""):
+    """An example that has not changed is one case. `now` is the page's name today."""
     cases = {}
-    for age, docs in (("0.1", RELEASE / "docs"), ("today", ROOT / "docs")):
-        for number, text in enumerate(examples(docs, page, language), 1):
+    for age, docs, name in (("0.1", RELEASE / "docs", page), ("today", ROOT / "docs", now or page)):
+        for number, text in enumerate(examples(docs, name, language), 1):
             cases.setdefault(text, f"{age}-{number}")
     return [pytest.param(text, id=name) for text, name in cases.items()]
 

@@ -58,10 +58,11 @@ def verdict_plot(all_judged: Sequence[Judged]) -> Plot | None:
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        top, names, headings = 0.0, {}, []  # y is in inches, downwards
+        names: dict[float, str] = {}  # by y, which is in inches and runs downwards
+        top, headings, letters = 0.0, [], _letters(figure, _TITLES_SHARE)
         for paper, own in itertools.groupby(shown, key=lambda judged: judged.paper.name):
             headings.append(len(names))
-            names[top + _TEXT_LINE / 1.5] = label(paper, letters := _letters(figure, _TITLES_SHARE))
+            names[top + _TEXT_LINE / 1.5] = label(paper, letters)
             top += _TEXT_LINE + _ROW_GAP / 2
             for judged in own:
                 lines = _even_lines(judged.exhibit.title, letters)
@@ -238,7 +239,8 @@ def _even_lines(text: str, letters: int) -> list[str]:
 
 def _point(axes: Axes, y: float, estimate: Estimate, look: Look) -> None:
     axes.hlines(y, estimate.low, estimate.high, color=look["color"], linewidth=1.1, zorder=2)
-    axes.plot(estimate.value, y, **(look | {"linestyle": "none"}))
+    mark: Look = look | {"linestyle": "none"}
+    axes.plot(estimate.value, y, **mark)
 
 
 def _dress_rows(axes: Axes, x_label: str, height: float, names_share: float) -> None:

@@ -41,10 +41,18 @@ def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
     except subprocess.TimeoutExpired:
         raise InputError(f"cargo could not get the crates in {_DOWNLOAD_TIMEOUT_S} s") from None
     except subprocess.CalledProcessError as error:
-        last_line = "".join(decode(error.stderr).strip().splitlines()[-1:]).strip()
-        raise InputError(f"cargo could not get the crates: {last_line}") from None
+        cause = _cause(decode(error.stderr))
+        raise InputError(f"cargo could not get the crates: {cause}") from None
     for crate in crates:
         checksums = scratch / "crates" / crate.folder_name / ".cargo-checksum.json"
         if json.loads(checksums.read_bytes())["package"] != crate.sha256:
             raise InputError(f"the crate {crate.folder_name} does not have its pinned SHA-256")
     return scratch / "crates"
+
+
+def _cause(said: str) -> str:
+    """Return the first line of the last cause that cargo gives. Hints may follow that."""
+    last = (
+        said.rpartition("Caused by:")[2] if "Caused by:" in said else said.rpartition("error:")[2]
+    )
+    return last.strip().partition("\n")[0] + " in offline mode" * ("offline mode" in said)

@@ -30,9 +30,8 @@ def failing_cargo(tmp_path):
     """Return a PATH whose cargo reaches nothing, and the file in which it notes each call."""
     calls = tmp_path / "calls"
     calls.touch()
-    (tmp_path / "cargo").write_text(
-        f"#!/bin/sh\necho >>'{calls}'\necho 'no route to our-mirror' >&2\nexit 101\n"
-    )
+    said = "error: failed to sync\n\nCaused by:\n  no route to our-mirror\n  A hint."
+    (tmp_path / "cargo").write_text(f"#!/bin/sh\necho >>'{calls}'\necho '{said}' >&2\nexit 101\n")
     (tmp_path / "cargo").chmod(0o755)
     return f"{tmp_path}{os.pathsep}{os.environ['PATH']}", calls
 
