@@ -33,7 +33,7 @@ class Papers:
         return pd.DataFrame(verdict_rows(self._reproduction.judged))
 
     def summary(self, *papers: str) -> Summary:
-        """Return a paragraph for each paper: what it claims, and what was and was not measured."""
+        """Return a few sentences for each paper: what it claims, and what was measured."""
         notice = [NOTICE] * self._reproduction.is_rehearsal
         return Summary([*notice, *self._reproduction.paragraphs(self._of(papers))])
 

@@ -76,7 +76,7 @@ def verdict_plot(all_judged: Sequence[Judged]) -> Plot | None:
         axes.set_yticks(list(names), names.values())
         for index in headings:
             axes.get_yticklabels()[index].set_fontweight("bold")
-        _dress_rows(axes, "against published\n← slower    faster →", top, _TITLES_SHARE)
+        _dress_rows(axes, "against published\n(right is faster)", top, _TITLES_SHARE)
         found = {f.verdict for judged in shown for f in judged.findings if f.like}
         keys = {
             wording.verdict_name(name): look | {"linestyle": "-"}

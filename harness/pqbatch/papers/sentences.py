@@ -1,4 +1,4 @@
-"""A paragraph for each paper: what it claims, what was measured, and what was not and why."""
+"""A few sentences for each paper: what it claims, what was measured, and what was not and why."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -46,26 +46,32 @@ class Summary:
 def paragraphs(all_judged: Sequence[Judged], is_here: IsHere) -> list[str]:
     papers = {judged.paper.name: judged.paper for judged in all_judged}
     told = [
-        " ".join(_sentences(paper, [each for each in all_judged if each.paper is paper], is_here))
+        paragraph
         for paper in papers.values()
+        for paragraph in _of_paper(paper, [j for j in all_judged if j.paper is paper], is_here)
     ]
     was_measured = any(finding.like for judged in all_judged for finding in judged.findings)
     return told + [_HOW_TO_READ] * was_measured
 
 
-def _sentences(paper: Paper, own: Sequence[Judged], is_here: IsHere) -> Iterator[str]:
-    yield f"{paper.name}:"
+def _of_paper(paper: Paper, own: Sequence[Judged], is_here: IsHere) -> list[str]:
+    """What was not measured has a paragraph of its own, unless that is everything."""
+    about = _closed(paper.summary or f"The source is {paper.citation}")
     measured = _only(own, lambda finding: bool(finding.like))
-    findings = [finding for judged in measured for finding in judged.findings]
+    unmeasured = _only(own, lambda finding: not finding.like)
+    if not measured:
+        return [" ".join([f"{paper.name}:", about, *_gaps(unmeasured, "")])]
     total = sum(len(judged.findings) for judged in own)
-    if total > 1 and findings:
-        yield _score(findings, total)
-    yield _closed(paper.summary or f"The source is {paper.citation}")
+    score = [_score([f for judged in measured for f in judged.findings], total)] * (total > 1)
+    first = " ".join([f"{paper.name}:", *score, about, *_results(measured, is_here)])
+    return [first, " ".join(_gaps(unmeasured, f"{paper.name} also"))] if unmeasured else [first]
+
+
+def _results(measured: Sequence[Judged], is_here: IsHere) -> Iterator[str]:
     for judged in [each for each in measured if each.exhibit.says] or measured[:_MOST_TABLES_TOLD]:
         yield _result(judged, is_here)
-    if any(finding.verdict == verdicts.INCONCLUSIVE for finding in findings):
+    if any(f.verdict == verdicts.INCONCLUSIVE for judged in measured for f in judged.findings):
         yield "A larger --budget may settle what is inconclusive."
-    yield from _gaps(_only(own, lambda finding: not finding.like))
 
 
 def _only(own: Sequence[Judged], keeps: Callable[[Finding], bool]) -> list[Judged]:
@@ -84,12 +90,14 @@ def _score(measured: Sequence[Finding], total: int) -> str:
     return f"Of its {total} claims, {', '.join(fates[:-1])} and {fates[-1]}."
 
 
-def _claim(judged: Judged) -> str:
+def _claim(judged: Judged, who: str = "") -> str:
     exhibit = judged.exhibit
     ratio = wording.published_span(exhibit, judged.findings)
     if exhibit.says:
-        return f"It claims that {exhibit.says.strip().rstrip('.').replace(RATIO_MARK, ratio)}"
-    return f'In "{exhibit.title}" it claims {_CLAIMED[exhibit.quantity].format(ratio)}'
+        says = exhibit.says.strip().rstrip(".").replace(RATIO_MARK, ratio)
+        return f"{who or 'It'} claims that {says}"
+    claimed = _CLAIMED[exhibit.quantity].format(ratio)
+    return f'In "{exhibit.title}" {who or "it"} claims {claimed}'
 
 
 def _result(judged: Judged, is_here: IsHere) -> str:
@@ -103,14 +111,15 @@ def _result(judged: Judged, is_here: IsHere) -> str:
     return f"{_claim(judged)}; {' and '.join(places)} it was {ratio} ({tally})."
 
 
-def _gaps(unmeasured: Sequence[Judged]) -> Iterator[str]:
+def _gaps(unmeasured: Sequence[Judged], who: str) -> Iterator[str]:
     """Tell each reason once, with one of the claims that it kept from being measured."""
     counts = Counter(finding.reason for judged in unmeasured for finding in judged.findings)
     reasons = list(counts)
     for reason in reasons[:_MOST_REASONS_TOLD]:
         told, count = _example(unmeasured, reason), counts[reason]
         subject = f"is among {count} claims that were" if count > len(told.findings) else "was"
-        yield _closed(f"{_claim(told)}. That {subject} not measured, because {reason}")
+        claim = _claim(told, who if reason == reasons[0] else "")
+        yield _closed(f"{claim}. That {subject} not measured, because {reason}")
     if rest := sum(counts[reason] for reason in reasons[_MOST_REASONS_TOLD:]):
         yield f"For {rest} more, the reason stands under the claim's table."
 

@@ -25,7 +25,7 @@ def judge(tmp_path):
 
 
 def told(papers):
-    return papers.summary("mine").paragraphs[0]
+    return "\n".join(each for each in papers.summary("mine").paragraphs if "mine" in each)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,8 @@ def test_a_file_with_no_words_of_its_own_is_told_by_its_titles(judge):
         "mine: Of its 3 claims, 1 was reproduced, 1 was not reproduced and 1 was not measured. "
         "The source is A. Writer, Four at Once. "
         'In "Table 1" it claims a speedup of 2.00 to 3.00x; '
-        "here it was 2.00x (1 reproduced, 1 not reproduced). "
-        'In "Table 2" it claims a speedup of 2.00x. '
+        "here it was 2.00x (1 reproduced, 1 not reproduced).\n"
+        'In "Table 2" mine also claims a speedup of 2.00x. '
         "That was not measured, because no run timed the baseline and the case in pairs."
     )
 
