@@ -14,10 +14,12 @@ from support import ROOT
 from support.installed_library import HOST, STRICT, Installed, run
 from support.release import (
     MADE,
+    RELEASE,
     RUNS,
     SHIPPED,
     add_starter,
     evaluate,
+    examples,
     old_and_new_examples,
     read_csv,
 )
@@ -37,7 +39,7 @@ def test_every_command_has_its_options(lab):
     assert lost == []
 
 
-@pytest.mark.parametrize("text", old_and_new_examples("python", "python"))
+@pytest.mark.parametrize("text", examples(RELEASE / "docs", "python", "python"), ids=["0.1"])
 def test_the_example_of_analysis(text, tmp_path, monkeypatch, capsys):
     (tmp_path / "results").symlink_to(ROOT / "results")
     monkeypatch.chdir(tmp_path)
@@ -128,7 +130,7 @@ def flags_of(installed, library):
     return flags, [f"-I{OLD_HEADERS}", *flags]
 
 
-@pytest.mark.parametrize("text", old_and_new_examples("library", "c"))
+@pytest.mark.parametrize("text", old_and_new_examples("library", "c", "link-the-libraries"))
 def test_a_c_example_agrees_on_its_secrets(installed, text, tmp_path):
     (tmp_path / "example.c").write_text(text)
     for library in ["mlkem"] if "mlkem" in text else ["saber", "saber_gost"]:

@@ -44,8 +44,10 @@ def paper_table(
     rows = rows[rows["status"] == "ok"]
     if len(timed := rows[rows["metric"] != "instructions"]):
         rows = timed
-    if len(primitives := list(dict.fromkeys(rows["primitive"]))) != 1:
-        found = ", ".join(primitives[:8]) or "none"
+    if rows.empty:
+        return Table(_NO_ROWS, ["Implementation"], "l", [])
+    if len(primitives := list(dict.fromkeys(rows["primitive"]))) > 1:
+        found = ", ".join(primitives[:8]) + ", ..." * (len(primitives) > 8)
         raise InputError(f"a paper's table is of one primitive, and these rows have {found}")
     (run, rows), *others = stored_runs(against(rows, baseline) if baseline else rows)
     if others:

@@ -54,7 +54,9 @@ class _Draft:
         cells, firsts = self.grid.cells, self._firsts
         operations = titles.in_natural_order([cell.row["operation"] for cell in cells])
         groups = [self.view.names.get(name) or titles.operation_title(name) for name in operations]
-        columns = {"Implementation": list(map(_line_name, self.grid.lines))}
+        columns = {
+            "Implementation": [_line_name(line, self._common_knobs) for line in self.grid.lines]
+        }
         if len({row["batch"] for row in firsts}) > 1:
             columns["Batch"] = [f"{row['batch']:,}" for row in firsts]
         headings, body = list(columns), list(columns.values())
@@ -67,6 +69,7 @@ class _Draft:
                 body.append(self._speedups(column))
         primitive = firsts[0]["primitive"]
         subject = self.view.names.get(primitive) or titles.primitive_title(primitive)
+        settings = [row["knobs"] for row in firsts if row["knobs"] != self._common_knobs]
         checks = {name for cell in cells for name in cell.row["omitted_checks"].split()}
         return PaperTable(
             title=f"{subject} on {self._machine}",
@@ -82,7 +85,7 @@ class _Draft:
             footnotes={
                 _omits(name): f"Leaves out {spell_checks(name)}." for name in sorted(checks)
             },
-            asides={f"({row['knobs']})": f"With {row['knobs']}." for row in firsts if row["knobs"]},
+            asides={f"({each})": f"With {each}." for each in settings},
             gaps=list(accumulate(map(len, self.grid.blocks[:-1]))),
             width=self.view.width,
         )
@@ -90,6 +93,12 @@ class _Draft:
     @property
     def _firsts(self) -> list[Row]:
         return [next(iter(line.values())).row for line in self.grid.lines]
+
+    @property
+    def _common_knobs(self) -> str:
+        """Return the settings of all the lines, if they agree. The caption then states them."""
+        first, *others = {row["knobs"] for row in self._firsts}
+        return "" if others else str(first)
 
     @property
     def _compared(self) -> list[Cell]:
@@ -145,7 +154,7 @@ class _Draft:
         if self._compared:
             ratio = "factor of reduction over" if self.run.is_counted else "speedup over"
             content += f", and {ratio} {self._baseline()}"
-        return f"{content}."
+        return f"{content}." + f" All have {self._common_knobs}." * bool(self._common_knobs)
 
     def _baseline(self) -> str:
         if "=" in self.grid.baseline:
@@ -164,7 +173,7 @@ class _Draft:
             return f"{name} with the same {titles.listed(same)}"
         if rivals[0]["threads"] == 1 and any(row["threads"] > 1 for row in self._firsts):
             name += " on one thread"
-        return name + f" with {rivals[0]['knobs']}" * bool(rivals[0]["knobs"])
+        return name + f" with {rivals[0]['knobs']}" * (rivals[0]["knobs"] != self._common_knobs)
 
     def _compilers(self) -> dict[str, list[str]]:
         plugins, users = self.run.environment.get("plugins", {}), dict[str, list[str]]()
@@ -195,7 +204,8 @@ class _Draft:
         cells = self.grid.cells
         if self.run.is_imported:
             kinds = titles.listed(list(dict.fromkeys(cell.row["statistic"] for cell in cells)))
-            yield from [f"Each figure is the {kinds}."] * bool(kinds)
+            kinds = kinds.replace("StQ2", "stabilized second quartile (StQ2)")
+            yield from [f"Each figure is the {kinds} of its samples."] * bool(kinds)
             return
         if self.run.is_counted:
             yield "These are counts of instructions and not times."
@@ -253,12 +263,12 @@ def _omits(check: str) -> str:
     return f"(no {check} check)"
 
 
-def _line_name(line: dict[str, Cell]) -> str:
+def _line_name(line: dict[str, Cell], common_knobs: str) -> str:
     rows = [cell.row for cell in line.values()]
     first = rows[0]
     checks = sorted({name for row in rows for name in row["omitted_checks"].split()})
     words = [_own_name(first), f"({first['threads']} threads)" * (first["threads"] > 1)]
-    words += [f"({first['knobs']})" * bool(first["knobs"]), *map(_omits, checks)]
+    words += [f"({first['knobs']})" * (first["knobs"] != common_knobs), *map(_omits, checks)]
     return " ".join(filter(None, words))
 
 

@@ -1,4 +1,6 @@
-"""The notebooks run, and they and the README show what the reference run gives."""
+"""The notebooks run, and they and the manual show what the reference run gives."""
+
+import re
 
 import nbformat
 import pytest
@@ -6,12 +8,18 @@ from nbclient import NotebookClient
 
 from pqbatch import analysis
 from pqbatch.report.table import markdown_lines
+from pqbatch.report.titles import machine_title
+from pqbatch.results.reading import load_run
 from support import ROOT
 from support.made_up_runs import make_run
 from support.marks import full
 
-REFERENCE = "results/reference/sapphire-rapids"
 NAMES = ["saber", "fp2-inversion", "sphincs", "any-run"]
+# They all open on one run.
+(REFERENCE,) = {
+    re.search(r"results/reference/[\w-]+", (ROOT / f"notebooks/{name}.ipynb").read_text())[0]
+    for name in NAMES
+}
 
 
 def executed(name, monkeypatch, tmp_path, run=None):
@@ -41,13 +49,14 @@ def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
     run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
     tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))
     assert tables
-    assert analysis.load(ROOT / REFERENCE)["machine"].iloc[0] not in tables
+    reference = load_run(ROOT / REFERENCE)
+    assert reference.machine["cpu"] not in tables and machine_title(reference) not in tables
 
 
-def test_the_readme_has_the_verdicts_of_the_reference_run():
+def test_the_manual_has_the_verdicts_of_the_reference_run():
     table = analysis.papers(ROOT / REFERENCE).verdicts()
     rows = [line for line in markdown_lines(table) if line.startswith("|")]
-    assert "\n".join(rows) in (ROOT / "README.md").read_text()
+    assert "\n".join(rows) in (ROOT / "docs/reproduce-a-paper.md").read_text()
     assert sum(file.stat().st_size for file in (ROOT / REFERENCE).rglob("*")) < 5_000_000
 
 

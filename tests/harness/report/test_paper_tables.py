@@ -1,6 +1,7 @@
 """The standard table, on made-up runs whose true costs are known, and set in real classes."""
 
 import re
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -13,7 +14,9 @@ from pqbatch.report.rendering import render
 from pqbatch.report.units import parse_unit
 from pqbatch.report.view import View, parse_names
 from pqbatch.results.reading import Run
+from support import ROOT
 from support.latex import compile_latex
+from support.release import examples
 from support.summarised_runs import summarised_run, sweep
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -232,3 +235,30 @@ def test_a_plot_from_python_has_the_width_and_the_names(run):
     assert float(re.search(r'width="([\d.]+)pt"', svg)[1]) == pytest.approx(85 / 25.4 * 72)
     assert ">Ours<" in svg and ">ML-KEM-768 KeyGen<" in svg
     assert plot.caption.startswith("Each is against plain.")
+
+
+@pytest.mark.shortcuts("blank_pictures")
+def test_the_examples_of_the_page(lab, monkeypatch, capsys):
+    costs = {"portable": (9000, 9000), "avx2": (3000, 3000), "avx2-x4": (3000, 1500)}
+    groups = [
+        {
+            f"saber/{name} {operation} batch={batch}": batch * ns
+            for name, own in costs.items()
+            for batch, ns in zip((1, 4), own, strict=True)
+        }
+        for operation in ("keygen", "encaps")
+    ]
+    summarised_run(lab.folder / "results/runs/NAME", groups)
+    for text in examples(ROOT / "docs", "tables-for-a-paper", "sh"):
+        # A made-up run has no ticks.
+        lab(*shlex.split(text.replace("\\\n", "").replace("kticks", "us"))[1:])
+    (latex,) = examples(ROOT / "docs", "tables-for-a-paper", "latex")
+    table, plot = re.findall(r"\{(print/.*?)\}", latex)
+    assert (lab.folder / f"{table}.tex").exists() and (lab.folder / f"{plot}.pdf").exists()
+
+    monkeypatch.chdir(lab.folder)
+    exec(*examples(ROOT / "docs", "tables-for-a-paper", "python"), {})
+    assert re.search(
+        r"This work & [\d.]+ & (6\.00|5\.99|6\.01)", (lab.folder / "saber.tex").read_text()
+    )
+    assert "saber/avx2-x4 encaps batch=4" in capsys.readouterr().out
