@@ -1,6 +1,7 @@
 """Tables for pdfLaTeX that fit a page of LNCS or of an article, and need only booktabs."""
 
 import itertools
+import math
 import re
 import textwrap
 import unicodedata
@@ -90,6 +91,7 @@ def in_float(
     name = "table" + "*" * is_wide
     caption = f"{caption.rstrip('.')}{' (continued)' * is_continued}"
     yield from [rf"\begin{{{name}}}[htbp]", r"\centering"]
+    yield from [r"\addtocounter{table}{-1}"] * is_continued  # it keeps its number
     yield rf"\caption{{{caption}{'.' * (not caption.endswith('?'))}}}"
     yield from [rf"\label{{{label}}}"] * bool(label and not is_continued)
     yield from [*body, rf"\end{{{name}}}"]
@@ -151,14 +153,16 @@ def _longest_words(rows: Sequence[Sequence[str]]) -> list[int]:
 
 
 def _narrowed(rows: Sequence[Sequence[str]], natural: list[int], room: float) -> list[int]:
-    """Take from the widest column until all fit, and break a word only when nothing else helps."""
+    """Take from the column that is widest for the text it holds until all fit, and break a word
+    only when nothing else helps."""
+    needs = [math.sqrt(1 + sum(map(len, column))) for column in zip(*rows, strict=True)]
     widths = [min(width, int(max(room, _NARROWEST))) for width in natural]
     for least in (_longest_words(rows), [_NARROWEST] * len(widths)):
         while sum(widths) > room:
             spare = [i for i, width in enumerate(widths) if width > max(1, least[i])]
             if not spare:
                 break
-            widths[max(spare, key=widths.__getitem__)] -= 1
+            widths[max(spare, key=lambda i: widths[i] / needs[i])] -= 1
     return widths
 
 

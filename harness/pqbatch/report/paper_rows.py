@@ -89,9 +89,10 @@ def _line(row: Row) -> tuple[object, ...]:
 
 
 def _in_order(rows: Sequence[Row], first: str) -> list[Row]:
-    """A run stores the plainest code first."""
+    """A named baseline leads. After it, the order is the run's, which has the plainest first."""
     names = list(dict.fromkeys([first, *(row["implementation"] for row in rows)]))
-    series = list(dict.fromkeys(map(_series, rows)))
+    leading = [row for row in rows if first in row["knobs"].split()]
+    series = list(dict.fromkeys(map(_series, [*leading, *rows])))
     return sorted(
         rows, key=lambda r: (names.index(r["implementation"]), series.index(_series(r)), r["batch"])
     )

@@ -173,7 +173,8 @@ class _Draft:
             return f"{name} with the same {titles.listed(same)}"
         if rivals[0]["threads"] == 1 and any(row["threads"] > 1 for row in self._firsts):
             name += " on one thread"
-        return name + f" with {rivals[0]['knobs']}" * (rivals[0]["knobs"] != self._common_knobs)
+        knobs = rivals[0]["knobs"]
+        return name if knobs == self._common_knobs else f"{name} with {knobs}"
 
     def _compilers(self) -> dict[str, list[str]]:
         plugins, users = self.run.environment.get("plugins", {}), dict[str, list[str]]()

@@ -160,7 +160,7 @@ def test_a_table_too_long_for_a_page_goes_on_under_one_label(tmp_path):
     run = summarised_run(tmp_path / "run", [{f"p/code{n} sign": 100 + n for n in range(40)}])
     printed = compile_latex(tmp_path, render([run], "latex"), "llncs")
     assert len(re.findall(r"^ *code\d+ ", printed, re.M)) == 40
-    assert "(continued)" in printed
+    assert "(continued)" in printed and "Table 2" not in printed
 
 
 @pytest.mark.parametrize(
