@@ -1,4 +1,20 @@
-"""Faults that were reported of other benchmarks; docs/faults.md lists them."""
+"""Faults that were reported of other benchmarks. Each test's name says what pqbatch does instead.
+
+Further known traps are tested with the code that avoids them, under tests/harness/:
+
+- A clock wraps, and is corrected: ../native/runner/clocks_test.cpp.
+- Ticks are reported as cycles: report/test_report.py, fleet/test_compare.py.
+- An emulator gives times: plugins/test_emulated.py.
+- Noise raises alarms over a suite, unless its cases share one risk: gate/test_gate_rule.py.
+- The baseline ran on another processor: fleet/test_compare.py.
+- A gate passes a slowdown or a lost case: gate/test_regress.py.
+- A wrong lane passes the round trip: wrap/test_wrap_lanes.py, wrap/test_wrap_layouts.py.
+- A median hides slow calls, or a cache of keys wins because keys repeat: measure/test_means.py.
+- The best of many noisy figures is advised: results/test_choosing.py.
+- A table omits its machine or flags, or a speedup its baseline: measure/test_run.py.
+- A misspelt or missing CPU feature drops the fast code: cli/test_bad_input.py and
+  plugins/test_emulated.py.
+"""
 
 import os
 import platform
