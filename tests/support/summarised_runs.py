@@ -33,4 +33,6 @@ def summarised_run(folder, groups, baseline="", helpers=()):
                 row |= estimate_columns("gain", timed.speedup(case, single))
                 row |= estimate_columns("speedup", timed.speedup(case, rival))
     (folder / "summary.csv").write_text(csv_text(list(SUMMARY_COLUMNS), rows.values()))
-    return load_run(folder)
+    run = load_run(folder)
+    run.environment["selection"] = ["--baseline", baseline] * bool(baseline)
+    return run

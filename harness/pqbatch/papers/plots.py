@@ -248,7 +248,7 @@ def _dress_rows(axes: Axes, x_label: str, height: float, names_share: float) -> 
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    log_scale(axes.xaxis, "x")
+    log_scale(axes.xaxis, "\N{MULTIPLICATION SIGN}")
     # Keep the ticks whose numbers have room, and 1 before any other.
     low, high = axes.get_xlim()
     inches = (0.95 - names_share) * axes.figure.bbox.width / axes.figure.dpi

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pqbatch.plugins.case_name import CaseName
 from pqbatch.report.advice import Advice, advise_rows
+from pqbatch.report.baselines import asked_baseline
 from pqbatch.report.run_tables import (
     OTHER_ISA,
     Row,
@@ -114,7 +115,7 @@ def _beats(row: Row, other: Row, topic: Topic, pairs: Pairs, confidence: float) 
     return is_shown(pairs.speedup(CaseName.of(row), CaseName.of(other), confidence))
 
 
-def answer_table(found: Sequence[Answer], budget_s: float | None, has_unit: bool = False) -> Table:
+def answer_table(found: Sequence[Answer], run: Run, has_unit: bool = False) -> Table:
     """Each cost gets the unit that fits it, unless the topics have one that the user chose."""
     topics = [answer.topic for answer in found]
     is_counted, ends = any(topic.is_counted for topic in topics), interval_kind(topics)
@@ -122,14 +123,14 @@ def answer_table(found: Sequence[Answer], budget_s: float | None, has_unit: bool
     headings += ["per item", f"batching gain {ends}", "against, at batch 1"]
     rows = [[each.title, _winner(each), *_figures(each, has_unit)] for each in found]
     alignment = "llrrll"
-    if baseline := _asked_baseline(found):
-        headings.append(f"speedup over {baseline}")
+    if baseline := asked_baseline(run):
+        headings.append(f"speedup over {_baseline_name(found, baseline)}")
         alignment += "r"
         for cells, answer in zip(rows, found, strict=True):
             cells.append(_speedup(answer.row))
     title = "What batching " + ("saves, in instructions" if is_counted else "buys here")
     doubts = [answer.advice.more_budget for answer in found if answer.advice.more_budget]
-    notes = [*_notes(found, rows), *doubt_notes(doubts, budget_s, is_counted)]
+    notes = [*_notes(found, rows), *doubt_notes(doubts, run.budget_s, is_counted)]
     return Table(title, headings, alignment, rows, notes)
 
 
@@ -166,16 +167,11 @@ def _gain(answer: Answer) -> list[str]:
     return [interval(row, "gain"), answer.name_of(single) + mark]
 
 
-def _asked_baseline(found: Sequence[Answer]) -> str:
-    """Return what the speedups are against, if --baseline named one thing for them all."""
-    names: dict[str, None] = {}
-    for answer in found:
-        cases = answer.topic.cases
-        is_asked = any(row["baseline"] not in ("", row["gain_baseline"]) for row in cases.values())
-        if is_asked and (baseline := cases.get(answer.row["baseline"])):
-            is_own = baseline["implementation"] == answer.row["implementation"]
-            names[(is_own and baseline["knobs"]) or answer.name_of(baseline)] = None
-    return next(iter(names)) if len(names) == 1 else ""
+def _baseline_name(found: Sequence[Answer], asked: str) -> str:
+    rows = (row for answer in found for row in answer.topic.cases.values())
+    return (
+        next((row.get("shown_as") for row in rows if row["implementation"] == asked), "") or asked
+    )
 
 
 def _speedup(row: Row) -> str:

@@ -68,10 +68,10 @@ def cost_plot(title: str, topics: Sequence[Topic], answers: Sequence[Answer] = (
 def speedup_plot(topic: Topic, *more: Topic) -> Plot:
     topics = [topic, *more]
     own = [
-        _Panel(each.title, _gained(each, "speedup"), _series_of(each), _ratio("speedup"), True)
+        _Panel(each.title, _over_what(each), _series_of(each), _ratio("speedup"), True)
         for each in topics
     ]
-    caption = f"Each is against the baseline that its table names. {_bars(topics)}"
+    caption = f"Speedups are per item. {_bars(topics)}"
     title = "Speedup against batch size" if more else f"{topic.title} speedup"
     return _plot(title, caption, own)
 
@@ -130,7 +130,20 @@ def _ratio(column: str) -> Callable[[Row, str], float]:
 
 
 def _gained(topic: Topic, name: str) -> str:
-    return "times fewer instructions" if topic.is_counted else f"{name}, per item"
+    return "times fewer instructions" if topic.is_counted else name
+
+
+def _over_what(topic: Topic) -> str:
+    """Name the baseline on the axis, since a figure is often seen without its table."""
+    compared = [row for row in topic.cases.values() if row["speedup"] > 0]
+    rivals = [topic.cases.get(row["baseline"]) for row in compared]
+    names = {series_name(rival) if rival else "" for rival in rivals}
+    if all(row["baseline"] == row["gain_baseline"] for row in compared):
+        rival_name = "one item at a time"
+    else:
+        rival_name = (names.pop() if len(names) == 1 else "") or "each one's baseline"
+    word = "than" if topic.is_counted else "over"
+    return f"{_gained(topic, 'speedup')}\n{word} {label(rival_name, 24)}"
 
 
 def _bars(topics: Sequence[Topic]) -> str:

@@ -144,7 +144,7 @@ def machines_plot(
             limits = [end for axes in alike for end in axes.get_ylim()]
             for axes in alike:
                 axes.set_ylim(min(limits), max(limits))
-                _scale(axes, "x" * (name == "gain"))
+                _scale(axes, "\N{MULTIPLICATION SIGN}" * (name == "gain"))
         figure.suptitle(label(title, _letters(figure)), x=0.01, ha="left", size="medium")
         keys.draw(figure)
 

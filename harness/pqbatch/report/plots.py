@@ -36,6 +36,7 @@ _IN_AN_INCH = {"mm": 25.4, "cm": 2.54, "in": 1.0, "pt": 72.27}
 _NARROWEST, _WIDEST = 2.0, 20.0
 _LEAST_PANEL_WIDTH = 2.2  # under which its numbers collide
 _PANEL_SHAPE, _PANEL_HEIGHTS = 0.72, (1.8, 2.8)
+_MOST_KEYS_IN_A_PANEL = 8
 _PRINT_FONT_SIZE = 8  # that of a caption or a footnote, at any width up to a page's
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
@@ -156,13 +157,13 @@ def panels(figure: Figure, count: int, most_columns: int = 3) -> list[Axes]:
 
 
 def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
-    """Put the legend under the panels, in as many columns as fit, and add its height."""
-    from matplotlib.backends.backend_agg import RendererAgg
+    """Put the legend in a spare place, or else under the panels in as many columns as fit."""
     from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextToPath
 
     if not labels:
         return
-    font, ruler = FontProperties(), RendererAgg(1, 1, 72)
+    font, ruler = FontProperties(), TextToPath()
     points = [
         max(ruler.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
         for text in labels
@@ -172,10 +173,25 @@ def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> 
     room, needs = 72 * _inches_across(figure), [width + 4 * size for width in points]
     rows = 1 if sum(needs) < room else math.ceil(len(labels) / max(1, room // max(needs)))
     columns = math.ceil(len(labels) / rows)
+    if spare := _spare_panel(figure, len(labels), max(needs) / 72):
+        figure.legend(handles, labels, loc="center", bbox_to_anchor=spare.bbox)
+        return
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2)
     if figure.figure is figure:
         lines = rows + sum(text.count("\n") for text in labels) / columns
         figure.set_figheight(figure.get_figheight() + (1.55 * lines + 1) * size / 72)
+
+
+def _spare_panel(figure: Figure, keys: int, inches: float) -> Axes | None:
+    """Return blank axes in the place that an odd number of panels leaves, if a legend fits it."""
+    spec = figure.axes[-1].get_subplotspec() if figure.axes else None
+    rows, columns, _, last = spec.get_geometry() if spec else (1, 1, 0, 0)
+    is_roomy = keys <= _MOST_KEYS_IN_A_PANEL and inches < _inches_across(figure) / columns
+    if last + 1 == rows * columns or not is_roomy:
+        return None
+    spare = figure.add_subplot(rows, columns, rows * columns)
+    spare.set_axis_off()
+    return spare
 
 
 def label(text: str, width: int = 40) -> str:

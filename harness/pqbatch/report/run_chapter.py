@@ -27,7 +27,7 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     started = str(environment.get("started") or "")
     topics = run_tables.topics(run, unit)
     found = answers(run, topics)
-    answer = answer_table(found, run.budget_s, has_unit=bool(unit))
+    answer = answer_table(found, run, has_unit=bool(unit))
     conclusions = [Part(answer, gain_plot(found)), Part(devices.device_table(run, topics))]
     if run.is_imported:
         details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]

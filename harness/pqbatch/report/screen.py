@@ -23,7 +23,7 @@ def _of_one_machine(run: Run) -> str:
     tables = []
     if len(topics) == 1 or sum(len(topic.cases) for topic in topics) <= _MOST_CASES_OF_A_NARROW_RUN:
         tables = [*map(run_tables.timing_table, topics)]
-    tables += [devices.device_table(run, topics), answer_table(found, run.budget_s)]
+    tables += [devices.device_table(run, topics), answer_table(found, run)]
     shown = [marked_if(run.is_rehearsal, table) for table in tables if table.rows]
 
     title, warnings = run_title(run), list(advice.warnings(run))

@@ -21,7 +21,7 @@ LINES = ("-", "--", ":", "-.")
 # These look the same in every plot, unless an earlier series has taken their colour.
 _USUAL = {
     "portable": (BLACK, "o"),
-    "avx2": (SKY, "s"),
+    "avx2": (ORANGE, "s"),
     "avx2-x4": (BLUE, "^"),
     "avx512": (VERMILION, "D"),
     "avx512-x8": (VERMILION, "D"),
@@ -73,11 +73,3 @@ def _every_colour() -> Iterator[str]:
         lightness = (0.3, 0.45, 0.6)[step % 3]
         shares = colorsys.hls_to_rgb(step * _GOLDEN_SHARE % 1, lightness, 0.75)
         yield "#" + "".join(f"{round(255 * share):02x}" for share in shares)
-
-
-def style(implementation: str) -> dict[str, Any]:
-    return distinct_styles([implementation])[0]
-
-
-def variant(implementation: str, index: int) -> dict[str, Any]:
-    return distinct_styles([implementation] * (index + 1))[-1]

@@ -13,7 +13,7 @@ from support.summarised_runs import summarised_run, sweep
 
 
 def table_of(run):
-    table = answer_table(answers(run, topics(run, None)), run.budget_s)
+    table = answer_table(answers(run, topics(run, None)), run)
     return {row[0]: dict(zip(table.headings, row, strict=True)) for row in table.rows}
 
 

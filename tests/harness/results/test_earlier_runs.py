@@ -72,9 +72,9 @@ def test_noise_or_little_effort_gets_no_advice(tmp_path, gain, effort):
     stored = {"format_version": 1, "finished": "then", "command": "run p --budget 12s --seed 1"}
     (tmp_path / "environment.json").write_text(json.dumps(stored))
     text = render([load_run(tmp_path)])
-    (advised,) = (line.split() for line in text.splitlines() if line.startswith("  p op "))
-    assert advised[3] == "1"
-    assert "cannot tell" in text and "about --budget 200s would" in text
+    advised = [line.split()[3] for line in text.splitlines() if line.startswith("  p op ")]
+    assert advised == ["1", "1"]  # in the table of each implementation, and in the answer
+    assert "cannot tell" in text and "takes about --budget 200s" in " ".join(text.split())
     assert "3.73" not in text
 
 
