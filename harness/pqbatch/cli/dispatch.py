@@ -6,9 +6,29 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from pqbatch.cli.overview import COMMANDS, as_typed
 from pqbatch.errors import ExitStatus, InputError, command_line
+
+
+class _Command(TyperCommand):
+    """Shows an argument by its metavar alone, to which Typer would add braces and a Python type."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (each for each in self.params if isinstance(each, TyperArgument))
+        return ["[OPTIONS]", *(str(each.metavar) for each in arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments, options = [], []
+        for each in self.get_params(ctx):
+            if isinstance(each, TyperArgument):
+                arguments.append((each.metavar, each.help))
+            else:
+                options.append(each.get_help_record(ctx))
+        for title, records in (("Arguments", arguments), ("Options", options)):
+            with formatter.section(title):
+                formatter.write_dl(records)
 
 
 def module_name(command: str) -> str:
@@ -21,10 +41,12 @@ def build(name: str) -> Any:
     entry, module = COMMANDS[name], importlib.import_module(module_name(name))
     command: Any
     if entry.subcommands:
+        for registered in module.app.registered_commands:
+            registered.cls = _Command
         command = typer.main.get_group(module.app)
     else:
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        app.command()(module.command)
+        app.command(cls=_Command)(module.command)
         command = typer.main.get_command(app)
     command.epilog = _epilog(entry.example_lines())
     for each in entry.subcommands:

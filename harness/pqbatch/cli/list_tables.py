@@ -37,7 +37,7 @@ def family_lines(obstacles: Obstacles, catalog: Catalog) -> Iterator[str]:
         *_warnings(families),
         *_reason_notes({each: each.plugin.unbuilt for each in obstacles}),
     ]
-    yield from terminal_lines(Table(f"On {catalog.machine.cpu}", headings, "llrll", rows))
+    yield from terminal_lines(Table(f"Processor: {catalog.machine.cpu}", headings, "llrll", rows))
     yield from [""] * bool(notes)
     yield from _wrapped(notes)
     if first := next(iter(families), None):
@@ -47,7 +47,7 @@ def family_lines(obstacles: Obstacles, catalog: Catalog) -> Iterator[str]:
 
 
 def implementation_lines(obstacles: Obstacles, catalog: Catalog) -> Iterator[str]:
-    yield f"On {one_line(catalog.machine.cpu)}"
+    yield f"Processor: {one_line(catalog.machine.cpu)}"
     headings = ["implementation", "lanes", "runs here", "knobs"]
     for family, members in _by_family(obstacles, catalog).items():
         rows = [[str(one), str(one.lanes), "no" if obstacles[one] else "yes"] for one in members]
@@ -118,7 +118,7 @@ def _wrapped(notes: Iterable[str], indent: str = "") -> Iterator[str]:
 
 
 def _warnings(families: Iterable[Family]) -> list[str]:
-    warnings = {}
+    warnings: dict[str, str] = {}
     for family in families:
         own = {each.name: each.warning for each in family.primitives}
         is_shared = len(set(own.values())) == 1

@@ -75,8 +75,12 @@ JOBS = {
         ),
         Entry(
             "report",
-            "Show every table of a stored run, also as LaTeX or with plots.",
-            ("my-run --format latex", "my-run --files for-print"),
+            "Show all of a stored run, or make a paper's tables and plots of it.",
+            (
+                "my-run --format latex",
+                "my-run --only saber --baseline avx2 --format md",
+                "my-run --files for-print --width lncs",
+            ),
         ),
     ),
     "Check and time your own code": (

@@ -65,6 +65,7 @@ def test_a_commands_own_help_shows_its_examples_and_cuts_nothing_off(name, capsy
         assert dispatch.start(name, [*words, "-h"]) == 0
         text = capsys.readouterr().out
         assert f"\n    {shlex.join(['./run_bench.sh', name, *words])} " in text
+        assert not re.search(r"None|<\w+.*>|\{", text)
         return text
 
     listed = re.findall(r"^  ([a-z]\w+) +(.*)", help_of().partition("\nCommands:")[2], re.M)
