@@ -101,7 +101,7 @@ def test_jobs_outlive_the_command_and_are_not_submitted_twice(lab):
         shown, said = process.communicate()
     assert "Submit" not in said
     assert process.returncode == 1
-    assert "toy/swapped_lanes  failed" in shown
+    assert "toy/swapped_lanes FAILED" in shown
 
 
 @pytest.mark.full

@@ -116,7 +116,7 @@ def test_every_row_leads_to_its_processor_compiler_flags_code_clock_and_seed(toy
 
 
 def test_results_go_to_stdout_and_plain_progress_to_stderr(toy_run):
-    assert "Which batch size should I use?" in toy_run.done.stdout
+    assert "What batching buys here" in toy_run.done.stdout
     assert toy_run.done.stderr.startswith("checking: toy\ntiming: 2 operations\n")
     assert "\x1b" not in toy_run.done.stdout + toy_run.done.stderr
 
