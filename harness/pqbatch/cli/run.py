@@ -27,18 +27,22 @@ def command(
         str,
         option(
             "IMPL|KNOB=VALUE",
-            "Give speedups against that implementation, or against each with that setting, "
-            "at the same batch size, in place of the batching gain.",
+            "Give each speedup against that implementation at the same batch size. With "
+            "KNOB=VALUE, set each implementation against itself with that setting. Without this "
+            "option, a speedup is the batching gain.",
         ),
     ] = "",
-    tuned: Annotated[bool, typer.Option("--tuned", help="Use what `tune` saved.")] = False,
+    tuned: Annotated[
+        bool, typer.Option("--tuned", help="Use the settings that `tune` saved.")
+    ] = False,
     metric: Annotated[
-        str, option("M", "time, or instructions: counted by qemu, the hardware or valgrind.")
+        str, option("M", "Measure time, or count instructions with the hardware, valgrind or qemu.")
     ] = TIME,
     per_call: Annotated[
         bool,
         typer.Option(
-            "--per-call", help="Time many single calls, for the tail that `advise` needs."
+            "--per-call",
+            help="Time calls one by one, so that `advise` can see how slow the slowest are.",
         ),
     ] = False,
     seed: options.Seed = None,
@@ -48,16 +52,23 @@ def command(
     shard: Annotated[
         str,
         option(
-            "I/N", "Run only part I, from 1, of N. Rivals stay together; `merge` joins the parts."
+            "I/N",
+            "Divide the cases into N parts and run only part I, counting from 1. Cases that are "
+            "compared stay in one part, and `merge` joins the parts.",
         ),
     ] = "",
-    on: Annotated[str, option("WHERE", "local, or slurm: as a job array of shards.")] = "local",
+    on: Annotated[
+        str, option("WHERE", "Run here (local), or submit the parts as a job array (slurm).")
+    ] = "local",
     shards: Annotated[
         int | None,
-        option("N", "With --on slurm: at most N jobs. [default: 8]", min=1, max=_MOST_SHARDS),
+        option(
+            "N", "With --on slurm, submit at most N jobs. [default: 8]", min=1, max=_MOST_SHARDS
+        ),
     ] = None,
     slurm: Annotated[
-        list[str] | None, option("K=V", "An option of sbatch, as in partition=arm; repeatable.")
+        list[str] | None,
+        option("K=V", "Pass an option to sbatch, as in partition=arm. Repeatable."),
     ] = None,
     target: options.Target = "",
     emulator: options.Emulator = "",

@@ -174,7 +174,8 @@ def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> 
     rows = 1 if sum(needs) < room else math.ceil(len(labels) / max(1, room // max(needs)))
     columns = math.ceil(len(labels) / rows)
     if spare := _spare_panel(figure, len(labels), max(needs) / 72):
-        figure.legend(handles, labels, loc="center", bbox_to_anchor=spare.bbox)
+        middle: dict[str, Any] = {"bbox_to_anchor": (0.5, 0.5), "bbox_transform": spare.transAxes}
+        figure.legend(handles, labels, loc="center", **middle)
         return
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2)
     if figure.figure is figure:
