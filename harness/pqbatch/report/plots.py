@@ -173,9 +173,8 @@ def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> 
     room, needs = 72 * _inches_across(figure), [width + 4 * size for width in points]
     rows = 1 if sum(needs) < room else math.ceil(len(labels) / max(1, room // max(needs)))
     columns = math.ceil(len(labels) / rows)
-    if spare := _spare_panel(figure, len(labels), max(needs) / 72):
-        middle: dict[str, Any] = {"bbox_to_anchor": (0.5, 0.5), "bbox_transform": spare.transAxes}
-        figure.legend(handles, labels, loc="center", **middle)
+    if spare := _spare_place(figure, len(labels), max(needs) / 72):
+        figure.legend(handles, labels, loc="center", bbox_to_anchor=spare)
         return
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2)
     if figure.figure is figure:
@@ -183,16 +182,12 @@ def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> 
         figure.set_figheight(figure.get_figheight() + (1.55 * lines + 1) * size / 72)
 
 
-def _spare_panel(figure: Figure, keys: int, inches: float) -> Axes | None:
-    """Return blank axes in the place that an odd number of panels leaves, if a legend fits it."""
+def _spare_place(figure: Figure, keys: int, inches: float) -> tuple[float, float] | None:
+    """Return the middle of the place that an odd number of panels leaves, if a legend fits it."""
     spec = figure.axes[-1].get_subplotspec() if figure.axes else None
     rows, columns, _, last = spec.get_geometry() if spec else (1, 1, 0, 0)
     is_roomy = keys <= _MOST_KEYS_IN_A_PANEL and inches < _inches_across(figure) / columns
-    if last + 1 == rows * columns or not is_roomy:
-        return None
-    spare = figure.add_subplot(rows, columns, rows * columns)
-    spare.set_axis_off()
-    return spare
+    return (1 - 0.5 / columns, 0.5 / rows) if last + 1 < rows * columns and is_roomy else None
 
 
 def label(text: str, width: int = 40) -> str:

@@ -85,7 +85,7 @@ def test_a_figure_at_a_papers_width(plots, name, width, monkeypatch):
     (legend,) = figure.legends
     keys = [(to_hex(key.get_color()), key.get_marker()) for key in legend.legend_handles]
     assert len({colour for colour, _ in keys}) == len(keys)
-    for axes in (axes for axes in figure.axes if axes.axison):
+    for axes in figure.axes:
         marks = {(to_hex(line.get_color()), line.get_marker()) for line in axes.lines}
         assert marks - {(GRID, "None")} <= set(keys)
         assert not legend.get_window_extent().overlaps(axes.get_tightbbox())
