@@ -20,7 +20,7 @@ ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null
 build:
 	@scripts/setup.sh
 
-# The C libraries. Takes PREFIX, DESTDIR and TARGET=aarch64; see docs/library.md.
+# The C libraries. Takes PREFIX, DESTDIR and TARGET=aarch64; see docs/link-the-libraries.md.
 install:
 	@scripts/install_library.sh
 
@@ -33,7 +33,7 @@ test:
 test-full: $(ARM) test
 	$(PYTEST) -m full
 
-# Every kernel under ASan, UBSan and TSan. These three need clang; see docs/testing.md.
+# Every kernel under ASan, UBSan and TSan. These three need clang; see tests/README.md.
 sanitize: build
 	$(FUZZ) sanitize
 
@@ -65,7 +65,7 @@ harness-bench: build
 scaling-bench: build
 	$(BIN)/python benchmarks/scaling.py
 
-# The gate's error rates, idle and then loaded; see docs/regress.md.
+# The gate's error rates, idle and then loaded; see docs/figures.md.
 gate-bench: build
 	$(BIN)/python benchmarks/gate.py idle
 	$(BIN)/python benchmarks/gate.py loaded
@@ -94,11 +94,11 @@ notebooks:
 	@scripts/setup.sh test
 	$(BIN)/python scripts/notebooks.py
 
-# Cross-builds for `--target aarch64`; see docs/arm.md.
+# Cross-builds for `--target aarch64`; see docs/other-machines.md.
 arm:
 	@scripts/setup.sh arm
 
-# These two need no card. WHEELS names what the card's machine lacks; see docs/cuda.md.
+# These two need no card. WHEELS names what the card's machine lacks; see docs/other-machines.md.
 cuda:
 	@scripts/cuda_build.sh
 
@@ -109,7 +109,7 @@ gpu-bundle:
 gpu-check:
 	@scripts/gpu_check.sh
 
-# The README's commands in fresh systems. Needs root; takes SYSTEMS and AGAIN. See docs/install.md.
+# The README's commands in fresh systems. Needs root; takes SYSTEMS and AGAIN. See tests/README.md.
 first-run:
 	@scripts/first_run.sh $(SYSTEMS)
 

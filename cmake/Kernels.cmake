@@ -1,4 +1,4 @@
-# The one way in which code gets compiled for an instruction set; see docs/kernels.md.
+# The one way in which code gets compiled for an instruction set; see batching/README.md.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(PQBATCH_ARCHITECTURE aarch64)

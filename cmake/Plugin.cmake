@@ -32,7 +32,7 @@ function(pqbatch_add_plugins scheme)
 endfunction()
 
 # Installs NAME.recipe.json and the plug-in's sources, from which `pqbatch check --constant-time`
-# builds it again; see docs/constant-time.md.
+# builds it again; see docs/check-your-code.md.
 function(pqbatch_add_recipe name entry kernels flags)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   install(FILES ${entry} ${kernels} DESTINATION ${PQBATCH_NATIVE_DIR}/sources/${folder})

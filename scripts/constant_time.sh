@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/constant_time.sh [--all], after scripts/setup.sh.
-# Follows the secrets of the built-in implementations; see docs/constant-time.md.
+# Follows the secrets of the built-in implementations; see docs/check-your-code.md.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: scripts/first_run.sh [SYSTEM...], as root; see docs/install.md.
+# Usage: scripts/first_run.sh [SYSTEM...], as root; see tests/README.md.
 # Runs the README's two commands on the working tree as a new user would: without root, in a fresh
 # Debian 13 that has only what the README asks for.
 set -euo pipefail

@@ -1,5 +1,5 @@
 // Marks bytes that come from secrets and are public all the same, before they choose a branch or an
-// address. Each use says why they are public; see docs/constant-time.md.
+// address. Each use says why they are public; see docs/check-your-code.md.
 #pragma once
 
 #include <cstddef>

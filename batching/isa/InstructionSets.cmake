@@ -1,5 +1,5 @@
 # Every instruction set that kernels are compiled for. cmake/Kernels.cmake explains the columns,
-# and docs/kernels.md how to add a row.
+# and batching/README.md how to add a row.
 
 pqbatch_instruction_set(portable TAG Portable HEADER portable.h HASH_LANES 1)
 

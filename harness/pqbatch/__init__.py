@@ -1,3 +1,3 @@
 """The lab for batched post-quantum cryptography."""
 
-__version__ = "0.4.1"
+__version__ = "0.5.0"

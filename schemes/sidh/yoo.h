@@ -1,5 +1,5 @@
 // The signature of Yoo, Azarderakhsh, Jalali, Jao and Soukharev, with its rounds on the lanes.
-// docs/sidh.md has the byte format.
+// README.md has the byte format.
 //
 // The secret is a point S of order 3^eB, and the public key is side B's. A round takes a kernel R
 // of side A and commits to E1 = E/<R> and E2 = E/<R, S>. Challenge bit 0 opens R's scalar, and bit

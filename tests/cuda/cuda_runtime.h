@@ -1,5 +1,5 @@
 // Stands in for CUDA's header, so that kernels and the code that launches them compile for a CPU.
-// It has only what this project uses. docs/cuda.md says what it can and cannot show.
+// It has only what this project uses. tests/README.md says what it can and cannot show.
 #pragma once
 
 #include <cstddef>

@@ -1,1 +1,1 @@
-"""Sanitizer runs and differential fuzzing of the built-in plug-ins; see docs/testing.md."""
+"""Sanitizer runs and differential fuzzing of the built-in plug-ins; see tests/README.md."""

@@ -63,7 +63,7 @@ struct Target {
     }
     if (reference.code == nullptr || maker.code == nullptr || sanitized.empty() ||
         operations.empty()) {
-      fail("this is started by `make sanitize` and `make fuzz`; see docs/testing.md");
+      fail("this is started by `make sanitize` and `make fuzz`; see tests/README.md");
     }
   }
 

@@ -100,5 +100,5 @@ def choose(catalog: Catalog, patterns: Sequence[str], folder: Path) -> list[Targ
 
 def _why_not(catalog: Catalog, implementation: Implementation) -> str:
     if implementation.name == "cuda":
-        return "docs/cuda.md has the checks of GPU code"
+        return "tests/README.md has the checks of GPU code"
     return catalog.why_not_runnable(implementation)

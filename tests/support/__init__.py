@@ -1,4 +1,4 @@
-"""What the tests share; see docs/testing.md."""
+"""What the tests share; see tests/README.md."""
 
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 """What a test can ask to have left out. Each would take most of a run of toy plug-ins.
 
-None applies unless the test names it; see docs/testing.md. As a program, this file takes the names
+None applies unless the test names it; see tests/README.md. As a program, this file takes the names
 with commas between them, and then the arguments of `pqbatch`.
 """
 

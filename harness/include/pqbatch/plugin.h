@@ -146,7 +146,7 @@ enum {
   /* It imitates other hardware: it is checked like any other, and never timed. */
   PQBATCH_EMULATED = 2,
   /* Its source marks values as public with PQBATCH_DECLASSIFY, which this build leaves out. So its
-   * secrets are followed in another build; see docs/constant-time.md. */
+   * secrets are followed in another build; see docs/check-your-code.md. */
   PQBATCH_DECLASSIFIES = 4
 };
 

@@ -136,7 +136,7 @@ def _read_configs(
         if isinstance(origin.place, trees.Tree) and not config.parts:
             raise InputError(
                 f"nothing says how to build {origin.label}: {file} needs [[wrap]] or [build] (see "
-                "docs/regress.md); or name two folders of plug-ins"
+                "docs/gate-ci.md); or name two folders of plug-ins"
             )
     try:
         inside = file.resolve().is_relative_to(root)

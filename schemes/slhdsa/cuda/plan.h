@@ -11,7 +11,7 @@ namespace pqbatch::slhdsa::cuda {
 
 enum class Operation { kKeygen, kSign, kVerify };
 
-// What one thread takes in the widest kernel. docs/cuda.md numbers these 0 to 4.
+// What one thread takes in the widest kernel. ../README.md numbers these 0 to 4.
 enum class Level { kOperation, kTree, kNode, kChain, kPartOfHash };
 
 // How the leaves of a tree become its root, above level 1.
