@@ -8,7 +8,11 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 limit_bytes=50000000
 archive=dist/pqbatch-gpu.tar.gz
 python=${GPU_PYTHON:-3.12}
-[ $# -gt 0 ] || set -- cryptography jinja2 platformdirs pyyaml rich tomli typer
+if [ $# = 0 ]; then
+  mapfile -t needed < <(sed -n '/^dependencies = \[/,/^]/s/^  "\([a-z0-9-]*\).*/\1/p' pyproject.toml |
+    grep -vxE 'matplotlib|numpy|pandas|scipy')
+  set -- "${needed[@]}"
+fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

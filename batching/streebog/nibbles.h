@@ -1,5 +1,5 @@
 // Streebog's S and L as tables of nibbles, which a byte shuffle reads in constant time.
-// All of them are derived from the standard's constants when compiling; see schemes/saber/README.md.
+// All are derived from the standard's constants when compiling; see schemes/saber/README.md.
 //
 // Bytes are elements of GF(256) = GF(2)[t] / (t^8 + t^4 + t^3 + t^2 + 1), in which g = t^17
 // generates GF(16). The kernel keeps the byte a + b t, for a and b in GF(16), as the nibbles

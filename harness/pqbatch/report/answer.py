@@ -41,8 +41,14 @@ class Answer:
         return ", ".join([self.topic.title, *self.terms, *[f"{threads} threads"] * (threads > 1)])
 
     @property
+    def tied_with(self) -> str:
+        nearest, *others = self.ties
+        size = f" at {nearest['batch']}" * (nearest["batch"] != self.row["batch"])
+        return self.name_of(nearest) + size + f" and {len(others)} more" * bool(others)
+
+    @property
     def in_words(self) -> str:
-        tie = f", level with {self.name_of(self.ties[0])}" if self.ties else ""
+        tie = f", level with {self.tied_with}" if self.ties else ""
         return f"{series_name(self.row)} at batch {self.row['batch']}{tie}"
 
     def name_of(self, row: Row) -> str:
@@ -135,9 +141,8 @@ def answer_table(found: Sequence[Answer], run: Run, has_unit: bool = False) -> T
 
 
 def _winner(answer: Answer) -> str:
-    names = [answer.name_of(row) for row in (answer.row, *answer.ties[:1])]
-    more = len(answer.ties) - 1
-    return f" {_TIED} ".join(names) + f" and {more} more" * (more > 0)
+    tie = f" {_TIED} {answer.tied_with}" if answer.ties else ""
+    return answer.name_of(answer.row) + tie
 
 
 def _figures(answer: Answer, has_unit: bool) -> list[str]:

@@ -174,7 +174,7 @@ def _series(rows: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def _batch_to_follow(series: pd.DataFrame) -> int:
-    """Return the recommended size, among those that the most runs have."""
+    """Return the size to use, or in doubt the cheapest, among those that the most runs have."""
     runs = series.groupby("batch")["batch"].transform("size")
     advice = advise(series[runs == runs.max()].drop_duplicates("batch", keep="last"))
     is_usable = not advice.more_budget and advice.recommended in series["batch"].to_numpy()

@@ -126,7 +126,7 @@ def wrapped(paragraph: str, indent: str = "") -> str:
 def terminal(
     heading: str, tables: Sequence[Table], warnings: Sequence[str], lead: Sequence[str] = ()
 ) -> str:
-    shown = [f"warning: {one_line(warning)}" for warning in warnings]
+    shown = [wrapped(f"warning: {warning}") for warning in warnings]
     return _document([one_line(heading), *map(wrapped, lead)], tables, terminal_lines, shown)
 
 
