@@ -5,6 +5,7 @@
 namespace pqbatch::runner {
 namespace {
 
+// The outputs of the calls between two readings of the clock, which are compared after it stops.
 constexpr std::size_t kLapBytes = 128 << 10;
 // What a row costs besides its outputs: its status, its stream and, at batch 1, a call.
 constexpr std::size_t kRowOverheadBytes = 128;

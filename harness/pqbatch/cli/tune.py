@@ -1,5 +1,6 @@
 """pqbatch tune"""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -68,7 +69,9 @@ def command(
     failed = result.environment.get("failed") or catalog.load_faults
     if not sweeps and not failed:
         raise InputError("no two settings of a case could be timed, so nothing was saved")
-    say(f"\nRun:      {result.folder}" + f"\nSettings: {tuning_table.table_path()}" * bool(sweeps))
+    is_saved = any(math.isfinite(each.more_budget) for s in sweeps for each in s.advice.values())
+    saved = tuning_table.table_path() if is_saved else "none was saved"
+    say(f"\nRun:      {result.folder}\nSettings: {saved}")
     return exit_status(failed)
 
 
