@@ -147,8 +147,8 @@ def test_the_counts_are_the_formulas_that_the_counting_field_confirms(catalog):
 @pytest.mark.shortcuts(*SHORT_TIMING, "least_check", "blank_pictures")
 def test_a_run_prices_the_counts_by_operations_timed_with_the_same_knobs(lab):
     axes = ["--batch", 10, "--knob", "inversion=fermat", "--budget", "2s", "--out", "run"]
-    text = lab("run", "fp2inv-p256/pb_inv-portable", *axes).stdout
-    assert "Do the operation counts predict it?" in text
+    lab("run", "fp2inv-p256/pb_inv-portable", *axes)
+    assert "Do the operation counts predict it?" in lab("report", "run").stdout
     samples = pd.read_csv(lab.folder / "run/samples.csv")
     assert set(samples[samples["primitive"] == "fpops-p256"]["knobs"]) == {"inversion=fermat"}
     samples["cost"] = samples["ns"] / samples["calls"] / samples["batch"]

@@ -216,7 +216,8 @@ def test_the_floors_follow_from_the_parameters(catalog, suite):
 @pytest.mark.shortcuts(*SHORT_TIMING, "blank_pictures")
 def test_a_run_gives_each_floor_from_the_blocks_timed_beside_it(lab):
     axes = ["--op", "keygen", "--batch", "2", "--budget", "3s", "--out", "out"]
-    assert "How near the floor?" in lab("run", "slh-dsa-sha2-192f/portable", *axes).stdout
+    lab("run", "slh-dsa-sha2-192f/portable", *axes)
+    assert "How near the floor?" in lab("report", "out").stdout
     samples = pd.read_csv(lab.folder / "out/samples.csv").query("batch > 1")
     samples["cost"] = samples["ns"] / samples["calls"] / samples["batch"]
     cost = samples.pivot_table("cost", ["process", "round"], "primitive")

@@ -46,8 +46,8 @@ Budget = Annotated[
     option(
         "TIME",
         "The most time to spend on timing, as in 90s or 5m. More time gives narrower "
-        f"intervals. Checking comes on top. [default: {DEFAULT_BUDGET_S:g}s, or more if a GPU "
-        "needs it]",
+        "intervals. Checking comes on top, and may take longer for slow signatures. "
+        f"[default: {DEFAULT_BUDGET_S:g}s, or more if a GPU needs it]",
     ),
 ]
 RunFolder = Annotated[

@@ -38,7 +38,8 @@ def overview(all_judged: Sequence[Judged]) -> Table:
             rows += map(_overview_row, lacking)
     headings = ["paper", "claim", "published", "like for like", "our best", "verdict", "run"]
     notes = [_HOW_TO_READ, *_gaps(all_judged), verdicts.RULE]
-    table = Table("Verdicts", headings, "llrrrll", rows, notes)
+    widths = {"claim": 36, "verdict": 38}
+    table = Table("Verdicts", headings, "llrrrll", rows, notes, prose_widths=widths)
     runs = {name for judged in all_judged for name in sources(judged.findings)}
     return table if len(runs) > 1 else _without(table, {"run"})
 
@@ -107,7 +108,7 @@ def _without(table: Table, headings: set[str]) -> Table:
     kept = [index for index, name in enumerate(table.headings) if name not in headings]
     alignment = "".join(table.alignment[index] for index in kept)
     head, *rows = ([row[index] for index in kept] for row in [table.headings, *table.rows])
-    return Table(table.title, head, alignment, rows, table.notes)
+    return replace(table, headings=head, alignment=alignment, rows=rows)
 
 
 def _published_figures(finding: Finding) -> str:

@@ -34,6 +34,8 @@ class Answer:
     row: Row  # its case at the batch size to use
     advice: Advice
     ties: list[Row]  # the other series, at their own sizes, that it was not shown to beat
+    batched: list[Row]  # its cases of many items, or if it has none, those of the other series
+    more_budget: float  # as in Advice, for its own doubt or for one that could change the winner
 
     @property
     def title(self) -> str:
@@ -107,9 +109,27 @@ def _fastest(
         entrants.append((line, row, advice))
     line, row, advice = min(entrants, key=lambda entrant: entrant[1]["cost"])
     confidence = confidence_among(len(entrants))
-    others = sorted((each[1] for each in entrants if each[1] is not row), key=lambda r: r["cost"])
-    ties = [other for other in others if not _beats(row, other, topic, pairs, confidence)]
-    return Answer(topic, terms, line, row, advice, ties)
+    ties, doubts = [], [advice.more_budget]
+    for other_line, other, other_advice in entrants:
+        if other is row:
+            continue
+        cheapest = min(other_line, key=_cost)
+        # A gain that was neither shown nor ruled out could yet put that series first.
+        if other_advice.more_budget and cheapest is not other and cheapest["cost"] < row["cost"]:
+            ties.append(cheapest)
+            doubts.append(other_advice.more_budget)
+        elif not _beats(row, other, topic, pairs, confidence):
+            ties.append(other)
+    batched = _batched([line]) or _batched(lines)
+    return Answer(topic, terms, line, row, advice, sorted(ties, key=_cost), batched, max(doubts))
+
+
+def _cost(row: Row) -> float:
+    return float(row["cost"])
+
+
+def _batched(lines: Sequence[list[Row]]) -> list[Row]:
+    return [row for line in lines for row in line if row["batch"] > 1 or row["threads"] > 1]
 
 
 def _beats(row: Row, other: Row, topic: Topic, pairs: Pairs, confidence: float) -> bool:
@@ -135,7 +155,7 @@ def answer_table(found: Sequence[Answer], run: Run, has_unit: bool = False) -> T
         for cells, answer in zip(rows, found, strict=True):
             cells.append(_speedup(answer.row))
     title = "What batching " + ("saves, in instructions" if is_counted else "buys here")
-    doubts = [answer.advice.more_budget for answer in found if answer.advice.more_budget]
+    doubts = [answer.more_budget for answer in found if answer.more_budget]
     notes = [*_notes(found, rows), *doubt_notes(doubts, run.budget_s, is_counted)]
     return Table(title, headings, alignment, rows, notes)
 
@@ -152,19 +172,18 @@ def _figures(answer: Answer, has_unit: bool) -> list[str]:
         ns = row["ns_per_item"] / blocks_of(row)
         unit = time_unit_for(ns)
         cost = ns / unit.scale
-    batch = f"{row['batch']}{' or more' * bool(answer.has_gained and answer.advice.more_budget)}"
+    batch = f"{row['batch']}{' or more' * bool(answer.has_gained and answer.more_budget)}"
     return [batch, cost_text(cost, unit, row), *_gain(answer)]
 
 
 def _gain(answer: Answer) -> list[str]:
     row = answer.row
     if not answer.has_gained:
-        batched = [each for each in answer.line if each["batch"] > 1 or each["threads"] > 1]
-        if not batched:
+        if not answer.batched:
             return ["only batch 1 was timed", ""]
-        if answer.advice.more_budget:
+        if answer.more_budget:
             return ["cannot tell", ""]
-        return ["none" if all(each["gain"] > 0 for each in batched) else "not measured", ""]
+        return ["none" if all(each["gain"] > 0 for each in answer.batched) else "not measured", ""]
     single = answer.topic.cases.get(row["gain_baseline"])
     if not single:
         return [interval(row, "gain"), row["gain_baseline"]]
@@ -197,7 +216,7 @@ def _notes(found: Sequence[Answer], rows: Sequence[list[str]]) -> Iterator[str]:
 def headline(found: Sequence[Answer]) -> str:
     """Return the answer in a sentence. Only one thread's gains are batching's own."""
     own = [answer for answer in found if answer.row["threads"] == 1]
-    tried = [each for each in own if any(r["gain"] > 0 and r["batch"] > 1 for r in each.line)]
+    tried = [each for each in own if any(row["gain"] > 0 for row in each.batched)]
     if not tried:
         return ""
     gained = sorted((each for each in tried if each.has_gained), key=lambda a: a.row["gain"])

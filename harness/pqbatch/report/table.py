@@ -1,9 +1,10 @@
 """A table as text, Markdown, CSV and LaTeX. Names from plug-ins and files stay plain text."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pqbatch.base import fileio
@@ -25,6 +26,7 @@ class Table:
     caption: str = ""  # sentences that follow the title
     label: str = ""  # for LaTeX's \ref
     name: str = ""  # for its files, if the title will not do
+    prose_widths: dict[str, int] = field(default_factory=dict)  # by heading: where a terminal wraps
 
     @property
     def whole_caption(self) -> str:
@@ -70,10 +72,23 @@ def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
     ]
 
 
+def _with_prose_wrapped(table: Table) -> Table:
+    widths = [table.prose_widths.get(heading) for heading in table.headings]
+    rows: list[list[str]] = []
+    for row in table.rows:
+        cells = (
+            wrapped(cell, width=width).split("\n") if width else [cell]
+            for cell, width in zip(row, widths, strict=True)
+        )
+        rows += map(list, itertools.zip_longest(*cells, fillvalue=""))
+    return replace(table, rows=rows)
+
+
 def terminal_lines(table: Table) -> Iterator[str]:
     yield one_line(table.title)
     yield from wrapped(table.caption, "  ").splitlines()
-    yield from (f"  {'  '.join(row)}".rstrip() for row in _aligned(table, one_line))
+    for row in _aligned(_with_prose_wrapped(table), one_line):
+        yield f"  {'  '.join(row)}".rstrip()
     for note in table.notes:
         yield from wrapped(note, "  ").splitlines()
 
@@ -111,11 +126,11 @@ def _document(
     return "\n\n".join([*opening, *shown, *warnings]) + "\n"
 
 
-def wrapped(paragraph: str, indent: str = "") -> str:
+def wrapped(paragraph: str, indent: str = "", width: int = TERMINAL_WIDTH) -> str:
     """Return a paragraph as lines for a terminal. Names, paths and options stay whole."""
     return textwrap.fill(
         one_line(paragraph),
-        TERMINAL_WIDTH,
+        width,
         initial_indent=indent,
         subsequent_indent=indent,
         break_on_hyphens=False,

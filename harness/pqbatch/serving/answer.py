@@ -30,12 +30,15 @@ def advice_chapter(run: Run, operations: Sequence[ServedOperation], demand: Dema
         f"p99 within {_time(demand.latency_ns)} at {demand.rate_per_s:,.10g} requests a second on "
         f"{_cores(demand.cores)}"
     )
+    table = Table(
+        f"For {asked}", ["operation", "answer"], "ll", answers, prose_widths={"answer": 70}
+    )
     return Chapter(
         name="advice",
         title=f"Advice from run {run.name} on {run.machine.get('cpu', 'an unknown machine')}",
         subtitle="Simulated from measured calls, with Poisson arrivals.",
         warnings=list(_warnings(operations)),
-        conclusions=[Part(Table(f"For {asked}", ["operation", "answer"], "ll", answers))],
+        conclusions=[Part(table)],
         details=[
             Part(_table(each.title, advice, demand), _plot(each.title, advice, demand))
             for each, advice in advised

@@ -45,7 +45,8 @@ def test_a_column_that_pqm4_does_not_have_is_not_dropped_in_silence(run_of):
 
 
 def test_pqm4s_speeds_are_in_one_known_unit(rows):
-    with pytest.raises(InputError, match="unknown unit of speed 'kcycles'"):
-        rows(PQM4.replace("[cycles]", "[kcycles]"))
+    holds(rows(PQM4.replace("[cycles]", "[kcycles]"))[0], cycles_per_item=2e6, least=1.5e6)
+    with pytest.raises(InputError, match="unknown unit of speed 'joules'"):
+        rows(PQM4.replace("[cycles]", "[joules]"))
     with pytest.raises(InputError, match="speeds in cycles and in ns"):
         rows(PQM4.replace("[cycles] (min)", "[ns] (min)"))

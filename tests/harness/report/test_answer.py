@@ -8,6 +8,7 @@ from pqbatch.report.answer import answer_table, answers, headline
 from pqbatch.report.rendering import render
 from pqbatch.report.run_tables import topics
 from pqbatch.report.screen import last_screen
+from pqbatch.report.table import Table, markdown_lines
 from pqbatch.results.reading import load_run
 from support.summarised_runs import summarised_run, sweep
 
@@ -45,6 +46,19 @@ def test_a_lead_is_claimed_only_if_the_pairs_show_it(tmp_path, cost, fastest):
     run = summarised_run(tmp_path / "run", [{"p/a sign": 1000, "p/b sign": cost}])
     assert table_of(run)["p sign"]["fastest here"] in fastest
     assert table_of(run)["p sign"]["batching gain [95%]"] == "only batch 1 was timed"
+
+
+def test_code_for_one_item_does_not_win_merely_because_a_batch_was_too_briefly_timed(tmp_path):
+    costs = {"p/single op": 1000} | sweep("p/wide op", {1: 1200, 8: 100})
+    run = summarised_run(tmp_path / "run", [costs])
+    run.summary.loc[run.summary["batch"] == 8, "detail"] = "too few rounds to tell"
+    assert cells(table_of(run)["p op"]) == ("single ≈ wide at 8", "1", "cannot tell", "")
+
+
+def test_batches_that_lose_to_code_for_one_item_gain_nothing(tmp_path):
+    costs = {"p/single op": 1000} | sweep("p/wide op", {1: 1200, 8: 1200})
+    run = summarised_run(tmp_path / "run", [costs])
+    assert cells(table_of(run)["p op"]) == ("single", "1", "none", "")
 
 
 def test_more_threads_or_a_shorter_message_never_pass_for_faster_code(tmp_path):
@@ -120,3 +134,9 @@ def test_what_failed_comes_last_and_what_was_skipped_is_said_once(tmp_path):
     assert slow == "Skipped some cases of p/a: it is too slow."
     assert summing_up.endswith("1 of 2 implementations passed their checks.")
     assert failed == "p/wrong FAILED and has no figures: it signs with zeros."
+
+
+def test_a_column_of_prose_wraps_in_a_terminal_and_stays_one_line_in_markdown():
+    table = Table("T", ["n", "why"], "rl", [["1", "one two three"]], prose_widths={"why": 7})
+    assert str(table).splitlines()[2:] == ["    1  one two", "       three"]
+    assert "| one two three |" in "\n".join(markdown_lines(table))

@@ -37,7 +37,7 @@ def lab(lab):
 
 def test_every_table_and_plot_of_a_rehearsal_says_so(lab):
     done = lab("reproduce", "mine.toml", "--with", "planted", "--out", "out")
-    assert "warning: This is a rehearsal" in done.stdout.splitlines()[-1]
+    assert done.stdout.split("\n\n")[-1].startswith("warning: This is a rehearsal")
     assert done.stdout.startswith(f"{MARK}: Four")
     out = lab.folder / "out"
     (row,) = pd.read_csv(out / "verdicts.csv").itertuples()

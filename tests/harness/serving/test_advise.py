@@ -209,7 +209,7 @@ def test_single_calls_are_recorded_and_give_a_table_and_a_plot(lab):
     assert samples["round"].max() >= 29
     said = lab("advise", "run", "--latency", "1ms", "--rate", "1e4", "--files", "print").stdout
     assert "--per-call" not in said
-    assert "A TLS server encapsulates to a different key each time" in said
+    assert "A TLS server encapsulates to a different key each time" in " ".join(said.split())
     assert len(list(lab.folder.glob("print/*/advice-toy-encaps-samekey.*"))) == 6
 
 

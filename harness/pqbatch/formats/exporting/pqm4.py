@@ -15,6 +15,7 @@ from pqbatch.plugins.case_name import CaseName
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.profile.footprints import Profile, section_bytes
 from pqbatch.report import table
+from pqbatch.report.run_tables import helper_subjects
 from pqbatch.report.units import Unit, find_unit
 from pqbatch.results.columns import spell_checks
 from pqbatch.results.reading import Run, clock_of
@@ -49,10 +50,11 @@ def choose_unit(name: str, run: Run) -> Unit:
 def read_entries(run: Run, unit: Unit) -> tuple[list[Pqm4Line], list[str]]:
     """Return the entries, and warnings of what pqm4's tables have no place for."""
     entries: dict[tuple[str, str], Pqm4Line] = {}
-    others = set()
+    others, helpers = set(), helper_subjects(run)
     for row, timed in slices.measured(run, unit.clock):
         if not any(row["operation"] in names for names in _OPERATIONS.values()):
-            others.add(row["operation"])
+            if (row["primitive"], row["operation"]) not in helpers:
+                others.add(row["operation"])
             continue
         # After a knob that is itself named threads, the batch shows which is which.
         is_ambiguous = "threads=" in row["knobs"]

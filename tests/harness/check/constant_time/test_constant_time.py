@@ -178,7 +178,7 @@ def test_what_cannot_be_followed_is_skipped_with_the_reason(lab):
 
 
 def test_code_for_another_cpu_is_inconclusive_only_if_nothing_else_was_shown(lab, catalog):
-    lacking = next(name for name, has in catalog.machine.features.items() if not has)
+    lacking = min(catalog.machine.foreign_features)  # this CPU may have all of its own kind's
     add_leaks(lab)
     lab.add("toy_kem", "-DONLY=sound", f'-DFEATURES="{lacking}"')
     assert set(follow(lab, "toy", status=4).values()) == {f"skipped this CPU lacks {lacking}"}
