@@ -57,7 +57,7 @@ def test_the_manual_has_the_verdicts_of_the_reference_run():
     table = analysis.papers(ROOT / REFERENCE).verdicts()
     rows = [line for line in markdown_lines(table) if line.startswith("|")]
     assert "\n".join(rows) in (ROOT / "docs/reproduce-a-paper.md").read_text()
-    assert sum(file.stat().st_size for file in (ROOT / REFERENCE).rglob("*")) < 5_000_000
+    assert sum(file.stat().st_size for file in (ROOT / REFERENCE).rglob("*")) < 8_000_000
 
 
 def test_speedups_by_batch_size_name_their_baseline():

@@ -17,6 +17,7 @@ from pqbatch.formats.importing.source import Source
 from pqbatch.formats.importing.store import read_source
 from pqbatch.results.reading import load_run
 from support.shortcuts import SHORT_TIMING
+from support.summarised_runs import summarised_run
 
 COMPARE = Path("/usr/share/benchmark/compare.py")  # Debian's libbenchmark-tools
 ENCAPS = "toy/wide/encaps/batch:4/manual_time"
@@ -89,6 +90,13 @@ def test_compare_py_finds_a_run_that_takes_twice_as_long(lab):
         [1.0] * len(found["measurements"])
     )
     assert found["utest"]["nr_of_repetitions"] >= 3
+
+
+def test_pqm4s_tables_warn_only_of_left_out_operations_that_were_asked_for(tmp_path):
+    costs = {"p/a keygen": 900, "p/a fold": 50, "block/x iterate": 10}
+    run = summarised_run(tmp_path / "run", [costs], helpers=["block"])
+    _, warnings = pqm4.read_entries(run, pqm4.choose_unit("ns", run))
+    assert warnings == ["pqm4 has no column for fold"]
 
 
 def test_pqm4s_eight_tables_hold_the_slices_of_one_item_and_the_profile(lab):
