@@ -35,12 +35,12 @@ def test_the_tutorial_leads_from_a_clone_to_a_table(lab):
     for pattern in (
         r"What batching buys here\n +operation +fastest here .*\n +saber encaps ",
         r"ok +saber/mine +kat\+roundtrip\+reference:portable\+spoiled:",
-        r"failed +saber/mine .*decaps disagrees with the reference",
-        r"\| This work +\| +1 +\| +\d",
+        r"error: saber/mine decaps disagrees with the reference",
+        r"\| My Saber +\| +[\d.]+ \| +1\.00",
     ):
-        assert re.search(pattern, done.stdout), pattern
+        assert re.search(pattern, done.stdout + done.stderr), pattern
         assert re.search(pattern, shown), pattern
-    assert "This work" in (lab.folder / "results/runs/saber.tex").read_text()
+    assert "My Saber" in (lab.folder / "results/runs/saber.tex").read_text()
     assert list(lab.folder.glob("results/runs/figures/plots/*.pdf"))
     assert not list(lab.plugins.glob("*.so"))
 
