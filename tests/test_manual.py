@@ -35,6 +35,7 @@ def test_the_tutorial_leads_from_a_clone_to_a_table(lab):
     for pattern in (
         r"What batching buys here\n +operation +fastest here .*\n +saber encaps ",
         r"ok +saber/mine +kat\+roundtrip\+reference:portable\+spoiled:",
+        r"Built with -O3 -m(arch|cpu)=native .*every instruction set of this processor",
         r"error: saber/mine decaps disagrees with the reference",
         r"\| My Saber +\| +[\d.]+ \| +1\.00",
     ):

@@ -15,7 +15,7 @@ def sweep(case, ns_per_item):
     return {f"{case} batch={batch}": batch * ns for batch, ns in ns_per_item.items()}
 
 
-def summarised_run(folder, groups, baseline="", helpers=()):
+def summarised_run(folder, groups, baseline="", helpers=(), lanes=4):
     """Each implementation is its own single-item code. Primitives in `helpers` get no ratios."""
     make_run(folder, groups)
     samples = load_run(folder).samples()
@@ -25,7 +25,7 @@ def summarised_run(folder, groups, baseline="", helpers=()):
         timed = GroupSamples(list(records(slices)))
         for case in {CaseName.of(each) for each in records(slices)}:
             row = rows[tuple(map(str, case))]
-            row |= timed.costs(case) | {"lanes": 64, "shares_work": 0}
+            row |= timed.costs(case) | {"lanes": lanes, "shares_work": 1}
             single = case._replace(batch=1, threads=1)
             rival = case._replace(implementation=baseline) if baseline else single
             if case.primitive not in helpers:

@@ -25,8 +25,9 @@ from pqbatch.results.stand_ins import NOTICE
 class Papers:
     """`paper` is a paper's name, and `title` any part of the title of one of its tables."""
 
-    def __init__(self, reproduction: Reproduction) -> None:
+    def __init__(self, reproduction: Reproduction, own: Sequence[str]) -> None:
         self._reproduction = reproduction
+        self._own = own  # the papers that were reproduced or named, as against merely built in
 
     def frame(self) -> pd.DataFrame:
         """Return a row for each claim, as verdicts.csv has it."""
@@ -35,7 +36,7 @@ class Papers:
     def summary(self, *papers: str) -> Summary:
         """Return a few sentences for each paper: what it claims, and what was measured."""
         notice = [NOTICE] * self._reproduction.is_rehearsal
-        return Summary([*notice, *self._reproduction.paragraphs(self._of(papers))])
+        return Summary([*notice, *self._reproduction.paragraphs(self._of(papers or self._own))])
 
     def verdicts(self, *papers: str) -> Table:
         return self._shown(tables.overview(self._of(papers)))
@@ -92,4 +93,5 @@ def papers(*folders: str | Path, files: Sequence[str | Path] = ()) -> Papers:
     stored = Reproduction.load([Path(folder) for folder in folders])
     added = find_papers(list(map(str, files))) if files else []
     by_name = {paper.name: paper for paper in [*find_papers([]), *stored.papers, *added]}
-    return Papers(Reproduction(stored.folder, stored.record, list(by_name.values()), stored.runs))
+    judged = Reproduction(stored.folder, stored.record, list(by_name.values()), stored.runs)
+    return Papers(judged, [paper.name for paper in [*stored.papers, *added]])

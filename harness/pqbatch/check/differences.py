@@ -49,7 +49,8 @@ def _causes(name: str, got: Result, expected: Result, neighbours: Sequence[Resul
     if name in got.unwritten:
         return ["The field was never written."]
     for item, other in enumerate(neighbours):
-        if other.outputs.get(name) == got.outputs[name]:
+        # Zeros have too many other causes.
+        if other.outputs.get(name) == got.outputs[name] and any(got.outputs[name]):
             return [f"It is what item {item} should have: lanes are swapped or copied."]
     if got.draws != expected.draws:
         return [compare_draws(got.draws, expected.draws)]

@@ -1,5 +1,9 @@
 """pqbatch peers"""
 
+from typing import Annotated
+
+import typer
+
 from pqbatch.base.progress import stage
 from pqbatch.cli import options
 from pqbatch.cli.status_lines import print_status, print_verdict
@@ -8,7 +12,13 @@ from pqbatch.wrap.peers import select_peers
 
 
 def command(
-    patterns: options.Patterns = None,
+    patterns: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATTERN]...",
+            help="Peers by name or glob, as in saber or 'ml-kem-768/pqclean-*'.",
+        ),
+    ] = None,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:

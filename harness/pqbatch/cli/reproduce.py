@@ -74,7 +74,8 @@ def command(
     folder = result.folder
     say(
         f"\nEvery table and plot: {folder / REPORT_FILE}, or `{command_line(['report', folder])}`\n"
-        f"For print: {folder / TABLES}, {folder / PLOTS}"
+        f"As files: {folder / TABLES}, {folder / PLOTS}. "
+        "For a paper's width, give `report` --files and --width."
     )
     if archive:
         say(

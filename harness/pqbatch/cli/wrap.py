@@ -234,7 +234,7 @@ def _add(
     remark = remarks.get(wrapped.verdict.status, "")
     say(f"Saved as {wrapped.path}{remark}" if wrapped.path else "No plug-in was added.")
     if wrapped.verdict.fault and not launch.target:
-        say("--sanitize may show the cause.")
+        say("If you suspect a memory error, --sanitize will look for one.")
     return exit_status(wrapped.path is None or wrapped.verdict.fault)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pqbatch.errors import ExitStatus, InputError, unknown_name
 from pqbatch.gate import sequential, trees
-from pqbatch.gate.config import FILE_NAME, Config, with_threshold
+from pqbatch.gate.config import FILE_NAME, Config, Waiver, with_threshold
 from pqbatch.gate.measuring import MOST_PROCESSES, Measurer
 from pqbatch.gate.selectors import Selector
 from pqbatch.gate.sequential import GateVerdict
@@ -112,11 +112,20 @@ def regress(question: Question) -> GateAnswer:
         elif pair.outcome is None:
             _conclude(pair, is_counted=counter is not None)
     for pair in pairs:
-        failed = pair.outcome in (GateVerdict.WRONG, GateVerdict.LOST, GateVerdict.SLOWER)
-        if failed and any(waiver.case.matches(pair.name) for waiver in spent):
+        if any(
+            waiver.case.matches(pair.name) and _is_for(waiver, pair.outcome) for waiver in spent
+        ):
             pair.notes.append("its waiver is spent, since BASE has it too; write a new one")
     source = counter.source if counter else ""
     return GateAnswer(question, base, head, pairs, source, warnings, time.monotonic() - started)
+
+
+def _is_for(waiver: Waiver, outcome: GateVerdict | None) -> bool:
+    return (
+        (outcome is GateVerdict.SLOWER and waiver.slower > 0)
+        or (outcome is GateVerdict.LOST and bool(waiver.removed or waiver.renamed_to))
+        or (outcome is GateVerdict.WRONG and waiver.changed_output)
+    )
 
 
 def _read_configs(
@@ -170,7 +179,8 @@ def _conclude(pair: BuildPair, is_counted: bool) -> None:
         waiver = max(pair.waivers, key=lambda waiver: waiver.slower)
         outcome = sequential.judge(pair.ratio, pair.allowance)
         outcome = GateVerdict.WAIVED if outcome is GateVerdict.UNCHANGED else outcome
-        pair.notes.append(f"waived up to {waiver.slower * 100:g}%: {waiver.reason}")
+        how = "exceeds its waiver of" if outcome is GateVerdict.SLOWER else "waived up to"
+        pair.notes.append(f"{how} {waiver.slower * 100:g}%: {waiver.reason}")
     if outcome is GateVerdict.INCONCLUSIVE and is_counted:
         pair.notes.append("the change differs so much between inputs that its mean is uncertain")
     elif outcome is GateVerdict.INCONCLUSIVE:

@@ -48,7 +48,8 @@ def change(pair: BuildPair) -> str:
 def headline(answer: GateAnswer) -> str:
     counts = Counter(pair.outcome for pair in answer.pairs)
     tally = ", ".join(f"{counts[each]} {each.value}" for each in GateVerdict if counts[each])
-    return f"{_VERDICTS[answer.verdict]}: {tally or 'no cases'}"
+    nothing = "HEAD could not be built or loaded" if answer.head.troubles else "no cases"
+    return f"{_VERDICTS[answer.verdict]}: {tally or nothing}"
 
 
 def problems(answer: GateAnswer) -> list[str]:

@@ -21,9 +21,8 @@ def machines_table(paper: Paper, own: Sequence[Judged], here: dict[str, dict[str
     shown = [fact for fact in MACHINE_FACTS if any(each[fact] for each in described.values())]
     rows = [[name, *(facts[fact] for fact in shown)] for name, facts in described.items()]
     notes = ["Empty cells are not stated. Only ratios are compared, never times or cycles."]
-    return Table(
-        "How the machines differ", ["machine", *shown], "l" * (1 + len(shown)), rows, notes
-    )
+    headings = ["machine", *("ISA" if fact == "architecture" else fact for fact in shown)]
+    return Table("How the machines differ", headings, "l" * len(headings), rows, notes)
 
 
 def _machine_facts(environment: dict[str, Any]) -> dict[str, str]:

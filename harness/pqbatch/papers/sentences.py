@@ -62,7 +62,7 @@ def _of_paper(paper: Paper, own: Sequence[Judged], is_here: IsHere) -> list[str]
     if not measured:
         return [" ".join([f"{paper.name}:", about, *_gaps(unmeasured, "")])]
     total = sum(len(judged.findings) for judged in own)
-    score = [_score([f for judged in measured for f in judged.findings], total)] * (total > 1)
+    score = [_score([f for judged in own for f in judged.findings])] * (total > 1)
     first = " ".join([f"{paper.name}:", *score, about, *_results(measured, is_here)])
     return [first, " ".join(_gaps(unmeasured, f"{paper.name} also"))] if unmeasured else [first]
 
@@ -79,15 +79,22 @@ def _only(own: Sequence[Judged], keeps: Callable[[Finding], bool]) -> list[Judge
     return [judged for judged in kept if judged.findings]
 
 
-def _score(measured: Sequence[Finding], total: int) -> str:
+def _score(findings: Sequence[Finding]) -> str:
+    total, measured = len(findings), [finding for finding in findings if finding.like]
     counts = Counter(finding.verdict for finding in measured)
     fates = [f"{n} {words[n > 1]}" for name, words in _FATES.items() if (n := counts[name])]
-    if rest := total - len(measured):
-        fates.append(f"{rest} {'were' if rest > 1 else 'was'} {wording.NOT_MEASURED}")
+    if rest := [finding for finding in findings if not finding.like]:
+        fates.append(f"{len(rest)} {_left_out(rest, 'were' if len(rest) > 1 else 'was')}")
     if len(fates) == 1:
         every = "Both" if total == 2 else f"All {total}"
         return f"{every} of its claims {_FATES[measured[0].verdict][1]}."
     return f"Of its {total} claims, {', '.join(fates[:-1])} and {fates[-1]}."
+
+
+def _left_out(findings: Sequence[Finding], verb: str) -> str:
+    if all(finding.verdict == verdicts.NOT_MEASURABLE for finding in findings):
+        return "could not be measured here"
+    return f"{verb} {wording.NOT_MEASURED}"
 
 
 def _claim(judged: Judged, who: str = "") -> str:
@@ -117,9 +124,11 @@ def _gaps(unmeasured: Sequence[Judged], who: str) -> Iterator[str]:
     reasons = list(counts)
     for reason in reasons[:_MOST_REASONS_TOLD]:
         told, count = _example(unmeasured, reason), counts[reason]
-        subject = f"is among {count} claims that were" if count > len(told.findings) else "was"
+        fate = _left_out(told.findings, "was")
+        if count > len(told.findings):
+            fate = f"is among {count} claims that {_left_out(told.findings, 'were')}"
         claim = _claim(told, who if reason == reasons[0] else "")
-        yield _closed(f"{claim}. That {subject} not measured, because {reason}")
+        yield _closed(f"{claim}. That {fate}, because {reason}")
     if rest := sum(counts[reason] for reason in reasons[_MOST_REASONS_TOLD:]):
         yield f"For {rest} more, the reason stands under the claim's table."
 

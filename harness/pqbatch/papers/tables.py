@@ -41,7 +41,7 @@ def overview(all_judged: Sequence[Judged]) -> Table:
     widths = {"claim": 36, "verdict": 38}
     table = Table("Verdicts", headings, "llrrrll", rows, notes, prose_widths=widths)
     runs = {name for judged in all_judged for name in sources(judged.findings)}
-    return table if len(runs) > 1 else _without(table, {"run"})
+    return table if len(runs) > 1 else table.without({"run"})
 
 
 def _overview_row(judged: Judged) -> list[str]:
@@ -93,22 +93,14 @@ def exhibit_table(judged: Judged) -> Table:
     }
     rows = [[cell(finding) for cell in columns.values()] for finding in findings]
     table = Table(exhibit.title, list(columns), "l" + "r" * 8 + "ll", rows, notes_of(judged))
-    empty = {name for name, *cells in zip(columns, *rows, strict=True) if not any(cells)}
-    return _without(table, empty | ({"run"} if len(sources(findings)) < 2 else set()))
+    return table.without_empty().without(["run"] * (len(sources(findings)) < 2))
 
 
 def ratio_table(judged: Judged) -> Table:
     """Return the columns that the verdict rests on, which fit a terminal's width."""
     table = replace(exhibit_table(judged), notes=[])
     kept = {"claim", "published ratio", "like for like", "authors' code", "verdict", "run"}
-    return _without(table, set(table.headings) - kept)
-
-
-def _without(table: Table, headings: set[str]) -> Table:
-    kept = [index for index, name in enumerate(table.headings) if name not in headings]
-    alignment = "".join(table.alignment[index] for index in kept)
-    head, *rows = ([row[index] for index in kept] for row in [table.headings, *table.rows])
-    return replace(table, headings=head, alignment=alignment, rows=rows)
+    return table.without(set(table.headings) - kept)
 
 
 def _published_figures(finding: Finding) -> str:

@@ -11,7 +11,7 @@ TOLERANCE = 0.10
 
 RULE = (
     f"A claim's tolerance band reaches {TOLERANCE:.0%} either side of the published ratio, or half "
-    "the way to 1 if that is less, so that no effect never passes for a small one. The result is "
+    "the way to 1 if that is less, so that a ratio of 1 is never inside it. The result is "
     "better than published if the 95% interval of the like-for-like ratio lies wholly on the good "
     "side of the band, not reproduced if it lies wholly on the bad side, and reproduced if no part "
     f"of it is on the bad side. Otherwise, or with under {FEWEST_PROCESSES} processes or few "

@@ -19,6 +19,7 @@ from pqbatch.report.table import Table
 from pqbatch.report.units import blocks_of, cost_text, time_unit_for
 from pqbatch.results import statistics
 from pqbatch.results.choosing import confidence_among, is_shown
+from pqbatch.results.columns import TOO_FEW
 from pqbatch.results.pairing import Pairs
 from pqbatch.results.reading import Run
 from pqbatch.results.summary import estimate_of, units_of
@@ -45,7 +46,7 @@ class Answer:
     @property
     def tied_with(self) -> str:
         nearest, *others = self.ties
-        size = f" at {nearest['batch']}" * (nearest["batch"] != self.row["batch"])
+        size: str = f" at {nearest['batch']}" * (nearest["batch"] != self.row["batch"])
         return self.name_of(nearest) + size + f" and {len(others)} more" * bool(others)
 
     @property
@@ -57,6 +58,12 @@ class Answer:
         """Return the name of a series, less what the title says."""
         knobs = " ".join(word for word in row["knobs"].split() if word not in self.terms)
         return series_name({**row, "threads": 1, "knobs": knobs})
+
+    @property
+    def has_empty_lanes(self) -> bool:
+        """Say whether its size was chosen only because none that fills the lanes was timed."""
+        is_largest = self.row is self.line[-1]
+        return self.has_gained and is_largest and self.row["batch"] < self.row["lanes"]
 
     @property
     def has_gained(self) -> bool:
@@ -73,9 +80,15 @@ def answers(run: Run, topics: Sequence[Topic]) -> list[Answer]:
         _fastest(topic, terms, lines, pairs)
         for topic in topics
         if not (topic.is_helper or run.is_imported)
-        for threads in sorted({line[0]["threads"] for line in topic.lines})
+        for threads in _thread_counts(topic)
         for terms, lines in _contests([s for s in topic.lines if s[0]["threads"] == threads])
     ]
+
+
+def _thread_counts(topic: Topic) -> list[int]:
+    """Beside batches on several threads, single items on one were timed only as their baseline."""
+    counts = {row["threads"] for row in _batched(topic.lines)}
+    return sorted(counts or {1})
 
 
 def _contests(lines: list[list[Row]]) -> Iterator[tuple[tuple[str, ...], list[list[Row]]]]:
@@ -172,7 +185,8 @@ def _figures(answer: Answer, has_unit: bool) -> list[str]:
         ns = row["ns_per_item"] / blocks_of(row)
         unit = time_unit_for(ns)
         cost = ns / unit.scale
-    batch = f"{row['batch']}{' or more' * bool(answer.has_gained and answer.more_budget)}"
+    is_open = answer.has_empty_lanes or bool(answer.has_gained and answer.more_budget)
+    batch = f"{row['batch']}{' or more' * is_open}"
     return [batch, cost_text(cost, unit, row), *_gain(answer)]
 
 
@@ -201,12 +215,18 @@ def _baseline_name(found: Sequence[Answer], asked: str) -> str:
 def _speedup(row: Row) -> str:
     if row["case"] == row["baseline"]:
         return "baseline"
-    return interval(row, "speedup") if row["speedup"] > 0 else ""
+    return interval(row, "speedup") if row["speedup"] > 0 else TOO_FEW * (TOO_FEW in row["detail"])
 
 
 def _notes(found: Sequence[Answer], rows: Sequence[list[str]]) -> Iterator[str]:
     if any(answer.ties for answer in found):
         yield f"{_TIED} The run did not show that the first is ahead of the others."
+    yield from dict.fromkeys(
+        f"{series_name(each.row)} has {each.row['lanes']:g} lanes, and no batch that fills them "
+        "was timed."
+        for each in found
+        if each.has_empty_lanes
+    )
     if any(row[5].endswith(OTHER_ISA) for row in rows):
         yield f"{OTHER_ISA} That code uses another instruction set, which is part of the gain."
     if any(answer.has_gained and answer.row["threads"] > 1 for answer in found):
@@ -226,6 +246,7 @@ def headline(found: Sequence[Answer]) -> str:
     least, most = (f"{a.row['gain']:.2f}x for {a.title}" for a in (gained[0], gained[-1]))
     if len(tried) == 1:
         return f"Batching {verb}: {most} at batch {gained[0].row['batch']}."
-    share = f"{len(gained)} of {len(tried)}" if len(gained) < len(tried) else f"all {len(tried)}"
+    every = "both" if len(tried) == 2 else f"all {len(tried)}"
+    share = f"{len(gained)} of {len(tried)}" if len(gained) < len(tried) else every
     extent = f"from {least} to {most}" if len(gained) > 1 else most
     return f"Batching {verb} in {share} operations: {extent}."

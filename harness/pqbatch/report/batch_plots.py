@@ -53,16 +53,18 @@ def batch_size_plot(topic: Topic) -> Plot:
         lambda row, end: row.get(column + end, math.nan) / unit.scale * row["batch"],
     )
     both = [_cost_panel(topic, _rows_to_use(topic)), latency]
-    return _plot(topic.title, _bars([topic]), both, "the batch size to use")
+    caption = f"The cost of one item, and of the whole batch. {_bars([topic])}"
+    return _plot(topic.title, caption, both, "the batch size to use")
 
 
 def cost_plot(title: str, topics: Sequence[Topic], answers: Sequence[Answer] = ()) -> Plot:
     """Return a panel of cost per item for each topic. With answers, only they are ringed."""
+    caption = f"The cost of one item against the size of its batch. {_bars(topics)}"
     if not answers:
         own = [_cost_panel(topic, _rows_to_use(topic)) for topic in topics]
-        return _plot(title, _bars(topics), own, "the batch size to use")
+        return _plot(title, caption, own, "the batch size to use")
     own = [_cost_panel(topic, [a.row for a in answers if a.topic is topic]) for topic in topics]
-    return _plot(title, _bars(topics), own, "the fastest, at the size to use")
+    return _plot(title, caption, own, "the fastest, at the size to use")
 
 
 def speedup_plot(topic: Topic, *more: Topic) -> Plot:
@@ -148,7 +150,8 @@ def _over_what(topic: Topic) -> str:
 
 def _bars(topics: Sequence[Topic]) -> str:
     has_ranges = any(topic.has_ranges for topic in topics)
-    return f"Bars are {'the range over inputs' if has_ranges else '95% intervals'}."
+    bars = "the range over inputs" if has_ranges else "95% intervals"
+    return f"Both axes are logarithmic. Bars are {bars}, and a mark may hide a short one."
 
 
 def _plot(title: str, caption: str, every: Sequence[_Panel], ring_name: str = "") -> Plot:
@@ -194,6 +197,11 @@ def _draw(
     margin = max(1.04, (_LEAST_SPAN * bottom / top) ** 0.5)  # also room for a ring
     axes.set_ylim(bottom / margin, top * margin)
     log_scale(axes.yaxis, "\N{MULTIPLICATION SIGN}" * panel.is_ratio)
+    if not panel.is_ratio:  # the best costs are the lowest, so they must not hang below the scale
+        lowest_tick = max(
+            (tick for tick in axes.get_yticks() if 0 < tick <= bottom), default=bottom
+        )
+        axes.set_ylim(bottom=min(bottom / margin, lowest_tick))
     return keys
 
 

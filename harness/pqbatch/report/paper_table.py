@@ -21,7 +21,7 @@ from pqbatch.results.reading import Run, clock_of, records
 from pqbatch.results.statistics import LEAST_REAL_GAIN, Estimate
 from pqbatch.results.summary import Row, estimate_of
 
-_TIMES, _TIED = "\N{MULTIPLICATION SIGN}", "≈"
+_TIMES, _TIED = "\N{MULTIPLICATION SIGN}", "≈1\N{MULTIPLICATION SIGN}"
 
 
 def paper_tables(run: Run, unit: Unit | None, view: View) -> list[PaperTable]:
@@ -231,7 +231,7 @@ class _Draft:
         }
         if bounds := [f"{name} within ±{_percent(r - 1)}" for name, r in widest.items() if r > 1]:
             is_range = self.run.method == FOUR_CALLS
-            what = "Ranges over four inputs" if is_range else "95% confidence intervals"
+            what = "Ranges over four inputs" if is_range else "95% confidence intervals in this run"
             yield f"{what}: {', '.join(bounds)}."
 
     def _other_sizes(self) -> Iterator[str]:

@@ -55,7 +55,8 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
 
 
 def run_title(run: Run) -> str:
-    return f"Run {run.name} on {run.machine.get('cpu', 'an unknown machine')}"
+    cpu = str(run.machine.get("cpu", "an unknown machine"))
+    return f"Run {run.name}{',' if cpu.startswith('emulated') else ' on'} {cpu}"
 
 
 def _scheme_parts(topics: Sequence[Topic], found: Sequence[Answer]) -> Iterator[Part]:

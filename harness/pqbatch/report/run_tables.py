@@ -156,8 +156,8 @@ def _single_item_notes(topic: Topic) -> Iterator[str]:
         declared = topic.cases.get(row["single_item_baseline"])
         if declared and declared["cpu_features"] != row["cpu_features"]:
             yield (
-                f"With no batching, the instruction set of {series_name(row)} gives "
-                f"{interval(row, 'single_item_speedup')} over {series_name(declared)}."
+                f"For one item, {series_name(row)} is {interval(row, 'single_item_speedup')} as "
+                f"fast as {series_name(declared)}, which uses another instruction set."
             )
 
 
@@ -192,8 +192,8 @@ def advice_table(all_topics: list[Topic], budget_s: float | None = None) -> Tabl
     ]
     notes = [
         "The size to use is 1 unless a batch was shown to gain. Then it is the smallest size that "
-        "no other beats by 5%. The break-even is the smallest size that was shown to gain, with "
-        "every size between it and the one to use.",
+        "no other was shown to beat by 5%. The break-even is the smallest size that was shown to "
+        "gain, with every size between it and the one to use.",
         *doubt_notes(doubts, budget_s, counted),
         *_isa_notes(rows),
     ]

@@ -3,7 +3,7 @@
 import itertools
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -31,6 +31,16 @@ class Table:
     @property
     def whole_caption(self) -> str:
         return f"{self.title}. {self.caption}" if self.caption else self.title
+
+    def without(self, headings: Collection[str]) -> "Table":
+        kept = [index for index, name in enumerate(self.headings) if name not in headings]
+        alignment = "".join(self.alignment[index] for index in kept)
+        head, *rows = ([row[index] for index in kept] for row in [self.headings, *self.rows])
+        return replace(self, headings=head, alignment=alignment, rows=rows)
+
+    def without_empty(self) -> "Table":
+        columns = zip(self.headings, *self.rows, strict=True)
+        return self.without({name for name, *cells in columns if not any(cells)})
 
     def latex_lines(self) -> Iterator[str]:
         rows = [list(map(one_line, row)) for row in [self.headings, *self.rows]]

@@ -72,7 +72,7 @@ def machine_title(run: Run, has_device: bool = False) -> str:
 
 
 def compiler_title(plugin: Mapping[str, Any]) -> str:
-    """Return a plug-in's compiler and level of optimisation, from CMake's words or --version's."""
+    """Return a plug-in's compiler, from CMake's words or --version's, and how it optimised."""
     said = str(plugin.get("compiler") or "")
     if found := re.search(rf"(Apple ?)?clang(?: version)? ({_VERSION})", said, re.IGNORECASE):
         said = f"{'Apple ' * bool(found[1])}Clang {found[2]}"
@@ -80,8 +80,10 @@ def compiler_title(plugin: Mapping[str, Any]) -> str:
         rf"(?:GNU|(?:\S+-)?(?:g?cc|[cg]\+\+)(?:-\d+)? \(.*\)) ({_VERSION})", said
     ):
         said = f"GCC {found[1]}"
-    levels = re.findall(r"(?<!\S)-O\w*", str(plugin.get("flags") or ""))
-    return f"{said} at {levels[-1]}" if said and levels else said
+    flags = str(plugin.get("flags") or "").split()
+    level = [flag for flag in flags if flag.startswith("-O")][-1:]
+    native = [flag for flag in ("-march=native", "-mcpu=native") if flag in flags]
+    return f"{said} at {' '.join(level + native)}" if said and level else said
 
 
 def listed(words: Sequence[str]) -> str:

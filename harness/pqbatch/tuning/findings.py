@@ -64,7 +64,7 @@ def _settings_table(sweep: SettingTimes, batch: int, budget_s: float | None) -> 
                 [_name(setting, varied), str(threads[i] or ""), figure(measured[i]), *errors]
             )
     headings = ["setting", "t", f"{unit.symbol}/batch", "T(t) residual", "wave residual"]
-    return Table(f"{sweep.title}, batch {batch}", headings, "lrrrr", rows, notes)
+    return Table(f"{sweep.title}, batch {batch}", headings, "lrrrr", rows, notes).without_empty()
 
 
 def _overhead_findings(

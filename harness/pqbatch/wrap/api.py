@@ -49,8 +49,8 @@ def read_api(shop: Workshop, hints: Hints) -> Api:
     fields = ("pk", "sk", "ct", "ss") if is_kem else ("pk", "sk", "sig")
     for name in (name for name in fields if not is_given(name)):
         raise InputError(
-            f"{' and '.join(folder.api_headers)} in {folder.path} do not define "
-            f"CRYPTO_{SIZE_MACROS[name]}; name the right header with --header, or give "
+            f"CRYPTO_{SIZE_MACROS[name]} is not defined by {' or '.join(folder.api_headers)} in "
+            f"{folder.path}; name the right header with --header, or give "
             f"--size {name}=BYTES"
         )
     measured = {name: f"({expressions[name]})" for name in fields}

@@ -58,7 +58,9 @@ def wrap(
     with tempfile.TemporaryDirectory(prefix="pqbatch-wrap-") as scratch:
         shop = Workshop(folder, compiler, flags, launch, Path(scratch))
         api = read_api(shop, hints)
-        notes = [f"Read as {folder.provenance}"]
+        notes = [f"Read as {folder.provenance}", f"Built with {' '.join(shop.flags)}"]
+        if {"-march=native", "-mcpu=native"}.intersection(shop.flags):
+            notes[-1] += ", so for every instruction set of this processor"
         is_named = bool(name.partition("/")[0])
         name = naming.full_name(folder, api.title, name, hints.lanes, launch)
         if not is_named and (known := _known_scheme(shop, api, hints, name, launch)):

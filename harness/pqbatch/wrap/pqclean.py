@@ -106,7 +106,10 @@ def _interpret(
         raise InputError(f"{place}: the generator {generator!r} of nistkat-rng is unknown")
     entry = {each["name"]: each for each in meta["implementations"]}.get(path.name)
     if entry is None:
-        raise InputError(f"{place} lists no implementation named {path.name}")
+        raise InputError(
+            f"{place} lists no implementation named {path.name}; add it there, or copy the "
+            "scheme's whole folder and change the copy"
+        )
     return PQCleanFolder(
         path=path,
         common=common,

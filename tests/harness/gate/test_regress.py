@@ -117,7 +117,10 @@ def test_a_lost_case_outranks_a_slower_one_and_waivers_last_for_one_change(proje
     project.commit()
     project.loops(steady=1000, tuned=1160, new=1010)
     assert "spent" in project.regress("HEAD", *COUNT, status=3)["tuned"]["notes"][0]
-    assert "up to 10%" in project.regress(first, *COUNT, status=3)["tuned"]["notes"][0]
+    note = project.regress(first, *COUNT, status=3)["tuned"]["notes"][0]
+    assert note.startswith("exceeds its waiver of 10%")
+    project.loops(steady=1000, new=1010)  # a waiver of slowness has nothing to say of a loss
+    assert "spent" not in " ".join(project.regress("HEAD", *COUNT, status=1)["tuned"]["notes"])
 
 
 @counted
@@ -155,6 +158,7 @@ def test_a_broken_build_fails_head_and_leaves_base_inconclusive(project):
     project.loops(steady="1000 -include absent.h")
     project.regress("HEAD", status=1)
     assert "HEAD does not build" in project.done.stdout and "absent.h" in project.done.stdout
+    assert "no cases" not in project.done.stdout
     assert ElementTree.parse(project.out / "junit.xml").find("*/*/error") is not None
     project.commit()
     project.regress("HEAD", status=1)  # a failure is not cached as a build

@@ -80,6 +80,7 @@ def test_one_reason_is_told_once_for_all_of_its_tables(judge):
     arm = 'architecture = "aarch64"\nneeds = "something else"'
     text = table(keys=arm) + table("Table 2", arm, claims="{ ratio = 3 }, { ratio = 4 }")
     assert told(judge(text, {ONE: 100, FOUR: 200})).endswith(
-        "That is among 3 claims that were not measured, because the experiment needs an ARM "
+        "That is among 3 claims that could not be measured here, because the experiment needs "
+        "an ARM "
         "processor. Run reproduce on one, and name its archive with --with."
     )

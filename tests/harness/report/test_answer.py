@@ -61,10 +61,21 @@ def test_batches_that_lose_to_code_for_one_item_gain_nothing(tmp_path):
     assert cells(table_of(run)["p op"]) == ("single", "1", "none", "")
 
 
+def test_a_batch_that_leaves_lanes_empty_is_not_advised_as_final(tmp_path):
+    run = summarised_run(tmp_path / "run", [sweep("p/x8 op", {1: 900, 4: 300})], lanes=8)
+    assert table_of(run)["p op"]["batch"] == "4 or more"
+    assert "x8 has 8 lanes, and no batch that fills them was timed." in last_screen(run)
+
+
+def test_the_baseline_of_a_threaded_batch_gets_no_answer_of_its_own(tmp_path):
+    run = summarised_run(tmp_path / "run", [{"p/a op": 100, "p/a op batch=8 threads=2": 400}])
+    assert list(table_of(run)) == ["p op, 2 threads"]
+
+
 def test_more_threads_or_a_shorter_message_never_pass_for_faster_code(tmp_path):
     costs = {f"p/a sign bytes={size}": cost for size, cost in ((1, 100), (999, 500))}
     costs |= {f"p/b sign bytes={size}": cost for size, cost in ((1, 200), (999, 300))}
-    costs |= {"p/b sign bytes=1 batch=2 threads=2": 100}
+    costs |= {"p/b sign bytes=1 batch=2": 400, "p/b sign bytes=1 batch=2 threads=2": 100}
     found = table_of(summarised_run(tmp_path / "run", [costs]))
     assert {title: row["fastest here"] for title, row in found.items()} == {
         "p sign, bytes=1": "a",

@@ -65,7 +65,7 @@ def test_each_implementation_has_a_line_at_the_size_to_use(run):
     assert [" ".join(row).replace(TIMES, "x") for row in table.rows] == [
         "plain 1 40.00 0.25x 80.00 0.25x 120.0 0.25x",
         "single 1 10.00 1.00x 20.00 1.00x 30.0 1.00x",
-        "twin 1 10.00 ≈ 20.00 ≈ 30.0 ≈",
+        "twin 1 10.00 ≈1x 20.00 ≈1x 30.0 ≈1x",
         "wide 4 4.00 2.50x 8.00 2.50x 12.0 2.50x",
     ]
     assert table.whole_caption == (
@@ -74,7 +74,7 @@ def test_each_implementation_has_a_line_at_the_size_to_use(run):
     )
     assert table.label == "tab:ml-kem-768:intel-xeon-gold-6148:gcc:us"
     assert "times within ±7.2%" in table.notes[0]
-    assert table.notes[1].startswith("≈ marks")
+    assert table.notes[1].startswith("≈1\N{MULTIPLICATION SIGN} marks")
 
 
 def test_a_baseline_names_a_unit_and_a_selection(run):
@@ -196,6 +196,8 @@ def test_a_name_needs_its_text(text, phrase):
 )
 def test_compilers_have_their_usual_names(said, title):
     assert titles.compiler_title({"compiler": said}) == title
+    native = {"compiler": said, "flags": "-O2 -Ix -march=native -O3"}
+    assert titles.compiler_title(native) == f"{title} at -O3 -march=native"
 
 
 @pytest.mark.parametrize(
@@ -254,7 +256,8 @@ def test_the_examples_of_the_page(lab, monkeypatch, capsys):
         lab(*shlex.split(text.replace("\\\n", "").replace("kticks", "us"))[1:])
     (latex,) = examples(ROOT / "docs", "tables-for-a-paper", "latex")
     table, plot = re.findall(r"\{(print/.*?)\}", latex)
-    assert (lab.folder / f"{table}.tex").exists() and (lab.folder / f"{plot}.pdf").exists()
+    runs = lab.folder / "results/runs"
+    assert (runs / f"{table}.tex").exists() and (runs / f"{plot}.pdf").exists()
 
     monkeypatch.chdir(lab.folder)
     exec(*examples(ROOT / "docs", "tables-for-a-paper", "python"), {})

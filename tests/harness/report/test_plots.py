@@ -49,6 +49,15 @@ def test_a_width_that_is_none(text):
         parse_width(text)
 
 
+def test_no_cost_lies_below_the_lowest_number_on_its_axis(tmp_path):
+    run = summarised_run(tmp_path / "run", [sweep("p/a sign", {1: 26_000, 8: 3_300})])
+    figure = Figure()
+    cost_plot("p", topics(run, None)).draw(figure)
+    (axes,) = figure.axes
+    shown = [tick for tick in axes.get_yticks() if tick >= axes.get_ylim()[0]]
+    assert min(shown) <= min(axes.lines[0].get_ydata())
+
+
 @pytest.fixture(scope="module")
 def plots(tmp_path_factory):
     groups = [

@@ -24,6 +24,12 @@ def test_the_guide_leads_from_nothing_to_a_speedup_table_of_true_inverses(lab):
     inverses = [int.from_bytes(each.outputs["y"], "little") for each in results]
     assert inverses == [pow(word, prime - 2, prime) for word in words]
 
+    kernel = lab.folder / "mine/kernel.c"
+    kernel.write_text(kernel.read_text().replace("x[i] | (x[i] == 0)", "x[i]"))
+    subprocess.run(["make", "-C", kernel.parent, "install"], env=lab.environment, check=True)
+    said = lab("check", "mine", status=1).stderr
+    assert "zero, which must not spoil" in said and "swapped" not in said
+
     assert "already in" in lab.refuses("new", "mine", "--out", "elsewhere")
     assert "already exists" in lab.refuses("new", "other", "--out", "mine")
     subprocess.run(

@@ -153,7 +153,10 @@ class Auditor(ExitStack):
                 else:
                     finding.leaks.setdefault(leak, operation.name)
         if not finding.operations:
-            raise UnavailableError("no operation that was run has a secret input or randomness")
+            raise UnavailableError(
+                "no operation that was run has a secret input or randomness; a plug-in marks a "
+                "secret with PQBATCH_FIELD_SECRET"
+            )
 
     def _leaks(
         self,
