@@ -66,5 +66,14 @@ def test_speedups_by_batch_size_name_their_baseline():
     table = analysis.speedup_table(rows)
     (line,) = table.rows
     cells = dict(zip(table.headings, line, strict=True))
-    assert cells["against"] == "avx2 encaps batch=1"
+    (baseline,) = set(rows["baseline"])
+    assert f"saber/{cells['against']} threads=1" == baseline
     assert cells["batch 8"].startswith(f"{rows.query('batch == 8')['speedup'].item():.2f}x [")
+
+
+def test_the_sentences_on_a_reproduction_are_about_its_own_papers():
+    stored = ROOT / "tests/promises/release_0_1/made/runs/reproduction"
+    own = {file.stem for file in stored.glob("papers/*.toml")}
+    papers = analysis.papers(stored)
+    told = {name for name in papers.frame()["paper"] if f"{name}:" in str(papers.summary())}
+    assert told == own != set(papers.frame()["paper"])
