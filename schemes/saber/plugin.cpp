@@ -11,8 +11,7 @@ using plugin::output;
 constexpr const char* kTechniqueNames[] = {"best", "paper"};
 constexpr const char* kInterleaveNames[] = {"2", "4"};
 constexpr pqbatch_knob kKnobs[] = {
-    plugin::choice_knob("technique",
-                        "paper batches only the hashing, as SaberX4 and SaberX2 do",
+    plugin::choice_knob("technique", "paper batches only the hashing, as SaberX4 and SaberX2 do",
                         kTechniqueNames),
     plugin::choice_knob("interleave", "items hashed at once; 4 adds two in the general registers",
                         kInterleaveNames)};
