@@ -17,7 +17,7 @@ from pqbatch.errors import FaultError, InputError, UnavailableError
 from pqbatch.plugins.catalog import natural_key
 from pqbatch.plugins.runner import Launch
 from pqbatch.wrap.crates import fetch_crates
-from pqbatch.wrap.install import wrap
+from pqbatch.wrap.folders import wrap
 from pqbatch.wrap.peers import select_peers
 
 # Rainbow's key generation and the plain code of small SPHINCS+ signatures take many seconds.

@@ -3,9 +3,9 @@ find_package(Threads REQUIRED)
 
 add_executable(
   pqbatch-runner
-  channel.cpp clocks.cpp cpu.cpp divisions.cpp execute.cpp follow.cpp instruction_counter.cpp
-  interruptions.cpp main.cpp plugins.cpp probes.cpp round.cpp threads.cpp timed_case.cpp
-  workload.cpp)
+  channel.cpp clocks.cpp cpu.cpp divisions.cpp execute.cpp follow.cpp heap.cpp
+  instruction_counter.cpp interruptions.cpp main.cpp plugins.cpp probes.cpp round.cpp threads.cpp
+  timed_case.cpp workload.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_sources(pqbatch-runner PRIVATE a64_rewriter.cpp block_counter.cpp)
   set_source_files_properties(a64_rewriter.cpp block_counter.cpp

@@ -19,6 +19,7 @@
 #include "divisions.h"
 #include "execute.h"
 #include "follow.h"
+#include "heap.h"
 #include "interruptions.h"
 #include "plugins.h"
 #include "probes.h"
@@ -121,6 +122,8 @@ class Server {
       count(*counter_, request, reply);
     } else if (command == "probe-stack") {
       probe_stack(announced_case(request), request, reply);
+    } else if (command == "probe-heap") {
+      probe_heap(announced_case(request), request, reply);
     } else if (command == "probe-functions") {
       probe_functions(announced_case(request), request, reply);
     } else if (command == "probe-time") {

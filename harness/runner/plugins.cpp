@@ -93,7 +93,8 @@ void describe(const pqbatch_operation& operation, Message& reply) {
 void describe(const pqbatch_implementation& implementation, Message& reply) {
   reply << implementation.primitive << implementation.name << implementation.kind
         << implementation.lanes << implementation.flags << implementation.cpu_features
-        << implementation.baseline << implementation.kat_sha256 << implementation.kat_generator;
+        << implementation.baseline << implementation.kat_sha256 << implementation.kat_generator
+        << implementation.form << implementation.library;
   describe_all(implementation.operations, implementation.operation_count, reply);
   describe_all(implementation.knobs, implementation.knob_count, reply);
 }

@@ -3,8 +3,8 @@
 import pytest
 
 from pqbatch.plugins.runner import Launch
+from pqbatch.wrap.folders import wrap
 from pqbatch.wrap.hints import Hints
-from pqbatch.wrap.install import wrap
 from support.shortcuts import take_here
 
 CORE = """#pragma once

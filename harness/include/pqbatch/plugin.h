@@ -21,7 +21,8 @@ extern "C" {
 #define PQBATCH_ABI_MAJOR 1
 
 /* A kind fixes the operations' names and fields, written here as inputs -> outputs.
- * OP-samekey has the fields of OP, with the key marked PQBATCH_FIELD_SHARED. */
+ * OP-samekey has the fields of OP, with the key marked PQBATCH_FIELD_SHARED. Both start from the
+ * key's bytes. OP-loaded has the fields of OP too, but its untimed `load` imports each key. */
 enum {
   /* keygen -> pk sk;  encaps: pk -> ct ss;  decaps: sk ct -> ss */
   PQBATCH_KIND_KEM = 1,
@@ -45,9 +46,10 @@ enum {
 };
 
 enum {
-  PQBATCH_FIELD_SECRET = 1,  /* timing must not depend on its contents */
-  PQBATCH_FIELD_SHARED = 2,  /* an input with one value for the whole batch: its stride is 0 */
-  PQBATCH_FIELD_VARIABLE = 4 /* has a length per item, and `size` is not a fixed length */
+  PQBATCH_FIELD_SECRET = 1,   /* timing must not depend on its contents */
+  PQBATCH_FIELD_SHARED = 2,   /* an input with one value for the whole batch: its stride is 0 */
+  PQBATCH_FIELD_VARIABLE = 4, /* has a length per item, and `size` is not a fixed length */
+  PQBATCH_FIELD_SEED = 8      /* sk is the random bytes that keygen drew, in one request */
 };
 
 typedef struct pqbatch_field {
@@ -88,7 +90,9 @@ enum {
   /* Serves known-answer files only, and is left out of timed runs. */
   PQBATCH_OPERATION_UNTIMED = 2,
   /* An item takes seconds, so the harness waits longer before it calls the plug-in hung. */
-  PQBATCH_OPERATION_SLOW = 4
+  PQBATCH_OPERATION_SLOW = 4,
+  /* It calls single-item code once for each item, so by default only batch 1 is timed. */
+  PQBATCH_OPERATION_LOOP = 8
 };
 
 typedef struct pqbatch_operation {
@@ -147,7 +151,9 @@ enum {
   PQBATCH_EMULATED = 2,
   /* Its source marks values as public with PQBATCH_DECLASSIFY, which this build leaves out. So its
    * secrets are followed in another build; see docs/check-your-code.md. */
-  PQBATCH_DECLASSIFIES = 4
+  PQBATCH_DECLASSIFIES = 4,
+  /* Its stacks and heap belong to a language's runtime, as in Go, so `profile` cannot see them. */
+  PQBATCH_OWN_RUNTIME = 8
 };
 
 typedef struct pqbatch_implementation {
@@ -172,6 +178,10 @@ typedef struct pqbatch_implementation {
   void (*destroy)(void* state);
   /* The generator behind kat_sha256: NULL for NIST's, or "shake256" (PQClean's nistkat-rng). */
   const char* kat_generator;
+  /* For a map whose outputs have an order or a range of their own, as an NTT's do: a name for that
+   * form. Only implementations of one form are compared byte for byte. Otherwise NULL. */
+  const char* form;
+  const char* library; /* the name and version of the library that it calls, or NULL */
 } pqbatch_implementation;
 
 typedef struct pqbatch_plugin {

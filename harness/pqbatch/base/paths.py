@@ -9,6 +9,7 @@ import platformdirs
 from pqbatch.errors import InputError
 
 NATIVE = Path(__file__).parents[1] / "native"
+ADAPTER_FILE = "adapter.toml"
 _ANOTHER_FOLDER = "set PQBATCH_PLUGINS to another"
 
 
@@ -40,6 +41,12 @@ def user_plugins() -> Path:
     except OSError:
         pass  # it is made when first needed
     return folder
+
+
+def adapters() -> list[Path]:
+    """Return the folders of the libraries' adapters: ours, and then the user's."""
+    homes = [NATIVE / "peers", user_plugins() / "peers"]
+    return [file.parent for home in homes for file in sorted(home.glob(f"*/{ADAPTER_FILE}"))]
 
 
 def user_cache() -> Path:

@@ -193,7 +193,7 @@ class Checker(AbstractContextManager["Checker"]):
         for name, operation in own.operations.items():
             if operation.timed or not self._depth.timed_only:
                 judge = self._judge(configuration, reference, name)
-                oracle = self._oracle(judge.configure(configuration.output_settings()))
+                oracle = self._oracle(configuration.judged_by(judge))
                 spoiler = self._spoiler(oracle, operation, scheme)
                 most = _COSTLY_DISTINCT_ITEMS if scheme.costly else None
                 yield name, Batches(executor, configuration, operation, oracle, spoiler, most)

@@ -13,7 +13,7 @@ from pqbatch.check.oracle import Example, Oracle
 from pqbatch.errors import FaultError, InputError
 from pqbatch.plugins import kinds
 from pqbatch.plugins.crafted_cases import CraftedCase, Edit
-from pqbatch.plugins.descriptors import Operation
+from pqbatch.plugins.descriptors import Implementation, Operation
 from pqbatch.plugins.execution import OK, Result
 
 # So many of a case's items are tried whatever the time, and show whether its check is there.
@@ -42,6 +42,12 @@ def edited(
                 expected = oracle.answer(operation, inputs, honest.entropy)
             place = f"{new} at bit {shift % 8} of byte {shift // 8} of {name}"
             yield Example(inputs, honest.entropy, expected, f"{case.what} ({place})")
+
+
+def fits(case: CraftedCase, implementation: Implementation) -> bool:
+    """A secret key that is a seed has none of the parts that a case may give or edit."""
+    names = {*case.inputs, *case.endings, case.edit and case.edit.field}
+    return not (implementation.seed_bytes and "sk" in names)
 
 
 def _size(edit: Edit) -> int:
@@ -123,6 +129,8 @@ class CraftedItems:
 def trials(case: CraftedCase, by_operation: Mapping[str, Batches]) -> Iterator[CraftedItems]:
     """Yield the case for each form of its operations that the implementation has."""
     plain = {name: by_operation[name] for name in case.operations if name in by_operation}
+    if not all(fits(case, each.configuration.implementation) for each in plain.values()):
+        return
     chained = _run_in_turn(case, list(plain.values())) if not case.edit else {}
     for name, batches in by_operation.items():
         if case.edit and kinds.plain_name(name) in plain:
@@ -153,8 +161,9 @@ def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[
                 found.setdefault(batches.operation.name, []).append(example)
             got = example.expected
             values, left = values | got.outputs, left[sum(got.draws) :]
-            digest.update(b"".join(got.outputs.values()))
-    if case.sha256 and digest.hexdigest() != case.sha256:
+            digest.update(b"".join(batches.oracle.with_standard_key(got.outputs).values()))
+    is_standard = not chain[0].oracle.reference.implementation.seed_bytes
+    if case.sha256 and is_standard and digest.hexdigest() != case.sha256:
         raise FaultError(
             str(chain[0].configuration.implementation),
             f"disagrees with the known answers for {case.what}",

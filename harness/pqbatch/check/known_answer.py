@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pqbatch.check.differences import compare_draws
 from pqbatch.check.kat import digests
 from pqbatch.check.kat.records import Record, official_requests, record_difference, respond
+from pqbatch.check.seed_keys import SeedKeys
 from pqbatch.errors import FaultError
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Configuration, Implementation, Plugin
@@ -52,8 +53,14 @@ def require_published(
 ) -> str:
     """Return which digest it gave, as `proof` names it. The reference explains a mismatch."""
     implementation = configuration.implementation
-    if digest := scheme.kat_sha256 or implementation.kat_sha256:
+    digest = scheme.kat_sha256 or implementation.kat_sha256
+    # The digest covers the expanded secret key, which only other code can make of a seed.
+    if digest and not reference.seed_bytes:
         record = first_record(executor, configuration)
+        if implementation.seed_bytes:
+            with executor.another() as own:
+                keys = SeedKeys(own, configuration.judged_by(reference))
+                record.values = dict(keys.expanded([record.values])[0])
         if record.sha256() != digest:
             executor.close()  # wrong code may have damaged its process
             right = (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pqbatch.check.differences import byte_difference
+from pqbatch.check.seed_keys import SeedKeys
 from pqbatch.errors import FaultError
 from pqbatch.plugins import kinds
 from pqbatch.plugins.descriptors import Configuration, Field, Operation
@@ -55,6 +56,7 @@ class Oracle:
         self._message_bytes = message_bytes
         self._operations = reference.implementation.operations
         self._examples: dict[tuple[str, _Identity], Example] = {}
+        self._seed_keys = SeedKeys(executor, reference) if reference.expands_seeds else None
         self._tried: set[str] = set()
         self._producers: dict[tuple[str, str], Operation | None] = {}
 
@@ -98,7 +100,13 @@ class Oracle:
         self, operation: Operation, items: Sequence[Values], entropies: Sequence[bytes]
     ) -> list[Result]:
         plain, sources = self._plain(operation), list(map(self.source, entropies))
+        if self._seed_keys:
+            return self._seed_keys.run(plain, items, sources)
         return self._executor.run(self.reference, plain, items, sources, Calling.SINGLY)
+
+    def with_standard_key(self, values: Values) -> Values:
+        """Return the fields as known answers have them: a secret key is then no seed."""
+        return self._seed_keys.expanded([values])[0] if self._seed_keys else values
 
     def source(self, entropy: bytes) -> Generator | int:
         return self._generator(entropy) if self._message_bytes is None else stream_seed(entropy)

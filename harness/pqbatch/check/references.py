@@ -8,8 +8,12 @@ from pqbatch.plugins.descriptors import Configuration, Implementation
 
 
 def rivals(implementation: Implementation, catalog: Catalog) -> list[Implementation]:
-    """Return all of its primitive, plainest first. Code without lanes cannot mix them up."""
-    return sorted(catalog.of_primitive(implementation.primitive), key=lambda each: each.lanes > 1)
+    """Return all of its primitive and form, plainest first. Code without lanes cannot mix them up,
+    and code whose secret key is a seed cannot take another's keys."""
+    alike = (
+        e for e in catalog.of_primitive(implementation.primitive) if e.form == implementation.form
+    )
+    return sorted(alike, key=lambda each: (bool(each.seed_bytes), each.lanes > 1))
 
 
 def judges(
@@ -38,7 +42,7 @@ def trusted_reference(
     declared = catalog.reference_of(catalog.primitive(own.primitive))
     listed = judges(configuration, catalog, declared, operation)
     judge = next(each for each in listed if each is own or not catalog.why_not_runnable(each))
-    return judge.configure(configuration.output_settings())
+    return configuration.judged_by(judge)
 
 
 def is_declared(judge: str, catalog: Catalog) -> bool:

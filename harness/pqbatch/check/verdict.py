@@ -27,6 +27,9 @@ class Verdict:
     def omitted_checks(self, operation: str) -> list[str]:
         return [name for name, made in self.input_checks.get(operation, {}).items() if not made]
 
+    def made_checks(self, operation: str) -> list[str]:
+        return [name for name, made in self.input_checks.get(operation, {}).items() if made]
+
     def proof(self, implementation: Implementation, operation: str) -> str:
         reference = self.references[operation].implementation
         name = reference.name if reference.primitive == implementation.primitive else reference

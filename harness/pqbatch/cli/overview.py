@@ -86,10 +86,19 @@ JOBS = {
     "Check and time your own code": (
         Entry(
             "wrap",
-            "Add unmodified PQClean, pqm4, SUPERCOP or NIST code.",
-            ("PQClean/crypto_kem/ml-kem-768/avx2", "my-saber --lanes 4 --name saber/mine-x4"),
+            "Add unmodified source code, a built library, or one routine.",
+            (
+                "PQClean/crypto_kem/ml-kem-768/avx2",
+                "my-saber --lanes 4 --name saber/mine-x4",
+                "--library liboqs/build",
+                "src --routine 'ntt(inout int16[256] < 3329)' --name ntt/mine",
+            ),
         ),
-        Entry("peers", "Download and add other projects' code to compare with.", ("saber",)),
+        Entry(
+            "peers",
+            "Add OpenSSL, liboqs and other libraries to compare with.",
+            ("ml-kem-768", "--list", "aws-lc"),
+        ),
         Entry("unwrap", "Remove code that wrap or peers added.", ("saber/pqclean-avx2",)),
         Entry("new", "Start a plug-in of your own from a small working one.", ("my-kernel",)),
         Entry(

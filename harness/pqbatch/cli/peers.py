@@ -1,14 +1,16 @@
 """pqbatch peers"""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from pqbatch.base.progress import stage
+from pqbatch.base.progress import say, stage
 from pqbatch.cli import options
 from pqbatch.cli.status_lines import print_status, print_verdict
-from pqbatch.errors import InputError, UnavailableError, exit_status
-from pqbatch.wrap.peers import select_peers
+from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line, exit_status
+from pqbatch.plugins.runner import Launch
+from pqbatch.wrap.peers import Peer, select_peers
 
 
 def command(
@@ -16,33 +18,62 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="[PATTERN]...",
-            help="Peers by name or glob, as in saber or 'ml-kem-768/pqclean-*'.",
+            help="Primitives, libraries or globs, as in ml-kem-768, aws-lc or 'ml-dsa-*/openssl'.",
         ),
     ] = None,
+    show: Annotated[
+        bool,
+        typer.Option("--list", help="Show the libraries, their sources and their build times."),
+    ] = False,
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Add other projects' code to compare with: PQClean's, through cargo, and OpenSSL's.
+    """Add other projects' code to compare with: OpenSSL, AWS-LC, liboqs, Rust crates, Go, PQClean.
 
-    Each version is pinned, and the code is checked before it is added. With no PATTERN, the usual
-    ones are added; '*' names them all.
+    Each is pinned or is the system's, and is checked before it is added. With no PATTERN, it adds
+    what is quick to add: PQClean's usual schemes, and the libraries that are installed.
     """
-    from pqbatch.wrap.peer_install import installer
+    from pqbatch.wrap.peer_list import is_ready, peer_table
 
     launch = options.launch(target, "", timeout)
-    peers = select_peers(patterns or [], launch.architecture)
+    peers = select_peers(patterns or ["*"] * show, launch.architecture)
+    if show:
+        print(peer_table(peers, launch))
+        return ExitStatus.FINE
+    if patterns:
+        return _add(peers, launch)
+    ready = [peer for peer in peers if is_ready(peer, launch)]
+    status = _add(ready, launch)
+    if others := dict.fromkeys(peer.project for peer in peers if peer not in ready):
+        say(
+            f"Left out, since they must be built: {', '.join(others)}. "
+            f"`{command_line(['peers', 'ml-kem-768'])}` adds them all for one primitive."
+        )
+    return status
+
+
+def _add(peers: Sequence[Peer], launch: Launch) -> ExitStatus:
+    from pqbatch.wrap.peer_install import installer
+
     width = max(len(str(peer)) for peer in peers)
-    saved = []
-    with installer(peers, launch) as install, stage("wrapping", len(peers)) as progress:
+    added, wrong = [], False
+    errors: dict[str, InputError] = {}
+    with installer(peers, launch) as install, stage("adding", len(peers)) as progress:
         for peer in peers:
             progress.begin(str(peer))
             try:
                 wrapped = install(peer)
-            except UnavailableError as reason:
+            except (UnavailableError, InputError) as reason:
                 print_status("skipped", str(peer), width, str(reason))
+                errors |= {peer.project: reason} if isinstance(reason, InputError) else {}
                 continue
             print_verdict(wrapped.implementation.configure(), wrapped.verdict, width)
-            saved.append(None if wrapped.verdict.fault else wrapped.path)
-    if not saved:
+            wrong |= bool(wrapped.verdict.fault) or not wrapped.path
+            added.append(peer.primitive)
+    if errors and not wrong:
+        raise InputError(f"could not add {', '.join(errors)}: {next(iter(errors.values()))}")
+    if not added:
         raise InputError("no peer could be added")
-    return exit_status(None in saved)
+    if len(set(added)) == 1 and not (wrong or launch.target):
+        say(f"To compare them: {command_line(['run', added[0]])}")
+    return exit_status(wrong)

@@ -11,7 +11,7 @@ from pqbatch.cli.options import option
 from pqbatch.errors import InputError, exit_status, unknown_name
 from pqbatch.plugins.case import Case
 from pqbatch.plugins.configurations import configure_all, require_memory
-from pqbatch.plugins.kinds import SAME_KEY
+from pqbatch.plugins.kinds import plain_name
 from pqbatch.plugins.randomness import fresh_seed
 
 
@@ -28,10 +28,10 @@ def command(
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Measure stack use, code size and the share of time in hashing.
+    """Measure stack and heap use, code size and the share of time in hashing.
 
-    By default a batch has as many items as the code works on side by side, and operations with one
-    key for a whole batch, such as encaps-samekey, are left out.
+    By default a batch has as many items as the code works on side by side, and the variants of an
+    operation, such as encaps-samekey and encaps-loaded, are left out.
     """
     from pqbatch.profile import tables
     from pqbatch.profile.footprints import measure
@@ -50,7 +50,7 @@ def command(
     known = {case.operation_name for case in cases}
     for name in set(named) - known:
         raise unknown_name("operation", name, known)
-    wanted = named or [name for name in known if not name.endswith(SAME_KEY)]
+    wanted = named or [name for name in known if plain_name(name) == name]
     cases = [case for case in cases if case.operation_name in wanted]
     for case in cases:
         require_memory(case.batch, case.item_bytes, case.implementation.primitive)

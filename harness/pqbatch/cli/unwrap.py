@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pqbatch.cli import options
-from pqbatch.toolchain.build_recipe import recipe_path
+from pqbatch.toolchain.companions import companions
 from pqbatch.wrap import naming
 
 
@@ -22,6 +22,7 @@ def command(
     """Remove plug-ins that wrap or peers added. Their sources and stored runs are left alone."""
     launch = options.launch(target, "", options.DEFAULT_TIMEOUT)
     for name, file in naming.select_wrapped(patterns, launch.target).items():
-        file.unlink()
-        recipe_path(file).unlink(missing_ok=True)
+        for each in [file, *companions(file)]:
+            each.unlink()
+        naming.remove_unused_data(name.partition("/")[0])
         print(f"removed {name}")

@@ -1,13 +1,12 @@
 """pqbatch wrap"""
 
-import functools
 import itertools
 import shlex
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -33,17 +32,41 @@ from pqbatch.wrap.interface import RANDOM
 from pqbatch.wrap.prototypes import ORDERS
 from pqbatch.wrap.sanitizers import Sanitizers
 
+if TYPE_CHECKING:
+    from pqbatch.wrap.install import Wrapped
+    from pqbatch.wrap.jobs import Job
+
 _Repeated = list[str] | None
+_COINS = ("keygen-coins", "encaps-coins", "sign-coins")
 
 
 def command(
     folder: Annotated[
-        Path,
+        Path | None,
         typer.Argument(
-            metavar="DIR",
-            help="The folder of one implementation, such as PQClean/crypto_kem/ml-kem-768/avx2.",
+            metavar="[DIR]",
+            help="The folder of one implementation, such as PQClean/crypto_kem/ml-kem-768/avx2, or "
+            "of an adapter. With --library, the folder of its headers.",
         ),
-    ],
+    ] = None,
+    library: Annotated[
+        str,
+        option(
+            "WHERE",
+            "Wrap a built library: its file, a prefix or build folder that holds it, or its "
+            "pkg-config name. liboqs, OpenSSL and AWS-LC need no other option.",
+        ),
+    ] = "",
+    routine: Annotated[
+        str,
+        option(
+            "CALL",
+            "Wrap one function, given with its buffers, as in 'ntt(inout int16[256] < 3329)'.",
+        ),
+    ] = "",
+    same_as: Annotated[
+        str, option("IMPL", "With --routine, the implementation whose bytes it must give.")
+    ] = "",
     name: Annotated[
         str,
         option(
@@ -84,8 +107,8 @@ def command(
         str,
         option(
             "NAME",
-            "Whose conventions the folder follows: pqclean, pqm4, supercop or nist. [default: "
-            "recognised from its files]",
+            "Whose conventions the folder follows: pqclean, pqm4, supercop, pqcp or nist. "
+            "[default: recognised from its files]",
         ),
     ] = "",
     source: Annotated[
@@ -118,8 +141,8 @@ def command(
         _Repeated,
         option(
             "FIELD=BYTES",
-            "Give the size of one item's pk, sk, ct, ss or sig, as a number or a C expression. "
-            "Repeatable.",
+            "Give the size of one item's pk, sk, ct, ss or sig, or of its keygen-coins, "
+            "encaps-coins or sign-coins, as a number or a C expression. Repeatable.",
         ),
     ] = None,
     subroutine: Annotated[
@@ -149,13 +172,21 @@ def command(
     target: options.Target = "",
     timeout: options.Timeout = options.DEFAULT_TIMEOUT,
 ) -> int:
-    """Build unmodified PQClean, pqm4, SUPERCOP or NIST code as a plug-in, and check it.
+    """Make a plug-in of unmodified source code, a built library or one routine, and check it.
 
     The code runs with your rights. If it passes, it is saved in the folder of your plug-ins, which
     PQBATCH_PLUGINS can name, and `list` and `run` then know it.
     """
     launch = options.launch(target, "", timeout)
+    if not (folder or library):
+        raise InputError("name the folder of the code, or a built library with --library")
+    if same_as and not routine:
+        raise InputError("--same-as is for --routine; a scheme's implementations must always agree")
     hints = Hints(
+        primitive=name.lower().partition("/")[0],
+        library=library,
+        routine=routine,
+        same_as=same_as.strip().lower().rpartition("/")[2],
         layout=layout.strip().lower(),
         lanes=lanes,
         baseline=baseline.strip().lower(),
@@ -164,7 +195,7 @@ def command(
         subroutines=tuple(each.strip("/") for each in subroutine or ()),
         functions=_assignments("--function", function, [*ORDERS, RANDOM]),
         arguments=_assignments("--arguments", arguments, ORDERS),
-        sizes=_assignments("--size", size, SIZE_MACROS),
+        sizes=_assignments("--size", size, [*SIZE_MACROS, *_COINS]),
         kat=kat,
         claims_constant_time=constant_time,
     )
@@ -173,16 +204,14 @@ def command(
     for command in compilers:
         Compiler(launch.target, command)  # a missing one is refused before any build
     suffixes = naming.build_suffixes(compilers, texts)
+    from pqbatch.wrap.jobs import Job
+
     statuses = []
     builds = itertools.product(compilers, flag_sets)
     for (command, flags), suffix in zip(builds, suffixes, strict=True):
-        build = functools.partial(
-            _add, folder, name.lower(), replace(hints, compiler=command), suffix
-        )
+        job = Job(folder, name.lower(), replace(hints, compiler=command), flags, suffix)
         try:
-            statuses.append(
-                _sanitize(build, command, flags, launch) if sanitize else build(flags, launch)
-            )
+            statuses.append(_sanitize(job, launch) if sanitize else _add(job, launch))
         except BuildError as error:
             if not suffix:
                 raise
@@ -203,23 +232,16 @@ def _assignments(option: str, texts: _Repeated, keys: Collection[str]) -> dict[s
     return values
 
 
-def _add(
-    folder: Path,
-    name: str,
-    hints: Hints,
-    suffix: str,
-    flags: Sequence[str],
-    launch: Launch,
-    keep: bool = True,
-) -> ExitStatus:
-    from pqbatch.wrap.install import wrap
-
+def _add(job: "Job", launch: Launch, keep: bool = True) -> ExitStatus:
     try:
-        wrapped = wrap(folder, launch, name, flags, hints, suffix, keep)
+        return max(_report(wrapped, launch, keep) for wrapped in job.run(launch, keep))
     except FaultError as fault:  # before it could be checked
         fault.repeat = ()
         say(fault.explain("No plug-in was added."))
         return ExitStatus.WRONG
+
+
+def _report(wrapped: "Wrapped", launch: Launch, keep: bool) -> ExitStatus:
     print_verdict(wrapped.implementation.configure(), wrapped.verdict)
     for note in wrapped.notes:
         say(one_line(note))
@@ -233,17 +255,17 @@ def _add(
     }
     remark = remarks.get(wrapped.verdict.status, "")
     say(f"Saved as {wrapped.path}{remark}" if wrapped.path else "No plug-in was added.")
-    if wrapped.verdict.fault and not launch.target:
+    is_from_source = wrapped.implementation.plugin.flags and not wrapped.implementation.library
+    if wrapped.verdict.fault and is_from_source and not launch.target:
         say("If you suspect a memory error, --sanitize will look for one.")
     return exit_status(wrapped.path is None or wrapped.verdict.fault)
 
 
-def _sanitize(
-    build: "functools.partial[ExitStatus]", command: str, flags: Sequence[str], launch: Launch
-) -> ExitStatus:
+def _sanitize(job: "Job", launch: Launch) -> ExitStatus:
     with tempfile.NamedTemporaryFile(prefix="pqbatch-sanitizers-") as log:
-        sanitizers = Sanitizers(command, launch, Path(log.name))
-        status = build([*sanitizers.flags, *flags], sanitizers.launch, keep=False)
+        sanitizers = Sanitizers(job.hints.compiler, launch, Path(log.name))
+        sanitized = replace(job, flags=[*sanitizers.flags, *job.flags])
+        status = _add(sanitized, sanitizers.launch, keep=False)
         findings = sanitizers.findings()
     if findings:
         say("\n  ".join(["error: the sanitizers found faults", *findings]))

@@ -29,6 +29,7 @@ _DESCRIPTION: tuple[str, ...] = (
     "cpu_features",
 )
 _DESCRIPTION += ("method", "block", "blocks_per_item", "omitted_checks")
+_DESCRIPTION += ("input_checks", "key_form", "library")
 
 
 def merge(folders: Sequence[Path], out: Path) -> Run:

@@ -74,11 +74,12 @@ def _toolchain(part: BuildPart, launch: Launch) -> Iterator[object]:
     yield __version__, launch.architecture, Machine.probe(launch).cpu  # for -march=native
     yield [os.environ.get(name) for name in _TOOL_VARIABLES]
     tools = ["cc", "c++", "clang", "rustc", "nvcc", *_compilers(launch).values()]
-    for words in map(shlex.split, tools):
-        if words and shutil.which(words[0]):
-            yield subprocess.run([*words, "--version"], capture_output=True, check=False).stdout
+    for words in [["go", "version"], *([*shlex.split(tool), "--version"] for tool in tools)]:
+        if shutil.which(words[0]):
+            yield subprocess.run(words, capture_output=True, check=False).stdout
     if part.wraps:
         own = sorted((Path(__file__).parents[1] / "wrap").rglob("*.*"))
+        own += [file for folder in paths.adapters() for file in sorted(folder.glob("adapter.*"))]
         yield [file.read_bytes() for file in own if file.suffix in (".py", ".c", ".h")]
 
 
@@ -100,10 +101,10 @@ def _build_part(part: BuildPart, entry: Path, launch: Launch) -> None:
         # The cache may lie inside a repository that is none of the build's business.
         "GIT_CEILING_DIRECTORIES": str(entry),
     }
-    commands = [["sh", "-ec", part.command]] * bool(part.command)
+    scripts = dict.fromkeys(filter(None, [part.command, *(wrap.build for wrap in part.wraps)]))
+    commands = [["sh", "-ec", script] for script in scripts]
     commands += [
-        [*_PQBATCH, "wrap", f"./{wrap.folder}", *wrap.all_options()]
-        + ["--target", launch.target] * bool(launch.target)
+        [*_PQBATCH, "wrap", *wrap.arguments()] + ["--target", launch.target] * bool(launch.target)
         for wrap in part.wraps
     ]
     log.write_bytes(b"")

@@ -49,24 +49,32 @@ def _inside(text: str) -> str:
 _Percent = Annotated[float, read_as(Any, partial(parse_percent, KEY))]
 _Word = Annotated[str, read_as(Any, _word)]
 _Name = Annotated[_Word, AfterValidator(str.lower)]
+_Inside = Annotated[str, AfterValidator(_inside)]
 _Sources = OneOrMany[Annotated[_Word, AfterValidator(_inside)]]
 
 
 class Wrap(FileModel):
-    folder: Annotated[str, AfterValidator(_inside)]
+    folder: _Inside | None = None
+    build: str | None = None  # a shell command to run first
+    library: _Inside | None = None
+    header: _Inside | None = None
     name: str | None = None
     cflags: str | None = None
     options: OneOrMany[_Word] = ()
     architectures: OneOrMany[_Name] = ()
 
     def mistakes(self) -> Iterator[str]:
+        if not (self.folder or self.library):
+            yield "name a folder or a library"
         if set(self.architectures) - {"x86_64", "aarch64"}:
             yield "the architectures are x86_64 and aarch64"
 
-    def all_options(self) -> list[str]:
+    def arguments(self) -> list[str]:
         """Return those of `pqbatch wrap`."""
-        named = self.model_dump(include={"name", "cflags"}, exclude_none=True)
-        return [*(f"--{key}={value}" for key, value in named.items()), *self.options]
+        named = self.model_dump(include={"header", "name", "cflags"}, exclude_none=True)
+        words = [f"./{self.folder}"] * bool(self.folder)
+        words += [f"--library=./{self.library}"] * bool(self.library)
+        return [*words, *(f"--{key}={value}" for key, value in named.items()), *self.options]
 
 
 @dataclass(frozen=True)

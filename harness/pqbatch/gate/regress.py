@@ -84,6 +84,11 @@ def regress(question: Question) -> GateAnswer:
         wanted = [*wanted, *(earlier.selectors() or [EVERYTHING])]
     head = open_side(origins[1], config.parts, wanted, launch)
     base = open_side(origins[0], (earlier and earlier.parts) or config.parts, wanted, launch)
+    # The change that adds the gate may also add what its build needs, such as a target.
+    has_file = [isinstance(o.place, trees.Tree) and bool(o.place.read(FILE_NAME)) for o in origins]
+    if has_file == [False, True] and isinstance(origins[0].place, trees.Tree) and base.troubles:
+        warnings.append(f"BASE has no {FILE_NAME}, so its cases are new: {base.troubles[0]}")
+        base.troubles.clear()
 
     started = time.monotonic()
     counter = counting.find_counter(head.catalog) if question.metric == INSTRUCTIONS else None

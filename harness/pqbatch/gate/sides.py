@@ -130,7 +130,7 @@ def _build(origin: Origin, part: BuildPart, launch: Launch) -> list[Path]:
         for wrap in part.wraps
         if launch.architecture in (wrap.architectures or [launch.architecture])
         # BASE may be older than a folder, whose cases are then new.
-        and (origin.role == HEAD or tree.files([wrap.folder]))
+        and (origin.role == HEAD or wrap.build or not wrap.folder or tree.files([wrap.folder]))
     )
     if not wraps and not part.command:
         return []

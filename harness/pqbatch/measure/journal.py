@@ -25,6 +25,7 @@ class Checkpoint(FileModel, frozen=False, strict=False):
     skipped: _ByCase[str] = {}  # reasons
     proofs: _ByCase[str] = {}
     omitted_checks: _ByCase[str] = {}
+    input_checks: _ByCase[str] = {}
     paces: _ByCase[Pace] = {}
     recalling: list[_SpelledCase] = []  # those that get no input twice
     repeats: _ByCase[int] = {}  # see stalls.py

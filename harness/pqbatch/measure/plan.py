@@ -115,9 +115,12 @@ def _asked_cases(request: Request, catalog: Catalog) -> Iterator[Case]:
         wanted = request.operations or (quick.operations if quick else ()) or timed
         names = [n for n, op in implementation.operations.items() if n in wanted and op.timed]
         usual = primitive.batches_of.get(implementation.name) or (quick or primitive).batches
-        batches = request.batches or usual
-        for name, batch, threads in itertools.product(names, batches, request.threads or [1]):
-            yield Case(configuration, name, batch, threads)
+        for name in names:
+            operation = implementation.operations[name]
+            is_plain_loop = operation.is_loop and not (operation.shares_work or request.threads)
+            batches = request.batches or ((1,) if is_plain_loop else usual)
+            for batch, threads in itertools.product(batches, request.threads or [1]):
+                yield Case(configuration, name, batch, threads)
 
 
 def _with_tuned_settings(

@@ -36,6 +36,8 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
             "lanes": implementation.lanes,
             "shares_work": int(case.operation.shares_work),
             "cpu_features": " ".join(implementation.cpu_features),
+            "library": implementation.library,
+            "key_form": case.operation.key_form,
         }
         if failure := state.failed.get(case.name.owner):
             row |= {"status": "failed", "detail": failure}
@@ -48,6 +50,7 @@ def group_rows(plan: Plan, group: str, journal: Journal, catalog: Catalog) -> li
             if omitted := state.omitted_checks.get(case.name, ""):
                 remarks.insert(0, f"it leaves out {spell_checks(omitted)}")
             row["omitted_checks"] = omitted
+            row["input_checks"] = state.input_checks.get(case.name)
             row |= {"status": "ok", "detail": "; ".join(remarks)}
             row |= samples.costs(case.name) | _ratios(plan, case, samples)
             if cheapest := best.get(replace(case, batch=1)):

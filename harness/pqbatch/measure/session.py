@@ -101,6 +101,8 @@ class Session:
                 self._state.proofs.setdefault(case.name, proof)
                 if admission.omitted_checks:
                     self._state.omitted_checks[case.name] = admission.omitted_checks
+                if made := admission.verdict.made_checks(case.operation_name):
+                    self._state.input_checks[case.name] = " ".join(made)
             if admission.refusal:
                 self._state.skipped[case.name] = admission.refusal
         self._journal.save()

@@ -14,7 +14,6 @@ from pqbatch.measure.bench import Bench, Calls, Slice
 from pqbatch.measure.dealing import Dealer
 from pqbatch.plugins import kinds
 from pqbatch.plugins.case import Case
-from pqbatch.plugins.descriptors import Operation
 from pqbatch.plugins.execution import OK
 
 _HONEST_ITEMS = 3
@@ -40,7 +39,7 @@ def rehearse(
         case.operation, [0], min(_HONEST_ITEMS, dealer.affordable(1, _HONEST_ITEMS))
     )
     (honest,) = dealt.decks
-    spoiled = list(_spoiled(dealt.operation, dealer.oracle, honest[0], verdict, seed))
+    spoiled = list(_spoiled(case, dealer.oracle, honest[0], verdict, seed))
 
     def turn(deck: Sequence[Example], starts: Sequence[int]) -> None:
         bench.load({case: replace(dealt, decks=[deck])})
@@ -58,15 +57,17 @@ def rehearse(
 
 
 def _spoiled(
-    operation: Operation, oracle: Oracle, honest: Example, verdict: Verdict, seed: int
+    case: Case, oracle: Oracle, honest: Example, verdict: Verdict, seed: int
 ) -> Iterator[Example]:
     assert verdict.scheme
+    operation = case.operation
     spoiler = Spoiler(oracle, operation, verdict.scheme, seed)
     yield from (spoiler.sample(name, honest) for name in spoiler.fields(operation))
     for each in verdict.scheme.crafted:
         if (
             each.edit
             and each.status != OK
+            and crafted.fits(each, case.implementation)
             and kinds.plain_name(operation.name) in each.operations
             and each.edit.field not in operation.shared_inputs
             and each.input_check not in verdict.omitted_checks(operation.name)

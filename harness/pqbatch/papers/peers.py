@@ -16,10 +16,7 @@ def add_peers(peers: Sequence[Peer], catalog: Catalog) -> dict[str, str]:
     failures = {}
     with installer(peers, catalog.launch) as install:
         for peer in peers:
-            origin = (
-                f"the crate {peer.crate.folder_name}, with cargo" if peer.crate else peer.library
-            )
-            say(f"A paper compares with {peer}. Getting it from {origin}.")
+            say(f"A paper compares with {peer}. Getting it from {peer.origin}.")
             try:
                 wrapped = install(peer)
                 if fault := wrapped.verdict.fault:

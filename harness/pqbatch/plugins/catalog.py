@@ -236,6 +236,15 @@ class Catalog:
         """Return the known digest of its record 0: the scheme's, else its own, else nothing."""
         return self.primitive(implementation.primitive).kat_sha256 or implementation.kat_sha256
 
+    def sizes_of(self, name: str) -> dict[str, int]:
+        """Return the bytes of each field that a primitive's operations make; nothing if unknown."""
+        if (primitive := self._primitives.get(name)) is None or primitive.sizes:
+            return dict(primitive.sizes) if primitive else {}
+        models = [self.reference_of(primitive), *self.of_primitive(name)]
+        model = next((each for each in models if each and not each.seed_bytes), None)
+        chain = [model.operations[each] for each in model.kind.chain] if model else []
+        return {made.name: made.size for each in chain for made in each.outputs}
+
     def our_name(self, project: str, alias: str) -> str:
         """Return our name for another project's primitive: theirs, if no scheme claims it."""
         claims = (p.name for p in self._primitives.values() if p.aliases.get(project) == alias)
@@ -309,8 +318,10 @@ def match_names(what: str, pattern: str, names: Collection[str]) -> list[str]:
 
 
 def peers_hint(name: str, launch: Launch) -> str:
-    command = command_line(["peers", *(["--target", launch.target] if launch.target else [])])
-    return f" (`{command}` adds PQClean's code)" if "pqclean" in name else ""
+    target = ["--target", launch.target] if launch.target else []
+    if (library := name.rpartition("/")[2]) in (each.name for each in paths.adapters()):
+        return f" (`{command_line(['peers', name if '/' in name else library])}` adds it)"
+    return f" (`{command_line(['peers', *target])}` adds PQClean's code)" * ("pqclean" in name)
 
 
 def natural_key(name: str) -> list[str]:

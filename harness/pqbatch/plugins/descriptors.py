@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,6 +30,7 @@ class Field:
     secret: bool
     shared: bool
     variable: bool
+    is_seed: bool = False  # of a secret key: it is keygen's randomness
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,16 @@ class Operation:
     shares_work: bool
     timed: bool
     expected_item_s: float  # before any has been run
+    is_loop: bool = False  # over single-item code
+
+    @property
+    def key_form(self) -> str:
+        """How it gets its key, which is part of the job: loaded, as a seed or as bytes."""
+        if self.name.endswith(kinds.LOADED):
+            return "loaded"
+        if any(each.is_seed for each in self.inputs + self.outputs):
+            return "seed"
+        return "bytes" * any(each.name in ("pk", "sk") for each in self.inputs)
 
     @functools.cached_property
     def shape(self) -> kinds.Shape:
@@ -135,9 +146,18 @@ class Implementation:
     kat_generator: str
     operations: dict[str, Operation]
     plugin_knobs: tuple[Knob, ...]
+    has_own_runtime: bool = False
+    form: str = ""
+    library: str = ""
 
     def __str__(self) -> str:
         return f"{self.primitive}/{self.name}"
+
+    @property
+    def seed_bytes(self) -> int:
+        """The length of its secret key if that is a seed, and else 0."""
+        made = self.operations["keygen"].outputs if "keygen" in self.operations else ()
+        return next((each.size for each in made if each.is_seed), 0)
 
     @property
     def knobs(self) -> dict[str, Knob]:
@@ -157,6 +177,8 @@ class Configuration:
 
     implementation: Implementation
     settings: tuple[tuple[str, str], ...] = field(default=())
+    # As the judge of code whose secret key is a seed: the length of the seeds that it expands.
+    expands_seeds: int = 0
 
     def __str__(self) -> str:
         return f"{self.implementation} {self.knob_text}".strip()
@@ -176,6 +198,11 @@ class Configuration:
             for knob in self.implementation.plugin_knobs
             if knob.changes_output and self.value(knob) != knob.default
         }
+
+    def judged_by(self, judge: Implementation) -> "Configuration":
+        """Return the judge, set to give the outputs that this configuration must give."""
+        seed_bytes = 0 if judge.seed_bytes else self.implementation.seed_bytes
+        return replace(judge.configure(self.output_settings()), expands_seeds=seed_bytes)
 
     def arguments(self) -> list[str]:
         """Return the command-line words that select it."""
@@ -225,7 +252,8 @@ def _field(raw_name: bytes, raw_size: bytes, raw_flags: bytes) -> Field:
     name, size, flags = _name(raw_name), int(raw_size), int(raw_flags)
     if size > MAX_FIELD_BYTES:
         raise ValueError(f"field {name} is past the limit of {MAX_FIELD_BYTES >> 20} MB")
-    return Field(name, size, bool(flags & 1), shared=bool(flags & 2), variable=bool(flags & 4))
+    secret, shared, variable, is_seed = (bool(flags & bit) for bit in (1, 2, 4, 8))
+    return Field(name, size, secret, shared, variable, is_seed)
 
 
 def _read_operation(reply: Reply, index: int) -> Operation:
@@ -247,7 +275,17 @@ def _operation(
     _require_distinct((each.name for each in inputs + outputs), f"fields of {name}")
     shares_work = bool(flags & 1) or any(given.shared for given in inputs)
     timed, expected_item_s = not flags & 2, 5.0 if flags & 4 else 1e-3
-    return Operation(name, index, inputs, outputs, max_batch, shares_work, timed, expected_item_s)
+    return Operation(
+        name,
+        index,
+        inputs,
+        outputs,
+        max_batch,
+        shares_work,
+        timed,
+        expected_item_s,
+        bool(flags & 8),
+    )
 
 
 def _read_knob(reply: Reply) -> Knob:
@@ -262,7 +300,7 @@ def _read_knob(reply: Reply) -> Knob:
 def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementation:
     primitive, name = _read_name(reply), _read_name(reply)
     kind_number, lanes, flags = reply.number(), reply.number(), reply.number()
-    features, baseline, kat_sha256, kat_generator = (reply.text() for _ in range(4))
+    features, baseline, kat_sha256, kat_generator, form, library = (reply.text() for _ in range(6))
     operations = _read_list(reply, lambda position: _read_operation(reply, position))
     knobs = _read_list(reply, lambda _: _read_knob(reply))
 
@@ -273,6 +311,8 @@ def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementa
     _require_distinct((operation.name for operation in operations), "operations")
     _require_distinct((knob.name for knob in (*knobs, MESSAGE_BYTES)), "knobs")
     kind = kinds.BY_NUMBER[kind_number]
+    if form and kind is not kinds.MAP:
+        raise ValueError(f"{primitive}/{name} names a form, which only a map may")
     kind.require_shapes({operation.name: operation.shape for operation in operations})
     return Implementation(
         plugin=plugin,
@@ -290,4 +330,7 @@ def _read_implementation(reply: Reply, plugin: Plugin, index: int) -> Implementa
         kat_generator=kat_generator or "nist",
         operations={operation.name: operation for operation in operations},
         plugin_knobs=knobs,
+        has_own_runtime=bool(flags & 8),
+        form=form,
+        library=library,
     )

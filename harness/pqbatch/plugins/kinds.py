@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-SAME_KEY = "-samekey"
+SAME_KEY, LOADED = "-samekey", "-loaded"
 
 _FIELD_TITLES = {
     "pk": "public key",
@@ -89,8 +89,8 @@ BY_NAME = {kind.name: kind for kind in BY_NUMBER.values()}
 
 
 def plain_name(operation: str) -> str:
-    """Return the operation that does the same with a key per item."""
-    return operation.removesuffix(SAME_KEY)
+    """Return the operation that does the same from the bytes of a key for each item."""
+    return operation.removesuffix(SAME_KEY).removesuffix(LOADED)
 
 
 def is_public_key(name: str) -> bool:

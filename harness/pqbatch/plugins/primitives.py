@@ -103,6 +103,9 @@ class Primitive(FileModel):
     kat_file_sha256: Sha256 = ""  # of the whole file of 100 records
     kat_title: str = ""
     aliases: ByName[str] = {}  # by project
+    # For `wrap`: the bytes of each field, if no code here has them, and of each operation's seed.
+    sizes: ByName[AtLeastOne] = {}
+    random_bytes: ByName[AtLeastOne] = {}
     warning: str = ""
     batches: _Batches = _DEFAULT_BATCHES
     # For implementations that need other sizes, as a GPU does. The quick suite takes them too.

@@ -68,6 +68,17 @@ GENERATORS: dict[str, Callable[[bytes], Generator]] = {
 }
 
 
+def timed_stream(seed: int, length: int) -> bytes:
+    """Return the first bytes that the runner gives a timed item; see runner/seeded_stream.h."""
+    words = []
+    for index in range(1, -(-length // 8) + 1):
+        word = (seed + index * 0x9E3779B97F4A7C15) % 2**64
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+        words.append((word ^ word >> 31).to_bytes(8, "little"))
+    return b"".join(words)[:length]
+
+
 def fresh_seed() -> int:
     return secrets.randbelow(1 << 31)
 

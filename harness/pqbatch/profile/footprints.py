@@ -21,6 +21,7 @@ from pqbatch.plugins.case import Case
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Configuration
 from pqbatch.plugins.runner import Reply
+from pqbatch.toolchain.companions import code_file
 from pqbatch.toolchain.symbols import Symbols, read_symbols
 
 # 0.4 s of calls, for a 95% interval of at most 1.5 points either way.
@@ -49,6 +50,7 @@ class Share:
 @dataclass(frozen=True)
 class Footprint:
     stack_bytes: int
+    heap_bytes: int
     entered: frozenset[int]  # the addresses of functions
     symbols: Symbols
     hashing: Share | None
@@ -85,7 +87,9 @@ def measure(cases: Sequence[Case], catalog: Catalog, seed: int) -> Profile:
             try:
                 if admission.refusal:
                     raise admission.fault or UnavailableError(admission.refusal)
-                symbols = symbols_of(case.implementation.plugin.path)
+                if case.implementation.has_own_runtime:
+                    raise UnavailableError("its language's runtime hides its stack and heap")
+                symbols = symbols_of(code_file(case.implementation.plugin.path))
                 with dealers, Bench(catalog.launch, seed) as bench:
                     dealer = dealers.of(case, admission.reference)
                     bench.load({case: dealer.for_process(case.operation, 0, _ITEMS)})
@@ -109,7 +113,7 @@ def _footprint(bench: Bench, case: Case, symbols: Symbols, catalog: Catalog) -> 
     calls = 1 if costly else _CALLS
     item_s = max(case.operation.expected_item_s, _COSTLY_ITEM_S if costly else _ITEM_S)
     expected_s = (calls + 1) * case.batch * item_s
-    path = implementation.plugin.path
+    path = code_file(implementation.plugin.path)
 
     addresses = np.array([each.address for each in symbols.functions], np.uint64).tobytes()
     entered = _addresses(bench.probe("functions", case, [calls, str(path), addresses], expected_s))
@@ -122,7 +126,8 @@ def _footprint(bench: Bench, case: Case, symbols: Symbols, catalog: Catalog) -> 
         by_function = Counter(map(symbols.function_at, sampled))
         hits = sum(count for each, count in by_function.items() if each and _is_hashing(each.name))
         hashing = Share(hits, len(sampled))
-    return Footprint(stack_bytes, frozenset(entered), symbols, hashing)
+    heap_bytes = bench.probe("heap", case, [calls], expected_s).number()
+    return Footprint(stack_bytes, heap_bytes, frozenset(entered), symbols, hashing)
 
 
 def _addresses(reply: Reply) -> list[int]:

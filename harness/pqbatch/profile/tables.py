@@ -8,6 +8,7 @@ from pqbatch.results.folder import csv_text
 FORMATS = (*table.DOCUMENTS, "csv")
 _FIGURES = ("stack_bytes", "text_bytes", "data_bytes", "bss_bytes")
 _SHARES = ("hashing_percent", "hashing_percent_margin")
+_COLUMNS = (*CASE_COLUMNS, *_FIGURES, *_SHARES, "heap_bytes")
 
 
 def render(profile: Profile, machine: str, format_name: str) -> str:
@@ -20,11 +21,11 @@ def render(profile: Profile, machine: str, format_name: str) -> str:
 def _csv(profile: Profile) -> str:
     rows = []
     for case, each in profile.footprints.items():
-        shares = (each.hashing.percent, each.hashing.margin) if each.hashing else ()
-        cells = [*case.name, each.stack_bytes, *section_bytes([each])]
-        cells += [round(share, 2) for share in shares]
-        rows.append(dict(zip([*CASE_COLUMNS, *_FIGURES, *_SHARES], cells, strict=False)))
-    return csv_text([*CASE_COLUMNS, *_FIGURES, *_SHARES], rows)
+        share = each.hashing
+        shares = (round(share.percent, 2), round(share.margin, 2)) if share else (None, None)
+        cells = [*case.name, each.stack_bytes, *section_bytes([each]), *shares, each.heap_bytes]
+        rows.append(dict(zip(_COLUMNS, cells, strict=True)))
+    return csv_text(_COLUMNS, rows)
 
 
 def _operations(profile: Profile) -> table.Table:
@@ -34,19 +35,22 @@ def _operations(profile: Profile) -> table.Table:
             case.operation_name,
             str(case.batch),
             f"{each.stack_bytes:,}",
+            f"{each.heap_bytes:,}",
             f"{section_bytes([each])[0]:,}",
             *_share_cells(each.hashing),
         ]
         for case, each in profile.footprints.items()
     ]
-    headings = ["implementation", "operation", "batch", "stack", "code", "hashing", "ceiling"]
+    headings = ["implementation", "operation", "batch", "stack", "heap", "code"]
+    headings += ["hashing", "ceiling"]
     notes = [
-        "Stack and code are in bytes, for the whole call. Hashing is a share of its time, with a "
-        "95% interval, for built-in schemes run natively.",
+        "Stack, heap and code are in bytes, for the whole call. Heap is the most that it holds at "
+        "once from malloc. Hashing is a share of its time, with a 95% interval, for built-in "
+        "schemes run natively.",
         "The ceiling is the speedup if hashing took no time: the most that batching hashes alone "
         "can still gain.",
     ]
-    return table.Table("Operations", headings, "llrrrrr", rows, notes)
+    return table.Table("Operations", headings, "llrrrrrr", rows, notes)
 
 
 def _share_cells(share: Share | None) -> list[str]:

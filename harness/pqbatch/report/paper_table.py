@@ -270,6 +270,7 @@ def _line_name(line: dict[str, Cell], common_knobs: str) -> str:
     checks = sorted({name for row in rows for name in row["omitted_checks"].split()})
     words = [_own_name(first), f"({first['threads']} threads)" * (first["threads"] > 1)]
     words += [f"({first['knobs']})" * (first["knobs"] != common_knobs), *map(_omits, checks)]
+    words += ["(seed key)"] * any(row["key_form"] == "seed" for row in rows)
     return " ".join(filter(None, words))
 
 

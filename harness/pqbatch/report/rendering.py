@@ -91,6 +91,7 @@ def _csv(runs: Sequence[Run], unit: Unit) -> str:
     names += ["baseline", "speedup", "speedup_low", "speedup_high"]
     names += ["best_batch", "recommended_batch", "break_even_batch", "proof", "date", "revision"]
     names += ["cannot_tell", "method", "block", "blocks_per_item", "omitted_checks"]
+    names += ["input_checks", "key_form", "library"]
     names += ["shown_as"] * any("shown_as" in run.summary for run in runs)
     rows = []
     for run in map(revised, runs):

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pqbatch.base.text import one_line
-from pqbatch.plugins.kinds import BY_NAME
+from pqbatch.plugins.kinds import BY_NAME, plain_name
 from pqbatch.report.advice import SERIES_COLUMNS, advise_rows
 from pqbatch.report.table import Table
 from pqbatch.report.units import Unit, blocks_of, cost_text, figure, fitting_unit, piece_of
@@ -88,7 +88,7 @@ def topics(run: Run, unit: Unit | None) -> list[Topic]:
 
 
 def _is_of_a_scheme(operation: str) -> bool:
-    return operation.removesuffix("-samekey") in _SCHEME_OPERATIONS
+    return plain_name(operation) in _SCHEME_OPERATIONS
 
 
 def helper_subjects(run: Run) -> set[tuple[object, object]]:
@@ -107,8 +107,9 @@ def series_name(row: Row) -> str:
     threads = f"({row['threads']} threads)" if row["threads"] > 1 else ""
     # Code that leaves out a check does less, so no table may show its time without saying so.
     omitted = " ".join(f"(no {name} check)" for name in row.get("omitted_checks", "").split())
+    seed = "(seed key)" * (row.get("key_form") == "seed")
     name = row.get("shown_as") or row["implementation"]
-    return " ".join(filter(None, [name, row["knobs"], threads, omitted]))
+    return " ".join(filter(None, [name, row["knobs"], threads, seed, omitted]))
 
 
 def name_across_runs(rows: Sequence[Row]) -> str:

@@ -2,6 +2,8 @@
 
 from pqbatch.report import advice, devices, outcome, run_tables
 from pqbatch.report.answer import answer_table, answers, headline
+from pqbatch.report.baselines import asked_baseline
+from pqbatch.report.libraries import library_tables
 from pqbatch.report.rehearsals import marked_if
 from pqbatch.report.run_chapter import run_title
 from pqbatch.report.table import terminal_lines, wrapped
@@ -20,9 +22,15 @@ def last_screen(run: Run) -> str:
 def _of_one_machine(run: Run) -> str:
     topics = [topic for topic in run_tables.topics(run, None) if not topic.is_helper]
     found = answers(run, topics)
-    tables = []
+    side_by_side = library_tables(topics) if len(topics) > 1 else {}
+    tables = [*side_by_side.values()]
     if len(topics) == 1 or sum(len(topic.cases) for topic in topics) <= _MOST_CASES_OF_A_NARROW_RUN:
-        tables = [*map(run_tables.timing_table, topics)]
+        is_asked = bool(asked_baseline(run))
+        tables += [
+            run_tables.timing_table(topic)
+            for topic in topics
+            if is_asked or topic.primitive not in side_by_side
+        ]
     tables += [devices.device_table(run, topics), answer_table(found, run)]
     shown = [marked_if(run.is_rehearsal, table) for table in tables if table.rows]
 

@@ -40,7 +40,8 @@ def _official_titles() -> dict[str, str]:
 def operation_title(name: str) -> str:
     plain = kinds.plain_name(name)
     if plain != name:
-        return f"{operation_title(plain)} (one key)"
+        key = "loaded key" if name.endswith(kinds.LOADED) else "one key"
+        return f"{operation_title(plain)} ({key})"
     if name not in _NATURAL_ORDER:
         return name[:1].upper() + name[1:]
     return name.replace("-", " ").title().replace("Keygen", "KeyGen")

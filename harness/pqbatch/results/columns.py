@@ -93,6 +93,9 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "block": str,
     "blocks_per_item": int,
     "omitted_checks": str,
+    "input_checks": str,
+    "key_form": str,
+    "library": str,
 }
 # What an imported run has besides. `least` to `stq3` are for one item, in the metric's unit.
 IMPORTED_COLUMNS: dict[str, type] = {

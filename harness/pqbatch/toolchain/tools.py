@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pqbatch.base.text import decode, printable
@@ -36,13 +36,17 @@ def _first_installed(*names: str) -> str:
     return next(filter(shutil.which, names), names[0])
 
 
-def run_tool(command: Sequence[str | Path], directory: str | None = None) -> bytes:
+def run_tool(
+    command: Sequence[str | Path],
+    directory: str | Path | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> bytes:
     done = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         cwd=directory,
-        env={**os.environ, "LC_ALL": "C"},  # its words are parsed
+        env={**os.environ, **(variables or {}), "LC_ALL": "C"},  # its words are parsed
         check=False,
     )
     if done.returncode:

@@ -1,14 +1,15 @@
 """Asks the compiler what a folder's headers say: the sizes, and the functions' real names."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from pqbatch.errors import InputError
 from pqbatch.plugins.descriptors import MAX_FIELD_BYTES
-from pqbatch.wrap.folder import CXX_SUFFIXES
+from pqbatch.wrap.compiler import CXX_SUFFIXES
 from pqbatch.wrap.hints import Hints
-from pqbatch.wrap.prototypes import STANDARD_NAMES
+from pqbatch.wrap.prototypes import STANDARD_NAMES, declared_sizes
 from pqbatch.wrap.workshop import Workshop
 
 SIZE_MACROS = {
@@ -18,6 +19,10 @@ SIZE_MACROS = {
     "ss": "BYTES",
     "sig": "BYTES",
 }
+
+
+class NoSizeError(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,14 @@ class Api:
     ciphertext_step: int
 
 
-def read_api(shop: Workshop, hints: Hints) -> Api:
+def read_api(shop: Workshop, hints: Hints, known: Mapping[str, int]) -> Api:
+    """A size is the user's, the headers' macro, the `known` primitive's, or a parameter's bound.
+    A library's header may be set for another parameter set than its code, so its macros give way.
+    """
     folder = shop.folder
     expressions = {name: folder.size_prefix + macro for name, macro in SIZE_MACROS.items()}
-    expressions |= hints.sizes
+    expressions |= {name: str(size) for name, size in known.items() if folder.library}
+    expressions |= {name: text for name, text in hints.sizes.items() if name in SIZE_MACROS}
     questions = {name: folder.function_prefix + name for name in STANDARD_NAMES}
     questions |= expressions | {"title": "CRYPTO_ALGNAME"}
     asked = [f"pqbatch_asks_{key} {question};" for key, question in questions.items()]
@@ -43,20 +52,23 @@ def read_api(shop: Workshop, hints: Hints) -> Api:
     answers = dict(re.findall(r"pqbatch_asks_(\w+)\s+([^;]*?)\s*;", text))
 
     def is_given(name: str) -> bool:
-        return name in hints.sizes or answers[name] != expressions[name]
+        return name in hints.sizes or answers[name] != folder.size_prefix + SIZE_MACROS[name]
 
-    is_kem = is_given("ct")
+    others = declared_sizes(text) | {name: str(size) for name, size in known.items()}
+    is_kem = is_given("ct") or ("ct" in others and not is_given("sig"))
     fields = ("pk", "sk", "ct", "ss") if is_kem else ("pk", "sk", "sig")
     for name in (name for name in fields if not is_given(name)):
-        raise InputError(
-            f"CRYPTO_{SIZE_MACROS[name]} is not defined by {' or '.join(folder.api_headers)} in "
-            f"{folder.path}; name the right header with --header, or give "
-            f"--size {name}=BYTES"
-        )
+        if name not in others:
+            raise NoSizeError(
+                f"CRYPTO_{SIZE_MACROS[name]} is not defined by {' or '.join(folder.api_headers)} "
+                f"in {folder.path}; name a primitive that `list` shows with --name, the right "
+                f"header with --header, or give --size {name}=BYTES"
+            )
+        expressions[name] = others[name]
     measured = {name: f"({expressions[name]})" for name in fields}
     if is_kem:
         measured["step"] = "(0 % {0}) == 0 ? 1 % {0} : 0".format(expressions["ct"])
-    sizes = _evaluate(shop, measured)
+    sizes = evaluate(shop, measured)
     for name in (name for name in fields if not 0 < sizes[name] <= MAX_FIELD_BYTES):
         raise InputError(f"its {name} has {sizes[name]} bytes, not 1 to {MAX_FIELD_BYTES >> 20} MB")
     return Api(
@@ -69,7 +81,7 @@ def read_api(shop: Workshop, hints: Hints) -> Api:
     )
 
 
-def _evaluate(shop: Workshop, expressions: dict[str, str]) -> dict[str, int]:
+def evaluate(shop: Workshop, expressions: dict[str, str]) -> dict[str, int]:
     """Return each value as the size of an array, so that nothing need be run."""
     arrays = [f"char pqbatch_{name}[1 + ({value})];" for name, value in expressions.items()]
     probe = _write_probe(shop, "sizes", arrays)

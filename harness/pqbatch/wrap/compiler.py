@@ -4,7 +4,7 @@ import functools
 import os
 import shlex
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from pqbatch.base import paths
@@ -12,7 +12,8 @@ from pqbatch.base.text import decode
 from pqbatch.errors import InputError
 from pqbatch.toolchain.tools import ToolError, c_compiler, run_tool
 from pqbatch.wrap.diagnostics import explain
-from pqbatch.wrap.folder import CXX_SUFFIXES
+
+CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
 
 # gcc's and clang's -m name for a feature, where that is not its name in /proc/cpuinfo.
 _FLAG_NAMES = {
@@ -70,8 +71,8 @@ def flags_of_language(flags: Sequence[str], source: Path) -> list[str]:
     return [flag for flag in flags if not flag.startswith("-std=") or ("++" in flag) == is_cxx]
 
 
-def plugin_link_flags(output: Path) -> list[str]:
-    version_script = f"--version-script={paths.NATIVE / 'plugin.map'}"
+def plugin_link_flags(output: Path, exports: Path = paths.NATIVE / "plugin.map") -> list[str]:
+    version_script = f"--version-script={exports}"
     # Some schemes' assembly would otherwise ask for an executable stack.
     return ["-shared", "-o", str(output), "-Xlinker", version_script, "-Wl,-z,noexecstack,-z,defs"]
 
@@ -109,9 +110,14 @@ class Compiler:
             return {f for f, name in _ARM_MACROS.items() if f"__ARM_FEATURE_{name}" in macros}
         return {f for f in known if f"__{_flag_name(f).upper().replace('.', '_')}__" in macros}
 
-    def symbols(self, compiled: Path) -> list[list[str]]:
+    def added_features(self, flags: Sequence[str], known: Collection[str]) -> set[str]:
+        """Return the features that the flags add to the baseline."""
+        return self.features_used(flags, known) - self.features_used([], known)
+
+    def symbols(self, compiled: Path, *options: str) -> list[list[str]]:
         """Return each global symbol's name and type, then its value and size if it is defined."""
-        return [line.split() for line in _run([self._nm, "-P", "-g", compiled]).splitlines()]
+        lines = _run([self._nm, "-P", "-g", *options, compiled]).splitlines()
+        return [line.split() for line in lines if line and not line.endswith(":")]
 
     @functools.cached_property
     def _nm(self) -> str:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from pqbatch.base.datafile import NotInFile, OpenModel
+from pqbatch.base.datafile import OpenModel
 from pqbatch.base.text import decode
 from pqbatch.errors import InputError, UnavailableError
 
@@ -13,7 +13,7 @@ _DOWNLOAD_TIMEOUT_S = 600
 
 
 class Crate(OpenModel):
-    name: NotInFile[str] = ""
+    name: str = ""  # or else the key of its table
     version: str
     sha256: str
 
@@ -26,7 +26,7 @@ def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
     """Have cargo unpack the crates, building none, and return the folder that holds them."""
     if not shutil.which("cargo"):
         raise UnavailableError("it comes in a Rust crate, and cargo is not installed to get it")
-    pins = "".join(f'{crate.name} = "={crate.version}"\n' for crate in crates)
+    pins = "".join(f'{crate.name} = "={crate.version.partition("+")[0]}"\n' for crate in crates)
     package = '[package]\nname = "peers"\nversion = "0.0.0"\n[lib]\npath = "lib.rs"\n[workspace]\n'
     (scratch / "Cargo.toml").write_text(f"{package}[dependencies]\n{pins}")
     (scratch / "lib.rs").touch()
@@ -41,7 +41,7 @@ def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
     except subprocess.TimeoutExpired:
         raise InputError(f"cargo could not get the crates in {_DOWNLOAD_TIMEOUT_S} s") from None
     except subprocess.CalledProcessError as error:
-        cause = _cause(decode(error.stderr))
+        cause = cargo_cause(decode(error.stderr))
         raise InputError(f"cargo could not get the crates: {cause}") from None
     for crate in crates:
         checksums = scratch / "crates" / crate.folder_name / ".cargo-checksum.json"
@@ -50,7 +50,7 @@ def fetch_crates(crates: set[Crate], scratch: Path) -> Path:
     return scratch / "crates"
 
 
-def _cause(said: str) -> str:
+def cargo_cause(said: str) -> str:
     """Return the first line of the last cause that cargo gives. Hints may follow that."""
     last = (
         said.rpartition("Caused by:")[2] if "Caused by:" in said else said.rpartition("error:")[2]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from pqbatch.base import fileio
 from pqbatch.errors import InputError
+from pqbatch.wrap.built_library import BuiltLibrary
+from pqbatch.wrap.compiler import CXX_SUFFIXES
 
 SUPPORT = Path(__file__).with_name("support")  # what every layout's code may include
-CXX_SUFFIXES = (".cc", ".cpp", ".cxx")
 SOURCE_SUFFIXES = (".c", ".S", ".s", *CXX_SUFFIXES)
 # The largest implementations in SUPERCOP have some hundreds of files, and tables of 20 MB.
 MAX_FILES = 2000
@@ -54,6 +55,7 @@ class Folder:
     kat_generator: str = "nist"
     checksum: str = ""  # SUPERCOP's checksumsmall
     claims_constant_time: bool = False
+    library: BuiltLibrary | None = None  # that holds the code, in place of sources
 
 
 def read_source(path: Path) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pqbatch.wrap.compiler import c_string
 from pqbatch.wrap.habits import EVERY_LANE, Habits
 from pqbatch.wrap.interface import Function, Interface
-from pqbatch.wrap.prototypes import Argument
+from pqbatch.wrap.prototypes import COINS, Argument
 
 # Where a signature grows with its message: above SUPERCOP's tests and NIST's known answers.
 LONGEST_MESSAGE = 8192
@@ -16,7 +16,16 @@ _EXTRAS = {
     "status": ("void*", "g->status"),
     "ctx": ("const void*", "NULL"),
     "ctxlen": ("size_t", "0"),
+    "pre": ("const void*", '"\\0\\0"'),
+    "prelen": ("size_t", "2"),
+    "externalmu": ("int", "0"),
 }
+# For a seeded function: draws for each of some lanes, back to back.
+_COINS = (
+    "static void* coins(uint8_t* out, size_t size, size_t lane, size_t lanes) { "
+    "for (size_t i = 0; i < lanes; ++i) draw_for_lane(lane + i, out + i * size, size); "
+    "return out; }"
+)
 # How each type of result becomes 0 for success.
 _RESULTS = {"int": ("int", "{}"), "void": ("void", "({}, 0)"), "bool": ("_Bool", "!{}")}
 
@@ -29,6 +38,7 @@ def header(
     traits: Sequence[str],
 ) -> str:
     """`generators` has the symbols to define, with the lane of each that has its own."""
+    is_seeded = any(each.coins_bytes for each in interface.functions.values())
     macros: dict[str, object] = {key: c_string(text) for key, text in strings.items()}
     macros |= {
         "IS_KEM": int(interface.is_kem),
@@ -38,7 +48,7 @@ def header(
         "MESSAGE_IS_PLAIN": int(habits.message_at is not None),
         "MESSAGE_AT": habits.message_at or 0,
         "LONGEST_MESSAGE": LONGEST_MESSAGE,
-        "GENERATORS": " ".join(_generators(generators)),
+        "GENERATORS": " ".join([*_generators(generators), *[_COINS] * is_seeded]),
     }
     for name in ("pk", "sk", "ct", "ss", "sig"):
         macros[f"{name.upper()}_BYTES"] = interface.sizes.get(name, 0)
@@ -46,7 +56,8 @@ def header(
     for operation, function in interface.functions.items():
         name = operation.upper().replace("-", "_")
         types, values = zip(
-            *(_pass(operation, each, interface.lanes) for each in function.arguments), strict=True
+            *(_pass(operation, each, function, interface.lanes) for each in function.arguments),
+            strict=True,
         )
         result, success = _RESULTS[function.result]
         lines.append(f"{result} code_{name}({', '.join(types)}) {_named(function.symbol)};")
@@ -71,10 +82,16 @@ def _generators(generators: Mapping[str, int | None]) -> Iterator[str]:
         yield f"{head} {_named(symbol)}; {head} {{ return {draw}out, length); }}"
 
 
-def _pass(operation: str, argument: Argument, lanes: int) -> tuple[str, str]:
+def _pass(operation: str, argument: Argument, function: Function, lanes: int) -> tuple[str, str]:
     """Return an argument's type and value."""
     if argument.role in _EXTRAS:
         return _EXTRAS[argument.role]
+    if argument.role == COINS:
+        size, which = (
+            function.coins_bytes,
+            "0, g->width" if argument.lane is None else f"{argument.lane}, 1",
+        )
+        return "void*", f"coins((uint8_t[{lanes * size}]){{0}}, {size}, {which})"
     field = _FIELDS[argument.role.removesuffix("len")]
     field = "OPENED" if (operation, field) == ("open", "MSG") else field
     lane = argument.lane or 0

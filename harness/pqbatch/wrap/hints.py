@@ -1,7 +1,11 @@
 """What the user may say about a folder, where it cannot be told from the code."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from pqbatch.errors import InputError
 
 MAX_LANES = 64
 NO_KAT = "none"
@@ -9,8 +13,10 @@ NO_KAT = "none"
 
 @dataclass(frozen=True)
 class Hints:
+    primitive: str = ""  # as --name gives it
     layout: str = ""
     compiler: str = ""  # a command line
+    library: str = ""  # a file, a folder, or a name for pkg-config
     lanes: int = 1
     baseline: str = ""
     sources: tuple[str, ...] = ()  # files or globs, within the folder
@@ -21,3 +27,23 @@ class Hints:
     sizes: Mapping[str, str] = field(default_factory=dict)  # C expressions, by field
     kat: str = ""  # a .rsp file, or NO_KAT
     claims_constant_time: bool = False
+    routine: str = ""  # a function and its buffers
+    same_as: str = ""  # the implementation whose bytes that routine must give
+
+
+class UnsureError(InputError):
+    """There is a choice that only the user can make. `guess` has one way to make it, as values for
+    Hints, or for `folder`."""
+
+    def __init__(self, doubt: str, **guess: Any) -> None:
+        super().__init__(doubt)
+        self.guess = guess
+
+
+def level_of(name: str) -> str:
+    """Return the number by which code tells a parameter set from the others: 768, or 65."""
+    return "".join(re.findall(r"\d+", name)[-1:])
+
+
+def has_level(name: str, level: str) -> bool:
+    return level in re.findall(r"\d+", name)

@@ -1,16 +1,21 @@
 """Finds the functions that do a scheme's operations, and how each takes its arguments."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from pqbatch.errors import InputError, unknown_name
-from pqbatch.wrap.api import Api
-from pqbatch.wrap.hints import Hints
+from pqbatch.wrap.api import Api, evaluate
+from pqbatch.wrap.hints import Hints, UnsureError, has_level, level_of
 from pqbatch.wrap.prototypes import (
+    COINS,
     KEM_NAMES,
     ORDERS,
+    SEEDED,
     SIGNATURE_NAMES,
     Argument,
+    Parameter,
     Prototype,
     find_prototype,
     infer_arguments,
@@ -29,7 +34,9 @@ _WORDS = {
     "sign-attached": "sign",
     "open": "open",
 }
-_INNER = re.compile("cpa|pke|internal|derand", re.IGNORECASE)
+_PKE = re.compile("cpa|pke", re.IGNORECASE)
+_INNER = re.compile(f"{_PKE.pattern}|internal|derand|seeded|deterministic", re.IGNORECASE)
+_MOST_COINS = 4096
 _DETACHED, _ATTACHED = ("sign", "verify"), ("sign-attached", "open")
 RANDOM = "random"
 
@@ -39,6 +46,7 @@ class Function:
     symbol: str
     result: str
     arguments: tuple[Argument, ...]
+    coins_bytes: int = 0  # of one item, if it is seeded
 
     @property
     def is_counted(self) -> bool:
@@ -60,9 +68,16 @@ class Interface:
     functions: dict[str, Function]
     items_in_sizes: int  # how many the headers' sizes are of
 
+    @property
+    def is_seeded(self) -> bool:
+        return bool(self.functions["keygen"].coins_bytes)
 
-def find_interface(shop: Workshop, api: Api, hints: Hints) -> Interface:
-    finder = _Finder(shop, api, hints)
+
+def find_interface(
+    shop: Workshop, api: Api, hints: Hints, random_bytes: Mapping[str, int]
+) -> Interface:
+    """`random_bytes` says how many the primitive's operations draw, if that is known."""
+    finder = _Finder(shop, api, hints, random_bytes)
     names = {operation: finder.name(operation) for operation in finder.operations()}
     functions = {operation: finder.function(operation, name) for operation, name in names.items()}
     # Under the standard name, concatenated items pass for one large one, and so do their sizes.
@@ -80,8 +95,10 @@ def find_interface(shop: Workshop, api: Api, hints: Hints) -> Interface:
 
 
 class _Finder:
-    def __init__(self, shop: Workshop, api: Api, hints: Hints) -> None:
-        self._shop, self._api, self._hints = shop, api, hints
+    def __init__(
+        self, shop: Workshop, api: Api, hints: Hints, random_bytes: Mapping[str, int]
+    ) -> None:
+        self._shop, self._api, self._hints, self._random_bytes = shop, api, hints, random_bytes
         self._standard = KEM_NAMES if api.is_kem else SIGNATURE_NAMES
         for operation in {*hints.functions, *hints.arguments} - {*self._standard, RANDOM}:
             raise unknown_name("operation", operation, [*self._standard, RANDOM])
@@ -89,8 +106,9 @@ class _Finder:
         self._symbols = {
             plain_name(symbol): symbol
             for symbol, (first, *_) in reversed(shop.definers.items())
-            if first.defined[symbol] in "TW"
+            if first.defined[symbol] in "TWi"
         }
+        self._declared = set(re.findall(r"\b(\w+)\s*\(", api.text))
 
     def operations(self) -> list[str]:
         if self._api.is_kem:
@@ -99,7 +117,8 @@ class _Finder:
         if self._shop.folder.layout == "pqclean" and self._hints.lanes == 1 and not named:
             return ["keygen", *_DETACHED, "sign-attached"]
         # Signed messages are what known answers prove, so they are also what is timed.
-        has_attached = named & {*_ATTACHED} or self._candidates("open")
+        is_of_a_standard = self._shop.folder.layout in ("pqcp", "library")
+        has_attached = named & {*_ATTACHED} or (not is_of_a_standard and self._candidates("open"))
         use_detached = named & {*_DETACHED} or (not has_attached and self._candidates("verify"))
         if not use_detached:
             return ["keygen", *_ATTACHED]
@@ -108,9 +127,15 @@ class _Finder:
     def name(self, operation: str) -> str:
         wanted = self._hints.functions.get(operation)
         found = list(self._symbols.keys() & {wanted}) if wanted else self._candidates(operation)
+        if not wanted and (not found or self._wants_seeds()):
+            found = self._seeded(operation) or found
         advice = f"name the function with --function {operation}=NAME"
         if len(found) > 1:
-            raise InputError(f"{operation} could be {' or '.join(found[:4])}; {advice}")
+            # The functions of one parameter set have like names.
+            earlier = next(iter(self._hints.functions.values()), "")
+            likeliest = max(found, key=lambda n: SequenceMatcher(None, n, earlier).ratio())
+            functions = {**self._hints.functions, operation: likeliest}
+            raise UnsureError(f"{operation} could be {' or '.join(found[:4])}", functions=functions)
         if not found:
             self._shop.blame_failure([wanted or self._standard[operation]])
             if wanted:
@@ -120,6 +145,47 @@ class _Finder:
             choices = f" (it has {', '.join(sorted(near)[:6])})" if near else ""
             raise InputError(f"no source defines {self._standard[operation]}; {advice}{choices}")
         return found[0]
+
+    def _wants_seeds(self) -> bool:
+        """A shared library, or code with no randombytes, may have randomness that we cannot set."""
+        library = self._shop.folder.library
+        if RANDOM in self._hints.functions or self._hints.lanes > 1:
+            return False
+        needed = (symbol for each in self._shop.objects for symbol in each.needed)
+        has_generator = any("randombytes" in name for name in (*needed, *self._shop.definers))
+        return bool(library and library.is_shared) or not has_generator
+
+    def _seeded(self, operation: str) -> list[str]:
+        if operation not in SEEDED:
+            return []
+        # A signature's internal interface signs other bytes, unless it can be given the prefix.
+        needed = {"derand|seeded|deterministic": {COINS}, "internal": {COINS, "pre"}}
+        if not operation.startswith("sign"):
+            needed["internal"] = {COINS}
+        found = (self._by_word(operation, f"_({end})", roles) for end, roles in needed.items())
+        return next(filter(None, found), [])
+
+    def _by_word(self, operation: str, ending: str = "", extras: Collection[str] = ()) -> list[str]:
+        """Return the functions that are named for the operation, and declared with its fields."""
+
+        def fits(name: str) -> bool:
+            if not (prototype := self._prototype(name)):
+                return False
+            arguments = self._inferred(operation, prototype, is_seeded=COINS in extras) or ()
+            return {*ORDERS[operation], *extras} <= {each.role for each in arguments}
+
+        word = re.compile(rf"(?:^|_)(?:{_WORDS[operation]}){ending}$", re.IGNORECASE)
+        named = [n for n in sorted(self._symbols) if word.search(n) and not _PKE.search(n)]
+        level = level_of(self._hints.primitive)
+        named = [name for name in named if has_level(name, level)] or named
+        public = [n for n in named if n in self._declared] or [*filter(self._twin, named)]
+        return [*filter(fits, public or named)]
+
+    def _twin(self, name: str) -> str:
+        """Return what a library's header declares in its place, for another parameter set."""
+        end = re.split(r"\d+", name)[-1]
+        twins = [each for each in self._declared if re.search(rf"\d{re.escape(end)}$", each)]
+        return min(twins, default="") if self._shop.folder.library and end != name else ""
 
     def is_standard(self, operation: str, name: str) -> bool:
         return name in self._single(operation)
@@ -149,22 +215,48 @@ class _Finder:
     def _single(self, operation: str) -> list[str]:
         standard = self._standard[operation]
         renamed = self._api.names[standard]
+        # A library may hold several parameter sets, whichever one its header's macros name.
+        if self._shop.folder.library and (found := self._by_word(operation)):
+            return found
         for name in (renamed, f"{renamed}_ctx", standard):
             if name in self._symbols:
                 return [name]
         # Such as PREFIX_crypto_sign, and crypto_kem_enc_SUFFIX.
         pattern = rf"\w+_{standard}" + rf"|{standard}_(?!batch|x\d|\dx)\w+" * self._api.is_kem
-        return [
-            n for n in sorted(self._symbols) if re.fullmatch(pattern, n) and not _INNER.search(n)
-        ]
+        found = [n for n in self._symbols if re.fullmatch(pattern, n) and not _INNER.search(n)]
+        return sorted(found) or self._by_word(operation)
 
     def _prototype(self, name: str) -> Prototype | None:
         home = self._shop.definer(self._symbols[name])
-        if home.source.suffix not in (".s", ".S") and (
-            defined := find_prototype(name, self._shop.preprocess(home.source, home.part))
-        ):
-            return defined
-        return find_prototype(name, self._api.text)
+        is_code = not self._shop.folder.library and home.source.suffix not in (".s", ".S")
+        if is_code and (own := find_prototype(name, self._shop.preprocess(home.source, home.part))):
+            return own
+        declared = name if name in self._declared else self._twin(name)
+        return find_prototype(declared, self._api.text) if declared else None
+
+    def _inferred(
+        self,
+        operation: str,
+        prototype: Prototype,
+        is_standard: bool = False,
+        is_seeded: bool = False,
+    ) -> list[Argument] | None:
+        arguments = infer_arguments(operation, prototype.parameters, is_standard)
+        if arguments is None and is_seeded:  # whatever their name, the coins come last
+            usual = infer_arguments(operation, prototype.parameters[:-1], is_standard)
+            return usual and [*usual, Argument(COINS)]
+        return arguments
+
+    def _coins_bytes(self, operation: str, name: str, parameter: Parameter | None) -> int:
+        plain = operation.removesuffix("-attached")
+        given = self._hints.sizes.get(f"{plain}-{COINS}") or self._random_bytes.get(plain)
+        if not (size := given or (parameter and parameter.bound)):
+            raise InputError(
+                f"cannot tell how many coins {name} takes; give --size {plain}-{COINS}=BYTES"
+            )
+        if not 0 < (value := evaluate(self._shop, {COINS: str(size)})[COINS]) <= _MOST_COINS:
+            raise InputError(f"{name} takes {value} bytes of coins, not 1 to {_MOST_COINS}")
+        return value
 
     def function(self, operation: str, name: str) -> Function:
         prototype, order = self._prototype(name), ORDERS[operation]
@@ -172,8 +264,10 @@ class _Finder:
         if text := self._hints.arguments.get(operation):
             arguments = parse_arguments(operation, text)
         elif prototype:
-            is_standard = self.is_standard(operation, name)
-            arguments = infer_arguments(operation, prototype.parameters, is_standard)
+            is_seeded = operation in SEEDED and bool(_INNER.search(name))
+            arguments = self._inferred(
+                operation, prototype, self.is_standard(operation, name), is_seeded
+            )
         declared = [each.name for each in prototype.parameters] if prototype else []
         if arguments is None or (declared and len(declared) != len(arguments)):
             raise InputError(
@@ -183,4 +277,11 @@ class _Finder:
             )
         require_complete(operation, name, arguments, self._hints.lanes)
         result = prototype.result if prototype else "int"
-        return Function(self._symbols[name], result, tuple(arguments))
+        coins_bytes = 0
+        for index in [i for i, each in enumerate(arguments) if each.role == COINS][:1]:
+            is_one_items = prototype and (
+                self._hints.lanes == 1 or arguments[index].lane is not None
+            )
+            parameter = prototype.parameters[index] if prototype and is_one_items else None
+            coins_bytes = self._coins_bytes(operation, name, parameter)
+        return Function(self._symbols[name], result, tuple(arguments), coins_bytes)

@@ -9,7 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from pqbatch.errors import InputError, UnavailableError, unknown_name
-from pqbatch.wrap import nist, pqclean, supercop
+from pqbatch.wrap import nist, pqclean, pqcp, prebuilt, supercop
+from pqbatch.wrap.adapters import adapter_for
+from pqbatch.wrap.built_library import libraries_under
 from pqbatch.wrap.compiler import Compiler, native_flags
 from pqbatch.wrap.folder import (
     SUPPORT,
@@ -21,7 +23,8 @@ from pqbatch.wrap.folder import (
     named_sources,
     without_comments,
 )
-from pqbatch.wrap.hints import Hints
+from pqbatch.wrap.headers import find_header
+from pqbatch.wrap.hints import Hints, UnsureError
 from pqbatch.wrap.preprocessor import Preprocessor
 
 _CORTEX_M = re.compile(r"^\s*\.(thumb|syntax\s+unified|cpu\s+cortex-m)", re.MULTILINE)
@@ -29,24 +32,25 @@ _SUGGESTIONS = 4
 
 
 def read_layout(
-    directory: Path, architecture: str, hints: Hints, flags: Sequence[str] = ()
+    directory: Path | None, architecture: str, hints: Hints, flags: Sequence[str] = ()
 ) -> Folder:
     """`flags` are the user's, whose macros may choose what the sources include."""
+    target = "" if architecture == platform.machine() else architecture
+    compiler = Compiler(target, hints.compiler)
+    if directory and not directory.is_dir():
+        if directory.suffix in (".a", ".so"):
+            raise UnsureError(f"{directory} is not a folder", folder=None, library=str(directory))
+        raise InputError(f"{directory} is not a folder")
+    if hints.library or not directory:
+        return prebuilt.read_library(directory, hints, compiler)
     # Links are kept: a linked folder belongs to the scheme that it is reached through.
     path = Path(os.path.abspath(directory))  # noqa: PTH100
-    if not path.is_dir():
-        raise InputError(f"{directory} is not a folder")
-    if not os.path.lexists(path / "api.h") and not hints.headers:
-        inner = (api for depth in (1, 2, 3) for api in sorted(path.glob("*/" * depth + "api.h")))
-        found = [
-            str(directory / api.parent.relative_to(path)) for api in islice(inner, _SUGGESTIONS)
-        ]
-        advice = f"try {' or '.join(found)}" if found else "--header names another header"
-        raise InputError(f"{directory} is not an implementation: it has no api.h; {advice}")
-    target = "" if architecture == platform.machine() else architecture
-    flags = ["-O3", *native_flags(target, flags), *flags]
-    preprocessor = Preprocessor(Compiler(target, hints.compiler), flags, path)
-    layout = hints.layout or _detect(path, preprocessor)
+    has_api = os.path.lexists(path / "api.h")
+    layout = hints.layout or "pqcp" * bool(not has_api and pqcp.find_unit(path))
+    if not (has_api or hints.headers or hints.routine or layout == "pqcp"):
+        hints = replace(hints, headers=(_other_header(directory, path, compiler),))
+    preprocessor = Preprocessor(compiler, ["-O3", *native_flags(target, flags), *flags], path)
+    layout = layout or (_detect(path, preprocessor) if has_api or hints.headers else "nist")
     if layout not in _READERS:
         raise unknown_name("layout", layout, _READERS)
     if hints.subroutines and layout != "supercop":
@@ -54,6 +58,21 @@ def read_layout(
     folder = _READERS[layout](path, architecture, hints, preprocessor)
     parts = [*folder.parts, SourcePart(files_in(SUPPORT))]
     return replace(folder, parts=parts, api_headers=hints.headers or folder.api_headers)
+
+
+def _other_header(directory: Path, path: Path, compiler: Compiler) -> str:
+    """Return the header of a folder that has no api.h, if it is one implementation at all."""
+    fault = f"{directory} is not an implementation"
+    for adapter in filter(None, map(adapter_for, libraries_under(path, compiler))):
+        doubt = f"{fault}, but it holds a build of {adapter.name}"
+        raise UnsureError(doubt, folder=None, library=str(directory))
+    inner = (api for depth in (1, 2, 3) for api in sorted(path.glob("*/" * depth + "api.h")))
+    if found := [directory / api.parent.relative_to(path) for api in islice(inner, _SUGGESTIONS)]:
+        choices = " or ".join(map(str, found))
+        raise UnsureError(f"{fault}: it has no api.h; try {choices}", folder=found[0])
+    if header := find_header([path], path):
+        return str(header.relative_to(path))
+    raise InputError(f"{fault}: it has no api.h; --header names another header")
 
 
 def _detect(path: Path, preprocessor: Preprocessor) -> str:
@@ -146,4 +165,5 @@ _READERS: dict[str, Callable[[Path, str, Hints, Preprocessor], Folder]] = {
     "pqm4": _read_pqm4,
     "supercop": supercop.read_folder,
     "nist": nist.read_folder,
+    "pqcp": pqcp.read_folder,
 }

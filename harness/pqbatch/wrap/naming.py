@@ -1,6 +1,7 @@
 """The names of wrapped code: its primitive, its builds, its baseline and its file."""
 
 import fnmatch
+import glob
 import re
 import shlex
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from pqbatch.base import paths
 from pqbatch.errors import InputError, unknown_name
 from pqbatch.plugins.catalog import Catalog, as_glob
 from pqbatch.plugins.descriptors import NAME
-from pqbatch.plugins.primitives import read_primitives
+from pqbatch.plugins.primitives import Primitive, read_primitives
 from pqbatch.plugins.runner import Launch
 from pqbatch.wrap import nist
 from pqbatch.wrap.folder import Folder
@@ -21,7 +22,7 @@ _LONGEST_SUFFIX = 28
 _AWAITED_BASELINE = "single"
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9._]+", "-", text.lower().replace("+", "plus")).strip("-._")
 
 
@@ -31,6 +32,17 @@ def _folder(target: str) -> Path:
 
 def plugin_path(name: str, target: str) -> Path:
     return _folder(target) / f"{name.replace('/', '+')}.so"
+
+
+def routine_data(primitive: str) -> Path:
+    return paths.user_plugins() / f"{primitive}.routine.toml"
+
+
+def remove_unused_data(primitive: str) -> None:
+    """Remove what describes a wrapped routine, if no architecture has a plug-in of it."""
+    patterns = (f"{folder}{glob.escape(primitive)}+*.so" for folder in ("", "[!.]*/"))
+    if not any(any(paths.user_plugins().glob(each)) for each in patterns):
+        routine_data(primitive).unlink(missing_ok=True)
 
 
 def wrapped_plugins(target: str) -> dict[str, Path]:
@@ -54,14 +66,30 @@ def full_name(folder: Folder, title: str, name: str, lanes: int, launch: Launch)
     scheme = folder.scheme or title or folder.path.name
     if not implementation:
         variety = folder.variety or nist.variety(folder.path, scheme)
-        implementation = f"{folder.layout}-{_slug(variety)}" + f"-x{lanes}" * (lanes > 1)
-    primitive = primitive or _our_name(folder.layout, _slug(scheme), launch)
-    if (name and not slash) or not (NAME.fullmatch(primitive) and NAME.fullmatch(implementation)):
+        implementation = f"{folder.layout}-{slug(variety)}" + f"-x{lanes}" * (lanes > 1)
+    primitive = primitive or _our_name(folder.layout, slug(scheme), launch)
+    return checked(f"{primitive}/{implementation}" if slash or not name else name)
+
+
+def checked(name: str) -> str:
+    primitive, _, implementation = name.partition("/")
+    if not (NAME.fullmatch(primitive) and NAME.fullmatch(implementation)):
         raise InputError(
-            f"{name or f'{primitive}/{implementation}'!r} is no name; give --name "
-            "PRIMITIVE/IMPLEMENTATION, each part 1 to 64 of a-z 0-9 . _ -"
+            f"{name!r} is no name; give --name PRIMITIVE/IMPLEMENTATION, each part 1 to 64 of "
+            "a-z 0-9 . _ -"
         )
-    return f"{primitive}/{implementation}"
+    return name
+
+
+def library_scheme(theirs: str, known: Sequence[Primitive]) -> str:
+    """Return our name for a scheme of a library, whatever its case and punctuation. The standards
+    call the signature without a pre-hash "pure", and so do some libraries."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"pure|[^a-z0-9]", "", name.lower())
+
+    ours = {bare(n): each.name for each in known for n in (each.name, *each.aliases.values())}
+    return ours.get(bare(theirs)) or slug(theirs.replace("_", "-"))
 
 
 def _our_name(layout: str, scheme: str, launch: Launch) -> str:
@@ -81,7 +109,7 @@ def build_suffixes(compilers: Sequence[str], flag_sets: Sequence[str]) -> list[s
     """Return what tells the builds apart, for each compiler in turn with each set of flags."""
 
     def labels(texts: Sequence[str]) -> list[str]:
-        slugs = [_slug(text)[:_LONGEST_SUFFIX].strip("-._") or "default" for text in texts]
+        slugs = [slug(text)[:_LONGEST_SUFFIX].strip("-._") or "default" for text in texts]
         if len(set(slugs)) < len(slugs):
             slugs = [f"{slug}-{number}" for number, slug in enumerate(slugs, start=1)]
         return [f"-{slug}" for slug in slugs] if len(texts) > 1 else [""]

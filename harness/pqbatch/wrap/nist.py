@@ -49,7 +49,8 @@ def read_folder(path: Path, architecture: str, hints: Hints, preprocessor: Prepr
         provenance=f"NIST-style {path.parent.name}/{path.name}, {fingerprint(sources, path)}",
         scheme="",
         variety="",
-        api_headers=hints.headers or _api_headers(path, parts[0], preprocessor),
+        api_headers=hints.headers
+        or (() if hints.routine else _api_headers(path, parts[0], preprocessor)),
         # Submissions define variables in headers, as compilers before gcc 10 allowed.
         flags=["-fcommon"],
         is_for_this_cpu=True,

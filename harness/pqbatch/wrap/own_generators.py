@@ -9,8 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from pqbatch.errors import InputError
-from pqbatch.wrap.compiler import BuildError
-from pqbatch.wrap.folder import CXX_SUFFIXES
+from pqbatch.wrap.compiler import CXX_SUFFIXES, BuildError
 from pqbatch.wrap.prototypes import Prototype, find_prototype, is_used
 from pqbatch.wrap.workshop import Compiled, Workshop, plain_name
 

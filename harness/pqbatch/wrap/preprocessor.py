@@ -17,10 +17,10 @@ class Preprocessor:
     file cannot be preprocessed even so, all its branches count."""
 
     def __init__(self, compiler: Compiler, flags: Sequence[str], folder: Path) -> None:
-        self._compiler, self._flags, self._folder = compiler, flags, folder
+        self._compiler, self.flags, self._folder = compiler, flags, folder
 
     def of_folder(self, folder: Path) -> "Preprocessor":
-        return Preprocessor(self._compiler, self._flags, folder)
+        return Preprocessor(self._compiler, self.flags, folder)
 
     def code(self, file: Path, part: SourcePart | None = None, after: Path | None = None) -> str:
         """Return the file with what it includes, and their #define lines. `after` is a header to
@@ -67,7 +67,7 @@ class Preprocessor:
             write_headers(absent, dict.fromkeys(empty, ""))
             words = [f"-I{each}" for each in (generated, self._folder, *part.includes, SUPPORT)]
             words += [f"-D{each}" for each in part.defines]
-            words += [*flags_of_language(self._flags, file), "-idirafter", str(absent), "-w"]
+            words += [*flags_of_language(self.flags, file), "-idirafter", str(absent), "-w"]
             return self._compiler.run([*words, *options, file])
 
 

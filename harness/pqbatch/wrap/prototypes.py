@@ -16,6 +16,7 @@ ORDERS = {
     "sign-attached": ("sm", "smlen", "m", "mlen", "sk"),
     "open": ("m", "mlen", "sm", "smlen", "pk"),
 }
+SEEDED = ("keygen", "encaps", "sign", "sign-attached")  # the operations that may take coins
 KEM_NAMES = {"keygen": "crypto_kem_keypair", "encaps": "crypto_kem_enc", "decaps": "crypto_kem_dec"}
 SIGNATURE_NAMES = {
     "keygen": "crypto_sign_keypair",
@@ -26,12 +27,14 @@ SIGNATURE_NAMES = {
 }
 STANDARD_NAMES = (*KEM_NAMES.values(), *SIGNATURE_NAMES.values())
 
-# Of the whole call: the number of items, a result for each, and FIPS 204's empty context.
-EXTRAS = ("n", "status", "ctx", "ctxlen")
+# Of the whole call: the number of items, a result for each, and FIPS 204's empty context, also as
+# the prefix that its internal interface takes. Then the randomness of a seeded function.
+COINS = "coins"
+EXTRAS = ("n", "status", "ctx", "ctxlen", "pre", "prelen", "externalmu", COINS)
 # What people call each role, without underscores or a plural's s.
 _SPELLINGS = {
-    "pk": "pk|pub|pub(lic)?key",
-    "sk": "sk|priv|(sec(ret)?|priv(ate)?)key",
+    "pk": "pk|ek|pub|pub(lic)?key",
+    "sk": "sk|dk|priv|(sec(ret)?|priv(ate)?)key",
     "ct": "ct?|cipher(text)?",
     "ss": "ss|k|key|shared(secret|key)?",
     "m": "m|msg|message",
@@ -44,7 +47,12 @@ _SPELLINGS = {
     "status": "status(es)?|result",
     "ctx": "ctx|context",
     "ctxlen": "(ctx|context)len",
+    "pre": "pre(fix)?",
+    "prelen": "pre(fix)?len",
+    "externalmu": "externalmu",
+    COINS: "coin|seed|rnd|rand(om(ness)?)?|entropy",
 }
+_USUAL_WORDS = "keypair|keygen|enc|encaps|dec|decaps|signature|sign|derand"
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,7 @@ class Parameter:
     name: str
     is_pointer: bool
     is_pointer_array: bool
+    bound: str = ""  # of an array with one dimension, as a C expression
 
 
 @dataclass(frozen=True)
@@ -95,9 +104,9 @@ def _prototypes(name: str, text: str) -> Iterator[Prototype]:
         opening = re.compile(r"\s*(noexcept\s*)?\{").match(text, end)
         body = text[opening.end() - 1 : _closing(text, opening.end() - 1, "{}")] if opening else ""
         result = re.search(r"\b(void|_?bool)\b", before, re.IGNORECASE)
-        declared = re.sub(r"\[[^\]]*\]", "[]", text[found.end() : end - 1])
-        declared = re.sub(r"__attribute__\s*\(\(.*?\)\)", "", declared)
-        parameters = tuple(_parameter(each) for each in declared.split(",") if each.strip())
+        declared = re.sub(r"__attribute__\s*\(\(.*?\)\)", "", text[found.end() : end - 1])
+        each_one = re.findall(r"(?:\[[^\]]*\]|[^,])+", declared)
+        parameters = tuple(_parameter(each) for each in each_one if each.strip())
         yield Prototype(result[1].lower().strip("_") if result else "int", parameters, body)
 
 
@@ -111,11 +120,24 @@ def _closing(text: str, start: int, pair: str) -> int:
 
 
 def _parameter(declaration: str) -> Parameter:
+    bounds = re.findall(r"\[(?:\s*(?:static|const|(?:__)?restrict)\b)*([^\]]*)\]", declaration)
+    declaration = re.sub(r"\[[^\]]*\]", "[]", declaration)
     stars, brackets = declaration.count("*") + declaration.count("&"), declaration.count("[")
     name = "".join(re.findall(r"\w+", declaration)[-1:])
     # uint8_t* pk[] and uint8_t** pk, but not uint8_t pk[][N] or uint8_t (*pk)[N]
     is_pointer_array = stars > 0 and stars + brackets > 1 and "(" not in declaration
-    return Parameter(name, stars + brackets > 0, is_pointer_array)
+    bound = bounds[0].strip() if (stars, brackets) == (0, 1) else ""
+    return Parameter(name, stars + brackets > 0, is_pointer_array, bound)
+
+
+def declared_sizes(text: str) -> dict[str, str]:
+    """Return the bound that a header's declarations give each field, as in pk[1184]."""
+    sizes: dict[str, str] = {}
+    for name in dict.fromkeys(re.findall(rf"\b(\w*(?:{_USUAL_WORDS}))\s*\(", text)):
+        for parameter in (each for found in _prototypes(name, text) for each in found.parameters):
+            if parameter.bound and (argument := _by_name(parameter)):
+                sizes.setdefault(argument.role, parameter.bound)
+    return sizes
 
 
 def infer_arguments(
@@ -124,6 +146,8 @@ def infer_arguments(
     """Go by the parameters' names; by the usual order for a standard function or mute names."""
     order = ORDERS[operation]
     named = [_by_name(each) for each in parameters]
+    if operation == "encaps":  # FIPS 203 calls its randomness m
+        named = [replace(e, role=COINS) if e and e.role == "m" else e for e in named]
     if not (is_standard and len(parameters) == len(order)) and None not in named:
         return _from_lane_0([each for each in named if each])
     counts = [each for each in parameters if not each.is_pointer and "mlen" not in order]
@@ -145,7 +169,7 @@ def _by_name(parameter: Parameter) -> Argument | None:
     for role, spelling in _SPELLINGS.items():
         if found := re.fullmatch(rf"(?:{spelling})s?(?:out|in|array)?(?P<lane>\d*)", name):
             lane = int(found["lane"]) if found["lane"] else None
-            if role.endswith("len") and role != "ctxlen" and not parameter.is_pointer:
+            if role.endswith("len") and role not in EXTRAS and not parameter.is_pointer:
                 lane = lane or 0  # a length by value is one item's
             return Argument(role, lane, parameter.is_pointer_array)
     return None
@@ -175,6 +199,9 @@ def require_complete(operation: str, name: str, arguments: Sequence[Argument], l
     advice = f"give their order with --arguments {operation}={','.join(order)}"
     for role in {each.role for each in arguments} - {*order, *EXTRAS}:
         raise InputError(f"{name} takes {role}, which {operation} does not have; {advice}")
+    coins = [each for each in arguments if each.role == COINS]
+    if coins and (operation not in SEEDED or any(each.is_pointer_array for each in coins)):
+        raise InputError(f"{name} cannot be given its coins that way; {advice}")
     for role in order:
         own = [each for each in arguments if each.role == role]
         if len(own) > 1 and len(own) != lanes:

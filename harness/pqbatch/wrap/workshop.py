@@ -55,6 +55,13 @@ class Workshop:
         for index, part in enumerate(folder.parts):
             write_headers(scratch / f"{index}", part.headers)
 
+    def notes(self) -> list[str]:
+        """Return what the code was taken for, and how it is built."""
+        built = f"Built with {' '.join(self.flags)}"
+        if {"-march=native", "-mcpu=native"}.intersection(self.flags):
+            built += ", so for every instruction set of this processor"
+        return [f"Read as {self.folder.provenance}", *[built] * (not self.folder.library)]
+
     def command(self, source: Path, part: int = 0) -> list[str | Path]:
         own: SourcePart = self.folder.parts[part]
         # Ours come after the scheme's headers, and before those of SUPERCOP's harness.
@@ -76,6 +83,8 @@ class Workshop:
 
     @cached_property
     def objects(self) -> list[Compiled]:
+        if library := self.folder.library:
+            return [Compiled(library.file, 0, library.file, library.defined, library.referenced)]
         parts = self.folder.parts
         jobs = [(source, index) for index, part in enumerate(parts) for source in part.sources]
         pool = ThreadPoolExecutor(usable_cores())

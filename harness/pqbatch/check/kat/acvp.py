@@ -115,6 +115,8 @@ def _prepare(implementation: Implementation, primitive: Primitive, case: AcvpCas
         coins = b"".join(value_of(case, name) for rule in rules for name in rule.random)
         step = Step(operation, inputs, _answers(operation, names, case), coins, knobs)
 
+    if implementation.seed_bytes and "sk" in step.given:
+        raise CannotRunError("this code takes a secret key only as its seed")
     for each in step.operation.inputs:
         if (
             each.name in step.given
@@ -129,7 +131,7 @@ def _prepare(implementation: Implementation, primitive: Primitive, case: AcvpCas
 
 def _answers(operation: Operation, names: Mapping[str, str], case: AcvpCase) -> dict[str, Answer]:
     answers = {}
-    for each in operation.outputs:
+    for each in (each for each in operation.outputs if not each.is_seed):
         theirs = names.get(each.name, each.name)
         if theirs in case:
             answers[each.name] = Answer(value_of(case, theirs))

@@ -116,6 +116,8 @@ def _digest(transcript: Transcript, configuration: Configuration, name: str, bun
     implementation = configuration.implementation
     if not applies_to(name, implementation):
         raise UnavailableError(f"a {implementation.kind.name} has no {name}")
+    if implementation.seed_bytes:
+        raise UnavailableError(f"its secret key is a seed, and {name} covers the expanded key")
     if name == NISTKAT:
         requests = list(official_requests(implementation, 1))
         return respond_together(transcript, configuration, requests)[0].sha256()

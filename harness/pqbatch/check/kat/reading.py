@@ -133,6 +133,9 @@ def _sort_by_length(reading: Reading, rules: RecordRules, shapes: dict[str, Fiel
     key = reading.fields.get("sk")
     if key and key.data and len(key.data) == rules.seed_key_bytes:
         reading.coins[names.COINS["keygen"][0]] = reading.fields.pop("sk")
+    elif key and shapes.get("sk") and shapes["sk"].is_seed:  # it can neither take nor give another
+        del reading.fields["sk"]
+        reading.misfit = "this code takes a secret key only as its seed" * reading.must_fail
     for name, value in list(reading.fields.items()) if "seed" in reading.coins else ():
         is_long = name in shapes and name != "sm" and shapes[name].size >= _LONG_FIELD_BYTES
         if is_long and len(value.data) in _DIGEST_BYTES and not reading.must_fail:
