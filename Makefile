@@ -12,7 +12,7 @@ ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null
                && command -v qemu-aarch64 >/dev/null && echo arm)
 
 .PHONY: build install test test-full lint format wrap-crates notebooks
-.PHONY: bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
+.PHONY: speed bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
 .PHONY: card-rehearsal arm-rehearsal
 .PHONY: sanitize sanitize-quick fuzz
 .PHONY: arm cuda gpu-bundle gpu-check first-run pins clean
@@ -54,6 +54,10 @@ lint:
 format:
 	@scripts/setup.sh lint
 	scripts/lint.sh --fix
+
+# The README's table: our code against the fastest library. Takes PATTERN; needs an idle machine.
+speed: build
+	@$(BIN)/python benchmarks/speed.py $(if $(PATTERN),'$(PATTERN)')
 
 # The speed targets, against the wrapped peers. Needs cargo, and an idle machine.
 bench: build $(ARM)

@@ -1,6 +1,7 @@
 """One table of all the code of a primitive, for runs that have whole libraries in them."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median_high
 
 from pqbatch.plugins import kinds
 from pqbatch.report.advice import advise_rows
@@ -59,7 +60,7 @@ def _table(primitive: str, topics: dict[str, Topic]) -> Table:
 
 
 def _lines(topics: dict[str, Topic]) -> Iterator[_Line]:
-    """Yield each series at its smallest batch size, and at the largest that is advised for it."""
+    """Yield each series at its smallest batch size, and at the one most often advised for it."""
     series: dict[tuple[object, ...], dict[str, list[Row]]] = {}
     for operation, topic in topics.items():
         for rows in topic.lines:
@@ -68,7 +69,7 @@ def _lines(topics: dict[str, Topic]) -> Iterator[_Line]:
             series.setdefault(key, {})[operation] = rows
     for own in series.values():
         smallest = min(rows[0]["batch"] for rows in own.values())
-        advised = max(advise_rows(rows).recommended for rows in own.values())
+        advised = median_high(advise_rows(rows).recommended for rows in own.values())
         for batch in sorted({smallest, max(smallest, advised)}):
             yield {op: row for op, rows in own.items() for row in rows if row["batch"] == batch}
 

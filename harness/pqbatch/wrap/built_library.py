@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -94,12 +94,18 @@ class BuiltLibrary:
         """
         if not self.is_shared:
             own = [str(self.file), "-Wl,--exclude-libs,ALL", *self.other_libraries]
+            folders = [flag[2:] for flag in self.other_libraries if flag.startswith("-L")]
+            own += _to_linker(f"-rpath={folder}" for folder in folders)
             return [*own, *usual_libraries([s for s in self.referenced if s not in self.defined])]
         copy = library_copy_path(output, self._sha256)
         copy.write_bytes(_without_soname(self.file))
         search = ["--disable-new-dtags", "-rpath=$ORIGIN", f"-rpath={self.file.parent}"]
-        own = [f"-L{copy.parent}", f"-l:{copy.name}"]
-        return [*own, *(word for each in search for word in ("-Xlinker", each))]
+        return [f"-L{copy.parent}", f"-l:{copy.name}", *_to_linker(search)]
+
+
+def _to_linker(options: Iterable[str]) -> list[str]:
+    """-Wl would split a path at its commas."""
+    return [word for each in options for word in ("-Xlinker", each)]
 
 
 def _without_soname(file: Path) -> bytes:
@@ -170,7 +176,7 @@ def installed_libraries(requirement: str, compiler: Compiler) -> list[BuiltLibra
         files += [Path(compiler.run([f"-print-file-name={name}"]).strip()) for name in names]
         others = tuple(each for each in static if each != flag)
         for file in [each for each in files if each.is_absolute() and each.is_file()][:1]:
-            found.append(BuiltLibrary(file, compiler, tuple(cflags), others))
+            found.append(BuiltLibrary(file.parent.resolve() / file.name, compiler, tuple(cflags), others))
     if not found:
         raise UnavailableError(f"pkg-config names no file of {requirement} that exists")
     return found

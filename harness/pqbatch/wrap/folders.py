@@ -40,6 +40,7 @@ def wrap(
     if hints.baseline and not NAME.fullmatch(hints.baseline):
         raise InputError(f"--baseline takes an implementation alone, not {hints.baseline!r}")
     folder = read_layout(directory, launch.architecture, hints, flags)
+    hints = _named_by_its_file(folder, hints, launch)
     compiler = Compiler(launch.target, hints.compiler)
     with tempfile.TemporaryDirectory(prefix="pqbatch-wrap-") as scratch:
         shop = Workshop(folder, compiler, flags, launch, Path(scratch))
@@ -87,8 +88,18 @@ def wrap(
 
 
 def read_interface(shop: Workshop, hints: Hints, launch: Launch) -> Interface:
+    hints = _named_by_its_file(shop.folder, hints, launch)
     random_bytes = _random_bytes(hints.primitive, Catalog.schemes_only(launch))
     return find_interface(shop, _read_api(shop, hints, launch), hints, random_bytes)
+
+
+def _named_by_its_file(folder: Folder, hints: Hints, launch: Launch) -> Hints:
+    """The name of a file such as libmlkem512.a says more than a header that serves all sets."""
+    if hints.primitive or not folder.library:
+        return hints
+    known = Catalog.schemes_only(launch).primitives()
+    named = naming.library_scheme(folder.scheme, known)
+    return replace(hints, primitive=named * any(each.name == named for each in known))
 
 
 def _read_api(shop: Workshop, hints: Hints, launch: Launch) -> Api:

@@ -101,8 +101,12 @@ def _symbol(name: str, shop: Workshop, hints: Hints) -> str:
     symbols = {plain_name(symbol): symbol for symbol in shop.definers}
     found = [name] if name in symbols else sorted(s for s in symbols if s.endswith(f"_{name}"))
     found = [each for each in found if has_level(each, level_of(hints.primitive))] or found
+    # NS_ntt is meant rather than NS_poly_ntt, or the _NS_ntt that assembly defines for macOS.
+    shortest = min(found, key=len, default="")
+    if all(each.lstrip("_").startswith(shortest.removesuffix(name)) for each in found):
+        found = [shortest] * bool(found)
     if len(found) > 1:
-        likeliest = hints.routine.replace(name, min(found, key=len), 1)
+        likeliest = hints.routine.replace(name, shortest, 1)
         raise UnsureError(f"{name} could be {' or '.join(found[:4])}", routine=likeliest)
     if not found:
         shop.blame_failure([name])

@@ -20,7 +20,7 @@ from pqbatch.plugins.machine import Machine, usable_cores
 from pqbatch.toolchain.tools import ToolError, first_error, run_tool
 from pqbatch.wrap.adapters import Adapter, CLibrary, LibraryCrate
 from pqbatch.wrap.built_library import BuiltLibrary, find_libraries, installed_libraries
-from pqbatch.wrap.compiler import Compiler
+from pqbatch.wrap.compiler import BuildError, Compiler
 from pqbatch.wrap.crates import cargo_cause, fetch_crates
 
 INCLUDE = paths.NATIVE / "include"
@@ -99,7 +99,12 @@ def build_adapter(
         library = installed_copy(adapter.library, compiler)
     code, own = scratch / "adapter.o", ["-O3", *[_NATIVE] * adapter.native, *flags]
     includes = [f"-I{INCLUDE}", *(library.cflags if library else ())]
-    compiler.run([*own, *includes, "-fPIC", "-c", adapter.folder / "adapter.c", "-o", code])
+    try:
+        compiler.run([*own, *includes, "-fPIC", "-c", adapter.folder / "adapter.c", "-o", code])
+    except BuildError as error:
+        if library and (refusal := re.search(r'#\s*error "(.*)"', error.output)):
+            raise InputError(f"{library.file} will not do: {refusal[1]}") from None
+        raise
     built = BuiltAdapter(
         adapter, code, compiler.version(), shlex.join(own), "", library, adapter.native, {}, flags
     )
