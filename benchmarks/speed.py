@@ -1,4 +1,4 @@
-"""speed.py [PATTERN]: the README's table, of our code against the fastest library on this machine."""
+"""speed.py [PATTERN]: the README's table, our code against the fastest library on this machine."""
 
 import fnmatch
 import subprocess

@@ -232,5 +232,5 @@ def test_openssl_as_a_peer_agrees_with_our_reference(lab):
     probe = ["pkg-config", "--exists", "libcrypto >= 3.5"]
     if not shutil.which("pkg-config") or subprocess.run(probe, check=False).returncode:
         pytest.skip("needs OpenSSL 3.5 or later, found through pkg-config")
-    assert "kat+roundtrip+reference:portable" in lab("peers", "slh-dsa-sha2-128f").stdout
+    assert "kat+roundtrip+reference:portable" in lab("peers", "slh-dsa-sha2-128f/openssl").stdout
     assert "1 ok" in lab("check", "slh-dsa-sha2-128f/openssl", "--knob", "hedged=0").stdout

@@ -63,7 +63,12 @@ def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
     assert (tmp_path / "tree/crypto_kem/saber2/pqbatch-avx2/batching/isa/avx2.h").is_file()
     assert "%" in pqbatch("profile", "lightsaber/portable", "--op", "keygen")
     assert (tmp_path / "site/pqbatch/native/papers/saberx4.toml").is_file()
-    for name in ("wrap/adapter.c", "native/include/pqbatch/plugin.h", "native/peers.toml"):
+    for name in (
+        "wrap/adapter.c",
+        "native/include/pqbatch/plugin.h",
+        "native/peers/peers.toml",
+        "wrap/libraries/shell.c",
+    ):
         assert (tmp_path / "site/pqbatch" / name).is_file()
 
     (tmp_path / "user/bin").mkdir(parents=True)

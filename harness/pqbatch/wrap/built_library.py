@@ -176,7 +176,9 @@ def installed_libraries(requirement: str, compiler: Compiler) -> list[BuiltLibra
         files += [Path(compiler.run([f"-print-file-name={name}"]).strip()) for name in names]
         others = tuple(each for each in static if each != flag)
         for file in [each for each in files if each.is_absolute() and each.is_file()][:1]:
-            found.append(BuiltLibrary(file.parent.resolve() / file.name, compiler, tuple(cflags), others))
+            found.append(
+                BuiltLibrary(file.parent.resolve() / file.name, compiler, tuple(cflags), others)
+            )
     if not found:
         raise UnavailableError(f"pkg-config names no file of {requirement} that exists")
     return found

@@ -11,6 +11,7 @@ import pytest
 from pqbatch import cli
 from pqbatch.cli import dispatch
 from pqbatch.cli.overview import COMMANDS, overview
+from pqbatch.wrap.peers import select_peers
 
 EXAMPLES = [
     *(line for entry in COMMANDS.values() if entry.examples for line in entry.example_lines()),
@@ -54,7 +55,9 @@ def test_an_example_has_real_options_and_names(example, catalog):
     if COMMANDS[name].subcommands:
         command = command.commands[words.pop(0)]
     given = command.make_context(name, words).params
-    if name != "unwrap":  # which names code that is not built in
+    if name == "peers":
+        assert select_peers(given["patterns"], "x86_64")
+    elif name != "unwrap":  # which names code that is not built in
         for pattern in given.get("patterns") or filter(None, [given.get("pattern")]):
             assert catalog.select([pattern])
 

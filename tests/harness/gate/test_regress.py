@@ -280,6 +280,29 @@ def test_wrapped_folders(project):
     assert "known answer" in project.done.stdout and toy_model.KAT_SHA256 in project.done.stderr
 
 
+@counted
+def test_a_projects_own_build_is_gated_from_the_change_that_adds_the_file(project):
+    makefile = "lib:\n\tmkdir out; $(CC) -O1 -c kem.c mix.c; ar rcs out/libtoy.a kem.o mix.o\n"
+    files = {"api.h": API.replace("PQCLEAN_TOY_REF_CRYPTO", "CRYPTO"), "kem.c": KEM, "mix.c": MIX}
+    for name, text in (files | {"randombytes.h": RANDOMBYTES, "README": ""}).items():
+        project.write(name, text)
+    project.git("rm", "pqbatch.toml")
+    without_a_target = project.commit()
+    project.write("Makefile", makefile)
+    project.commit()
+    project.write(
+        "pqbatch.toml", 'format_version = 1\n[[wrap]]\nbuild = "make lib"\nlibrary = "out"'
+    )
+    assert verdicts(project.regress("HEAD", *COUNT)) == {"library-toy": "unchanged"}
+    assert verdicts(project.regress(without_a_target)) == {"library-toy": "new"}
+    project.write(
+        "mix.c", MIX.replace("uint64_t p =", '__asm__("nop;" "nop;" "nop"); uint64_t p =')
+    )
+    assert verdicts(project.regress("HEAD", *COUNT, "--threshold=1", status=3)) == {
+        "library-toy": "slower"
+    }
+
+
 @pytest.mark.parametrize(
     ("arguments", "tables", "message"),
     [
@@ -291,6 +314,7 @@ def test_wrapped_folders(project):
         (["HEAD"], "[[case]]", "pqbatch.toml of the working tree: unknown key 'case'"),
         (["HEAD"], "[[cases]]\nbatches = [1.5]", "cases 1: entry 1 of batches must be"),
         (["HEAD"], '[[wrap]]\nfolder = "../other"', "inside the repository"),
+        (["HEAD"], '[[wrap]]\nbuild = "make"', "name a folder or a library"),
         (["HEAD"], waiver("toyloop", 'slower = "5%"', " "), "reason is empty"),
         (["HEAD"], waiver("toyloop", ""), "say what it waives"),
     ],

@@ -26,14 +26,15 @@ def profile(lab, *arguments, **options):
 
 @pytest.mark.shortcuts("no_built_ins")
 @pytest.mark.parametrize("architecture", ["", "aarch64"])
-def test_each_implementation_of_a_file_gets_its_own_stack_and_code(lab, architecture):
+def test_each_implementation_of_a_file_gets_its_own_stack_heap_and_code(lab, architecture):
     lab.target = require_arm().target if architecture else ""
     lab.add("toy_footprint")
     rows = profile(lab, "toyprint", "--target", architecture)
     assert rows.stack_bytes["light"] < 256
     assert 200_000 <= rows.stack_bytes["heavy"] < 200_400
+    assert dict(rows.heap_bytes) == {"light": 0, "heavy": 5000 + 1920 + 80}
     assert rows.text_bytes["light"] < 1000
-    assert 40_000 < rows.text_bytes["heavy"] - rows.text_bytes["light"] < 40_400
+    assert 40_000 < rows.text_bytes["heavy"] - rows.text_bytes["light"] < 40_700
     assert rows.hashing_percent.isna().all()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -121,8 +122,12 @@ def test_what_cannot_be_wrapped_is_refused_with_the_cause(lab, folder, file, tex
 
 
 def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
-    lab.environment["PATH"] = ""
+    (lab.folder / "cc").symlink_to(shutil.which("cc"))
+    lab.environment["PATH"] = str(lab.folder)
     assert "cargo is not installed" in lab("peers", status=2).stdout
+    lines = lab("peers", "ml-kem-768", status=2).stdout.splitlines()
+    assert len(lines) == 9
+    assert all(re.match(r"skipped .*(cargo|go,).* not installed", line) for line in lines)
 
 
 @x86_only

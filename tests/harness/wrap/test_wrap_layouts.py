@@ -319,7 +319,7 @@ def test_a_verifier_that_accepts_anything_is_caught_by_tampering(lab, add):
     [
         ('#warning "error: no"\n#include "absent.h"\n' + KEM, ["kem.c:4:", "--cflags=-IDIR"]),
         ("int lost(void);\n" + KEM.replace("return 0", "return lost()"), ["lost", "--source"]),
-        (KEM.replace("crypto_kem_dec", "my_dec"), ["--function decaps=NAME (it has my_dec)"]),
+        (KEM.replace("crypto_kem_dec", "dec_it"), ["--function decaps=NAME (it has dec_it)"]),
         (KEM.replace("randombytes(", "memset(").replace(", 8);", ", 1, 8);"), ["random=NAME"]),
     ],
     ids=["header", "link", "function", "generator"],

@@ -1,5 +1,8 @@
 /* Two implementations of one map in one file. `heavy` takes STACK more bytes of stack than `light`,
- * and calls a function of 40,000 bytes that `light` never enters. */
+ * and calls a function of 40,000 bytes that `light` never enters. It holds 7,000 bytes of heap at
+ * most, besides what it keeps from its first call. */
+#include <stdlib.h>
+
 #include "toy.h"
 
 enum { STACK = 200000 };
@@ -25,7 +28,23 @@ __attribute__((noinline)) static void long_and_deep(void) {
   __asm__ volatile(".rept " NOPS "\nnop\n.endr");
 }
 
+static void* volatile blocks[4];
+
+static void allocate(void) {
+  blocks[0] = blocks[0] != NULL ? blocks[0] : malloc(50000);
+  blocks[1] = malloc(6000);
+  free(blocks[1]);
+  blocks[1] = calloc(10, 100);
+  blocks[2] = aligned_alloc(64, 1920);
+  blocks[3] = strdup("seventy-nine letters and a zero make eighty bytes, and libc allocates those....");
+  blocks[1] = realloc(blocks[1], 5000);
+  for (size_t i = 1; i < COUNT(blocks); ++i) {
+    free(blocks[i]);
+  }
+}
+
 static int heavy(void* state, pqbatch_call* call) {
+  allocate();
   long_and_deep();
   return light(state, call);
 }

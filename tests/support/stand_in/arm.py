@@ -47,7 +47,7 @@ class ArmMachine:
         (folder / "plugins").mkdir(parents=True)
         cpus = (_CPUINFO.format(number=n, features=features, part=part) for n in range(4))
         (folder / "cpuinfo").write_text("".join(cpus))
-        for name in ("pqbatch-runner", "revision", "papers", "peers.toml", "plugins/saber.toml"):
+        for name in ("pqbatch-runner", "revision", "papers", "peers", "plugins/saber.toml"):
             (folder / name).symlink_to(paths.NATIVE / name)
         singles = (each for each in host.of_primitive("saber") if each.lanes == 1)
         *_, fastest = (each for each in singles if not host.why_not_runnable(each))
