@@ -20,7 +20,7 @@ typedef struct {
   size_t seed_bytes, noise_bytes; /* for a key, and for an encapsulation or a signature */
 } parameter_set;
 
-#define SLH_SETS(hash, bits, n)                            \
+#define SLH_SETS(hash, bits, n)                                   \
   {"SLH-DSA-" hash "-" #bits "s", SLH_DSA, 3 * (size_t)(n), n}, { \
     "SLH-DSA-" hash "-" #bits "f", SLH_DSA, 3 * (size_t)(n), n    \
   }
@@ -74,11 +74,11 @@ bool adapter_keygen(pqbatch_item* item) {
   EVP_PKEY* key = NULL;
   size_t pk_bytes = item->scheme->pk_bytes;
   size_t sk_bytes = item->scheme->sk_bytes;
-  const bool is_done =
-      EVP_PKEY_keygen_init(context) == 1 && EVP_PKEY_CTX_set_params(context, seeded) == 1 &&
-      EVP_PKEY_generate(context, &key) == 1 &&
-      EVP_PKEY_get_raw_public_key(key, item->pk, &pk_bytes) == 1 &&
-      EVP_PKEY_get_raw_private_key(key, item->sk, &sk_bytes) == 1;
+  const bool is_done = EVP_PKEY_keygen_init(context) == 1 &&
+                       EVP_PKEY_CTX_set_params(context, seeded) == 1 &&
+                       EVP_PKEY_generate(context, &key) == 1 &&
+                       EVP_PKEY_get_raw_public_key(key, item->pk, &pk_bytes) == 1 &&
+                       EVP_PKEY_get_raw_private_key(key, item->sk, &sk_bytes) == 1;
   EVP_PKEY_free(key);
   EVP_PKEY_CTX_free(context);
   return is_done;
@@ -148,8 +148,8 @@ static bool sign(EVP_PKEY_CTX* context, pqbatch_item* item) {
     *next = OSSL_PARAM_construct_int(OSSL_SIGNATURE_PARAM_DETERMINISTIC, &yes);
   } else {
     pqbatch_random(noise, set->noise_bytes);
-    *next =
-        OSSL_PARAM_construct_octet_string(OSSL_SIGNATURE_PARAM_TEST_ENTROPY, noise, set->noise_bytes);
+    *next = OSSL_PARAM_construct_octet_string(OSSL_SIGNATURE_PARAM_TEST_ENTROPY, noise,
+                                              set->noise_bytes);
   }
   return EVP_PKEY_sign_message_init(context, algorithm, params) == 1 &&
          EVP_PKEY_sign(context, item->sig, &item->sig_bytes, item->msg, item->msg_bytes) == 1;

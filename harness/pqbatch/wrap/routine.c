@@ -2,13 +2,13 @@
  *
  * An item is ROUTINE_CALLS calls, each on buffers of its own, so that the cost of entering the
  * plug-in is lost among them. Filling and reading those buffers is not timed. */
+#include "routine.h"
+
 #include <pqbatch/plugin.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "routine.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 enum { LANES = ROUTINE_LANES, CALLS = ROUTINE_CALLS, GUARD_BYTE = 0xa5 };
@@ -102,7 +102,8 @@ static int store(void* state, pqbatch_call* call) {
   return PQBATCH_OK;
 }
 
-static const pqbatch_field input = {sizeof input, PQBATCH_FIELD_SECRET, "input", ROUTINE_INPUT_BYTES};
+static const pqbatch_field input = {sizeof input, PQBATCH_FIELD_SECRET, "input",
+                                    ROUTINE_INPUT_BYTES};
 static const pqbatch_field output = {sizeof output, PQBATCH_FIELD_SECRET, "output",
                                      ROUTINE_OUTPUT_BYTES};
 

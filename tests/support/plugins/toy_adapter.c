@@ -1,6 +1,6 @@
-/* An adapter of a toy KEM whose secret key is expanded from a seed, at a known cost in instructions.
- * With SEED_KEY it stores the seed. DEAF makes a loaded key ignore the ciphertext's last byte, and
- * OTHER_SEED stores other bytes than keygen drew. */
+/* An adapter of a toy KEM whose secret key is expanded from a seed, at a known cost in
+ * instructions. With SEED_KEY it stores the seed. DEAF makes a loaded key ignore the ciphertext's
+ * last byte, and OTHER_SEED stores other bytes than keygen drew. */
 #include <pqbatch/adapter.h>
 #include <stdlib.h>
 

@@ -36,7 +36,8 @@ static void allocate(void) {
   free(blocks[1]);
   blocks[1] = calloc(10, 100);
   blocks[2] = aligned_alloc(64, 1920);
-  blocks[3] = strdup("seventy-nine letters and a zero make eighty bytes, and libc allocates those....");
+  blocks[3] =
+      strdup("seventy-nine letters and a zero make eighty bytes, and libc allocates those....");
   blocks[1] = realloc(blocks[1], 5000);
   for (size_t i = 1; i < COUNT(blocks); ++i) {
     free(blocks[i]);

@@ -48,8 +48,8 @@ typedef struct {
 } method;
 
 static void place(pqbatch_item* item, enum field field, const pqbatch_column* column, size_t i) {
-  uint8_t** const places[] = {[PK] = &item->pk,   [SK] = &item->sk,  [CT] = &item->ct,
-                              [SS] = &item->ss,   [MSG] = &item->msg, [SIG] = &item->sig,
+  uint8_t** const places[] = {[PK] = &item->pk,          [SK] = &item->sk,   [CT] = &item->ct,
+                              [SS] = &item->ss,          [MSG] = &item->msg, [SIG] = &item->sig,
                               [CONTEXT] = &item->context};
   size_t* const lengths[] = {
       [MSG] = &item->msg_bytes, [CONTEXT] = &item->context_bytes, [SIG] = &item->sig_bytes};
@@ -90,16 +90,17 @@ static int run_items(const method* how, pqbatch_call* call, void* const* keys, s
   return PQBATCH_OK;
 }
 
-#define METHOD(name, ...)                                   \
-  static const method name##_method = {__VA_ARGS__};        \
-  static int name(void* state, pqbatch_call* call) {        \
+#define METHOD(name, ...)                                         \
+  static const method name##_method = {__VA_ARGS__};              \
+  static int name(void* state, pqbatch_call* call) {              \
     return (void)state, run_items(&name##_method, call, NULL, 0); \
   }
 
 #define FIELD(name, size, flags) {sizeof(pqbatch_field), flags, name, size}
 #define PK_FIELD(flags) FIELD("pk", SCHEME_PK_BYTES, flags)
-#define SK_FIELD(flags) \
-  FIELD("sk", SCHEME_SK_BYTES, (flags) | PQBATCH_FIELD_SECRET | SCHEME_SEED_KEY * PQBATCH_FIELD_SEED)
+#define SK_FIELD(flags)        \
+  FIELD("sk", SCHEME_SK_BYTES, \
+        (flags) | PQBATCH_FIELD_SECRET | SCHEME_SEED_KEY * PQBATCH_FIELD_SEED)
 #define CT_FIELD FIELD("ct", SCHEME_CT_BYTES, 0)
 #define SS_FIELD FIELD("ss", SCHEME_SS_BYTES, PQBATCH_FIELD_SECRET)
 #define MSG_FIELD FIELD("msg", 0, PQBATCH_FIELD_VARIABLE)
@@ -135,25 +136,25 @@ static int unload_keys(const method* how, void** keys, const pqbatch_call* call,
 }
 
 /* Under one key the import is timed, once for the batch. With loaded keys it is not timed. */
-#define KEYED_METHOD(name, ...)                                    \
-  METHOD(name, __VA_ARGS__)                                        \
-  static int name##_samekey(void* keys, pqbatch_call* call) {      \
-    load_keys(&name##_method, keys, call, 1);                      \
-    run_items(&name##_method, call, keys, 0);                      \
-    return unload_keys(&name##_method, keys, call, 1);             \
-  }                                                                \
-  static int name##_load(void* keys, pqbatch_call* call) {         \
-    return load_keys(&name##_method, keys, call, call->count);     \
-  }                                                                \
-  static int name##_loaded(void* keys, pqbatch_call* call) {       \
-    return run_items(&name##_method, call, keys, 1);               \
-  }                                                                \
-  static int name##_store(void* keys, pqbatch_call* call) {        \
-    return unload_keys(&name##_method, keys, call, call->count);   \
+#define KEYED_METHOD(name, ...)                                  \
+  METHOD(name, __VA_ARGS__)                                      \
+  static int name##_samekey(void* keys, pqbatch_call* call) {    \
+    load_keys(&name##_method, keys, call, 1);                    \
+    run_items(&name##_method, call, keys, 0);                    \
+    return unload_keys(&name##_method, keys, call, 1);           \
+  }                                                              \
+  static int name##_load(void* keys, pqbatch_call* call) {       \
+    return load_keys(&name##_method, keys, call, call->count);   \
+  }                                                              \
+  static int name##_loaded(void* keys, pqbatch_call* call) {     \
+    return run_items(&name##_method, call, keys, 1);             \
+  }                                                              \
+  static int name##_store(void* keys, pqbatch_call* call) {      \
+    return unload_keys(&name##_method, keys, call, call->count); \
   }
-#define KEYED(name, SIDES)                                                        \
-  {TIMED(#name, name), SIDES(0)},                                                 \
-      {TIMED(#name "-samekey", name##_samekey), SIDES(PQBATCH_FIELD_SHARED)}, {   \
+#define KEYED(name, SIDES)                                                                      \
+  {TIMED(#name, name), SIDES(0)},                                                               \
+      {TIMED(#name "-samekey", name##_samekey), SIDES(PQBATCH_FIELD_SHARED)}, {                 \
     TIMED(#name "-loaded", name##_loaded), SIDES(0), .load = name##_load, .store = name##_store \
   }
 
