@@ -145,7 +145,9 @@ def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[
     if len(chain) < len(case.operations) or chain[0].configuration.output_settings():
         return {}
     found: dict[str, list[Example]] = {}
-    digest = hashlib.sha256()
+    # Where no code can expand a seed into the standard's secret key, the rest must do.
+    has_key = not chain[0].oracle.reference.implementation.seed_bytes
+    digest, expected = hashlib.sha256(), case.sha256 if has_key else case.public_sha256
     for coins in case.coins or [b""]:
         values, left = dict(case.inputs), coins
         how = f"{case.what} (coins {coins.hex()[:64]})" if coins else case.what
@@ -161,13 +163,13 @@ def _run_in_turn(case: CraftedCase, chain: Sequence[Batches]) -> dict[str, list[
                 found.setdefault(batches.operation.name, []).append(example)
             got = example.expected
             values, left = values | got.outputs, left[sum(got.draws) :]
-            digest.update(b"".join(batches.oracle.with_standard_key(got.outputs).values()))
-    is_standard = not chain[0].oracle.reference.implementation.seed_bytes
-    if case.sha256 and is_standard and digest.hexdigest() != case.sha256:
+            outputs = batches.oracle.with_standard_key(got.outputs)
+            digest.update(b"".join(v for name, v in outputs.items() if has_key or name != "sk"))
+    if expected and digest.hexdigest() != expected:
         raise FaultError(
             str(chain[0].configuration.implementation),
             f"disagrees with the known answers for {case.what}",
-            f"SHA-256 of the outputs: got {digest.hexdigest()}, expected {case.sha256}",
+            f"SHA-256 of the outputs: got {digest.hexdigest()}, expected {expected}",
         )
     return found
 

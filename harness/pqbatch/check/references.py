@@ -9,11 +9,12 @@ from pqbatch.plugins.descriptors import Configuration, Implementation
 
 def rivals(implementation: Implementation, catalog: Catalog) -> list[Implementation]:
     """Return all of its primitive and form, plainest first. Code without lanes cannot mix them up,
-    and code whose secret key is a seed cannot take another's keys."""
-    alike = (
-        e for e in catalog.of_primitive(implementation.primitive) if e.form == implementation.form
+    and code whose secret key is a seed cannot take another's keys. A form's namesake leads."""
+    form, every = implementation.form, catalog.of_primitive(implementation.primitive)
+    alike = (each for each in every if each.form == form)
+    return sorted(
+        alike, key=lambda each: (each.name != form, bool(each.seed_bytes), each.lanes > 1)
     )
-    return sorted(alike, key=lambda each: (bool(each.seed_bytes), each.lanes > 1))
 
 
 def judges(

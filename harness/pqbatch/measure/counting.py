@@ -25,6 +25,8 @@ class Counter:
         """Say why a case that passed its check cannot be counted; empty if it can."""
         if case.threads > 1:
             return "instructions are counted with --threads 1 only"
+        if case.implementation.has_own_runtime:
+            return "its language's runtime works on threads of its own, which cannot be counted"
         if hidden := [n for n in case.implementation.cpu_features if not self.features.get(n)]:
             return f"there are no hardware counters, and valgrind cannot run {', '.join(hidden)}"
         return case.obstacle()

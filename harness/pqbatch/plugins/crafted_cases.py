@@ -89,6 +89,7 @@ class CraftedCase(FileModel):
     inputs: ByName[_Hex] = {}
     coins: OneOrMany[_Hex] = ()
     sha256: Sha256 = ""  # of all those outputs, in order
+    public_sha256: Sha256 = ""  # likewise without sk, for code whose secret key is a seed
 
     @property
     def status(self) -> int:
@@ -97,7 +98,7 @@ class CraftedCase(FileModel):
     def mistakes(self) -> Iterator[str]:
         if bool(self.edit) == bool(self.inputs or self.coins):
             yield "give either an edit, or inputs and coins"
-        if self.edit and (self.sha256 or self.endings):
+        if self.edit and (self.sha256 or self.public_sha256 or self.endings):
             yield "an edit has no sha256 or endings"
         if self.input_check and not NAME.fullmatch(self.input_check):
             yield "an input_check is one word in lower case"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pqbatch.report import history_plots
 from pqbatch.report.plots import Plot
-from pqbatch.report.run_tables import name_across_runs, series_name
+from pqbatch.report.run_tables import Row, name_across_runs, series_name
 from pqbatch.report.table import Table
 from pqbatch.report.timeline import Timeline, timelines
 from pqbatch.report.units import Unit, cost_text, unit_for
@@ -81,14 +81,14 @@ def _history_table(line: Timeline, unit: Unit | None) -> Table:
         own_unit = unit_for(some, unit)
         costs = own_unit.shown(some).groupby(some["case"], sort=False)
         spans = costs.agg(["count", "first", "last", "min", "max"])
-        omitted = some.groupby("case")["omitted_checks"].unique()
+        builds: dict[str, list[Row]] = {}
+        for row in records(some.drop_duplicates(["case", "omitted_checks", "library"])):
+            builds.setdefault(row["case"], []).append(row)
         for row in records(some.drop_duplicates("case").join(spans, on="case")):
             rows.append(
                 [
                     f"{row['primitive']} {row['operation']}",
-                    name_across_runs(
-                        [row | {"omitted_checks": each} for each in omitted[row["case"]]]
-                    ),
+                    name_across_runs(builds[row["case"]]),
                     *(str(row[name]) for name in ("batch", "count")),
                     *(cost_text(row[name], own_unit, row) for name in ("first", "last")),
                     f"{row['last'] / row['first'] - 1:+.1%}" if row["count"] else "",

@@ -18,27 +18,59 @@ _LOADED = (
 )
 
 
-def library_tables(topics: Sequence[Topic]) -> dict[str, Table]:
-    """Return a table for each primitive that has a library and a rival."""
+def library_tables(topics: Sequence[Topic], baseline: str) -> dict[str, list[Table]]:
+    """For each primitive that has a library and a rival, return the costs and any speedups."""
     by_primitive: dict[str, dict[str, Topic]] = {}
     for topic in topics:
         operation = next(iter(topic.cases.values()))["operation"]
         if not operation.endswith(kinds.SAME_KEY):  # whose cost is a matter of the batch's size
             by_primitive.setdefault(topic.primitive, {})[operation] = topic
     return {
-        name: _table(name, {operation: own[operation] for operation in in_natural_order([*own])})
+        name: _tables(name, {each: own[each] for each in in_natural_order([*own])}, baseline)
         for name, own in by_primitive.items()
         for rows in [[row for topic in own.values() for row in topic.cases.values()]]
         if any(row["library"] for row in rows) and len({r["implementation"] for r in rows}) > 1
     }
 
 
-def _table(primitive: str, topics: dict[str, Topic]) -> Table:
+def _tables(primitive: str, topics: dict[str, Topic], baseline: str) -> list[Table]:
     lines = sorted(_lines(topics), key=lambda line: _rank(line, topics))
+    costs = _costs(primitive, topics, lines)
+    return (
+        [costs, _speedups(f"{primitive}: speedup over {baseline}", topics, lines)]
+        if baseline
+        else [costs]
+    )
+
+
+def _speedups(title: str, topics: dict[str, Topic], lines: Sequence[_Line]) -> Table:
+    rows = [
+        [_name(line), _batch(line), *(_speedup(line.get(operation)) for operation in topics)]
+        for line in lines
+    ]
+    notes = [
+        "Each is against the same operation, in pairs. The margin is that of its 95% interval."
+    ]
+    headings = ["implementation", "batch", *topics]
+    return Table(title, headings, f"lr{'r' * len(topics)}", rows, notes).without_empty()
+
+
+def _speedup(row: Row | None) -> str:
+    if row is None or not row["speedup"] > 0:
+        return ""
+    margin = row["speedup_high"] / row["speedup"] - 1
+    return "baseline" if row["case"] == row["baseline"] else f"{row['speedup']:.2f}x ±{margin:.0%}"
+
+
+def _batch(line: _Line) -> str:
+    return str(next(iter(line.values()))["batch"])
+
+
+def _costs(primitive: str, topics: dict[str, Topic], lines: Sequence[_Line]) -> Table:
     rows = [
         [
             _name(line),
-            str(next(iter(line.values()))["batch"]),
+            _batch(line),
             *(figure(line[operation]["cost"]) if operation in line else "" for operation in topics),
             _checks(line),
             next(iter(line.values()))["library"],
@@ -53,7 +85,7 @@ def _table(primitive: str, topics: dict[str, Topic]) -> Table:
     if margins := [m for row in cases if (m := _margin(row, unit.clock)) >= 0]:
         notes.append(
             f"The figures of a column were taken in the same rounds, and are within "
-            f"{max(margins):.0%} at 95%. --baseline gives paired ratios, which are closer."
+            f"{max(margins):.0%} at 95%. Speedups over a --baseline are paired, and more exact."
         )
     title = f"{primitive}: {unit.symbol} per item"
     return Table(title, headings, f"lr{'r' * len(topics)}ll", rows, notes).without_empty()

@@ -110,6 +110,12 @@ def _usual_lines(rows: Sequence[Row], is_like_for_like: bool) -> set[tuple[objec
     for series, own in by_series.items():
         is_common = is_like_for_like and any(row["batch"] == common for row in own)
         lines |= {(*series, n) for n in _covering(own, common if is_common else wanted[series])}
+        # A library shares the import of one key only in a batch, so it needs the others' size too.
+        lines |= {
+            _line(row)
+            for row in own
+            if row["library"] and row["batch"] == common and row["shares_work"]
+        }
     return lines
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 import pandas as pd
 
+from pqbatch.plugins.kinds import SAME_KEY
 from pqbatch.report import titles
 from pqbatch.report.baselines import Comparisons, asked_baseline
 from pqbatch.report.paper_latex import ABSENT, PaperTable
@@ -34,8 +35,12 @@ def paper_tables(run: Run, unit: Unit | None, view: View) -> list[PaperTable]:
         if (row["primitive"], row["operation"]) not in helpers:
             by_primitive.setdefault(row["primitive"], []).append(row)
     tables = []
-    for own in by_primitive.values():
+    for every in by_primitive.values():
+        own = every
         if not all(row.get(IS_CONTEXT) for row in own):
+            # Under one key a library needs a batch, and otherwise it is shown for one item.
+            if any(row["library"] for row in own) and not view.operations:
+                own = [row for row in own if not row["operation"].endswith(SAME_KEY)] or own
             has_every_size = bool(view.batches) or run.is_imported
             laid = grid(own, comparisons, asked_baseline(run), has_every_size)
             shown = pd.DataFrame([cell.row for cell in laid.cells])
@@ -187,6 +192,11 @@ class _Draft:
         if self.run.is_imported:
             tool = self.run.environment["imported"].get("tool")
             return f"As {tool} measured it, unchecked."
+        versions = [*dict.fromkeys(filter(None, (cell.row["library"] for cell in self.grid.cells)))]
+        libraries = f" The libraries are {titles.listed(versions)}." * bool(versions)
+        return (self._compiled_with() + libraries).strip()
+
+    def _compiled_with(self) -> str:
         users = self._compilers()
         if len(users) > 1:
             each = [f"{name} ({', '.join(own)})" for name, own in users.items() if name]

@@ -6,6 +6,7 @@ from typing import Any
 
 from pqbatch.report import advice, devices, imported, quartiles, run_tables
 from pqbatch.report.answer import Answer, answer_table, answers, headline
+from pqbatch.report.baselines import asked_baseline
 from pqbatch.report.batch_plots import batch_size_plot, cost_plot, gain_plot
 from pqbatch.report.chapter import Chapter, Part
 from pqbatch.report.libraries import library_tables
@@ -30,7 +31,8 @@ def run_chapter(run: Run, unit: Unit | None, with_quartiles: bool = False) -> Ch
     found = answers(run, topics)
     answer = answer_table(found, run, has_unit=bool(unit))
     conclusions = [Part(answer, gain_plot(found)), Part(devices.device_table(run, topics))]
-    conclusions += map(Part, library_tables([t for t in topics if not t.is_helper]).values())
+    for own in library_tables([t for t in topics if not t.is_helper], asked_baseline(run)).values():
+        conclusions += map(Part, own)
     if run.is_imported:
         details = [*map(Part, imported.tables(run, unit)), *map(_imported_part, topics)]
     else:

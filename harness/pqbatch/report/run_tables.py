@@ -113,10 +113,13 @@ def series_name(row: Row) -> str:
 
 
 def name_across_runs(rows: Sequence[Row]) -> str:
-    """Return the name of one case's rows, which other builds may have given other checks."""
-    if len({row["omitted_checks"] for row in rows}) == 1:
-        return series_name(rows[0])
-    return f"{series_name({**rows[0], 'omitted_checks': ''})} (the runs differ in input checks)"
+    """Return the name of one case's rows, which other builds may have given other checks,
+    or another version of a library."""
+    name = series_name(rows[0])
+    if len({row["omitted_checks"] for row in rows}) > 1:
+        name = f"{series_name({**rows[0], 'omitted_checks': ''})} (the runs differ in input checks)"
+    versions = dict.fromkeys(row["library"] for row in rows if row["library"])
+    return name + f" ({', then '.join(versions)})" * (len(versions) > 1)
 
 
 def timing_table(topic: Topic) -> Table:

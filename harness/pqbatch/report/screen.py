@@ -22,15 +22,11 @@ def last_screen(run: Run) -> str:
 def _of_one_machine(run: Run) -> str:
     topics = [topic for topic in run_tables.topics(run, None) if not topic.is_helper]
     found = answers(run, topics)
-    side_by_side = library_tables(topics) if len(topics) > 1 else {}
-    tables = [*side_by_side.values()]
+    side_by_side = library_tables(topics, asked_baseline(run)) if len(topics) > 1 else {}
+    tables = [table for own in side_by_side.values() for table in own]
     if len(topics) == 1 or sum(len(topic.cases) for topic in topics) <= _MOST_CASES_OF_A_NARROW_RUN:
-        is_asked = bool(asked_baseline(run))
-        tables += [
-            run_tables.timing_table(topic)
-            for topic in topics
-            if is_asked or topic.primitive not in side_by_side
-        ]
+        others = (topic for topic in topics if topic.primitive not in side_by_side)
+        tables += map(run_tables.timing_table, others)
     tables += [devices.device_table(run, topics), answer_table(found, run)]
     shown = [marked_if(run.is_rehearsal, table) for table in tables if table.rows]
 

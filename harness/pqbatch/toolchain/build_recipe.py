@@ -42,7 +42,9 @@ def read_recipe(plugin: Path) -> BuildRecipe:
     """Return a recipe whose sources are at hand, and are those that the plug-in was built from."""
     path = recipe_path(plugin)
     if not path.exists():
-        raise UnavailableError(f"following it means building it again, and there is no {path}")
+        raise UnavailableError(
+            f"following it means building it again from C or C++ sources, and there is no {path}"
+        )
     try:
         recipe = _parse(path)
     except InputError as error:

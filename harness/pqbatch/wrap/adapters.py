@@ -1,11 +1,13 @@
 """adapter.toml: which primitives an adapter has, and how its library is found or built."""
 
 import fnmatch
+import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pqbatch.base import paths
 from pqbatch.base.datafile import ByName, FileModel, LowerCase, NotInFile, OneOrMany
+from pqbatch.base.progress import say
 from pqbatch.errors import InputError
 from pqbatch.plugins.descriptors import NAME
 from pqbatch.wrap.built_library import BuiltLibrary
@@ -51,6 +53,7 @@ class CLibrary(FileModel):
 
 class Adapter(_Build):
     folder: NotInFile[Path] = Path()
+    language: NotInFile[str] = ""
     primitives: OneOrMany[LowerCase]  # names or globs
     flags: OneOrMany[str] = ()  # for the C compiler, rustc or `go build`
     cpu_features: ByName[OneOrMany[LowerCase]] = {}  # by architecture
@@ -60,13 +63,6 @@ class Adapter(_Build):
     def name(self) -> str:
         return self.folder.name.lower()
 
-    @property
-    def language(self) -> str:
-        for file, language in _LANGUAGES.items():
-            if (self.folder / file).is_file():
-                return language
-        raise InputError(f"{self.folder} has none of {', '.join(_LANGUAGES)}")
-
     def primitives_among(self, known: Iterable[str]) -> list[str]:
         names = list(known)
         found = (fnmatch.filter(names, glob) or [glob] for glob in self.primitives)
@@ -74,12 +70,25 @@ class Adapter(_Build):
 
 
 def read_adapter(folder: Path) -> Adapter:
-    return Adapter.from_toml(folder / paths.ADAPTER_FILE).replace(folder=folder.resolve())
+    adapter = Adapter.from_toml(folder / paths.ADAPTER_FILE)
+    found = [language for file, language in _LANGUAGES.items() if (folder / file).is_file()]
+    if not found:
+        raise InputError(f"{folder} has none of {', '.join(_LANGUAGES)}")
+    return adapter.replace(folder=folder.resolve(), language=found[0])
 
 
 def all_adapters() -> dict[str, Adapter]:
     """A user's adapter takes the place of ours of the same name."""
-    return {each.name: each for each in map(read_adapter, paths.adapters())}
+    return {each.name: each for each in filter(None, map(_unless_broken, paths.adapters()))}
+
+
+@functools.cache
+def _unless_broken(folder: Path) -> Adapter | None:
+    try:
+        return read_adapter(folder)
+    except InputError as error:
+        say(f"warning: the adapter {folder.name} is left out: {error}")
+        return None
 
 
 def adapter_for(library: BuiltLibrary) -> Adapter | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pqbatch.errors import InputError
 from pqbatch.plugins.descriptors import MAX_FIELD_BYTES
 from pqbatch.wrap.compiler import CXX_SUFFIXES
+from pqbatch.wrap.headers import CXX_HEADERS
 from pqbatch.wrap.hints import Hints
 from pqbatch.wrap.prototypes import STANDARD_NAMES, declared_sizes
 from pqbatch.wrap.workshop import Workshop
@@ -97,6 +98,7 @@ def _write_probe(shop: Workshop, name: str, lines: list[str]) -> Path:
     is_cxx = sum(file.suffix in CXX_SUFFIXES for file in sources) > sum(
         file.suffix == ".c" for file in sources
     )
+    is_cxx |= any(Path(each).suffix in CXX_HEADERS for each in shop.folder.api_headers)
     probe = shop.scratch / f"{name}{'.cpp' if is_cxx else '.c'}"
     includes = ["<stddef.h>", "<stdint.h>", *(f'"{each}"' for each in shop.folder.api_headers)]
     text = "\n".join([*(f"#include {each}" for each in includes), *lines, ""])

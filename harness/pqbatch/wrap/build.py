@@ -18,7 +18,7 @@ from pqbatch.toolchain.build_recipe import (
 )
 from pqbatch.toolchain.tools import first_error
 from pqbatch.wrap import glue, own_generators
-from pqbatch.wrap.built_library import usual_libraries
+from pqbatch.wrap.built_library import to_linker, usual_libraries
 from pqbatch.wrap.compiler import CXX_SUFFIXES, BuildError, plugin_link_flags
 from pqbatch.wrap.folder import SOURCE_SUFFIXES, inclusions, read_source
 from pqbatch.wrap.habits import AT_THE_END, Habits, observe
@@ -91,7 +91,9 @@ class Program:
         exports = self._shop.scratch / "exports.map"
         names = "; ".join(["pqbatch_plugin_entry", *self.generators])
         exports.write_text(f"{{ global: {names}; local: *; }};")
-        return plugin_link_flags(output, exports)
+        folders = [flag[2:] for flag in self._shop.flags if flag.startswith("-L")]
+        search = to_linker(f"-rpath={Path(folder).absolute()}" for folder in folders)
+        return [*search, "-Wl,--no-allow-shlib-undefined", *plugin_link_flags(output, exports)]
 
     def _recipe(self, own_command: Sequence[str | Path]) -> BuildRecipe:
         """Return how to build the same again, once the scratch folder has gone."""
@@ -183,7 +185,8 @@ class Linker:
         if not (self._generators or self._interface.is_seeded):
             raise InputError(
                 "it never calls randombytes, so its results cannot be compared; name its "
-                f"generator, which must take (bytes, length), with --function {RANDOM}=NAME"
+                f"generator, which must take (bytes, length), with --function {RANDOM}=NAME, or "
+                "name functions that take their coins, as in --function keygen=keypair_derand"
             )
 
 

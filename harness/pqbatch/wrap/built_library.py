@@ -95,15 +95,15 @@ class BuiltLibrary:
         if not self.is_shared:
             own = [str(self.file), "-Wl,--exclude-libs,ALL", *self.other_libraries]
             folders = [flag[2:] for flag in self.other_libraries if flag.startswith("-L")]
-            own += _to_linker(f"-rpath={folder}" for folder in folders)
+            own += to_linker(f"-rpath={folder}" for folder in folders)
             return [*own, *usual_libraries([s for s in self.referenced if s not in self.defined])]
         copy = library_copy_path(output, self._sha256)
         copy.write_bytes(_without_soname(self.file))
         search = ["--disable-new-dtags", "-rpath=$ORIGIN", f"-rpath={self.file.parent}"]
-        return [f"-L{copy.parent}", f"-l:{copy.name}", *_to_linker(search)]
+        return [f"-L{copy.parent}", f"-l:{copy.name}", *to_linker(search)]
 
 
-def _to_linker(options: Iterable[str]) -> list[str]:
+def to_linker(options: Iterable[str]) -> list[str]:
     """-Wl would split a path at its commas."""
     return [word for each in options for word in ("-Xlinker", each)]
 

@@ -27,10 +27,15 @@ _ADVICE = {
     ),
     rf"(\.h|\.hpp|\.inc){_NO_HEADER}": "add that header's folder with --cflags=-IDIR",
     r"cannot find ": "install that library, or add its folder with --cflags=-LDIR",
+    r"undefined.*adapter_": "the adapter must define that function; see adapter.h",
+    r"\.library: undefined": "add the library that has it with --cflags='-LDIR -lNAME'",
     r"undefined (reference|symbol)": (
         "name every source with --source, or add a library with --cflags=-lNAME"
     ),
-    r"relocation ": "its assembly is not position-independent, as a plug-in must be",
+    r"generic ELF|wrong format|incompatible with": "it is for another architecture: check --target",
+    r"relocation ": (
+        "a plug-in must be position-independent: build the library with -fPIC, or mend its assembly"
+    ),
     r"implicit.*declaration|incompatible.pointer|int-conversion": (
         "older compilers allowed this: try --cflags='-std=gnu11 -fpermissive'"
     ),

@@ -8,15 +8,20 @@ from pqbatch.wrap.folder import MAX_FILES, without_comments
 from pqbatch.wrap.hints import UnsureError
 
 _MOST_LEVELS = 3
+CXX_HEADERS = (".hpp", ".hh", ".hxx")
+_SUFFIXES = (".h", *CXX_HEADERS)
 _KEYGEN = re.compile(r"key_?(pair|gen)\w*\)?\s*\(", re.IGNORECASE)
 _OTHER = re.compile(r"(dec|decaps?|decapsulate|verify|open)\)?\s*\(", re.IGNORECASE)
 
 
-def find_header(folders: Sequence[Path], start: Path) -> Path | None:
-    """Return the one that lies highest. A choice among several is named as from `start`."""
+def find_header(folders: Sequence[Path], start: Path, near: Path) -> Path | None:
+    """Return the one that lies highest. Of several, the guess is the nearest to `near`, named as
+    from `start`."""
     for depth in range(_MOST_LEVELS):
-        files = [file for each in folders for file in sorted(each.glob("[!.]*/" * depth + "*.h"))]
+        pattern = "[!.]*/" * depth + "*.h*"
+        files = [f for each in folders for f in sorted(each.glob(pattern)) if f.suffix in _SUFFIXES]
         found = [*dict.fromkeys(file for file in files[:MAX_FILES] if _declares_a_scheme(file))]
+        found.sort(key=lambda file: -len(set(file.parents) & {near, *near.parents}))
         names = [str(f.relative_to(start) if f.is_relative_to(start) else f) for f in found]
         if len(found) > 1:
             choices = " or ".join(names[:4])

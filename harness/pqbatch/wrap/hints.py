@@ -42,7 +42,7 @@ class UnsureError(InputError):
 
 def level_of(name: str) -> str:
     """Return the number by which code tells a parameter set from the others: 768, or 65."""
-    return "".join(re.findall(r"\d+", name)[-1:])
+    return str(max(reversed(re.findall(r"\d+", name)), key=len, default=""))
 
 
 def has_level(name: str, level: str) -> bool:

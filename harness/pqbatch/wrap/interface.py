@@ -140,20 +140,22 @@ class _Finder:
             self._shop.blame_failure([wanted or self._standard[operation]])
             if wanted:
                 raise unknown_name("function", wanted, self._symbols)
+            lacks = "the library has no" if self._shop.folder.library else "no source defines"
             word = rf"({_WORDS[operation]})(?![a-z])"
             near = [name for name in self._symbols if re.search(word, name)]
             choices = f" (it has {', '.join(sorted(near)[:6])})" if near else ""
-            raise InputError(f"no source defines {self._standard[operation]}; {advice}{choices}")
+            raise InputError(f"{lacks} {self._standard[operation]}; {advice}{choices}")
         return found[0]
 
     def _wants_seeds(self) -> bool:
-        """A shared library, or code with no randombytes, may have randomness that we cannot set."""
-        library = self._shop.folder.library
+        """Code that leaves randombytes to its caller is called as its users call it. A library that
+        does not, or source with no randombytes at all, has randomness that we cannot set."""
         if RANDOM in self._hints.functions or self._hints.lanes > 1:
             return False
-        needed = (symbol for each in self._shop.objects for symbol in each.needed)
-        has_generator = any("randombytes" in name for name in (*needed, *self._shop.definers))
-        return bool(library and library.is_shared) or not has_generator
+        defined = set(self._shop.definers)
+        needed = {symbol for each in self._shop.objects for symbol in each.needed}
+        replaceable = needed - defined if self._shop.folder.library else needed | defined
+        return not any("randombytes" in name for name in replaceable)
 
     def _seeded(self, operation: str) -> list[str]:
         if operation not in SEEDED:
@@ -176,13 +178,14 @@ class _Finder:
 
         word = re.compile(rf"(?:^|_)(?:{_WORDS[operation]}){ending}$", re.IGNORECASE)
         named = [n for n in sorted(self._symbols) if word.search(n) and not _PKE.search(n)]
+        shapes = {re.sub(r"\d+", "0", name) for name in self._declared}  # whatever their set
+        public = [name for name in named if re.sub(r"\d+", "0", name) in shapes] or named
         level = level_of(self._hints.primitive)
-        named = [name for name in named if has_level(name, level)] or named
-        public = [n for n in named if n in self._declared] or [*filter(self._twin, named)]
-        return [*filter(fits, public or named)]
+        of_level = [name for name in public if has_level(name, level)]
+        return [*filter(fits, of_level or [n for n in public if n in self._declared] or public)]
 
     def _twin(self, name: str) -> str:
-        """Return what a library's header declares in its place, for another parameter set."""
+        """Return what a library's header declares in its place, under another prefix."""
         end = re.split(r"\d+", name)[-1]
         twins = [each for each in self._declared if re.search(rf"\d{re.escape(end)}$", each)]
         return min(twins, default="") if self._shop.folder.library and end != name else ""

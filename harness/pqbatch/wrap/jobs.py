@@ -18,6 +18,8 @@ from pqbatch.wrap.libraries.wrapping import find_adapted, wrap_adapted
 from pqbatch.wrap.workshop import Workshop
 
 _MOST_GUESSES = 8
+_OF_SOURCES = ("--source", "--layout", "--subroutine")
+_OF_A_SCHEME = ("--header", "--size", "--function", "--arguments", "--kat")
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,30 @@ class Job:
         adapted = find_adapted(self.folder, self.hints, self._compiler(launch))
         if not keep and (adapted or self.hints.library):
             raise InputError("--sanitize needs the sources, and cannot see into a whole library")
+        self._refuse_idle_options(bool(adapted), launch)
         if adapted:
             yield from wrap_adapted(adapted, *request)
         else:
             wrap = routine.wrap_routine if self.hints.routine else folders.wrap
             yield wrap(self.folder, *request, keep)
+
+    def _refuse_idle_options(self, is_adapted: bool, launch: Launch) -> None:
+        idle: dict[str, str] = {}
+        if self.hints.library:
+            if self.suffix:
+                raise InputError(
+                    "a library is timed as it was built, so give one --cc and --cflags"
+                )
+            idle |= dict.fromkeys(_OF_SOURCES, "a built library")
+        if self.hints.routine:
+            idle |= dict.fromkeys(_OF_A_SCHEME, "one routine")
+        if is_adapted:
+            others = ("--lanes", "--baseline", "--routine")
+            idle |= dict.fromkeys(
+                [*_OF_SOURCES, *_OF_A_SCHEME, *others], "a library with an adapter"
+            )
+        for option in (str(word) for word in self.words(launch) if word in idle):
+            raise InputError(f"{option} does not apply to {idle[option]}; leave it out")
 
     def _compiler(self, launch: Launch) -> Compiler:
         return Compiler(launch.target, self.hints.compiler)

@@ -70,7 +70,7 @@ def _other_header(directory: Path, path: Path, compiler: Compiler) -> str:
     if found := [directory / api.parent.relative_to(path) for api in islice(inner, _SUGGESTIONS)]:
         choices = " or ".join(map(str, found))
         raise UnsureError(f"{fault}: it has no api.h; try {choices}", folder=found[0])
-    if header := find_header([path], path):
+    if header := find_header([path], path, path):
         return str(header.relative_to(path))
     raise InputError(f"{fault}: it has no api.h; --header names another header")
 

@@ -76,7 +76,7 @@ def checked(name: str) -> str:
     if not (NAME.fullmatch(primitive) and NAME.fullmatch(implementation)):
         raise InputError(
             f"{name!r} is no name; give --name PRIMITIVE/IMPLEMENTATION, each part 1 to 64 of "
-            "a-z 0-9 . _ -"
+            f"a-z 0-9 . _ -{f'; {name}/ names the primitive alone' * bool(NAME.fullmatch(name))}"
         )
     return name
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pqbatch.errors import InputError
 from pqbatch.wrap.folder import Folder, SourcePart, fingerprint, named_sources, read_source
-from pqbatch.wrap.hints import Hints, has_level, level_of
+from pqbatch.wrap.hints import Hints, level_of
 from pqbatch.wrap.preprocessor import Preprocessor
 
 _PARAMETER_SET = re.compile(r"#\s*define\s+(\w+_CONFIG_PARAMETER_SET)[\s\\]+(\d+)")
@@ -29,8 +29,14 @@ def read_folder(path: Path, architecture: str, hints: Hints, preprocessor: Prepr
     configuration = read_source(_configuration(unit))
     if not (default := _PARAMETER_SET.search(configuration)):
         raise InputError(f"{_configuration(unit)} defines no parameter set")
+    levels = {default[2], *re.findall(rf"{default[1]}\s*==\s*(\d+)", configuration)}
     level = level_of(hints.primitive)
-    if not has_level(configuration, level):  # as in the name of a routine
+    if level not in levels:
+        if level and not hints.routine:
+            sets = ", ".join(sorted(levels, key=int))
+            raise InputError(
+                f"{hints.primitive} names none of its parameter sets, which are {sets}"
+            )
         level = default[2]
     defines = {default[1]: f"={level}"} | dict.fromkeys(_BACK_END.findall(configuration), "")
     own = filter(Path.is_file, [unit, unit.with_name(f"{unit.stem}_asm.S")])

@@ -24,7 +24,7 @@ def read_library(directory: Path | None, hints: Hints, compiler: Compiler) -> Fo
     if not (headers or hints.routine):
         above = (each for each in library.file.parents[:_MOST_LEVELS_UP] if _is_project(each))
         folders = folders or list(above)[:1] or [library.file.parent]
-        headers = [*filter(None, [find_header(folders, here)])]
+        headers = [*filter(None, [find_header(folders, here, library.file)])]
         if not headers:
             raise InputError(f"no header near {library.file} declares a scheme; give --header FILE")
     includes = [*dict.fromkeys([*folders, *(header.parent for header in headers)])]

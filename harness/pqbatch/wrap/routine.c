@@ -34,24 +34,35 @@ static uint8_t* frame_of(void* state, size_t item, size_t turn) {
   return (uint8_t*)state + (item / LANES * CALLS + turn) * ROUTINE_FRAME_BYTES;
 }
 
-static uint8_t* element(uint8_t* frame, const buffer* b, size_t lane, size_t index) {
+static uint8_t* element(void* state, size_t item, size_t turn, const buffer* b, size_t index) {
+  const size_t lane = item % LANES;
   const size_t place = b->is_interleaved ? index * LANES + lane : lane * b->count + index;
-  return frame + b->start + place * b->element_bytes;
+  return frame_of(state, item, turn) + b->start + place * b->element_bytes;
 }
 
-static const uint8_t* fill(uint8_t* frame, size_t lane, const uint8_t* from) {
-  for (const buffer* b = buffers; b < buffers + COUNT(buffers); ++b) {
-    for (size_t index = 0; index < b->count; ++index) {
-      uint64_t value = 0;
-      if (b->is_input) {
-        memcpy(&value, from, b->element_bytes);
-        from += b->element_bytes;
-      }
-      value = b->bound != 0 ? value % b->bound : value;
-      memcpy(element(frame, b, lane, index), &value, b->element_bytes);
+/* Returns the next value that an input is given, and moves `from` past its bytes. */
+static uint64_t take(const buffer* b, const uint8_t** from) {
+  uint64_t value = 0;
+  memcpy(&value, *from, b->element_bytes);
+  *from += b->element_bytes;
+  return b->bound != 0 ? value % b->bound : value;
+}
+
+static size_t guard_start(const buffer* b) {
+  return b->start + LANES * b->count * b->element_bytes;
+}
+
+/* Under AddressSanitizer, which defines these, even reading the guard bytes is a fault. */
+typedef void marker(const volatile void* bytes, size_t length);
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) marker __asan_poison_memory_region, __asan_unpoison_memory_region;
+
+static void mark_guards(marker* mark, uint8_t* state, size_t items) {
+  for (size_t frame = 0; mark != NULL && frame < frames_for(items); ++frame) {
+    for (const buffer* b = buffers; b < buffers + COUNT(buffers); ++b) {
+      mark(state + frame * ROUTINE_FRAME_BYTES + guard_start(b), b->end - guard_start(b));
     }
   }
-  return from;
 }
 
 /* Lanes past the last item repeat it. */
@@ -61,9 +72,15 @@ static int load(void* state, pqbatch_call* call) {
     const size_t own = item < call->count ? item : call->count - 1;
     const uint8_t* from = call->inputs[0].data + own * call->inputs[0].stride;
     for (size_t turn = 0; turn < CALLS; ++turn) {
-      from = fill(frame_of(state, item, turn), item % LANES, from);
+      for (const buffer* b = buffers; b < buffers + COUNT(buffers); ++b) {
+        for (size_t index = 0; index < b->count; ++index) {
+          const uint64_t value = b->is_input ? take(b, &from) : 0;
+          memcpy(element(state, item, turn, b, index), &value, b->element_bytes);
+        }
+      }
     }
   }
+  mark_guards(__asan_poison_memory_region, state, call->count);
   return PQBATCH_OK;
 }
 
@@ -75,26 +92,38 @@ static int run(void* state, pqbatch_call* call) {
   return PQBATCH_OK;
 }
 
-static void require_guard(const uint8_t* frame, const buffer* b) {
-  for (size_t at = b->start + LANES * b->count * b->element_bytes; at < b->end; ++at) {
-    if (frame[at] != GUARD_BYTE) {
-      fprintf(stderr, "it writes past the end of buffer %d; check the count in --routine\n",
-              (int)(b - buffers) + 1);
-      abort();
+static void require(bool is_so, const buffer* b, const char* fault) {
+  if (!is_so) {
+    fprintf(stderr, "it %s buffer %d; check that one in --routine\n", fault,
+            (int)(b - buffers) + 1);
+    abort();
+  }
+}
+
+static void store_buffer(void* state, size_t item, size_t turn, const buffer* b,
+                         const uint8_t** from, uint8_t** to) {
+  for (size_t at = guard_start(b); at < b->end; ++at) {
+    require(frame_of(state, item, turn)[at] == GUARD_BYTE, b, "writes past the end of");
+  }
+  for (size_t index = 0; index < b->count; ++index) {
+    const uint64_t given = b->is_input ? take(b, from) : 0;
+    const uint8_t* left = element(state, item, turn, b, index);
+    if (b->is_output) {
+      *to = (uint8_t*)memcpy(*to, left, b->element_bytes) + b->element_bytes;
+    } else {
+      require(memcmp(left, &given, b->element_bytes) == 0, b, "writes to the input in");
     }
   }
 }
 
 static int store(void* state, pqbatch_call* call) {
+  mark_guards(__asan_unpoison_memory_region, state, call->count);
   for (size_t item = 0; item < call->count; ++item) {
+    const uint8_t* from = call->inputs[0].data + item * call->inputs[0].stride;
     uint8_t* to = call->outputs[0].data + item * call->outputs[0].stride;
     for (size_t turn = 0; turn < CALLS; ++turn) {
-      uint8_t* frame = frame_of(state, item, turn);
       for (const buffer* b = buffers; b < buffers + COUNT(buffers); ++b) {
-        require_guard(frame, b);
-        for (size_t index = 0; b->is_output && index < b->count; ++index, to += b->element_bytes) {
-          memcpy(to, element(frame, b, item % LANES, index), b->element_bytes);
-        }
+        store_buffer(state, item, turn, b, &from, &to);
       }
     }
     call->status[item] = PQBATCH_OK;

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pqbatch.base import fileio, paths
-from pqbatch.errors import InputError, unknown_name
+from pqbatch.errors import InputError, command_line, unknown_name
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.runner import Launch
 from pqbatch.wrap import naming
@@ -63,6 +63,9 @@ def wrap_routine(
                 raise unknown_name(f"implementation of {primitive}", hints.same_as, rivals)
             if rivals and not alike:
                 notes.append(f"To compare its outputs with a rival's, add --same-as {rivals[0]}.")
+            if rivals:
+                command = command_line(["run", primitive, "--baseline", rivals[0]])
+                notes.append(f"To compare their times: {command}")
             baseline = hints.baseline
             if hints.lanes > 1:
                 baseline = baseline or naming.choose_baseline(name, hints.lanes, catalog)
@@ -98,7 +101,7 @@ def find_symbols(shop: Workshop, hints: Hints) -> dict[str, str]:
 
 def _symbol(name: str, shop: Workshop, hints: Hints) -> str:
     """Most projects put a prefix before their names, by a macro."""
-    symbols = {plain_name(symbol): symbol for symbol in shop.definers}
+    symbols = {plain_name(symbol): symbol for symbol in shop.definers if "." not in symbol}
     found = [name] if name in symbols else sorted(s for s in symbols if s.endswith(f"_{name}"))
     found = [each for each in found if has_level(each, level_of(hints.primitive))] or found
     # NS_ntt is meant rather than NS_poly_ntt, or the _NS_ntt that assembly defines for macOS.
@@ -167,6 +170,7 @@ def _declarations(
     routine: Routine, symbols: dict[str, str], generators: Sequence[str]
 ) -> Iterator[str]:
     types = ("uint64_t" if isinstance(each, int) else "void*" for each in routine.arguments)
+    yield from (f"#include <{name}.h>" for name in ("stdint", "stdio", "stdlib"))
     yield f"void routine({', '.join(types)}) __asm__({c_string(symbols[routine.name])});"
     for index, symbol in enumerate(symbols.values()):
         yield f"extern char table_{index}[] __asm__({c_string(symbol)});" if index else ""

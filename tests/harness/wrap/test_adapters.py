@@ -56,7 +56,8 @@ def test_the_import_of_a_key_counts_once_for_each_key_or_not_at_all(lab, two_lib
 
 
 def test_one_table_has_every_library_and_keeps_loaded_keys_apart(lab, two_libraries):
-    printed = lab("run", "toy-kem", "--out", "out").stdout
+    printed = lab("run", "toy-kem", "--baseline", "expanded", "--out", "out").stdout
+    assert re.search(r"^  a-seed \(seed key\) +1( +[\d.]+x ±\d+%){5}$", printed, re.MULTILINE)
     assert re.search(
         r"batch +keygen +encaps +decaps +encaps-loaded +decaps-loaded +library", printed
     )
@@ -66,7 +67,8 @@ def test_one_table_has_every_library_and_keeps_loaded_keys_apart(lab, two_librar
     rows = pd.read_csv(lab.folder / "out/summary.csv")
     assert set(rows[~rows.operation.str.endswith("samekey")].batch) == {1}
     assert re.search(r"expanded +toy-kem .* 1 of 1", lab("peers", "--list").stdout)
-    assert "a-seed (seed key)" in lab("report", "out", "--format", "latex").stdout
+    paper = lab("report", "out", "--format", "md").stdout
+    assert "a-seed (seed key)" in paper and "Toys 1.2" in paper and "one key" not in paper
 
 
 @pytest.mark.parametrize(
@@ -87,10 +89,14 @@ def test_what_an_adapter_lacks_is_named(lab):
     adapter(lab, "no-tool", home=home, extra='tools = { absent-tool = "" }')
     missing = '[library]\nfile = "x"\nsymbol = "y"\ninstalled = "libabsent >= 2"'
     adapter(lab, "no-library", home=home, extra=missing)
-    said = lab("peers", "toy-kem", status=2).stdout
+    adapter(lab, "broken", home=home, extra="[")
+    done = lab("peers", "toy-kem", status=2)
+    said = done.stdout
+    assert done.stderr.count("the adapter broken is left out") == 1
     for reason in ("needs cc 999.1 or later", "needs absent-tool", "libabsent >= 2"):
         assert reason in said and reason in " ".join(lab("peers", "--list").stdout.split())
     folder = adapter(lab, "sound")
     assert "choose from: toy-kem" in lab.refuses("wrap", folder, "--name", "absent/")
+    assert "--lanes does not apply" in lab.refuses("wrap", folder, "--lanes=4")
     (folder / "adapter.toml").write_text("format_version = 1\nprimitive = []")
     assert "did you mean primitives" in lab.refuses("wrap", folder)

@@ -143,12 +143,19 @@ def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
 
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
 @pytest.mark.parametrize("size", [44, full(65), full(87)])
-def test_an_ml_dsa_verifier_must_hold_hints_to_their_order(lab, size):
+def test_ml_dsa_must_give_the_known_key_and_hold_hints_to_their_order(lab, size):
     crate = select_peers(["ml-kem-768"], "x86_64")[0].crate
     (lab.folder / "crates").mkdir()
     crates = fetch_crates({crate}, lab.folder / "crates")
     folder = crates / crate.folder_name / f"pqclean/crypto_sign/ml-dsa-{size}/clean"
     lab("wrap", folder, "--cflags=-O1")
+    # Another domain for its keys: it agrees with itself, and with no standard.
+    signer = (folder / "sign.c").read_text()
+    (folder / "sign.c").write_text(signer.replace("seedbuf[SEEDBYTES + 0] = K", "seedbuf[32] = 0"))
+    lab("unwrap", f"ml-dsa-{size}")
+    alone = lab("wrap", folder, "--cflags=-O1", "--kat=none", status=1)
+    assert "a signature from zeros" in alone.stderr
+    (folder / "sign.c").write_text(signer)
     sound = (folder / "packing.c").read_text()
     for lax, phrase in (("<", "a hint index that is repeated"), ("==", "indices out of order")):
         (folder / "packing.c").write_text(sound.replace("sig[j] <= sig", f"sig[j] {lax} sig"))

@@ -94,6 +94,9 @@ def test_a_library_is_found_by_file_prefix_or_pkg_config(lab, prefix):
         places.append("toys")
     for place in places:
         assert f"toy/library-toy  {KNOWN}" in lab("wrap", "--library", place).stdout
+    assert "--source does not apply" in lab.refuses("wrap", "--library", file, "--source=a.c")
+    two_builds = ["--cflags=-O0", "--cflags=-O3"]
+    assert "as it was built" in lab.refuses("wrap", "--library", file, *two_builds)
     assert "no file or folder" in lab.refuses("wrap", "--library", "absent")
     assert "not a library" in lab.refuses("wrap", "--library", prefix / "a.c")
     assert "no lib*.a" in lab.refuses("wrap", "--library", prefix / "include")
@@ -104,6 +107,21 @@ def test_the_name_chooses_among_the_parameter_sets_of_a_library(lab, prefix):
     write(prefix, {"include/toy.h": HEADER.replace("LEVEL 8", "LEVEL 16")})
     done = lab("wrap", "--library", file, "--name", "other-8/mine")
     assert "toy8_dec" in done.stderr and "reference:toy/plain" in done.stdout
+
+
+def test_a_cxx_library_with_a_generator_and_inner_functions_of_its_own(lab, prefix):
+    """Its header's seeded functions count, whatever else it defines."""
+    inner = """
+        int randombytes(byte* out, size_t n) { return 0; }
+        int toy8_keypair(byte* pk, byte* sk) { return randombytes(pk, 8); }
+        int inner64_dec(byte* ss, const byte* ct, const byte* sk) { return 1; }
+    """
+    header = f"#include <cstdint>\n{HEADER}int toy8_keypair(uint8_t* pk, uint8_t* sk);"
+    write(prefix, {"a.c": SEEDED + inner})
+    file = build(prefix, "libtoy.a")
+    (prefix / "include/toy.h").unlink()
+    write(prefix, {"include/toy.hpp": header})
+    assert "reference:toy/plain" in lab("wrap", "--library", file, "--name", "other-64/a").stdout
 
 
 def test_a_known_primitive_gives_the_sizes_and_a_shared_library_gets_our_randomness(lab, prefix):
@@ -148,7 +166,8 @@ def test_the_pq_code_packages_layout_gets_its_set_and_its_native_code(lab):
         #endif
         #include "src/a.c"
     """
-    configuration = """/* The sets are 8 and 16. */
+    configuration = """#if TOY_CONFIG_PARAMETER_SET == 8
+        #endif
         #ifndef TOY_CONFIG_PARAMETER_SET
         #define TOY_CONFIG_PARAMETER_SET \\
           16
@@ -160,6 +179,7 @@ def test_the_pq_code_packages_layout_gets_its_set_and_its_native_code(lab):
     root = write(lab.folder / "theirs/toy", files).parent
     assert KNOWN in lab("wrap", root, "--cflags=-DWANTED=16").stdout
     lab("wrap", root, "--name", "other-8/mine", "--cflags=-DWANTED=8")
+    assert "which are 8, 16" in lab.refuses("wrap", root, "--name", "toy-17/mine")
     off = "--cflags=-DWANTED=16 -UTOY_CONFIG_USE_NATIVE_BACKEND_ARITH"
     assert "not as it should be built" in lab.refuses("wrap", root, off)
 

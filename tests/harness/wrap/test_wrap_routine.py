@@ -20,7 +20,8 @@ void ns_scale(int16_t* a) {
   if ((uintptr_t)a % 64 || a[0] < 0 || a[3] >= 100) abort();
   for (int i = 0; i < 4; ++i) a[i] *= ns_factors[i];
 }
-void ns_poly_scale(void) { abort(); }
+int randombytes(uint8_t* out, size_t length);
+void ns_poly_scale(uint8_t* a) { randombytes(a, 8); }
 void scale_into(int16_t* to, const int16_t* from, const int16_t* factors, int n) {
   for (int i = 0; i < n; ++i) to[i] = from[i] * factors[i];
 }
@@ -43,8 +44,8 @@ def test_routines_are_compared_only_where_the_user_says_so(lab, wrap):
     assert "Calls ns_scale." in wrap(f"scale({VECTOR})", "scale/a").stderr
     assert "  self" in wrap(f"reversed({VECTOR})", "scale/other").stdout
     into = "scale_into(out i16[4], in int16_t from[4] < 100, factors, 4)"
-    assert "reference:a" in wrap(into, "scale/into", "--same-as=a").stdout
-    lanes = ["--lanes=2", "--same-as=into"]
+    assert "reference:a" in wrap(into, "scale/0into", "--same-as=a").stdout
+    lanes = ["--lanes=2", "--same-as=0into"]
     assert "reference:a" in wrap(f"scale_x2({VECTOR} interleaved)", "scale/x2", *lanes).stdout
     lab("run", "scale", "--baseline", "a", "--out", "out")
     rows = pd.read_csv(lab.folder / "out/summary.csv")
@@ -67,8 +68,17 @@ def test_the_cost_of_entering_the_plugin_is_no_batching_gain(lab, wrap):
     assert rows.gain.between(1, 1.01).all()
 
 
+@pytest.mark.full
+def test_the_sanitizers_see_a_routine_read_past_its_buffer(wrap):
+    routine = "scale_into(out int16[4], in int16[{}], factors, 4)"
+    assert "found nothing" in wrap(routine.format(4), "a/b", "--sanitize").stderr
+    assert "use-after-poison" in wrap(routine.format(2), "a/b", "--sanitize", status=1).stderr
+
+
 def test_a_routine_that_cannot_be_timed_leaves_nothing_behind(lab, wrap):
     assert "past the end of buffer 1" in wrap("reversed(inout int16[3])", "a/b", status=1).stderr
+    swapped = "scale_into(in int16[4], out int16[4], factors, 4)"
+    assert "writes to the input in buffer 1" in wrap(swapped, "a/b", status=1).stderr
     assert "did you mean tiny" in wrap("tinny(out u8[8])", "a/b", status=2).stderr
     assert list(lab.plugins.iterdir()) == []
     lab.add_toy()

@@ -91,6 +91,8 @@ def why_not_followable(implementation: Implementation, catalog: Catalog) -> str:
         return "secrets are followed on x86-64 only"
     if implementation.emulated:
         return "it imitates other hardware, whose timing this says nothing of"
+    if implementation.has_own_runtime:
+        return "secrets cannot be followed through its language's runtime"
     return catalog.why_not_runnable(implementation)
 
 

@@ -24,11 +24,13 @@ from pqbatch.plugins.primitives import Primitive
 @dataclass
 class AcvpTally:
     passed: int = 0
+    has_seed_keys: bool = False
     not_run: dict[str, list[AcvpCase]] = field(default_factory=dict)  # by reason
 
     def __str__(self) -> str:
         left = (f"{name_cases(cases)} not run: {why}" for why, cases in self.not_run.items())
-        return "; ".join([f"{self.passed} case{'s' * (self.passed != 1)} passed", *left])
+        seeds = ["no secret key was compared, since its own is a seed"] * self.has_seed_keys
+        return "; ".join([f"{self.passed} case{'s' * (self.passed != 1)} passed", *seeds, *left])
 
 
 def name_cases(cases: Sequence[AcvpCase]) -> str:
@@ -53,7 +55,7 @@ def check_cases(
     primitive: Primitive,
     cases: Iterable[AcvpCase],
 ) -> AcvpTally:
-    tally = AcvpTally()
+    tally = AcvpTally(has_seed_keys=bool(configuration.implementation.seed_bytes))
     by_trial: dict[Trial, AcvpCase] = {}
     for case in cases:
         try:

@@ -57,7 +57,8 @@ def _entries(name: str, row: Mapping[str, Any], timed: pd.DataFrame | None) -> I
             for _, process in timed.groupby("process")
         ]
     shared = {"repetitions": len(repetitions), "threads": row["threads"], "time_unit": "ns"}
-    shared |= {"label": row["proof"]}
+    remarks = [row["proof"], row["library"], "seed key" * (row["key_form"] == "seed")]
+    shared |= {"label": ", ".join(filter(None, remarks))}
     times = [ns_per_item * row["batch"] for _, ns_per_item in repetitions]
     for index, ((calls, ns_per_item), ns) in enumerate(zip(repetitions, times, strict=True)):
         kind = {"run_type": "iteration", "repetition_index": index, "iterations": calls}

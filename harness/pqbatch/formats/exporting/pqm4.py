@@ -73,6 +73,12 @@ def read_entries(run: Run, unit: Unit) -> tuple[list[Pqm4Line], list[str]]:
         for name, row in entry.rows.items()
         if row["omitted_checks"]
     ]
+    warnings += [
+        f"pqm4's tables cannot say that the secret key of {entry.scheme}/{entry.implementation} is "
+        "a seed, which it must expand"
+        for entry in entries.values()
+        if any(row["key_form"] == "seed" for row in entry.rows.values())
+    ]
     return list(entries.values()), warnings
 
 

@@ -104,7 +104,7 @@ def build_adapter(
     except BuildError as error:
         if library and (refusal := re.search(r'#\s*error "(.*)"', error.output)):
             raise InputError(f"{library.file} will not do: {refusal[1]}") from None
-        raise
+        raise InputError(f"{adapter.name} does not compile: {first_error(error.output)}") from None
     built = BuiltAdapter(
         adapter, code, compiler.version(), shlex.join(own), "", library, adapter.native, {}, flags
     )
@@ -127,6 +127,7 @@ def _build_rust(adapter: Adapter, own_flags: Sequence[str], scratch: Path) -> Bu
     except ToolError as error:
         compilers = re.search(r"^error(\[\w+\])?: (.*)\n *--> (.*)", str(error), re.MULTILINE)
         cause = f"{compilers[3]}: {compilers[2]}" if compilers else cargo_cause(str(error))
+        cause += "; run `cargo update` there" * ("--locked" in cause)
         raise InputError(f"cargo could not build {adapter.name}: {cause}") from None
     (code,) = scratch.glob("**/release/*.a")
     return BuiltAdapter(

@@ -72,6 +72,8 @@ class OpenLibrary:
             name, library, version, *numbers = line.split("\t")
             index, kind, abilities, *sizes = map(int, numbers)
             if kinds.BY_NUMBER.get(kind) in (kinds.KEM, kinds.SIGNATURE):
+                if not name:
+                    raise InputError(f"adapter_open gives scheme {index} no name")
                 title = one_line(f"{library} {version or self._built.versions.get(library, '')}")
                 given = {f: size for f, size in zip(_FIELDS, sizes, strict=True) if size}
                 scheme = _Scheme(index, title.strip(), kinds.BY_NUMBER[kind], abilities, given)
@@ -97,6 +99,8 @@ class OpenLibrary:
     def _macros(self, primitive: str, implementation: str, catalog: Catalog) -> dict[str, object]:
         scheme, built, machine = self._schemes[primitive], self._built, catalog.machine
         sizes = catalog.sizes_of(primitive) | scheme.sizes
+        if scheme.abilities >> _ABILITIES.index("SEED_KEY") & 1 and "sk" not in scheme.sizes:
+            raise InputError("a secret key that is a seed needs its sk_bytes set in adapter_open")
         made = (name for shape in scheme.kind.chain.values() for name in shape.outputs)
         for name in (name for name in made if name not in sizes):
             raise InputError(f"pqbatch does not know {primitive}: set {name}_bytes in adapter_open")

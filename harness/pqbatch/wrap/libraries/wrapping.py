@@ -48,6 +48,8 @@ def wrap_adapted(
     adapted: Adapted, launch: Launch, name: str, flags: Sequence[str], hints: Hints, suffix: str
 ) -> Iterator[Wrapped]:
     """The primitive of `name` may be a glob. Without one, take the usual ones."""
+    if name and "/" not in name:
+        naming.checked(name)
     implementation = (name.partition("/")[2] or naming.slug(adapted.adapter.name)) + suffix
     compiler = Compiler("", hints.compiler)
     with open_library(adapted.adapter, launch, compiler, adapted.library, flags) as library:
