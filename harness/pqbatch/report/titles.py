@@ -83,8 +83,10 @@ def compiler_title(plugin: Mapping[str, Any]) -> str:
         said = f"GCC {found[1]}"
     flags = str(plugin.get("flags") or "").split()
     level = [flag for flag in flags if flag.startswith("-O")][-1:]
-    native = [flag for flag in ("-march=native", "-mcpu=native") if flag in flags]
-    return f"{said} at {' '.join(level + native)}" if said and level else said
+    native = [
+        flag for flag in ("-march=native", "-mcpu=native", "-Ctarget-cpu=native") if flag in flags
+    ]
+    return f"{said} at {' '.join(level + native)}" if said and level + native else said
 
 
 def listed(words: Sequence[str]) -> str:

@@ -144,6 +144,8 @@ class _Finder:
             word = rf"({_WORDS[operation]})(?![a-z])"
             near = [name for name in self._symbols if re.search(word, name)]
             choices = f" (it has {', '.join(sorted(near)[:6])})" if near else ""
+            if near and all(name.startswith("_ZN") for name in near):
+                raise InputError(f"{operation} is in a C++ namespace or class; declare it outside")
             raise InputError(f"{lacks} {self._standard[operation]}; {advice}{choices}")
         return found[0]
 

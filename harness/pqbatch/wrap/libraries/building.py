@@ -110,7 +110,7 @@ def build_adapter(
     )
     if crate:
         origin = f"the crate {crate.crate.folder_name}"
-        return replace(built, flags="its own build's", source=origin, is_native=crate.native)
+        return replace(built, flags=_NATIVE * crate.native, source=origin, is_native=crate.native)
     if library:
         return replace(built, compiler="", flags="", source=library.provenance)
     return built
