@@ -37,6 +37,11 @@ done
 python scripts/tidy_jobs.py | xargs -d '\n' -n 2 -P "$(nproc)" clang-tidy --quiet \
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
   --extra-arg=-Wno-ignored-optimization-argument -p
-for plugin in tests/support/plugins/*.c; do
+for plugin in tests/support/plugins/*.c harness/pqbatch/wrap/libraries/survey.c; do
   clang-tidy --quiet "$plugin" -- -Iharness/include
 done
+# The other C adapters need headers that only a build of their library gives.
+if pkg-config --exists 'libcrypto >= 3.5'; then
+  openssl=$(pkg-config --variable=includedir libcrypto)
+  clang-tidy --quiet peers/openssl/adapter.c -- -Iharness/include -isystem "$openssl"
+fi

@@ -15,7 +15,8 @@ static const char* backend(void) {
 }
 
 static void open_kem(const OQS_KEM* kem, pqbatch_scheme* scheme) {
-  if ((scheme->handle = kem) != NULL) {
+  scheme->handle = kem;
+  if (kem != NULL) {
     scheme->kind = PQBATCH_KIND_KEM;
     scheme->pk_bytes = kem->length_public_key;
     scheme->sk_bytes = kem->length_secret_key;
@@ -25,7 +26,8 @@ static void open_kem(const OQS_KEM* kem, pqbatch_scheme* scheme) {
 }
 
 static void open_signer(const OQS_SIG* signer, pqbatch_scheme* scheme) {
-  if ((scheme->handle = signer) != NULL) {
+  scheme->handle = signer;
+  if (signer != NULL) {
     scheme->kind = PQBATCH_KIND_SIGNATURE;
     scheme->abilities = signer->sig_with_ctx_support ? PQBATCH_TAKES_CONTEXT : 0;
     scheme->pk_bytes = signer->length_public_key;

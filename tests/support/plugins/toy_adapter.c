@@ -75,7 +75,8 @@ bool adapter_decaps(pqbatch_item* item) {
 }
 
 bool adapter_load(pqbatch_item* item) {
-  if ((item->loaded = malloc(WORD)) != NULL) {
+  item->loaded = malloc(WORD);
+  if (item->loaded != NULL) {
     store(item->loaded, import(item));
   }
   return item->loaded != NULL;
