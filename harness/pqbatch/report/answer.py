@@ -79,10 +79,15 @@ def answers(run: Run, topics: Sequence[Topic]) -> list[Answer]:
     return [
         _fastest(topic, terms, lines, pairs)
         for topic in topics
-        if not (topic.is_helper or run.is_imported)
+        if not (topic.is_helper or run.is_imported or _has_only_loaded_items(topic))
         for threads in _thread_counts(topic)
         for terms, lines in _contests([s for s in topic.lines if s[0]["threads"] == threads])
     ]
+
+
+def _has_only_loaded_items(topic: Topic) -> bool:
+    """Code with no loaded keys is absent there and may be faster, so no winner is named."""
+    return all(row["key_form"] == "loaded" and row["batch"] == 1 for row in topic.cases.values())
 
 
 def _thread_counts(topic: Topic) -> list[int]:

@@ -71,6 +71,16 @@ def test_one_table_has_every_library_and_keeps_loaded_keys_apart(lab, two_librar
     assert "a-seed (seed key)" in paper and "Toys 1.2" in paper and "one key" not in paper
 
 
+def test_a_library_with_no_loaded_keys_does_not_lose_by_its_absence(lab):
+    lab("wrap", adapter(lab, "loading"))
+    lab("wrap", adapter(lab, "bytes", "-DLOADS=0"))
+    cases = ["--op", "decaps-samekey,decaps-loaded", "--batch", 1]
+    answer = lab("run", "toy-kem", *cases, "--out", "out").stdout.partition("What batching")[2]
+    assert "decaps-samekey" in answer and "decaps-loaded" not in answer
+    rows = pd.read_csv(lab.folder / "out/summary.csv")
+    assert list(rows[rows.implementation == "bytes"].operation) == ["decaps-samekey"]
+
+
 @pytest.mark.parametrize(
     ("flaws", "fault"),
     [

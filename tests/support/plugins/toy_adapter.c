@@ -9,6 +9,9 @@
 #ifndef SEED_KEY
 #define SEED_KEY 0
 #endif
+#ifndef LOADS
+#define LOADS PQBATCH_LOADS_KEYS
+#endif
 #ifndef DEAF
 #define DEAF 0
 #endif
@@ -42,7 +45,7 @@ bool adapter_open(size_t index, pqbatch_scheme* scheme) {
                              .version = "1.2",
                              .backend = "by hand",
                              .kind = index == 0 ? PQBATCH_KIND_KEM : 0,
-                             .abilities = PQBATCH_LOADS_KEYS | (SEED_KEY ? PQBATCH_SEED_KEY : 0),
+                             .abilities = LOADS | (SEED_KEY ? PQBATCH_SEED_KEY : 0),
                              .pk_bytes = WORD,
                              .sk_bytes = SEED_KEY ? WORD : 2 * WORD,
                              .ct_bytes = WORD,

@@ -160,8 +160,10 @@ static int unload_keys(const method* how, void** keys, const pqbatch_call* call,
 
 #else
 
+/* It can only repeat itself under one key, and may still be the fastest there. */
 #define KEYED_METHOD METHOD
-#define KEYED(name, SIDES) {TIMED(#name, name), SIDES(0)}
+#define KEYED(name, SIDES) \
+  {TIMED(#name, name), SIDES(0)}, { TIMED(#name "-samekey", name), SIDES(PQBATCH_FIELD_SHARED) }
 
 #endif
 
