@@ -1,6 +1,7 @@
 /* Every KEM and stateless signature of liboqs. Its keys are always bytes, so none is loaded. */
 #include <oqs/oqs.h>
 #include <pqbatch/adapter.h>
+#include <string.h>
 
 /* liboqs tells what it found of the processor, and not which code a scheme then takes. */
 static const char* backend(void) {
@@ -27,7 +28,8 @@ static void open_kem(const OQS_KEM* kem, pqbatch_scheme* scheme) {
 
 static void open_signer(const OQS_SIG* signer, pqbatch_scheme* scheme) {
   scheme->handle = signer;
-  if (signer != NULL) {
+  /* The -extmu forms sign a digest of 64 bytes and no message, so the check would fail them. */
+  if (signer != NULL && strstr(scheme->name, "-extmu") == NULL) {
     scheme->kind = PQBATCH_KIND_SIGNATURE;
     scheme->abilities = signer->sig_with_ctx_support ? PQBATCH_TAKES_CONTEXT : 0;
     scheme->pk_bytes = signer->length_public_key;
