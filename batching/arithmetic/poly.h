@@ -1,4 +1,4 @@
-// A polynomial as 256 16-bit coefficients, in order, in whole registers.
+// A polynomial as 256 coefficients of 16 or of 32 bits, in order, in whole registers.
 #pragma once
 
 #include "batching/base/vector.h"
@@ -12,14 +12,24 @@ PQBATCH_INLINE constexpr std::size_t packed_bytes(unsigned width) { return kDegr
 
 // Coefficients are unsigned so that sums wrap. Where their sign matters they are read as two's
 // complement.
-template <class Isa>
+template <class Isa, class Coeff = std::uint16_t>
 struct Poly {
-  using V = Register<std::uint16_t, Isa>;
-  static constexpr std::size_t kLanes = sizeof(V) / sizeof(std::uint16_t);
+  using V = Register<Coeff, Isa>;
+  static constexpr std::size_t kLanes = sizeof(V) / sizeof(Coeff);
   static constexpr std::size_t kVectors = kDegree / kLanes;
 
   V vectors[kVectors];
 };
+
+template <class Isa>
+using WidePoly = Poly<Isa, std::uint32_t>;
+
+// The low halves of two vectors of a WidePoly, as one vector of a Poly.
+template <class Isa>
+PQBATCH_INLINE typename Poly<Isa>::V narrowed(typename WidePoly<Isa>::V a,
+                                              typename WidePoly<Isa>::V b) {
+  return bit_cast<typename Poly<Isa>::V>(shuffle<std::uint16_t, EveryOther<0>>(a, b));
+}
 
 // The top Width bits of each coefficient, as a signed number.
 template <unsigned Width, class V>

@@ -8,11 +8,17 @@
 
 namespace pqbatch {
 
+// The first `count` objects of an array.
+template <class T>
+PQBATCH_INLINE void wipe(T* objects, std::size_t count) {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
+  std::memset(objects, 0, count * sizeof(T));
+  __asm__ volatile("" : : "r"(objects) : "memory");
+}
+
 template <class T>
 PQBATCH_INLINE void wipe(T& object) {
-  static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
-  std::memset(&object, 0, sizeof object);
-  __asm__ volatile("" : : "r"(&object) : "memory");
+  wipe(&object, 1);
 }
 
 }  // namespace pqbatch

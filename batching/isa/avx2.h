@@ -43,12 +43,38 @@ struct Avx2 : Capabilities {
     return U32(_mm256_madd_epi16(__m256i(a), __m256i(b)));
   }
 
+  // The 64-bit products of 32-bit lanes, in an order that only these members know.
+  struct Products {
+    Vector<std::uint64_t, 4> first, second;
+  };
+  static PQBATCH_INLINE Products products(U32 a, U32 b) {
+    return {mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b))};
+  }
+  static PQBATCH_INLINE U32 low_halves(const Products& p) {
+    return U32(_mm256_blend_epi32(__m256i(p.first), __m256i(p.second << 32), 0xAA));
+  }
+  static PQBATCH_INLINE U32 high_halves(const Products& p) {
+    return U32(_mm256_blend_epi32(__m256i(odd_lanes(U32(p.first))), __m256i(p.second), 0xAA));
+  }
+
+  // floor(a b / 2^kFractionBits). EqualPairs says that lanes 2i and 2i + 1 of b are the same.
+  static constexpr unsigned kFractionBits = 32;
+  template <bool EqualPairs>
+  static PQBATCH_INLINE U32 mul_fraction(U32 a, U32 b) {
+    return high_halves({mul_even(a, b), mul_even(odd_lanes(a), EqualPairs ? b : odd_lanes(b))});
+  }
+
   // Within each 16 bytes, byte i becomes byte index[i], or zero if index[i] is negative.
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(_mm256_shuffle_epi8(__m256i(a), __m256i(index)));
   }
   static PQBATCH_INLINE Block select_bytes(Block a, Block index) {
     return Block(_mm_shuffle_epi8(__m128i(a), __m128i(index)));
+  }
+
+  // Lane i becomes lane index[i].
+  static PQBATCH_INLINE U32 select_words(U32 a, U32 index) {
+    return U32(_mm256_permutevar8x32_epi32(__m256i(a), __m256i(index)));
   }
 
   // Each byte is min(a + b, 255), unsigned.
@@ -88,6 +114,12 @@ struct Avx2 : Capabilities {
   static PQBATCH_INLINE void store_blocks(std::uint8_t* to, std::size_t step, U16 a) {
     store(to, _mm256_castsi256_si128(__m256i(a)));
     store(to + step, _mm256_extracti128_si256(__m256i(a), 1));
+  }
+
+ private:
+  static PQBATCH_INLINE U32 odd_lanes(U32 a) { return U32(repeat_odd_pairs(U16(a))); }
+  static PQBATCH_INLINE Vector<std::uint64_t, 4> mul_even(U32 a, U32 b) {
+    return Vector<std::uint64_t, 4>(_mm256_mul_epi32(__m256i(a), __m256i(b)));
   }
 };
 

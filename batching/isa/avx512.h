@@ -47,12 +47,38 @@ struct Avx512 : Capabilities {
     return U32(_mm512_madd_epi16(__m512i(a), __m512i(b)));
   }
 
+  // The 64-bit products of 32-bit lanes, in an order that only these members know.
+  struct Products {
+    Vector<std::uint64_t, 8> first, second;
+  };
+  static PQBATCH_INLINE Products products(U32 a, U32 b) {
+    return {mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b))};
+  }
+  static PQBATCH_INLINE U32 low_halves(const Products& p) {
+    return U32(_mm512_mask_moveldup_ps(__m512(p.first), 0xAAAA, __m512(p.second)));
+  }
+  static PQBATCH_INLINE U32 high_halves(const Products& p) {
+    return U32(_mm512_mask_movehdup_ps(__m512(p.second), 0x5555, __m512(p.first)));
+  }
+
+  // floor(a b / 2^kFractionBits). EqualPairs says that lanes 2i and 2i + 1 of b are the same.
+  static constexpr unsigned kFractionBits = 32;
+  template <bool EqualPairs>
+  static PQBATCH_INLINE U32 mul_fraction(U32 a, U32 b) {
+    return high_halves({mul_even(a, b), mul_even(odd_lanes(a), EqualPairs ? b : odd_lanes(b))});
+  }
+
   // Within each 16 bytes, byte i becomes byte index[i], or zero if index[i] is negative.
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
   }
   static PQBATCH_INLINE Block select_bytes(Block a, Block index) {
     return Block(_mm_shuffle_epi8(__m128i(a), __m128i(index)));
+  }
+
+  // Lane i becomes lane index[i].
+  static PQBATCH_INLINE U32 select_words(U32 a, U32 index) {
+    return U32(_mm512_maskz_permutexvar_epi32(0xFFFF, __m512i(index), __m512i(a)));
   }
 
   // Each byte is min(a + b, 255), unsigned.
@@ -88,13 +114,16 @@ struct Avx512 : Capabilities {
   // Bit i is the top bit of lane i.
   static PQBATCH_INLINE std::uint32_t signs(U16 a) { return _mm512_movepi16_mask(__m512i(a)); }
 
-  // Writes the lanes that are below `limit` as 16-bit numbers, and returns how many they are. It
-  // writes 32 bytes in all. Merging into `a` spares Zen 4 a false dependency.
-  static PQBATCH_INLINE std::size_t store_those_below(std::uint8_t* to, U32 a, U32 limit) {
-    const __mmask16 kept = _mm512_cmplt_epu32_mask(__m512i(a), __m512i(limit));
+  // Bit i says whether lane i is below `limit`.
+  static PQBATCH_INLINE std::uint16_t lanes_below(U32 a, U32 limit) {
+    return _mm512_cmplt_epu32_mask(__m512i(a), __m512i(limit));
+  }
+
+  // Writes the lanes whose bit is set as 16-bit numbers, and 32 bytes in all. Merging into `a`
+  // spares Zen 4 a false dependency.
+  static PQBATCH_INLINE void store_lanes(std::uint8_t* to, U32 a, std::uint16_t kept) {
     const __m512i packed = _mm512_mask_compress_epi32(__m512i(a), kept, __m512i(a));
     store(to, _mm512_maskz_cvtepi32_epi16(0xFFFF, packed));
-    return __builtin_popcount(kept);
   }
 
   // Each bit of the result is bit 4a + 2b + c of Table.
@@ -134,6 +163,12 @@ struct Avx512 : Capabilities {
     store(to + step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 1));
     store(to + 2 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 2));
     store(to + 3 * step, _mm512_maskz_extracti32x4_epi32(0xF, __m512i(a), 3));
+  }
+
+ private:
+  static PQBATCH_INLINE U32 odd_lanes(U32 a) { return U32(repeat_odd_pairs(U16(a))); }
+  static PQBATCH_INLINE Vector<std::uint64_t, 8> mul_even(U32 a, U32 b) {
+    return Vector<std::uint64_t, 8>(_mm512_maskz_mul_epi32(0xFF, __m512i(a), __m512i(b)));
   }
 };
 

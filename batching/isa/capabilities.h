@@ -16,7 +16,7 @@ struct Capabilities {
   static constexpr bool kSelectsBytes = false;
   // select_bytes_of_32, select_bytes_or and load_four_tables.
   static constexpr bool kHasTableLookups = false;
-  // store_those_below.
+  // lanes_below and store_lanes.
   static constexpr bool kCompressesLanes = false;
   // xor3 and majority, one instruction each, on vectors of any width up to a register's.
   static constexpr bool kHasTernaryLogic = false;

@@ -15,6 +15,7 @@ struct Neon : Capabilities {
   static constexpr bool kHasNeon = true;
 
   using U16 = Vector<std::uint16_t, 8>;
+  using U32 = Vector<std::uint32_t, 4>;
 
   // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
   template <class V>
@@ -44,6 +45,29 @@ struct Neon : Capabilities {
     const auto y = int16x8_t(b);
     return uint32x4_t(
         vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+  }
+
+  // The 64-bit products of 32-bit lanes, in an order that only these members know.
+  struct Products {
+    int64x2_t first, second;
+  };
+  static PQBATCH_INLINE Products products(U32 a, U32 b) {
+    const auto x = int32x4_t(a);
+    const auto y = int32x4_t(b);
+    return {vmull_s32(vget_low_s32(x), vget_low_s32(y)), vmull_high_s32(x, y)};
+  }
+  static PQBATCH_INLINE U32 low_halves(const Products& p) {
+    return vuzp1q_u32(uint32x4_t(p.first), uint32x4_t(p.second));
+  }
+  static PQBATCH_INLINE U32 high_halves(const Products& p) {
+    return vuzp2q_u32(uint32x4_t(p.first), uint32x4_t(p.second));
+  }
+
+  // floor(a b / 2^kFractionBits), unless both are -2^31.
+  static constexpr unsigned kFractionBits = 31;
+  template <bool EqualPairs>
+  static PQBATCH_INLINE U32 mul_fraction(U32 a, U32 b) {
+    return U32(vqdmulhq_s32(int32x4_t(a), int32x4_t(b)));
   }
 
   // A register is one block of 16 bytes.

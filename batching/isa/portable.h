@@ -36,7 +36,41 @@ struct Portable : Capabilities {
     return (low & 0xFFFF) + (high << 16) + (low >> 16) + (high & 0xFFFF0000);
   }
 
+  // The 64-bit products of 32-bit lanes, in an order that only these members know.
+  struct Products {
+    Vector<std::uint64_t, 2> first, second;
+  };
+  static PQBATCH_INLINE Products products(U32 a, U32 b) {
+    return {U64{product(a[0], b[0]), product(a[2], b[2])},
+            U64{product(a[1], b[1]), product(a[3], b[3])}};
+  }
+  static PQBATCH_INLINE U32 low_halves(const Products& p) {
+    return U32((p.first & 0xFFFFFFFF) | p.second << 32);
+  }
+  static PQBATCH_INLINE U32 high_halves(const Products& p) {
+    return U32(p.first >> 32 | (p.second & 0xFFFFFFFF00000000));
+  }
+
+  // floor(a b / 2^kFractionBits).
+  static constexpr unsigned kFractionBits = 32;
+  template <bool EqualPairs>
+  static PQBATCH_INLINE U32 mul_fraction(U32 a, U32 b) {
+    return high_halves(products(a, b));
+  }
+
+  // Bit i is the top bit of lane i.
+  static PQBATCH_INLINE std::uint8_t signs(U16 a) {
+    const auto halves = U64((a >> 15) * U16{1, 2, 4, 8, 16, 32, 64, 128});
+    return (halves[0] | halves[1]) * 0x0001000100010001 >> 48U;
+  }
+
  private:
+  using U64 = Vector<std::uint64_t, 2>;
+
+  static PQBATCH_INLINE std::uint64_t product(std::uint32_t a, std::uint32_t b) {
+    return std::int64_t{static_cast<std::int32_t>(a)} * static_cast<std::int32_t>(b);
+  }
+
   struct Lanes {
     std::int16_t of[8];
   };

@@ -9,13 +9,15 @@
 
 namespace pqbatch {
 
-// 32 bytes, then whole 64-bit words, then up to four bytes that are given by value.
-struct Message {
+// 32 bytes, then whole 64-bit words, then up to seven bytes that are given by value.
+struct SpongeInput {
   const std::uint8_t* head;
   const std::uint8_t* body = nullptr;
   std::size_t body_bytes = 0;
-  std::uint32_t trailer = 0;  // little-endian
+  std::uint64_t trailer = 0;  // little-endian
   unsigned trailer_bytes = 0;
+  // It is whole blocks, and not the end of the message. Ask for no output, and then `resume`.
+  bool is_open = false;
 };
 
 // Bit i stands for lane i.
@@ -25,10 +27,10 @@ PQBATCH_INLINE std::size_t lowest_lane(LaneSet lanes) { return __builtin_ctz(lan
 
 // While the busy lanes lie within NarrowLanes aligned ones, those alone are permuted.
 // Time depends on the lengths and the order of the calls alone.
-template <class Isa, std::size_t Lanes, std::size_t NarrowLanes>
+template <class Isa, std::size_t Lanes, std::size_t NarrowLanes, std::size_t OutputBlocks = 3>
 class SpongePool {
  public:
-  static constexpr std::size_t kLongestOutput = 3 * kShake128.rate;
+  static constexpr std::size_t kLongestOutput = OutputBlocks * kShake128.rate;
 
   SpongePool() = default;
   SpongePool(const SpongePool&) = delete;
@@ -40,26 +42,28 @@ class SpongePool {
   }
 
   bool has_room() const { return busy_ != (1U << Lanes) - 1; }
+  LaneSet busy() const { return busy_; }
 
-  // Takes a free lane, and returns it. The message is read during the steps that follow.
-  PQBATCH_INLINE std::size_t start(SpongeMode mode, const Message& message, std::size_t length) {
+  // Takes a free lane, and returns it. The input is read during the steps that follow.
+  PQBATCH_INLINE std::size_t start(SpongeMode mode, const SpongeInput& input, std::size_t length) {
     const std::size_t lane = lowest_lane(~busy_);
-    const std::uint64_t suffix = std::uint64_t{mode.suffix} << (8 * message.trailer_bytes);
-    jobs_[lane] = {message.head,
-                   message.body,
-                   message.body_bytes / 8,
-                   message.trailer | suffix,
-                   mode.rate,
-                   length,
-                   0};
+    resume(lane, mode, input, length);
     busy_ |= 1U << lane;
     fresh_ |= 1U << lane;
-    absorbing_ |= 1U << lane;
     return lane;
   }
 
-  // Takes steps until some busy lanes have their output, and returns those. Each needs `extend` or
-  // `release` before the next call.
+  // Gives a lane the next part of an open input. That part has no head.
+  PQBATCH_INLINE void resume(std::size_t lane, SpongeMode mode, const SpongeInput& input,
+                             std::size_t length) {
+    const std::uint64_t suffix = std::uint64_t{mode.suffix} << (8 * input.trailer_bytes);
+    jobs_[lane] = {input.head, input.body, input.body_bytes / 8, input.trailer | suffix,
+                   mode.rate, length, 0, input.is_open};
+    absorbing_ |= 1U << lane;
+  }
+
+  // Takes steps until some busy lanes have their output, and returns those. Each needs `extend`,
+  // `resume` or `release` before the next call.
   PQBATCH_INLINE LaneSet advance() {
     if constexpr (NarrowLanes < Lanes) {
       const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
@@ -82,6 +86,13 @@ class SpongePool {
 
   void release(std::size_t lane) { busy_ &= ~(1U << lane); }
 
+  // Releases a lane that is not done.
+  void abandon(std::size_t lane) {
+    release(lane);
+    absorbing_ &= busy_;
+    jobs_[lane].squeezed = 0;
+  }
+
  private:
   static constexpr std::size_t kNoLane = Lanes;
   static constexpr std::size_t kHeadWords = 4;
@@ -96,6 +107,7 @@ class SpongePool {
     std::size_t rate;
     std::size_t length;  // of the output
     std::size_t squeezed;
+    bool is_open;
   };
 
   template <std::size_t Width>
@@ -196,6 +208,8 @@ class SpongePool {
     if (words < room) {
       add(word + sizeof(Word) * words, job.ending);
       add(word + sizeof(Word) * (room - 1), std::uint64_t{1} << 63U);
+      absorbing_ &= ~(1U << lane);
+    } else if (job.body_words == 0 && job.is_open) {
       absorbing_ &= ~(1U << lane);
     }
   }

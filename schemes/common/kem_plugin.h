@@ -1,19 +1,9 @@
 // What the descriptors of the built-in KEMs have in common; see schemes/common/plugin.h.
 #pragma once
 
-#include <iterator>
-#include <utility>
-
-#include "batching/isa/target.h"
-#include "schemes/common/offer.h"
-#include "schemes/common/plugin.h"
+#include "schemes/common/offered_plugin.h"
 
 namespace pqbatch::plugin {
-
-template <class Code>
-constexpr Traits kem_traits(const Offer<Code>& offer, std::uint32_t flags) {
-  return {offer.name, PQBATCH_KIND_KEM, offer.lanes, target::kCpuFeatures, offer.baseline, flags};
-}
 
 template <std::size_t PkBytes, std::size_t SkBytes, std::size_t CtBytes, std::size_t SsBytes>
 struct KemFields {

@@ -7,15 +7,21 @@
 // The schedule therefore depends on the seeds rho, which are public, and on nothing secret.
 #pragma once
 
+#include "batching/arithmetic/rejection.h"
 #include "batching/keccak/sponge_pool.h"
-#include "schemes/mlkem/rejection.h"
+#include "schemes/mlkem/params.h"
 
 namespace pqbatch::mlkem {
+
+// What SampleNTT (Algorithm 7) chooses from. Three blocks are enough for 99.2% of polynomials.
+constexpr std::size_t kMostBlocks = 3;
+using EntryCandidates = Candidates<kCoeffBits, kQ, kShake128.rate, kMostBlocks, false>;
+constexpr std::size_t kBlockCandidates = EntryCandidates::kInBlock;
 
 template <class Backend>
 class Hashes {
   using Isa = typename Backend::Isa;
-  using Pool = SpongePool<Isa, Backend::kLanes, Backend::kNarrowLanes>;
+  using Pool = SpongePool<Isa, Backend::kLanes, Backend::kNarrowLanes, kMostBlocks>;
 
  public:
   struct Row {
@@ -76,7 +82,6 @@ class Hashes {
  private:
   // Entries are numbered through all the matrices, and take turns in the slots.
   static constexpr std::size_t kSlots = kMaxRank * kMaxRank;
-  static_assert(kMostBlocks * kShake128.rate <= Pool::kLongestOutput);
 
   struct Slot {
     Poly<Isa> poly;
@@ -95,12 +100,12 @@ class Hashes {
     std::uint32_t column = 0;
   };
 
-  PQBATCH_INLINE void hash(SpongeMode mode, const Message& message, std::uint8_t* out,
+  PQBATCH_INLINE void hash(SpongeMode mode, const SpongeInput& input, std::uint8_t* out,
                            std::size_t length) {
     while (!pool_.has_room()) {
       advance();
     }
-    const std::size_t lane = pool_.start(mode, message, length);
+    const std::size_t lane = pool_.start(mode, input, length);
     hashing_ |= 1U << lane;
     digest_of_[lane] = out;
   }
@@ -139,7 +144,7 @@ class Hashes {
 
   PQBATCH_INLINE void sample_entry(std::size_t lane) {
     const std::size_t slot = slot_of_[lane];
-    sampled_[slot] += Backend::Rejection::keep_below_q_vartime(
+    sampled_[slot] += Backend::template Rejection<EntryCandidates>::keep_vartime(
         pool_.output(lane), pool_.length(lane) / kShake128.rate,
         reinterpret_cast<std::uint8_t*>(&slots_[slot]) + 2 * sampled_[slot]);
     if (sampled_[slot] < kDegree) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "batching/base/rows.h"
-#include "schemes/common/offer.h"
+#include "schemes/common/lattice_offers.h"
 #include "schemes/mlkem/params.h"
 
 namespace pqbatch::mlkem {
@@ -27,40 +27,12 @@ struct Kernels {
   void (*check_dk)(const Params& p, std::size_t count, InRows dk, std::int32_t* status);
 };
 
-// What kernels_SET.cpp defines for each instruction set, and the names under which it is offered.
+// Each kernels_SET.cpp defines those of its instruction set.
+struct Tables {
+  static const Kernels kPortable, kAvx2, kAvx2X4, kAvx512X8, kNeon, kNeonX2, kNeonSha3X2;
+};
+
 template <class Isa>
-struct Offers;
-
-extern const Kernels kPortable;
-template <>
-struct Offers<Portable> {
-  static constexpr Offer<Kernels> kAll[] = {{"portable", 1, nullptr, kPortable}};
-};
-
-extern const Kernels kAvx2, kAvx2X4;
-template <>
-struct Offers<Avx2> {
-  static constexpr Offer<Kernels> kAll[] = {{"avx2", 1, nullptr, kAvx2},
-                                            {"avx2-x4", 4, "avx2", kAvx2X4}};
-};
-
-extern const Kernels kAvx512X8;
-template <>
-struct Offers<Avx512> {
-  static constexpr Offer<Kernels> kAll[] = {{"avx512-x8", 8, "avx2", kAvx512X8}};
-};
-
-extern const Kernels kNeon, kNeonX2;
-template <>
-struct Offers<Neon> {
-  static constexpr Offer<Kernels> kAll[] = {{"neon", 1, nullptr, kNeon},
-                                            {"neon-x2", 2, "neon", kNeonX2}};
-};
-
-extern const Kernels kNeonSha3X2;
-template <>
-struct Offers<NeonSha3> {
-  static constexpr Offer<Kernels> kAll[] = {{"neon-sha3-x2", 2, "neon", kNeonSha3X2}};
-};
+using Offers = LatticeOffers<Kernels, Tables, Isa>;
 
 }  // namespace pqbatch::mlkem

@@ -1,10 +1,10 @@
 #include "batching/isa/avx2.h"
-#include "schemes/mlkem/backends.h"
+#include "batching/arithmetic/backends.h"
 #include "schemes/mlkem/kem.h"
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels kAvx2 = Kem<SimdBackend<Avx2, 1>>::kernels<1>();
-constexpr Kernels kAvx2X4 = Kem<SimdBackend<Avx2, 1>>::kernels<4>();
+constexpr Kernels Tables::kAvx2 = Kem<SimdBackend<Avx2, 1>>::kernels<1>();
+constexpr Kernels Tables::kAvx2X4 = Kem<SimdBackend<Avx2, 1>>::kernels<4>();
 
 }  // namespace pqbatch::mlkem

@@ -1,9 +1,9 @@
 #include "batching/isa/avx512.h"
-#include "schemes/mlkem/backends.h"
+#include "batching/arithmetic/backends.h"
 #include "schemes/mlkem/kem.h"
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels kAvx512X8 = Kem<SimdBackend<Avx512, 4>>::kernels<8>();
+constexpr Kernels Tables::kAvx512X8 = Kem<SimdBackend<Avx512, 4>>::kernels<8>();
 
 }  // namespace pqbatch::mlkem

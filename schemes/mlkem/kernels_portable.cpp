@@ -1,8 +1,8 @@
-#include "schemes/mlkem/backends.h"
+#include "batching/arithmetic/backends.h"
 #include "schemes/mlkem/kem.h"
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels kPortable = Kem<PortableBackend>::kernels<1>();
+constexpr Kernels Tables::kPortable = Kem<PortableBackend>::kernels<1>();
 
 }  // namespace pqbatch::mlkem

@@ -31,14 +31,12 @@ class Ntt {
 
   // In: at most kInputBound in size. Out: at most kForwardBound.
   static PQBATCH_NOINLINE void forward(Poly<Isa>& poly) {
-    pass<Forward, 0, kSplit>(poly);
-    pass<Forward, kSplit, kLayers>(poly);
+    Order::template forward<Forward>(poly, poly);
   }
 
   // 128 times the inverse. In: at most kProductBound in size. Out: at most kBackwardBound.
   static PQBATCH_NOINLINE void backward(Poly<Isa>& poly) {
-    pass<Backward, kSplit, kLayers>(poly);
-    pass<Backward, 0, kSplit>(poly);
+    Order::template backward<Backward>(poly);
   }
 
   // Scale times the result of `forward`. The factor R is for `dot` to divide by.
@@ -92,112 +90,37 @@ class Ntt {
   static_assert(kForwardBound + kProductBound <= INT16_MAX && kBackwardBound + kQ <= INT16_MAX);
 
  private:
-  // A pass keeps eight vectors in registers. The first has three layers, on vectors 32 coefficients
-  // apart, and the second has the rest, on neighbours.
-  static constexpr std::size_t kHeld = 8;
-  static constexpr std::size_t kSplit = 3;
+  using Order = Butterflies<Poly<Isa>, 8>;
+  static_assert(Order::kLayers == kLayers);
 
-  template <class Direction, std::size_t FirstLayer, std::size_t EndLayer>
-  static PQBATCH_INLINE void pass(Poly<Isa>& poly) {
-    constexpr std::size_t kRuns = kVectors / kHeld;
-    constexpr std::size_t kStride = FirstLayer == 0 ? kRuns : 1;
-    const F field;
-    PQBATCH_NO_UNROLL
-    for (std::size_t run = 0; run < kRuns; ++run) {
-      V* const vectors = poly.vectors + (FirstLayer == 0 ? run : run * kHeld);
-      V held[kHeld];
-      PQBATCH_UNROLL
-      for (std::size_t i = 0; i < kHeld; ++i) {
-        held[i] = vectors[i * kStride];
-      }
-      const std::size_t first_butterfly = FirstLayer == 0 ? 0 : run * kHeld * kLanes / 2;
-      layers<Direction, FirstLayer, kStride * kLanes>(
-          field, held, first_butterfly, std::make_index_sequence<EndLayer - FirstLayer>{});
-      PQBATCH_UNROLL
-      for (std::size_t i = 0; i < kHeld; ++i) {
-        vectors[i * kStride] = held[i];
-      }
-    }
-  }
-
-  template <class Direction, std::size_t First, std::size_t Spacing, std::size_t... I>
-  static PQBATCH_INLINE void layers(const F& field, V (&held)[kHeld], std::size_t first_butterfly,
-                                    std::index_sequence<I...> /*layers*/) {
-    constexpr std::size_t kLast = First + sizeof...(I) - 1;
-    (layer<Direction, Direction::kRises ? First + I : kLast - I, Spacing>(field, held,
-                                                                          first_butterfly),
-     ...);
-  }
-
-  // The held vectors start Spacing coefficients apart.
-  template <class Direction, std::size_t Layer, std::size_t Spacing>
-  static PQBATCH_INLINE void layer(const F& field, V (&held)[kHeld], std::size_t first_butterfly) {
-    constexpr std::size_t kApart = distance_in(Layer) > Spacing ? distance_in(Layer) / Spacing : 1;
-    const auto& twiddles = opaque(Direction::kTwiddles).of_layer[Layer];
-    PQBATCH_UNROLL
-    for (std::size_t block = 0; block < kHeld; block += 2 * kApart) {
-      const auto zeta = F::factor(twiddles, first_butterfly + block * Spacing / 2);
-      PQBATCH_UNROLL
-      for (std::size_t i = block; i < block + kApart; ++i) {
-        Direction::template butterflies<Layer>(field, held[i], held[i + kApart], zeta);
-      }
-    }
-  }
-
-  // Where a butterfly lies within a vector, two neighbours first exchange blocks, so that one has
-  // all the upper coefficients. After the last layer, they hold the even and the odd pairs.
-  struct Forward {
-    static constexpr bool kRises = true;
-    static constexpr const Twiddles& kTwiddles = kForward;
-
+  template <const Twiddles& Table>
+  struct Direction {
     template <std::size_t Layer>
-    static PQBATCH_INLINE void butterflies(const F& field, V& a, V& b,
-                                           const typename F::Factor& zeta) {
-      if constexpr (distance_in(Layer) < kLanes) {
-        exchange<std::uint32_t, distance_in(Layer) / 2>(a, b);
-      }
-      V t = field.times(b, zeta);
+    static PQBATCH_INLINE typename F::Factor zeta(std::size_t first) {
+      return F::factor(opaque(Table).of_layer[Layer], first);
+    }
+
+    const F field{};
+  };
+
+  struct Forward : Direction<kForward> {
+    template <std::size_t Layer>
+    PQBATCH_INLINE void butterflies(V& a, V& b, const typename F::Factor& zeta) const {
+      V t = this->field.times(b, zeta);
       Isa::settle(t);  // or gcc adds its two terms to each side in turn
       b = a - t;
       a = a + t;
-      if constexpr (Layer == kLayers - 1) {
-        rearrange_pairs<Zip>(a, b);
-      }
     }
   };
 
-  struct Backward {
-    static constexpr bool kRises = false;
-    static constexpr const Twiddles& kTwiddles = kBackward;
-
+  struct Backward : Direction<kBackward> {
     template <std::size_t Layer>
-    static PQBATCH_INLINE void butterflies(const F& field, V& a, V& b,
-                                           const typename F::Factor& inverse_zeta) {
-      if constexpr (Layer == kLayers - 1) {
-        rearrange_pairs<EveryOther>(a, b);
-      }
+    PQBATCH_INLINE void butterflies(V& a, V& b, const typename F::Factor& inverse_zeta) const {
       const V sum = a + b;
-      b = field.times(a - b, inverse_zeta);
-      a = reduces_sums(Layer) ? field.reduce(sum) : sum;
-      if constexpr (distance_in(Layer) < kLanes) {
-        exchange<std::uint32_t, distance_in(Layer) / 2>(a, b);
-      }
+      b = this->field.times(a - b, inverse_zeta);
+      a = reduces_sums(Layer) ? this->field.reduce(sum) : sum;
     }
   };
-
-  template <std::size_t Half>
-  struct Zip {
-    static constexpr std::size_t source(std::size_t i, std::size_t lanes) {
-      return (Half * lanes + i) / 2 + i % 2 * lanes;
-    }
-  };
-
-  template <template <std::size_t> class Pattern>
-  static PQBATCH_INLINE void rearrange_pairs(V& a, V& b) {
-    const V first = shuffle<std::uint32_t, Pattern<0>>(a, b);
-    b = shuffle<std::uint32_t, Pattern<1>>(a, b);
-    a = first;
-  }
 
   template <std::size_t Rank>
   static PQBATCH_NOINLINE void dot_of_rank(const Poly<Isa>* const* row, const Operand* b,

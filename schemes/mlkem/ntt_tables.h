@@ -1,6 +1,7 @@
 // The NTT's constants, a lane at a time. They are the same for every width of register.
 #pragma once
 
+#include "batching/arithmetic/butterflies.h"
 #include "batching/gost/table_math.h"
 #include "schemes/mlkem/field.h"
 
@@ -14,12 +15,6 @@ constexpr int zeta_to(int exponent) {
 static_assert(zeta_to(128) == -1);
 
 constexpr std::size_t kLayers = 7;
-constexpr std::size_t kButterflies = kDegree / 2;  // in a layer
-
-// How far apart the two coefficients of a butterfly are.
-PQBATCH_INLINE constexpr std::size_t distance_in(std::size_t layer) {
-  return kButterflies >> layer;
-}
 
 // The factor of each butterfly, in the order of Algorithm 9.
 struct Twiddles {

@@ -19,7 +19,7 @@ class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive) {
     const plugin::Traits traits =
-        plugin::kem_traits(kOffers[N], PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
+        plugin::traits_of(kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
     return plugin::implementation(primitive, traits, kOperations);
   }
 
@@ -71,12 +71,7 @@ struct Implementations {
                                                     Described<kMlKem1024, N>::as("ml-kem-1024")...};
 };
 
-template <std::size_t... N>
-constexpr pqbatch_plugin describe(std::index_sequence<N...> /*offers*/) {
-  return plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, Implementations<N...>::kAll);
-}
-
-constexpr pqbatch_plugin kPlugin = describe(std::make_index_sequence<std::size(kOffers)>{});
+constexpr pqbatch_plugin kPlugin = plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::mlkem

@@ -92,7 +92,7 @@ class PooledHashes {
                                  std::size_t out_length) {
     LaneSet lanes = 0;
     for (std::size_t i = 0; i < count_; ++i) {
-      const Message message{in[i], in[i] + kSeedBytes, in_length - kSeedBytes};
+      const SpongeInput message{in[i], in[i] + kSeedBytes, in_length - kSeedBytes};
       const std::size_t lane = pool_.start(mode, message, piece_of(out_length));
       wanted_[lane] = {out[i], out_length};
       lanes |= 1U << lane;

@@ -27,7 +27,7 @@ class Described {
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
     return plugin::implementation(primitive,
-                                  plugin::kem_traits(kOffers[N], PQBATCH_CLAIMS_CONSTANT_TIME),
+                                  plugin::traits_of(kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME),
                                   kOperations, knobs);
   }
 
@@ -74,12 +74,7 @@ struct Implementations {
       Described<FireSaber, N>::as("firesaber")..., Described<SaberGost, N>::as("saber-gost")...};
 };
 
-template <std::size_t... N>
-constexpr pqbatch_plugin describe(std::index_sequence<N...> /*offers*/) {
-  return plugin::describe(PQBATCH_COMPILER, PQBATCH_FLAGS, Implementations<N...>::kAll);
-}
-
-constexpr pqbatch_plugin kPlugin = describe(std::make_index_sequence<std::size(kOffers)>{});
+constexpr pqbatch_plugin kPlugin = plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::saber

@@ -1,63 +1,45 @@
 // The 24 primitives with their operations and fields, for any back end.
 //
-// A Backend<Family, Params> has the callbacks create, destroy, keygen, sign<Inputs, SameKey> and
+// A Backend<Family, Params> has the callbacks create, destroy, keygen, sign<Inputs> and
 // verify<Inputs>, and the constants kTraits and kKnobs, whose last must be kHedgedKnob.
 #pragma once
 
-#include "schemes/common/plugin.h"
-#include "schemes/slhdsa/inputs.h"
+#include "schemes/common/signature_plugin.h"
+#include "schemes/slhdsa/params.h"
 
 namespace pqbatch::slhdsa {
 
-constexpr pqbatch_knob kHedgedKnob =
-    plugin::integer_knob("hedged", "1 draws n random bytes for each signature; 0 is deterministic",
-                         0, 1, 1, PQBATCH_KNOB_CHANGES_OUTPUT);
+using plugin::Inputs;
+using plugin::kHedgedKnob;
 
 template <template <Family, const Params&> class Backend, Standard S, Family F, const Params& Set>
 struct Primitive {
   static constexpr Params kParams{Set.n, Set.d, Set.hp, Set.a, Set.k, S};
   using Code = Backend<F, kParams>;
 
-  static constexpr pqbatch_field kPk = plugin::field("pk", 2 * Set.n);
-  static constexpr pqbatch_field kSk = plugin::field("sk", 4 * Set.n, PQBATCH_FIELD_SECRET);
-  static constexpr pqbatch_field kSharedSk =
-      plugin::field("sk", 4 * Set.n, PQBATCH_FIELD_SECRET | PQBATCH_FIELD_SHARED);
-  static constexpr pqbatch_field kMsg = plugin::field("msg", 0, PQBATCH_FIELD_VARIABLE);
-  static constexpr pqbatch_field kContext = plugin::field("context", 0, PQBATCH_FIELD_VARIABLE);
-  static constexpr pqbatch_field kDigest = plugin::field("digest", 0, PQBATCH_FIELD_VARIABLE);
-  static constexpr pqbatch_field kOid = plugin::field("oid", kOidBytes);
-  static constexpr pqbatch_field kAnySig =
-      plugin::field("sig", Set.signature_bytes(), PQBATCH_FIELD_VARIABLE);
-
-  static constexpr pqbatch_field kKeys[] = {kPk, kSk};
-  static constexpr pqbatch_field kSig[] = {plugin::field("sig", Set.signature_bytes())};
-  static constexpr pqbatch_field kSign[] = {kSk, kMsg};
-  static constexpr pqbatch_field kSignSameKey[] = {kSharedSk, kMsg};
-  static constexpr pqbatch_field kSignContext[] = {kSk, kMsg, kContext};
-  static constexpr pqbatch_field kSignPreHash[] = {kSk, kDigest, kOid, kContext};
-  static constexpr pqbatch_field kVerify[] = {kPk, kMsg, kAnySig};
-  static constexpr pqbatch_field kVerifyContext[] = {kPk, kMsg, kContext, kAnySig};
-  static constexpr pqbatch_field kVerifyPreHash[] = {kPk, kDigest, kOid, kContext, kAnySig};
+  using Fields = plugin::SignatureFields<2 * Set.n, 4 * Set.n, Set.signature_bytes()>;
+  // SPHINCS+ signs a message as it is.
+  static constexpr Inputs kPlain = S == Standard::kFips205 ? Inputs::kPlain : Inputs::kInternal;
 
   static constexpr std::uint32_t kUntimed = PQBATCH_OPERATION_UNTIMED;
   static constexpr std::size_t kSphincsOperations = 4;  // the first four
   static constexpr pqbatch_operation kOperations[] = {
-      plugin::operation("keygen", {}, kKeys, Code::keygen),
-      plugin::operation("sign", kSign, kSig, Code::template sign<Inputs::kPlain>),
-      plugin::operation("verify", kVerify, {}, Code::template verify<Inputs::kPlain>),
-      plugin::operation("sign-samekey", kSignSameKey, kSig,
-                        Code::template sign<Inputs::kPlain, true>),
-      plugin::operation("sign-context", kSignContext, kSig, Code::template sign<Inputs::kContext>,
+      plugin::operation("keygen", {}, Fields::kKeys, Code::keygen),
+      plugin::operation("sign", Fields::kSign, Fields::kSig, Code::template sign<kPlain>),
+      plugin::operation("verify", Fields::kVerify, {}, Code::template verify<kPlain>),
+      plugin::operation("sign-samekey", Fields::kSignSameKey, Fields::kSig,
+                        Code::template sign<kPlain>),
+      plugin::operation("sign-context", Fields::kSignContext, Fields::kSig, Code::template sign<Inputs::kContext>,
                         kUntimed),
-      plugin::operation("verify-context", kVerifyContext, {},
+      plugin::operation("verify-context", Fields::kVerifyContext, {},
                         Code::template verify<Inputs::kContext>, kUntimed),
-      plugin::operation("sign-prehash", kSignPreHash, kSig, Code::template sign<Inputs::kPreHash>,
+      plugin::operation("sign-prehash", Fields::kSignPreHash, Fields::kSig, Code::template sign<Inputs::kPreHash>,
                         kUntimed),
-      plugin::operation("verify-prehash", kVerifyPreHash, {},
+      plugin::operation("verify-prehash", Fields::kVerifyPreHash, {},
                         Code::template verify<Inputs::kPreHash>, kUntimed),
-      plugin::operation("sign-internal", kSign, kSig, Code::template sign<Inputs::kInternal>,
+      plugin::operation("sign-internal", Fields::kSign, Fields::kSig, Code::template sign<Inputs::kInternal>,
                         kUntimed),
-      plugin::operation("verify-internal", kVerify, {}, Code::template verify<Inputs::kInternal>,
+      plugin::operation("verify-internal", Fields::kVerify, {}, Code::template verify<Inputs::kInternal>,
                         kUntimed)};
 
   static constexpr pqbatch_implementation describe(const char* name) {

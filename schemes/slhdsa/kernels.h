@@ -1,26 +1,33 @@
-// What the descriptors (plugin.cpp) know of the code for one instruction set (kernels.cpp).
+// The implementations for processors as tables of functions. Safe to include in baseline code; a
+// function may be called only where the CPU has its instruction set.
 #pragma once
 
-#include <pqbatch/plugin.h>
-
-#include "batching/isa/target.h"
-#include "schemes/slhdsa/inputs.h"
+#include "batching/isa/tags.h"
+#include "schemes/common/signature_batch.h"
+#include "schemes/slhdsa/params.h"
 
 namespace pqbatch::slhdsa {
 
-constexpr std::size_t lanes_of(Family family) {
-  return family == Family::kSha2 ? target::kLanes32 : target::kKeccakLanes;
-}
-
-template <class Isa, Family F, std::size_t N>
+// For one family of hashes and one n. Key generation asks for 3n random bytes in one request, and
+// hedged signing for n.
 struct Kernels {
-  // Bytes of memory that `sign` needs, with the alignment of malloc and any contents.
-  static std::size_t scratch_bytes(const Params& params);
-
-  static int keygen(const Params& params, const pqbatch_call& call);
-  static int sign(const Params& params, const pqbatch_call& call, Inputs inputs, bool same_key,
-                  void* scratch);
-  static int verify(const Params& params, const pqbatch_call& call, Inputs inputs);
+  void (*keygen)(const Params& params, const KeygenBatch& batch);
+  void (*sign)(const Params& params, const SigningBatch& batch);
+  void (*verify)(const Params& params, const VerifyingBatch& batch);
 };
+
+// An instruction set's. One that has nothing to offer Keccak has null pointers for kShake.
+struct Table {
+  Kernels kernels[2][3];
+
+  PQBATCH_INLINE constexpr const Kernels& of(Family family, unsigned n) const {
+    return kernels[family == Family::kSha2 ? 0 : 1][n / 8 - 2];
+  }
+};
+
+// kernels.cpp defines the one that is named after the tag that it is compiled for.
+namespace tables {
+extern const Table Portable, ShaNi, Avx2, Avx512, Neon, NeonSha2, NeonSha512;
+}
 
 }  // namespace pqbatch::slhdsa

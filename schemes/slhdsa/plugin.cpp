@@ -1,7 +1,5 @@
 // SLH-DSA and SPHINCS+ for one instruction set.
-#include <cstdio>
-#include <cstdlib>
-
+#include "batching/isa/target.h"
 #include "schemes/slhdsa/descriptors.h"
 #include "schemes/slhdsa/kernels.h"
 
@@ -10,35 +8,34 @@ namespace {
 
 template <Family F, const Params& Set>
 struct CpuBackend {
-  using Code = Kernels<target::Isa, F, Set.n>;
-
+  static constexpr std::size_t kLanes = F == Family::kSha2 ? target::kLanes32 : target::kKeccakLanes;
   static constexpr plugin::Traits kTraits{
       target::kName, PQBATCH_KIND_SIGNATURE,
-      lanes_of(F),   target::kCpuFeatures,
+      kLanes,   target::kCpuFeatures,
       nullptr,       PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES};
   static constexpr pqbatch_knob kKnobs[] = {kHedgedKnob};
 
-  static int create(const pqbatch_setup* setup, void** state) {
-    *state = std::malloc(Code::scratch_bytes(Set));
-    if (*state == nullptr) {
-      std::snprintf(setup->reason, setup->reason_capacity, "out of memory");
-      return PQBATCH_ERROR;
-    }
-    return PQBATCH_OK;
+  static constexpr std::nullptr_t create = nullptr;
+  static constexpr std::nullptr_t destroy = nullptr;
+
+  static const Kernels& kernels() { return tables::PQBATCH_ISA_TAG.of(F, Set.n); }
+
+  static int keygen(void* /*state*/, pqbatch_call* call) {
+    kernels().keygen(Set, plugin::keygen_batch(*call));
+    return plugin::all_ok(*call);
   }
 
-  static void destroy(void* state) { std::free(state); }
-
-  static int keygen(void* /*state*/, pqbatch_call* call) { return Code::keygen(Set, *call); }
-
-  template <Inputs I, bool SameKey = false>
-  static int sign(void* state, pqbatch_call* call) {
-    return Code::sign(Set, *call, I, SameKey, state);
+  template <Inputs I>
+  static int sign(void* /*state*/, pqbatch_call* call) {
+    const bool is_hedged = Set.standard == Standard::kSphincs31 || call->knobs[0] != 0;
+    kernels().sign(Set, plugin::signing_batch<I>(*call, is_hedged));
+    return PQBATCH_OK;
   }
 
   template <Inputs I>
   static int verify(void* /*state*/, pqbatch_call* call) {
-    return Code::verify(Set, *call, I);
+    kernels().verify(Set, plugin::verifying_batch<I>(*call));
+    return PQBATCH_OK;
   }
 };
 

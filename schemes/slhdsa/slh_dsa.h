@@ -8,7 +8,7 @@
 #include "batching/base/rows.h"
 #include "schemes/slhdsa/fors.h"
 #include "schemes/slhdsa/hypertree.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

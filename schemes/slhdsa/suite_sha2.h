@@ -4,7 +4,7 @@
 #include "batching/sha2/sha2.h"
 #include "schemes/slhdsa/hash_sha2.h"
 #include "schemes/slhdsa/lanes.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

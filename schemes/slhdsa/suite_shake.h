@@ -4,7 +4,7 @@
 #include "batching/keccak/sponge.h"
 #include "schemes/slhdsa/hash_shake.h"
 #include "schemes/slhdsa/lanes.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

@@ -4,7 +4,7 @@
 #include "batching/gpu/hashes.h"
 #include "schemes/slhdsa/cuda/plan.h"
 #include "schemes/slhdsa/digest.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 #include "schemes/slhdsa/node.h"
 
 namespace pqbatch::slhdsa::cuda {

@@ -24,19 +24,19 @@ int Job::status_from_lengths(std::size_t item) const {
   if (plan_.operation == Operation::kKeygen) {
     return PQBATCH_OK;
   }
-  if (message_of(plan_.params, call_, inputs_, item).context.size > kMaxContextBytes) {
+  if (!message_of(call_, inputs_, item).is_within_limits()) {
     return PQBATCH_ERROR;
   }
   const bool wrong_length =
       plan_.operation == Operation::kVerify &&
-      variable_input(call_, signature_input(inputs_), item).size != plan_.params.signature_bytes();
+      plugin::bytes_of(call_, signature_input(inputs_), item).size != plan_.params.signature_bytes();
   return wrong_length ? PQBATCH_REJECTED : PQBATCH_OK;
 }
 
 template <class Absorb>
 void Job::feed_message(std::size_t item, Absorb absorb) const {
   if (plan_.operation != Operation::kKeygen && status_from_lengths(item) == PQBATCH_OK) {
-    message_of(plan_.params, call_, inputs_, item).feed(absorb);
+    message_of(call_, inputs_, item).feed(absorb);
   }
 }
 

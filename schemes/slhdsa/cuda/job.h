@@ -2,14 +2,14 @@
 #pragma once
 
 #include "schemes/slhdsa/cuda/plan.h"
-#include "schemes/slhdsa/inputs.h"
+#include "schemes/common/signature_plugin.h"
 
 namespace pqbatch::slhdsa::cuda {
 
 // An item that is refused for its lengths keeps its place in the chunk, with zeros for inputs.
 class Job : public gpu::Job {
  public:
-  Job(const Plan& plan, Kernels kernels, const pqbatch_call& call, Inputs inputs, bool hedged)
+  Job(const Plan& plan, Kernels kernels, const pqbatch_call& call, plugin::Inputs inputs, bool hedged)
       : plan_(plan), kernels_(kernels), call_(call), inputs_(inputs), hedged_(hedged) {}
 
   static gpu::Footprint footprint(const Plan& plan, Kernels kernels);
@@ -30,7 +30,7 @@ class Job : public gpu::Job {
   const Plan& plan_;
   Kernels kernels_;
   const pqbatch_call& call_;
-  Inputs inputs_;
+  plugin::Inputs inputs_;
   bool hedged_;
 };
 

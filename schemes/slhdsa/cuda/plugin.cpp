@@ -60,7 +60,7 @@ struct Backend : TraitsAndKnobs {
   }
 
   // A shared key is a column of stride 0, and saves nothing here.
-  template <Inputs I, bool SameKey = false>
+  template <Inputs I>
   static int sign(void* state, pqbatch_call* call) {
     return State::run(state, *call, I);
   }

@@ -3,7 +3,7 @@
 
 #include "batching/gpu/hashes.h"
 #include "schemes/slhdsa/hash_sha2.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa::cuda {
 

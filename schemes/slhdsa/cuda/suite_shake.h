@@ -3,7 +3,7 @@
 
 #include "batching/gpu/hashes.h"
 #include "schemes/slhdsa/hash_shake.h"
-#include "schemes/slhdsa/message.h"
+#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa::cuda {
 

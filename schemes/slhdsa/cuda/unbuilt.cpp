@@ -11,7 +11,7 @@ struct Backend : TraitsAndKnobs {
   static constexpr auto create = plugin::unbuilt::create;
   static constexpr auto destroy = plugin::unbuilt::destroy;
   static constexpr auto keygen = plugin::unbuilt::run;
-  template <Inputs, bool SameKey = false>
+  template <Inputs>
   static constexpr auto sign = plugin::unbuilt::run;
   template <Inputs>
   static constexpr auto verify = plugin::unbuilt::run;

@@ -47,7 +47,7 @@ struct SpongeFunctions {
     for (std::size_t started = 0, finished = 0; finished < count;) {
       for (; started < count && pool.has_room(); ++started) {
         const HashJob& job = jobs[started];
-        const Message message{job.in[0], job.in[0] + 32, job.in_length - 32};
+        const SpongeInput message{job.in[0], job.in[0] + 32, job.in_length - 32};
         rest_of[pool.start(job.mode, message, next_piece(job))] = job;
       }
       for (LaneSet complete = pool.advance(); complete != 0; complete &= complete - 1) {

@@ -1,5 +1,5 @@
 // The schedule of the hashes, on two lanes whose permutations are counted.
-#include "schemes/mlkem/backends.h"
+#include "batching/arithmetic/backends.h"
 #include "schemes/mlkem/hashes.h"
 #include "tests/native/batching/support.h"
 
@@ -24,7 +24,8 @@ using test::Bytes;
 
 struct TwoLanes {
   using Isa = Counted;
-  using Rejection = ScalarRejection<Isa>;
+  template <class Stream>
+  using Rejection = ScalarRejection<Isa, Stream>;
   static constexpr std::size_t kLanes = 2;
   static constexpr std::size_t kNarrowLanes = 2;
 };

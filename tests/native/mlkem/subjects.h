@@ -1,7 +1,8 @@
 // The arithmetic and the sampler of each backend behind plain functions.
 #pragma once
 
-#include "schemes/mlkem/backends.h"
+#include "batching/arithmetic/backends.h"
+#include "schemes/mlkem/hashes.h"
 #include "schemes/mlkem/ntt.h"
 #include "tests/native/batching/cases.h"
 
@@ -76,7 +77,7 @@ class PartFunctions {
                                    backward,
                                    N::kProductBound,
                                    N::kBackwardBound,
-                                   Backend::Rejection::keep_below_q_vartime};
+                                   Backend::template Rejection<EntryCandidates>::keep_vartime};
 };
 
 }  // namespace pqbatch::mlkem

@@ -1,17 +1,18 @@
-// The two ways in which the policies are put together.
+// How a lattice scheme packs, samples and hashes with an instruction set.
 #pragma once
 
 #include "batching/arithmetic/codec_scalar.h"
 #include "batching/arithmetic/codec_simd.h"
+#include "batching/arithmetic/rejection.h"
 #include "batching/isa/portable.h"
-#include "schemes/mlkem/rejection.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch {
 
 struct PortableBackend {
   using Isa = Portable;
   using Codec = ScalarCodec<Isa>;
-  using Rejection = ScalarRejection<Isa>;
+  template <class Stream>
+  using Rejection = ScalarRejection<Isa, Stream>;
   static constexpr std::size_t kLanes = 1;
   static constexpr std::size_t kNarrowLanes = 1;
 };
@@ -21,10 +22,11 @@ template <class InstructionSet, std::size_t NarrowLanes>
 struct SimdBackend {
   using Isa = InstructionSet;
   using Codec = SimdCodec<Isa>;
-  using Rejection =
-      std::conditional_t<Isa::kCompressesLanes, CompressingRejection<Isa>, SimdRejection<Isa>>;
+  template <class Stream>
+  using Rejection = std::conditional_t<Isa::kCompressesLanes, CompressingRejection<Isa, Stream>,
+                                       SimdRejection<Isa, Stream>>;
   static constexpr std::size_t kLanes = Isa::kVectorBytes / 8;
   static constexpr std::size_t kNarrowLanes = NarrowLanes;
 };
 
-}  // namespace pqbatch::mlkem
+}  // namespace pqbatch

@@ -1,28 +1,49 @@
-// The loop of SampleNTT (FIPS 203, Algorithm 7). Variable time: its input must be public.
+// Rejection sampling of numbers of up to 12 bits.
 //
-// `keep_below_q_vartime` reads up to kMostBlocks blocks of SHAKE128 as 12-bit numbers, writes those
-// below q as 16-bit ones, and returns how many they are. It may write kRejectionSlack more after
-// them, and read up to 32 bytes past its input.
+// `keep_vartime` reads blocks of a sponge's output as candidates, writes those below a limit as
+// 16-bit numbers, and returns how many they are. It may write kRejectionSlack more after them, and
+// read up to 32 bytes past its input. Its time depends on which candidates it keeps, and not on
+// their values.
 #pragma once
 
-#include "schemes/mlkem/params.h"
+#include "batching/arithmetic/poly.h"
+#include "batching/base/declassify.h"
 
-namespace pqbatch::mlkem {
+namespace pqbatch {
 
-constexpr std::size_t kBlockCandidates = 168 * 8 / kCoeffBits;
-constexpr std::size_t kMostBlocks = 3;  // which are enough for 99.2% of polynomials
 constexpr std::size_t kRejectionSlack = 16;
 
-template <class Isa>
+// The Stream of a sampler, which is given up to MostBlocks blocks at once.
+template <unsigned Width, unsigned Limit, std::size_t BlockBytes, std::size_t MostBlocks,
+          bool IsSecret>
+struct Candidates {
+  static constexpr unsigned kWidth = Width;
+  static constexpr unsigned kLimit = Limit;
+  static constexpr std::size_t kInBlock = 8 * BlockBytes / Width;
+  static constexpr std::size_t kMostBlocks = MostBlocks;
+  static_assert(Width % 4 == 0 && Width <= 12 && kInBlock % 16 == 0);
+
+  // Candidates are independent, so which were dropped says nothing of those that were kept.
+  template <class T>
+  static PQBATCH_INLINE T made_public(T verdicts) {
+    if constexpr (IsSecret) {
+      declassify(&verdicts, sizeof verdicts);
+    }
+    return verdicts;
+  }
+};
+
+template <class Isa, class Stream>
 struct ScalarRejection {
-  static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
-                                                           std::size_t blocks, std::uint8_t* out) {
+  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes, std::size_t blocks,
+                                                   std::uint8_t* out) {
+    constexpr unsigned kMask = (1U << Stream::kWidth) - 1;
     std::size_t kept = 0;
-    for (std::size_t i = 0; i < blocks * kBlockCandidates; i += 2, bytes += 3) {
+    for (std::size_t i = 0; i < blocks * Stream::kInBlock; i += 2, bytes += Stream::kWidth / 4) {
       const auto both = load<std::uint32_t>(bytes);
-      for (const std::uint32_t d : {both & 0xFFFU, both >> kCoeffBits & 0xFFFU}) {
+      for (const std::uint32_t d : {both & kMask, both >> Stream::kWidth & kMask}) {
         store(out + 2 * kept, static_cast<std::uint16_t>(d));
-        kept += d < kQ ? 1 : 0;
+        kept += Stream::made_public(std::size_t{d < Stream::kLimit});
       }
     }
     return kept;
@@ -50,30 +71,30 @@ constexpr Compaction compaction() {
 
 inline constexpr Compaction kCompaction = compaction();
 
-// Each 16 bytes of a register take an octet of candidates, from 12 bytes.
-template <class Isa>
+// Each 16 bytes of a register take an octet of candidates.
+template <class Isa, class Stream>
 class SimdRejection {
  public:
-  static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
+  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes,
                                                            std::size_t blocks, std::uint8_t* out) {
     static constexpr Spreading kSpreading = spreading();
     const V order = load<V>(opaque(kSpreading).order);
     const V lift = load<V>(opaque(kSpreading).lift);
-    V candidates[(kMostBlocks * kBlockCandidates + kLanes - 1) / kLanes];
-    decltype(Isa::signs(V{})) below_q[sizeof candidates / sizeof(V)];
-    for (std::size_t v = 0; v * kLanes < blocks * kBlockCandidates; ++v) {
-      candidates[v] = read(bytes + v * kOctets * kCoeffBits, order, lift);
-      below_q[v] = Isa::signs(candidates[v] - std::uint16_t{kQ});
+    V candidates[(Stream::kMostBlocks * Stream::kInBlock + kLanes - 1) / kLanes];
+    decltype(Isa::signs(V{})) below[sizeof candidates / sizeof(V)];
+    for (std::size_t v = 0; v * kLanes < blocks * Stream::kInBlock; ++v) {
+      candidates[v] = read(bytes + v * kOctets * Stream::kWidth, order, lift);
+      below[v] = Stream::made_public(Isa::signs(candidates[v] - std::uint16_t{Stream::kLimit}));
     }
 
     // Apart from that loop, this one needs no moves between the parts of a register.
     const auto* octet = reinterpret_cast<const std::uint8_t*>(candidates);
-    const auto* kept = reinterpret_cast<const std::uint8_t*>(below_q);
+    const auto* kept = reinterpret_cast<const std::uint8_t*>(below);
     std::uint8_t* end = out;
     PQBATCH_NO_UNROLL
     for (std::size_t block = 0; block < blocks; ++block) {
       PQBATCH_UNROLL
-      for (std::size_t i = 0; i < kBlockCandidates / 8; ++i, octet += sizeof(Octet)) {
+      for (std::size_t i = 0; i < Stream::kInBlock / 8; ++i, octet += sizeof(Octet)) {
         const std::size_t set = *kept++;
         store(end, Isa::select_bytes(load<Octet>(octet), load<Octet>(kCompaction.order[set])));
         end += kCompaction.bytes[set];
@@ -97,9 +118,9 @@ class SimdRejection {
   static constexpr Spreading spreading() {
     Spreading moves{};
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      moves.order[2 * lane] = lane % 8 * kCoeffBits / 8;
+      moves.order[2 * lane] = lane % 8 * Stream::kWidth / 8;
       moves.order[2 * lane + 1] = moves.order[2 * lane] + 1;
-      moves.lift[lane] = lane % 2 == 0 ? 16 : 1;
+      moves.lift[lane] = 1U << (16 - Stream::kWidth - lane * Stream::kWidth % 8);
     }
     return moves;
   }
@@ -108,28 +129,30 @@ class SimdRejection {
     const std::uint8_t* from[kOctets];
     PQBATCH_UNROLL
     for (std::size_t b = 0; b < kOctets; ++b) {
-      from[b] = bytes + b * kCoeffBits;
+      from[b] = bytes + b * Stream::kWidth;
     }
-    return Isa::select_bytes(Isa::load_blocks(from), order) * lift >> (16 - kCoeffBits);
+    return Isa::select_bytes(Isa::load_blocks(from), order) * lift >> (16 - Stream::kWidth);
   }
 };
 
 // For a tag that states kCompressesLanes.
-template <class Isa>
+template <class Isa, class Stream>
 class CompressingRejection {
  public:
-  static PQBATCH_NOINLINE std::size_t keep_below_q_vartime(const std::uint8_t* bytes,
+  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes,
                                                            std::size_t blocks, std::uint8_t* out) {
     constexpr V kFirstBits = first_bits(std::make_index_sequence<kLanes>{});
     std::uint8_t* end = out;
     for (std::size_t block = 0; block < blocks; ++block) {
       PQBATCH_UNROLL
-      for (std::size_t i = 0; i < kBlockCandidates / kLanes;
-           ++i, bytes += kLanes * kCoeffBits / 8) {
+      for (std::size_t i = 0; i < Stream::kInBlock / kLanes;
+           ++i, bytes += kLanes * Stream::kWidth / 8) {
         const auto halves = Isa::template repeat<32>(bytes);
         const V windows = V(shuffle<std::uint16_t, Window>(halves, halves));
-        const V candidates = windows >> kFirstBits % 16 & ((1U << kCoeffBits) - 1);
-        end += 2 * Isa::store_those_below(end, candidates, V{} + kQ);
+        const V candidates = windows >> kFirstBits % 16 & ((1U << Stream::kWidth) - 1);
+        const auto kept = Stream::made_public(Isa::lanes_below(candidates, V{} + Stream::kLimit));
+        Isa::store_lanes(end, candidates, kept);
+        end += 2 * __builtin_popcount(kept);
       }
     }
     return static_cast<std::size_t>(end - out) / 2;
@@ -142,14 +165,14 @@ class CompressingRejection {
   // Lane i takes the 16 bits in which candidate i begins, and the next 16.
   struct Window {
     static constexpr std::size_t source(std::size_t half, std::size_t /*halves*/) {
-      return half / 2 * kCoeffBits / 16 + half % 2;
+      return half / 2 * Stream::kWidth / 16 + half % 2;
     }
   };
 
   template <std::size_t... Lane>
   static constexpr V first_bits(std::index_sequence<Lane...> /*lanes*/) {
-    return V{(Lane * kCoeffBits)...};
+    return V{(Lane * Stream::kWidth)...};
   }
 };
 
-}  // namespace pqbatch::mlkem
+}  // namespace pqbatch

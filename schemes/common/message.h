@@ -1,4 +1,5 @@
-// The message M' that the internal functions sign, left in pieces so that nothing is copied.
+// The message M' that the internal functions of FIPS 204 and FIPS 205 sign, left in pieces so that
+// nothing is copied.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,7 @@
 
 #include "batching/base/inline.h"
 
-namespace pqbatch::slhdsa {
+namespace pqbatch {
 
 struct Bytes {
   const std::uint8_t* data = nullptr;
@@ -16,15 +17,18 @@ struct Bytes {
 constexpr std::size_t kMaxContextBytes = 255;
 constexpr std::size_t kOidBytes = 11;
 
-enum class Interface { kInternal, kPure, kPreHash };
+// With kMu, which only ML-DSA has, the caller has already hashed M' and the public key to mu.
+enum class Interface { kInternal, kPure, kPreHash, kMu };
 
 struct Message {
   Interface interface = Interface::kInternal;
-  Bytes body;     // the message, or its digest for kPreHash
-  Bytes context;  // at most kMaxContextBytes; empty for kInternal
-  Bytes oid;      // empty except for kPreHash
+  Bytes body;     // the message, its digest for kPreHash, or mu
+  Bytes context;  // only for kPure and kPreHash
+  Bytes oid;      // only for kPreHash
 
-  // Algorithms 22 to 25: calls absorb(data, size) on each piece of M' in turn.
+  PQBATCH_INLINE bool is_within_limits() const { return context.size <= kMaxContextBytes; }
+
+  // Calls absorb(data, size) on each piece of M' in turn.
   template <class Absorb>
   PQBATCH_INLINE void feed(Absorb absorb) const {
     if (interface != Interface::kInternal) {
@@ -38,4 +42,4 @@ struct Message {
   }
 };
 
-}  // namespace pqbatch::slhdsa
+}  // namespace pqbatch

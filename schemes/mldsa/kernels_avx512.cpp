@@ -1,0 +1,8 @@
+#include "batching/isa/avx512.h"
+#include "schemes/mldsa/dsa.h"
+
+namespace pqbatch::mldsa {
+
+constexpr Kernels Tables::kAvx512X8 = Dsa<SimdBackend<Avx512, 4>, 8>::kKernels;
+
+}  // namespace pqbatch::mldsa

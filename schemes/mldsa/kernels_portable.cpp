@@ -1,0 +1,7 @@
+#include "schemes/mldsa/dsa.h"
+
+namespace pqbatch::mldsa {
+
+constexpr Kernels Tables::kPortable = Dsa<PortableBackend, 1>::kKernels;
+
+}  // namespace pqbatch::mldsa
