@@ -15,11 +15,12 @@ PQBATCH_INLINE constexpr std::size_t distance_in(std::size_t layer) {
   return kButterflies >> layer;
 }
 
-// There are two passes, each of which keeps Held vectors in registers. The first has the layers that
-// lie among vectors spread evenly over the polynomial, and the second has the rest, on neighbours.
+// There are two passes, each of which keeps Held vectors in registers. The first has the layers
+// that lie among vectors spread evenly over the polynomial, and the second has the rest, on
+// neighbours.
 //
-// A Direction does the arithmetic. `zeta<Layer>(n)` gives the factors of the butterflies from number
-// n of the layer on, and `butterflies<Layer>(a, b, zeta)` does a vector of them.
+// A Direction does the arithmetic. `zeta<Layer>(n)` gives the factors of the butterflies from
+// number n of the layer on, and `butterflies<Layer>(a, b, zeta)` does a vector of them.
 template <class P, std::size_t Held>
 class Butterflies {
   using V = typename P::V;

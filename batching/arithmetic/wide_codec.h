@@ -17,7 +17,8 @@ class WideCodec {
   // Calls take(v, fields) for each vector of Count fields.
   template <unsigned Width, std::size_t Count, class Take>
   static PQBATCH_INLINE void read(const std::uint8_t* bytes, Take take) {
-    static_assert(Width <= 24 && Count % kLanes == 0 && Count <= kRun && Count * Width >= 8 * sizeof(V));
+    static_assert(Width <= 24 && Count % kLanes == 0 && Count <= kRun &&
+                  Count * Width >= 8 * sizeof(V));
     PQBATCH_UNROLL
     for (std::size_t v = 0; v < Count / kLanes; ++v) {
       take(v, aligned_fields<Width, Count * Width / 8>(bytes, v) & ((1U << Width) - 1));
@@ -69,8 +70,8 @@ class WideCodec {
     return first * Width / 8 + size < Bytes ? first * Width / 8 : Bytes - size;
   }
 
-  // Each 16 bytes of a register take the words that hold their four fields. Each lane then takes the
-  // four bytes in which its field begins, and is shifted down to the field.
+  // Each 16 bytes of a register take the words that hold their four fields. Each lane then takes
+  // the four bytes in which its field begins, and is shifted down to the field.
   struct alignas(V) Moves {
     std::uint32_t words[kLanes];
     std::uint8_t bytes[sizeof(V)];

@@ -57,8 +57,8 @@ class SpongePool {
   PQBATCH_INLINE void resume(std::size_t lane, SpongeMode mode, const SpongeInput& input,
                              std::size_t length) {
     const std::uint64_t suffix = std::uint64_t{mode.suffix} << (8 * input.trailer_bytes);
-    jobs_[lane] = {input.head, input.body, input.body_bytes / 8, input.trailer | suffix,
-                   mode.rate, length, 0, input.is_open};
+    jobs_[lane] = {input.head, input.body, input.body_bytes / 8, input.trailer | suffix, mode.rate,
+                   length,     0,          input.is_open};
     absorbing_ |= 1U << lane;
   }
 

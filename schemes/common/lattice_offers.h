@@ -16,7 +16,8 @@ struct LatticeOffers<Code, Tables, Portable> {
 
 template <class Code, class Tables>
 struct LatticeOffers<Code, Tables, Avx2> {
-  static constexpr Offer<Code> kAll[] = {{"avx2", 1, nullptr, Tables::kAvx2}, {"avx2-x4", 4, "avx2", Tables::kAvx2X4}};
+  static constexpr Offer<Code> kAll[] = {{"avx2", 1, nullptr, Tables::kAvx2},
+                                         {"avx2-x4", 4, "avx2", Tables::kAvx2X4}};
 };
 
 template <class Code, class Tables>
@@ -26,7 +27,8 @@ struct LatticeOffers<Code, Tables, Avx512> {
 
 template <class Code, class Tables>
 struct LatticeOffers<Code, Tables, Neon> {
-  static constexpr Offer<Code> kAll[] = {{"neon", 1, nullptr, Tables::kNeon}, {"neon-x2", 2, "neon", Tables::kNeonX2}};
+  static constexpr Offer<Code> kAll[] = {{"neon", 1, nullptr, Tables::kNeon},
+                                         {"neon-x2", 2, "neon", Tables::kNeonX2}};
 };
 
 template <class Code, class Tables>

@@ -18,7 +18,8 @@ constexpr std::size_t kMaxContextBytes = 255;
 constexpr std::size_t kOidBytes = 11;
 
 // With kMu, which only ML-DSA has, the caller has already hashed M' and the public key to mu.
-enum class Interface { kInternal, kPure, kPreHash, kMu };
+// kNone marks what a caller gave in place of a message, such as a digest of the wrong length.
+enum class Interface { kInternal, kPure, kPreHash, kMu, kNone };
 
 struct Message {
   Interface interface = Interface::kInternal;
@@ -26,7 +27,9 @@ struct Message {
   Bytes context;  // only for kPure and kPreHash
   Bytes oid;      // only for kPreHash
 
-  PQBATCH_INLINE bool is_within_limits() const { return context.size <= kMaxContextBytes; }
+  PQBATCH_INLINE bool is_within_limits() const {
+    return interface != Interface::kNone && context.size <= kMaxContextBytes;
+  }
 
   // Calls absorb(data, size) on each piece of M' in turn.
   template <class Absorb>

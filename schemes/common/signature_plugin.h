@@ -60,7 +60,8 @@ PQBATCH_INLINE Message message_of(const pqbatch_call& call, Inputs inputs, std::
     case Inputs::kContext:
       return {Interface::kPure, body, bytes_of(call, 2, item), {}};
     case Inputs::kPreHash:
-      return {Interface::kPreHash, body, bytes_of(call, 3, item), {input(call, 2)[item], kOidBytes}};
+      return {
+          Interface::kPreHash, body, bytes_of(call, 3, item), {input(call, 2)[item], kOidBytes}};
     case Inputs::kInternal:
       return {Interface::kInternal, body, {}, {}};
     case Inputs::kMu:
@@ -88,16 +89,24 @@ inline KeygenBatch keygen_batch(const pqbatch_call& call) {
 
 template <Inputs I>
 SigningBatch signing_batch(const pqbatch_call& call, bool is_hedged) {
-  return {call.count,     is_hedged,            {call.random, call.random_source},
-          input(call, 0), messages_of<I>(call), output(call, 0),
+  return {call.count,
+          is_hedged,
+          {call.random, call.random_source},
+          input(call, 0),
+          messages_of<I>(call),
+          output(call, 0),
           call.status};
 }
 
 template <Inputs I>
 VerifyingBatch verifying_batch(const pqbatch_call& call) {
   constexpr std::size_t kSig = signature_input(I);
-  return {call.count,        input(call, 0),            messages_of<I>(call),
-          input(call, kSig), call.inputs[kSig].lengths, call.status};
+  return {call.count,
+          input(call, 0),
+          messages_of<I>(call),
+          input(call, kSig),
+          call.inputs[kSig].lengths,
+          call.status};
 }
 
 }  // namespace pqbatch::plugin

@@ -30,8 +30,8 @@ struct SigningKey {
   P s[kMaxK];          // s2 + 2^kSpacing s1
   P t0[kMaxK];
 
-  // All but the matrix. Returns false if s1 or s2 is out of range: the bound beta would not hold, and
-  // signatures would give the key away.
+  // All but the matrix. Returns false if s1 or s2 is out of range: the bound beta would not hold,
+  // and signatures would give the key away.
   PQBATCH_NOINLINE bool read(const Params& p, const std::uint8_t* sk) {
     unsigned out_of_range = 0;
     for (std::size_t i = 0; i < p.k; ++i) {
@@ -106,8 +106,8 @@ class AttemptArithmetic {
     }
   }
 
-  // From c: makes the tests a polynomial at a time, and stops at the first that fails. If none does,
-  // it writes the signature and returns true.
+  // From c: makes the tests a polynomial at a time, and stops at the first that fails. If none
+  // does, it writes the signature and returns true.
   PQBATCH_NOINLINE bool respond(const Key& key, Attempt<Backend>& attempt, std::uint8_t* sig) {
     Ntt<Isa>::forward(attempt.c, attempt.c);
     for (std::size_t i = 0; i < p_.k; ++i) {
@@ -134,7 +134,8 @@ class AttemptArithmetic {
 
  private:
   // Takes c s2 from w0 and adds c s1 to any y, and returns whether they are within their bounds.
-  // Within its bound, w0 - c s2 is the low part of w - c s2, and otherwise that is out of bounds too.
+  // Within its bound, w0 - c s2 is the low part of w - c s2, and otherwise that is out of bounds
+  // too.
   PQBATCH_INLINE bool add_secrets(P& w0, P* y) const {
     constexpr unsigned kSpare = 32 - Key::kSpacing;
     const Field<Isa> field;

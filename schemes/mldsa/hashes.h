@@ -66,7 +66,8 @@ class Hashes {
   // So many rows of Algorithm 32's matrix, one after another. rho is public.
   void expand_a(Task& task, const std::uint8_t* rho, std::size_t first_row, std::size_t rows,
                 P* entries) {
-    ask(task, Task::kEntries, rows * p_.l, {rho, nullptr, 0, first_row << 8U, 2}, entries, sizeof(P));
+    ask(task, Task::kEntries, rows * p_.l, {rho, nullptr, 0, first_row << 8U, 2}, entries,
+        sizeof(P));
   }
 
   // Algorithm 33. It writes s1 and s2 as the secret key holds them.
@@ -251,8 +252,12 @@ class Hashes {
     const std::size_t whole = size - size % 8;
     lane.progress += size;
     lane.is_open = size == kStagedBytes;
-    return {lane.staged, lane.staged + head, whole - head, load<std::uint64_t>(lane.staged + whole),
-            static_cast<unsigned>(size % 8), lane.is_open};
+    return {lane.staged,
+            lane.staged + head,
+            whole - head,
+            load<std::uint64_t>(lane.staged + whole),
+            static_cast<unsigned>(size % 8),
+            lane.is_open};
   }
 
   const Params& p_;

@@ -40,7 +40,8 @@ class Hints {
 
   // MakeHint: where adding an error to w changes its high part w1. `low` is the sum of that error
   // and w's low part, and is less than 2 gamma2 in size. Returns how many. Constant time.
-  static PQBATCH_NOINLINE unsigned make(const Params& p, const P& low, const P& w1, HintBits& bits) {
+  static PQBATCH_NOINLINE unsigned make(const Params& p, const P& low, const P& w1,
+                                        HintBits& bits) {
     const auto gamma2 = static_cast<std::int32_t>(p.gamma2());
     // An interval is (-gamma2, gamma2], but that the first also has -gamma2.
     const auto leaves = [&](std::size_t v) {

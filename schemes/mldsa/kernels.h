@@ -8,8 +8,8 @@
 
 namespace pqbatch::mldsa {
 
-// Key generation asks for xi in one request, and hedged signing for rnd. Signing refuses a key whose
-// s1 or s2 is out of range, or with which no attempt passes. sign.h explains `refills`.
+// Key generation asks for xi in one request, and hedged signing for rnd. Signing refuses a key
+// whose s1 or s2 is out of range, or with which no attempt passes. sign.h explains `refills`.
 struct Kernels {
   void (*keygen)(const Params& p, const KeygenBatch& batch);
   void (*sign)(const Params& p, const SigningBatch& batch, bool refills);

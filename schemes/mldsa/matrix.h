@@ -5,8 +5,8 @@
 
 namespace pqbatch::mldsa {
 
-// It holds one matrix. As soon as a row has been used, the same row of the next item takes its place,
-// so the lanes always have entries to sample.
+// It holds one matrix. As soon as a row has been used, the same row of the next item takes its
+// place, so the lanes always have entries to sample.
 template <class Backend>
 class MatrixRows {
   using P = WidePoly<typename Backend::Isa>;

@@ -1,4 +1,5 @@
-// Describes the ML-DSA kernels to the harness. Compiled once for each plug-in, for the baseline CPU.
+// Describes the ML-DSA kernels to the harness. Compiled once for each plug-in, for the baseline
+// CPU.
 #include "schemes/common/offered_plugin.h"
 #include "schemes/common/signature_plugin.h"
 #include "schemes/mldsa/kernels.h"
@@ -65,9 +66,11 @@ class Described {
       plugin::operation("sign-samekey", F::kSignSameKey, F::kSig, sign<Inputs::kPlain>),
       plugin::operation("verify-samekey", F::kVerifySameKey, {}, verify<Inputs::kPlain>),
       plugin::operation("sign-context", F::kSignContext, F::kSig, sign<Inputs::kContext>, kUntimed),
-      plugin::operation("verify-context", F::kVerifyContext, {}, verify<Inputs::kContext>, kUntimed),
+      plugin::operation("verify-context", F::kVerifyContext, {}, verify<Inputs::kContext>,
+                        kUntimed),
       plugin::operation("sign-prehash", F::kSignPreHash, F::kSig, sign<Inputs::kPreHash>, kUntimed),
-      plugin::operation("verify-prehash", F::kVerifyPreHash, {}, verify<Inputs::kPreHash>, kUntimed),
+      plugin::operation("verify-prehash", F::kVerifyPreHash, {}, verify<Inputs::kPreHash>,
+                        kUntimed),
       plugin::operation("sign-internal", F::kSign, F::kSig, sign<Inputs::kInternal>, kUntimed),
       plugin::operation("verify-internal", F::kVerify, {}, verify<Inputs::kInternal>, kUntimed),
       plugin::operation("sign-mu", kSignMu, F::kSig, sign<Inputs::kMu>, kUntimed),
@@ -81,7 +84,8 @@ struct Implementations {
                                                     Described<kMlDsa87, N>::as("ml-dsa-87")...};
 };
 
-constexpr pqbatch_plugin kPlugin = plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
+constexpr pqbatch_plugin kPlugin =
+    plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::mldsa

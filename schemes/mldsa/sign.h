@@ -1,4 +1,5 @@
-// Signing (FIPS 204, Algorithms 2, 4 and 7) on a batch: the rejection loops of several items at once.
+// Signing (FIPS 204, Algorithms 2, 4 and 7) on a batch: the rejection loops of several items at
+// once.
 //
 // An item needs an unknown number of attempts, and each attempt alternates between hashes and
 // arithmetic. So nothing here moves in step. After each step of the lanes, every item and attempt

@@ -89,7 +89,8 @@ class Verifier {
     for (std::size_t n = 0; n < size; ++n) {
       Item& item = items_[n];
       hashes_.finish(item.chain);
-      hashes_.h(item.chain, Hashes<Backend>::seeded(item.mu_w1, kDigestBytes + p_.k * p_.w1_bytes()),
+      hashes_.h(item.chain,
+                Hashes<Backend>::seeded(item.mu_w1, kDigestBytes + p_.k * p_.w1_bytes()),
                 item.c_tilde, p_.commitment_bytes);
     }
     for (std::size_t n = 0; n < size; ++n) {

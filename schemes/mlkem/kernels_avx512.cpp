@@ -1,5 +1,5 @@
-#include "batching/isa/avx512.h"
 #include "batching/arithmetic/backends.h"
+#include "batching/isa/avx512.h"
 #include "schemes/mlkem/kem.h"
 
 namespace pqbatch::mlkem {

@@ -1,5 +1,5 @@
-#include "batching/isa/neon.h"
 #include "batching/arithmetic/backends.h"
+#include "batching/isa/neon.h"
 #include "schemes/mlkem/kem.h"
 
 namespace pqbatch::mlkem {

@@ -18,8 +18,8 @@ template <const Params& P, std::size_t N>
 class Described {
  public:
   static constexpr pqbatch_implementation as(const char* primitive) {
-    const plugin::Traits traits =
-        plugin::traits_of(kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
+    const plugin::Traits traits = plugin::traits_of(
+        kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES);
     return plugin::implementation(primitive, traits, kOperations);
   }
 
@@ -71,7 +71,8 @@ struct Implementations {
                                                     Described<kMlKem1024, N>::as("ml-kem-1024")...};
 };
 
-constexpr pqbatch_plugin kPlugin = plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
+constexpr pqbatch_plugin kPlugin =
+    plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::mlkem

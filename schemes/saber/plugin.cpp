@@ -26,9 +26,9 @@ class Described {
   static constexpr pqbatch_implementation as(const char* primitive) {
     plugin::List<pqbatch_knob> knobs = kKnobs;
     knobs.size = kKnobCount;
-    return plugin::implementation(primitive,
-                                  plugin::traits_of(kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME),
-                                  kOperations, knobs);
+    return plugin::implementation(
+        primitive, plugin::traits_of(kOffers[N], PQBATCH_KIND_KEM, PQBATCH_CLAIMS_CONSTANT_TIME),
+        kOperations, knobs);
   }
 
  private:
@@ -74,7 +74,8 @@ struct Implementations {
       Described<FireSaber, N>::as("firesaber")..., Described<SaberGost, N>::as("saber-gost")...};
 };
 
-constexpr pqbatch_plugin kPlugin = plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
+constexpr pqbatch_plugin kPlugin =
+    plugin::describe_offers<Implementations>(std::make_index_sequence<std::size(kOffers)>{});
 
 }  // namespace
 }  // namespace pqbatch::saber

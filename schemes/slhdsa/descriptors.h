@@ -29,18 +29,18 @@ struct Primitive {
       plugin::operation("verify", Fields::kVerify, {}, Code::template verify<kPlain>),
       plugin::operation("sign-samekey", Fields::kSignSameKey, Fields::kSig,
                         Code::template sign<kPlain>),
-      plugin::operation("sign-context", Fields::kSignContext, Fields::kSig, Code::template sign<Inputs::kContext>,
-                        kUntimed),
+      plugin::operation("sign-context", Fields::kSignContext, Fields::kSig,
+                        Code::template sign<Inputs::kContext>, kUntimed),
       plugin::operation("verify-context", Fields::kVerifyContext, {},
                         Code::template verify<Inputs::kContext>, kUntimed),
-      plugin::operation("sign-prehash", Fields::kSignPreHash, Fields::kSig, Code::template sign<Inputs::kPreHash>,
-                        kUntimed),
+      plugin::operation("sign-prehash", Fields::kSignPreHash, Fields::kSig,
+                        Code::template sign<Inputs::kPreHash>, kUntimed),
       plugin::operation("verify-prehash", Fields::kVerifyPreHash, {},
                         Code::template verify<Inputs::kPreHash>, kUntimed),
-      plugin::operation("sign-internal", Fields::kSign, Fields::kSig, Code::template sign<Inputs::kInternal>,
-                        kUntimed),
-      plugin::operation("verify-internal", Fields::kVerify, {}, Code::template verify<Inputs::kInternal>,
-                        kUntimed)};
+      plugin::operation("sign-internal", Fields::kSign, Fields::kSig,
+                        Code::template sign<Inputs::kInternal>, kUntimed),
+      plugin::operation("verify-internal", Fields::kVerify, {},
+                        Code::template verify<Inputs::kInternal>, kUntimed)};
 
   static constexpr pqbatch_implementation describe(const char* name) {
     pqbatch_implementation result =

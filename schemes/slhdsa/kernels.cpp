@@ -3,10 +3,10 @@
 
 #include PQBATCH_ISA_HEADER
 
+#include "batching/isa/target.h"
 #include "schemes/slhdsa/slh_dsa.h"
 #include "schemes/slhdsa/suite_sha2.h"
 #include "schemes/slhdsa/suite_shake.h"
-#include "batching/isa/target.h"
 
 namespace pqbatch::slhdsa {
 namespace {

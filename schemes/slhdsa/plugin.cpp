@@ -8,10 +8,11 @@ namespace {
 
 template <Family F, const Params& Set>
 struct CpuBackend {
-  static constexpr std::size_t kLanes = F == Family::kSha2 ? target::kLanes32 : target::kKeccakLanes;
+  static constexpr std::size_t kLanes =
+      F == Family::kSha2 ? target::kLanes32 : target::kKeccakLanes;
   static constexpr plugin::Traits kTraits{
       target::kName, PQBATCH_KIND_SIGNATURE,
-      kLanes,   target::kCpuFeatures,
+      kLanes,        target::kCpuFeatures,
       nullptr,       PQBATCH_CLAIMS_CONSTANT_TIME | PQBATCH_DECLASSIFIES};
   static constexpr pqbatch_knob kKnobs[] = {kHedgedKnob};
 

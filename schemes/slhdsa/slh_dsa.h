@@ -6,9 +6,9 @@
 
 #include "batching/base/declassify.h"
 #include "batching/base/rows.h"
+#include "schemes/common/message.h"
 #include "schemes/slhdsa/fors.h"
 #include "schemes/slhdsa/hypertree.h"
-#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "batching/sha2/sha2.h"
+#include "schemes/common/message.h"
 #include "schemes/slhdsa/hash_sha2.h"
 #include "schemes/slhdsa/lanes.h"
-#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "batching/keccak/sponge.h"
+#include "schemes/common/message.h"
 #include "schemes/slhdsa/hash_shake.h"
 #include "schemes/slhdsa/lanes.h"
-#include "schemes/common/message.h"
 
 namespace pqbatch::slhdsa {
 

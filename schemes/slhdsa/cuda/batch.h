@@ -2,9 +2,9 @@
 #pragma once
 
 #include "batching/gpu/hashes.h"
+#include "schemes/common/message.h"
 #include "schemes/slhdsa/cuda/plan.h"
 #include "schemes/slhdsa/digest.h"
-#include "schemes/common/message.h"
 #include "schemes/slhdsa/node.h"
 
 namespace pqbatch::slhdsa::cuda {

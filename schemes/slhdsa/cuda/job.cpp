@@ -27,9 +27,9 @@ int Job::status_from_lengths(std::size_t item) const {
   if (!message_of(call_, inputs_, item).is_within_limits()) {
     return PQBATCH_ERROR;
   }
-  const bool wrong_length =
-      plan_.operation == Operation::kVerify &&
-      plugin::bytes_of(call_, signature_input(inputs_), item).size != plan_.params.signature_bytes();
+  const bool wrong_length = plan_.operation == Operation::kVerify &&
+                            plugin::bytes_of(call_, signature_input(inputs_), item).size !=
+                                plan_.params.signature_bytes();
   return wrong_length ? PQBATCH_REJECTED : PQBATCH_OK;
 }
 

@@ -1,15 +1,16 @@
 // Moves the items of a call into chunks as plan.h lays them out, and their results back.
 #pragma once
 
-#include "schemes/slhdsa/cuda/plan.h"
 #include "schemes/common/signature_plugin.h"
+#include "schemes/slhdsa/cuda/plan.h"
 
 namespace pqbatch::slhdsa::cuda {
 
 // An item that is refused for its lengths keeps its place in the chunk, with zeros for inputs.
 class Job : public gpu::Job {
  public:
-  Job(const Plan& plan, Kernels kernels, const pqbatch_call& call, plugin::Inputs inputs, bool hedged)
+  Job(const Plan& plan, Kernels kernels, const pqbatch_call& call, plugin::Inputs inputs,
+      bool hedged)
       : plan_(plan), kernels_(kernels), call_(call), inputs_(inputs), hedged_(hedged) {}
 
   static gpu::Footprint footprint(const Plan& plan, Kernels kernels);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "batching/gpu/hashes.h"
-#include "schemes/slhdsa/hash_sha2.h"
 #include "schemes/common/message.h"
+#include "schemes/slhdsa/hash_sha2.h"
 
 namespace pqbatch::slhdsa::cuda {
 
