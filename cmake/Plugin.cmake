@@ -71,9 +71,18 @@ function(pqbatch_add_module name)
   set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${version_script})
 endfunction()
 
-# Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml, and any further
-# files of that format under their own names.
+# pqbatch_add_primitives(NAME [files...] [APPEND files...])
+#
+# Installs the calling scheme's primitives.toml beside the plug-ins, as NAME.toml, with the files of
+# APPEND at its end. Any further files of that format are installed under their own names.
 function(pqbatch_add_primitives name)
-  install(FILES primitives.toml DESTINATION ${PQBATCH_NATIVE_DIR}/plugins RENAME ${name}.toml)
-  install(FILES ${ARGN} DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" APPEND)
+  set(whole ${CMAKE_CURRENT_BINARY_DIR}/${name}.toml)
+  file(WRITE ${whole} "")
+  foreach(part primitives.toml ${ARG_APPEND})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part})
+    file(READ ${part} text)
+    file(APPEND ${whole} "${text}")
+  endforeach()
+  install(FILES ${whole} ${ARG_UNPARSED_ARGUMENTS} DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
 endfunction()

@@ -2,6 +2,6 @@
 
 namespace pqbatch::mldsa {
 
-constexpr Kernels Tables::kPortable = Dsa<PortableBackend, 1>::kKernels;
+const Kernels Tables::kPortable = Dsa<PortableBackend, 1>::kKernels;
 
 }  // namespace pqbatch::mldsa

@@ -4,7 +4,7 @@
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels Tables::kAvx2 = Kem<SimdBackend<Avx2, 1>>::kernels<1>();
-constexpr Kernels Tables::kAvx2X4 = Kem<SimdBackend<Avx2, 1>>::kernels<4>();
+const Kernels Tables::kAvx2 = Kem<SimdBackend<Avx2, 1>>::kernels<1>();
+const Kernels Tables::kAvx2X4 = Kem<SimdBackend<Avx2, 1>>::kernels<4>();
 
 }  // namespace pqbatch::mlkem

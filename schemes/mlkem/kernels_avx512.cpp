@@ -4,6 +4,6 @@
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels Tables::kAvx512X8 = Kem<SimdBackend<Avx512, 4>>::kernels<8>();
+const Kernels Tables::kAvx512X8 = Kem<SimdBackend<Avx512, 4>>::kernels<8>();
 
 }  // namespace pqbatch::mlkem

@@ -4,7 +4,7 @@
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels Tables::kNeon = Kem<SimdBackend<Neon, 1>>::kernels<1>();
-constexpr Kernels Tables::kNeonX2 = Kem<SimdBackend<Neon, 1>>::kernels<2>();
+const Kernels Tables::kNeon = Kem<SimdBackend<Neon, 1>>::kernels<1>();
+const Kernels Tables::kNeonX2 = Kem<SimdBackend<Neon, 1>>::kernels<2>();
 
 }  // namespace pqbatch::mlkem

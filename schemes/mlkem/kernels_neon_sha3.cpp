@@ -5,6 +5,6 @@
 namespace pqbatch::mlkem {
 
 // With the SHA-3 instructions, one lane costs as much as two.
-constexpr Kernels Tables::kNeonSha3X2 = Kem<SimdBackend<NeonSha3, 2>>::kernels<2>();
+const Kernels Tables::kNeonSha3X2 = Kem<SimdBackend<NeonSha3, 2>>::kernels<2>();
 
 }  // namespace pqbatch::mlkem

@@ -3,6 +3,6 @@
 
 namespace pqbatch::mlkem {
 
-constexpr Kernels Tables::kPortable = Kem<PortableBackend>::kernels<1>();
+const Kernels Tables::kPortable = Kem<PortableBackend>::kernels<1>();
 
 }  // namespace pqbatch::mlkem
