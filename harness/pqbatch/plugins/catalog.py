@@ -50,7 +50,7 @@ class Catalog:
         self._borrows = False
         self._borrowing = threading.Lock()
         self._primitives: dict[str, Primitive] = {}
-        # Built-in data with no code of its own, for which a user may name a reference.
+        # Built-in data that no file of the user's has added to yet.
         self._open_to_users: set[str] = set()
         self._shapes: dict[tuple[str, str], tuple[Implementation, Shape]] = {}
 
@@ -217,14 +217,16 @@ class Catalog:
     def _add_primitives(self, path: Path) -> None:
         found = {primitive.name: primitive for primitive in read_primitives(path)}
         for name in sorted(found.keys() & self._primitives.keys()):
-            if name not in self._open_to_users:
+            ours, is_same_kind = self._primitives[name], found[name].kind is self._primitives[name].kind
+            if name not in self._open_to_users or (ours.reference and not is_same_kind):
                 raise InputError(f"{path} describes {name}, which is already described")
-            if found[name].kind is self._primitives[name].kind:
-                found[name] = found[name].over(self._primitives[name])
+            # A file may be older than our code for its scheme, whose own data then come first.
+            if is_same_kind:
+                found[name] = ours.over(found[name]) if ours.reference else found[name].over(ours)
         self._primitives |= found
         self._open_to_users -= found.keys()
         if path.parent == paths.built_in_plugins(self.launch.target):
-            self._open_to_users |= {name for name, each in found.items() if not each.reference}
+            self._open_to_users |= found.keys()
 
     def primitive(self, name: str) -> Primitive:
         return self._primitives[name]

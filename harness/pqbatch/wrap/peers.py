@@ -54,7 +54,6 @@ class _PeerFamily(OpenModel):
 
 class _PeersFile(OpenModel):
     usual: Many[str] = ()
-    kat_sha256: ByName[str] = {}
     crates: ByName[Crate] = {}
     peers: Many[_PeerFamily] = ()
 
@@ -62,11 +61,6 @@ class _PeersFile(OpenModel):
 @functools.cache
 def _file() -> _PeersFile:
     return _PeersFile.from_toml(paths.NATIVE / "peers/peers.toml")
-
-
-def known_answer(primitive: str) -> str:
-    """Return the digest that libraries are held to where the scheme's own data has none."""
-    return _file().kat_sha256.get(primitive, "")
 
 
 def usual_among(primitives: Sequence[str]) -> list[str]:

@@ -88,7 +88,7 @@ def test_two_plugins_with_one_name(lab):
         ),
         ('format_version = 1\n[primitives.x]\nkind = "kem"\nkat_sha256 = "ab"', "64 hexadecimal"),
         ('format_version = 1\n[primitives.x]\nkind = "kem"\nfamily = "y"', "a part of the name"),
-        ('format_version = 1\n[primitives.saber]\nkind = "kem"', "already described"),
+        ('format_version = 1\n[primitives.saber]\nkind = "map"', "already described"),
     ],
 )
 def test_mistakes_in_a_schemes_data(lab, text, phrase):

@@ -19,7 +19,6 @@ from pqbatch.wrap.built_library import BuiltLibrary
 from pqbatch.wrap.compiler import Compiler, c_string, plugin_link_flags
 from pqbatch.wrap.install import Wrapped, install
 from pqbatch.wrap.libraries.building import INCLUDE, BuiltAdapter, build_adapter, cache_folder
-from pqbatch.wrap.peers import known_answer
 
 _FIELDS = ("pk", "sk", "ct", "ss", "sig")
 # The bits of adapter.h, from the lowest.
@@ -111,7 +110,6 @@ class OpenLibrary:
             "PRIMITIVE": primitive,
             "NAME": implementation,
             "LIBRARY": scheme.library,
-            "KAT_SHA256": known_answer(primitive),
             "CPU_FEATURES": " ".join(sorted(features)),
             "COMPILER": built.compiler,
             "FLAGS": built.flags,

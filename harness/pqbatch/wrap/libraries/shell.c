@@ -233,7 +233,6 @@ static const pqbatch_implementation implementation = {
     .kind = SCHEME_IS_KEM ? PQBATCH_KIND_KEM : PQBATCH_KIND_SIGNATURE,
     .lanes = 1,
     .cpu_features = SCHEME_CPU_FEATURES,
-    .kat_sha256 = SCHEME_KAT_SHA256,
     .operations = operations,
     .operation_count = COUNT(operations),
     .knobs = &hedged,
