@@ -2,19 +2,26 @@
 include(CMakePackageConfigHelpers)
 include(StackDepths.cmake)
 
-# The instruction sets that a library chooses from, in the order of cpu.h.
+# The instruction sets that a library chooses from, in the order of cpu.h. SLH-DSA has more,
+# in the order of slhdsa/exports.cpp.
 if(PQBATCH_ARCHITECTURE STREQUAL "x86_64")
   set(tiers portable avx2 avx512)
+  set(slhdsa_sets ${tiers} shani)
 elseif(PQBATCH_ARCHITECTURE STREQUAL "aarch64")
   set(tiers neon neon-sha3)
+  set(slhdsa_sets neon neon-sha2 neon-sha3)
 elseif(PQBATCH_LIBRARY_ONLY)
   message(FATAL_ERROR "The library is for x86-64 and aarch64")
 else()
   return()
 endif()
 
-# Configured alone, the libraries bring in the schemes that they hold.
-foreach(scheme mlkem saber)
+# SCHEME_kernels are the object libraries of a scheme. Configured alone, the libraries bring them in.
+foreach(scheme mldsa mlkem saber slhdsa)
+  if(NOT scheme STREQUAL slhdsa)
+    set(${scheme}_sets ${tiers})
+  endif()
+  list(TRANSFORM ${scheme}_sets REPLACE ".+" "${scheme}-\\0-kernels" OUTPUT_VARIABLE ${scheme}_kernels)
   if(NOT TARGET ${scheme}-portable)
     add_subdirectory(${PROJECT_SOURCE_DIR}/schemes/${scheme} ${scheme}-kernels EXCLUDE_FROM_ALL)
   endif()
@@ -36,8 +43,9 @@ set(abi 0)
 
 # Nothing here throws, and cleanups for exceptions would need libstdc++.
 add_compile_options(-fno-exceptions)
-include_directories(${PROJECT_SOURCE_DIR})
+include_directories(${PROJECT_SOURCE_DIR} signature/include)
 add_library(library-common OBJECT EXCLUDE_FROM_ALL coins.cpp cpu.cpp stack.cpp)
+add_library(library-signature OBJECT EXCLUDE_FROM_ALL signature/messages.cpp)
 add_library(library-saber-common OBJECT EXCLUDE_FROM_ALL saber/dispatch.cpp saber/operations.cpp)
 
 # The other tiers borrow one of these; see saber/generators.h.
@@ -55,8 +63,7 @@ function(pqbatch_add_library name scheme description)
   add_library(library-${name} OBJECT EXCLUDE_FROM_ALL ${scheme}/exports.cpp)
   target_compile_definitions(library-${name} PRIVATE ${macro})
 
-  list(TRANSFORM tiers REPLACE ".+" "${scheme}-\\0-kernels" OUTPUT_VARIABLE kernels)
-  set(objects library-${name} library-common ${ARGN} library-${scheme}-stack ${kernels})
+  set(objects library-${name} library-common ${ARGN} library-${scheme}-stack ${${scheme}_kernels})
   list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 
   set(headers include/pqbatch_${scheme})
@@ -90,12 +97,25 @@ pqbatch_add_library(saber saber "Batched Saber key encapsulation" ${saber_common
 pqbatch_add_library(saber_gost saber "Batched Saber key encapsulation with Streebog and Kuznyechik"
                     ${saber_common})
 
-list(TRANSFORM tiers REPLACE ".+" "mlkem-\\0-kernels" OUTPUT_VARIABLE kernels)
-pqbatch_add_stack_depths(mlkem KERNELS ${kernels} OTHERS library-common library-mlkem)
+pqbatch_add_stack_depths(mlkem KERNELS ${mlkem_kernels} OTHERS library-common library-mlkem)
 # Keygen, encaps and decaps of rank 3 and of the GOST variant; see saber/operations.cpp.
-list(TRANSFORM tiers REPLACE ".+" "saber-\\0-kernels" OUTPUT_VARIABLE kernels)
-pqbatch_add_stack_depths(saber KERNELS ${kernels} OTHERS library-common ${saber_common}
-                         SLOTS 3 4 5 9 10 11)
+pqbatch_add_stack_depths(saber KERNELS ${saber_kernels} OTHERS library-common ${saber_common}
+                         SLOTS 3+4+5+9+10+11)
+
+# Signing takes several times the stack of the rest, so each of a table's kernels has its own bound.
+function(pqbatch_add_signature_library scheme kernels_in_table description)
+  pqbatch_add_library(${scheme} ${scheme} "${description}" library-signature)
+  install(DIRECTORY signature/include/ DESTINATION include/pqbatch_${scheme} ${on_request})
+  math(EXPR last "${kernels_in_table} - 1")
+  foreach(slot RANGE ${last})
+    list(APPEND slots ${slot})
+  endforeach()
+  pqbatch_add_stack_depths(${scheme} KERNELS ${${scheme}_kernels} SLOTS ${slots}
+                           OTHERS library-common library-signature library-${scheme})
+endfunction()
+
+pqbatch_add_signature_library(mldsa 3 "Batched ML-DSA signatures")
+pqbatch_add_signature_library(slhdsa 18 "Batched SLH-DSA signatures")
 
 install(EXPORT pqbatch NAMESPACE pqbatch:: FILE pqbatchTargets.cmake DESTINATION ${package}
         ${on_request})

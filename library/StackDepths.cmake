@@ -21,7 +21,7 @@ if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_compiler)
   set(report_option "")
 endif()
 
-# pqbatch_add_stack_depths(SCHEME KERNELS targets... OTHERS targets... [SLOTS numbers...])
+# pqbatch_add_stack_depths(SCHEME KERNELS targets... OTHERS targets... [SLOTS groups...])
 #
 # The object library library-SCHEME-stack, which defines SCHEME::kJobStackBytes of stack_depths.h.
 # KERNELS has an object library for each tier. SLOTS are as in stack_depth.awk.

@@ -12,6 +12,9 @@ struct Buffer {
 };
 
 inline bool overlap(Buffer a, Buffer b) {
+  if (a.data == nullptr || b.data == nullptr || a.bytes == 0 || b.bytes == 0) {
+    return false;
+  }
   const auto a_start = reinterpret_cast<std::uintptr_t>(a.data);
   const auto b_start = reinterpret_cast<std::uintptr_t>(b.data);
   return a_start < b_start ? b_start - a_start < a.bytes : a_start - b_start < b.bytes;

@@ -26,6 +26,14 @@ struct Coins {
   }
 };
 
+// Stored seeds, in place of randomness. Each item asks for its row in one request.
+inline Random from_seeds(InRows& seeds) {
+  const auto draw = [](void* rows, std::size_t item, std::uint8_t* out, std::size_t length) {
+    std::memcpy(out, (*static_cast<InRows*>(rows))[item], length);
+  };
+  return {draw, &seeds};
+}
+
 // Calls job(first item, items, their randomness) for each chunk, until fill(out, length) fails.
 template <std::size_t ItemBytes, class Fill, class Job>
 bool for_each_chunk(std::size_t count, const Fill& fill, const Job& job) {

@@ -47,12 +47,19 @@ void clear_general_registers() {
 
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
-Tier widest_tier() {
-  unsigned unused = 0;
+struct CpuId {
   unsigned basic = 0;
   unsigned extended = 0;
-  __get_cpuid(1, &unused, &unused, &basic, &unused);
-  __get_cpuid_count(7, 0, &unused, &extended, &unused, &unused);
+
+  CpuId() {
+    unsigned unused = 0;
+    __get_cpuid(1, &unused, &unused, &basic, &unused);
+    __get_cpuid_count(7, 0, &unused, &extended, &unused, &unused);
+  }
+};
+
+Tier widest_tier() {
+  const auto [basic, extended] = CpuId();
 
   // XCR0 says which registers the operating system saves.
   constexpr unsigned kYmmSaved = 0x06;
@@ -69,6 +76,13 @@ Tier widest_tier() {
   const bool avx512 = avx2 && has_all(saved, kZmmSaved) && has_all(basic, bit_FMA | bit_F16C) &&
                       has_all(extended, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
   return avx512 ? kAvx512 : avx2 ? kAvx2 : kPortable;
+}
+
+Sha2 widest_sha2() {
+  const auto [basic, extended] = CpuId();
+  return has_all(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1) && has_all(extended, bit_SHA)
+             ? Sha2::kSha256
+             : Sha2::kNone;
 }
 
 #elif defined(__aarch64__)
@@ -97,27 +111,40 @@ void clear_general_registers() {
                      "x12", "x13", "x14", "x15", "x16", "x17", "x18");
 }
 
+bool has_all(unsigned long wanted) { return (getauxval(AT_HWCAP) & wanted) == wanted; }
+
 Tier widest_tier() {
-  constexpr unsigned long kWanted = HWCAP_SHA3 | HWCAP_ATOMICS | HWCAP_ASIMDRDM | HWCAP_CRC32;
-  return (getauxval(AT_HWCAP) & kWanted) == kWanted ? kNeonSha3 : kNeon;
+  return has_all(HWCAP_SHA3 | HWCAP_ATOMICS | HWCAP_ASIMDRDM | HWCAP_CRC32) ? kNeonSha3 : kNeon;
+}
+
+Sha2 widest_sha2() {
+  if (!has_all(HWCAP_AES | HWCAP_PMULL | HWCAP_SHA2)) {
+    return Sha2::kNone;
+  }
+  return has_all(HWCAP_SHA512) ? Sha2::kSha512 : Sha2::kSha256;
 }
 
 #else
 #error "the library is for x86-64 and aarch64"
 #endif
 
+// Threads that race here store the same value. With no lock, a fork can leave none held.
+template <auto Ask, auto Unknown>
+auto remembered() {
+  static std::atomic<decltype(Unknown)> kept{Unknown};
+  auto answer = kept.load(std::memory_order_relaxed);
+  if (answer == Unknown) {
+    answer = Ask();
+    kept.store(answer, std::memory_order_relaxed);
+  }
+  return answer;
+}
+
 }  // namespace
 
-// Threads that race here store the same value. With no lock, a fork can leave none held.
-Tier chosen_tier() {
-  static std::atomic<Tier> chosen{kTiers};
-  Tier tier = chosen.load(std::memory_order_relaxed);
-  if (tier == kTiers) {
-    tier = widest_tier();
-    chosen.store(tier, std::memory_order_relaxed);
-  }
-  return tier;
-}
+Tier chosen_tier() { return remembered<widest_tier, kTiers>(); }
+
+Sha2 sha2_instructions() { return remembered<widest_sha2, Sha2::kUnknown>(); }
 
 void clear_registers() {
   clear_general_registers();

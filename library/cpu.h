@@ -17,6 +17,10 @@ using TierTags = TagList<Neon, NeonSha3>;
 // The widest.
 Tier chosen_tier();
 
+// The widest SHA-2 that has instructions of its own here. It does not follow from the tier.
+enum class Sha2 { kUnknown, kNone, kSha256, kSha512 };
+Sha2 sha2_instructions();
+
 // Zeroes the registers that its code may have left secrets in, and that later code could spill.
 void clear_registers();
 

@@ -1,2 +1,2 @@
-# Gives pqbatch::mlkem, pqbatch::saber and pqbatch::saber_gost, and each with the suffix _static.
+# Gives pqbatch::mlkem, ::mldsa, ::slhdsa, ::saber and ::saber_gost, and each with the suffix _static.
 include(${CMAKE_CURRENT_LIST_DIR}/pqbatchTargets.cmake)

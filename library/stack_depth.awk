@@ -3,9 +3,10 @@
 #
 # In:  `readelf -W -S -s -r` of a library's objects, with each function in a section of its own.
 #      kernels: the objects that hold the tables of kernels, one for each tier, joined by ";".
-#      slots: the pointers in such a table that the library calls, joined by ";". Empty for all.
+#      slots: groups of the pointers in such a table, joined by ";". The numbers of a group's
+#      pointers are joined by "+". Empty for one group of all.
 #      report: the ending of the compiler's report beside each object, "ci" or "su".
-# Out: the bytes for each tier, joined by ";".
+# Out: the bytes for each tier, and within that for each group, joined by ";".
 #
 # A call through a pointer is not seen, so the bound is a sum of three chains: the deepest from a
 # job, from a kernel, and from any other function that a table points to.
@@ -15,7 +16,8 @@ BEGIN {
   # the red zone of 128 or pushed arguments.
   UNREPORTED_BYTES = 256
   tiers = split(kernels, kernel_file, ";")
-  for (i = split(slots, list, ";"); i > 0; --i) is_used_slot[list[i]] = 1
+  groups = slots == "" ? 1 : split(slots, group, ";")
+  for (g in group) for (i = split(group[g], list, "+"); i > 0; --i) group_of[list[i]] = g
 }
 
 function fail(message) {
@@ -138,14 +140,16 @@ END {
       if (to != from && (is_call[i] || to != name_of[from])) link(from, to)
     } else if (!(place in table_at)) {
       link("pointed to", to)
-    } else if (table_at[place] in is_imported && (slots == "" || slot_at[place] in is_used_slot)) {
+    } else if (table_at[place] in is_imported) {
       split(from, part, SUBSEP)
-      link("kernels of " part[1], to)
+      link("kernels of " part[1] SUBSEP (slots == "" ? 1 : group_of[slot_at[place]]), to)
     }
   }
   for (i = 1; i <= tiers; ++i) {
-    kernel_bytes = depth("kernels of " kernel_file[i])
-    if (!kernel_bytes || !depth("jobs")) fail("found no job, or no kernel in " kernel_file[i])
-    printf "%s%d", (i > 1 ? ";" : ""), depth("jobs") + kernel_bytes + depth("pointed to")
+    kernels_of = "kernels of " kernel_file[i] SUBSEP
+    if (!depth(kernels_of 1) || !depth("jobs")) fail("found no job, or no kernel in " kernel_file[i])
+    for (g = 1; g <= groups; ++g) {
+      printf "%s%d", (i + g > 2 ? ";" : ""), depth("jobs") + depth(kernels_of g) + depth("pointed to")
+    }
   }
 }

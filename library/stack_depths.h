@@ -5,13 +5,20 @@
 
 #include "library/cpu.h"
 
-// For each tier, the most that the frames of a job can take. The build works it out from the
-// objects that it has compiled; see StackDepths.cmake.
+// The most that the frames of a job can take: for each tier, and in a signature scheme, within that
+// for each kernel of its table. The build works it out from the objects that it has compiled; see
+// StackDepths.cmake.
+namespace pqbatch::mldsa {
+extern const std::size_t kJobStackBytes[];
+}
 namespace pqbatch::mlkem {
-extern const std::size_t kJobStackBytes[library::kTiers];
+extern const std::size_t kJobStackBytes[];
 }
 namespace pqbatch::saber {
-extern const std::size_t kJobStackBytes[library::kTiers];
+extern const std::size_t kJobStackBytes[];
+}
+namespace pqbatch::slhdsa {
+extern const std::size_t kJobStackBytes[];
 }
 
 namespace pqbatch::library {

@@ -6,6 +6,7 @@
 #include "library/buffers.h"
 #include "library/coins.h"
 #include "library/mlkem/include/pqbatch_mlkem.h"
+#include "library/offers.h"
 #include "library/stack.h"
 #include "library/stack_depths.h"
 #include "schemes/mlkem/kernels.h"
@@ -35,14 +36,7 @@ constexpr bool header_agrees(int set) {
 static_assert(header_agrees(512) && header_agrees(768) && header_agrees(1024));
 static_assert(mlkem::kGoodKey == 0 && mlkem::kBadKey == PQBATCH_MLKEM_BAD_KEY);
 
-template <class... Isa>
-const Offer<Kernels>& chosen_among(TagList<Isa...> /*tiers*/) {
-  static_assert(sizeof...(Isa) == kTiers);
-  static constexpr Offer<Kernels> kOffers[] = {widest(mlkem::Offers<Isa>::kAll)...};
-  return kOffers[chosen_tier()];
-}
-
-const Kernels& chosen_kernels() { return *chosen_among(TierTags{}).variants[0]; }
+const Kernels& chosen_kernels() { return *chosen_offer<mlkem::Offers>().variants[0]; }
 
 // Returns call(parameters), unless the set or the count already settles the result.
 template <class Call>
@@ -94,11 +88,8 @@ int keygen_from_seeds(const Params& p, std::uint8_t* ek, std::uint8_t* dk, InRow
   if (!usable(2, {{ek, n * p.ek_bytes()}, {dk, n * p.dk_bytes()}, {seeds.data, n * kSeed}})) {
     return PQBATCH_MLKEM_BAD_ARGUMENT;
   }
-  const auto draw = [](void* rows, std::size_t item, std::uint8_t* out, std::size_t length) {
-    std::memcpy(out, (*static_cast<InRows*>(rows))[item], length);
-  };
   run([&](const Kernels& kernels) {
-    kernels.keygen(p, n, {draw, &seeds}, {ek, p.ek_bytes()}, {dk, p.dk_bytes()});
+    kernels.keygen(p, n, from_seeds(seeds), {ek, p.ek_bytes()}, {dk, p.dk_bytes()});
   });
   return 0;
 }
@@ -197,4 +188,4 @@ int pqbatch_mlkem_check_dk(int set, int32_t* status, const uint8_t* dk, size_t n
   });
 }
 
-const char* pqbatch_mlkem_implementation() { return chosen_among(TierTags{}).name; }
+const char* pqbatch_mlkem_implementation() { return chosen_offer<pqbatch::mlkem::Offers>().name; }

@@ -94,9 +94,13 @@ constexpr Kernels kShake = kKernels<Engine<ShakeSuite<target::Isa, N, target::kK
 }  // namespace
 
 constexpr Table tables::PQBATCH_ISA_TAG = {{
-    {kSha2<16>, kSha2<24>, kSha2<32>},
+    kSha2<16>,
+    kSha2<24>,
+    kSha2<32>,
 #if !PQBATCH_ISA_SHA256_ONLY
-    {kShake<16>, kShake<24>, kShake<32>},
+    kShake<16>,
+    kShake<24>,
+    kShake<32>,
 #endif
 }};
 

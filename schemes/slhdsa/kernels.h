@@ -18,11 +18,13 @@ struct Kernels {
 
 // An instruction set's. One that has nothing to offer Keccak has null pointers for kShake.
 struct Table {
-  Kernels kernels[2][3];
+  static constexpr std::size_t kSize = 6;
 
-  PQBATCH_INLINE constexpr const Kernels& of(Family family, unsigned n) const {
-    return kernels[family == Family::kSha2 ? 0 : 1][n / 8 - 2];
+  static PQBATCH_INLINE constexpr std::size_t place_of(Family family, unsigned n) {
+    return (family == Family::kSha2 ? 0 : kSize / 2) + n / 8 - 2;
   }
+
+  Kernels kernels[kSize];
 };
 
 // kernels.cpp defines the one that is named after the tag that it is compiled for.

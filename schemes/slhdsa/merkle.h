@@ -19,36 +19,37 @@ struct Span {
   std::size_t count;
 };
 
-// Algorithms 9 and 15 (xmss_node, fors_node): node `first` at `height`, and those after it.
+// Algorithms 9 and 15 (xmss_node, fors_node) on every tree, for their roots. It takes the leaves in
+// order, and climbs from each span as far as it has the siblings. With no recursion, the C library
+// can bound its stack.
 //   builder.leaves(span), builder.parents(span, children)  make the nodes of a span
 //   visit(span, nodes)                                     sees every node that is made
 template <class E, class Builder, class Visit>
-typename E::Nodes forest_nodes(const Forest& forest, unsigned height, std::size_t first,
-                               Builder& builder, Visit& visit) {
-  const Span span{height, first, E::lanes_for(first, forest.trees << (forest.height - height))};
-  typename E::Nodes nodes;
-  if (height == 0) {
-    nodes = builder.leaves(span);
-  } else {
-    typename E::Nodes children[2];
-    children[0] = forest_nodes<E>(forest, height - 1, 2 * first, builder, visit);
-    children[1] = 2 * span.count > E::kLanes
-                      ? forest_nodes<E>(forest, height - 1, 2 * first + E::kLanes, builder, visit)
-                      : children[0];
-    E::unzip(children[0], children[1]);
-    nodes = builder.parents(span, children);
-  }
-  visit(span, nodes);
-  return nodes;
-}
-
-// Builds every tree, and gives their roots.
-template <class E, class Builder, class Visit>
 void build_forest(const Forest& forest, Builder& builder, Visit visit, typename E::Node* roots) {
-  for (std::size_t first = 0; first < forest.trees; first += E::kLanes) {
-    const typename E::Nodes nodes = forest_nodes<E>(forest, forest.height, first, builder, visit);
-    for (std::size_t lane = 0; lane < E::lanes_for(first, forest.trees); ++lane) {
-      roots[first + lane] = E::node_in(nodes, lane);
+  const auto width = [&](unsigned height) { return forest.trees << (forest.height - height); };
+  const auto span_at = [&](unsigned height, std::size_t first) {
+    return Span{height, first, E::lanes_for(first, width(height))};
+  };
+  typename E::Nodes waiting[kMaxHeight];  // at each height, a span that lacks its right neighbour
+
+  for (std::size_t leaf = 0; leaf < width(0); leaf += E::kLanes) {
+    Span span = span_at(0, leaf);
+    typename E::Nodes nodes = builder.leaves(span);
+    visit(span, nodes);
+    while (span.height < forest.height) {
+      const bool is_left = span.first % (2 * E::kLanes) == 0;
+      if (is_left && span.first + E::kLanes < width(span.height)) {
+        waiting[span.height] = nodes;
+        break;
+      }
+      typename E::Nodes children[2] = {is_left ? nodes : waiting[span.height], nodes};
+      E::unzip(children[0], children[1]);
+      span = span_at(span.height + 1, span.first / (2 * E::kLanes) * E::kLanes);
+      nodes = builder.parents(span, children);
+      visit(span, nodes);
+    }
+    for (std::size_t lane = 0; span.height == forest.height && lane < span.count; ++lane) {
+      roots[span.first + lane] = E::node_in(nodes, lane);
     }
   }
 }

@@ -64,6 +64,7 @@ static_assert(k256f.signature_bytes() == 49856 && k256f.m() == 49);
 // Bounds for arrays.
 constexpr unsigned kMaxD = k128f.d;
 constexpr unsigned kMaxHp = k128s.hp;
+constexpr unsigned kMaxHeight = k256s.a;  // of any tree
 constexpr unsigned kMaxK = k256f.k;
 constexpr unsigned kMaxM = k256f.m();
 

@@ -19,7 +19,9 @@ struct CpuBackend {
   static constexpr std::nullptr_t create = nullptr;
   static constexpr std::nullptr_t destroy = nullptr;
 
-  static const Kernels& kernels() { return tables::PQBATCH_ISA_TAG.of(F, Set.n); }
+  static const Kernels& kernels() {
+    return tables::PQBATCH_ISA_TAG.kernels[Table::place_of(F, Set.n)];
+  }
 
   static int keygen(void* /*state*/, pqbatch_call* call) {
     kernels().keygen(Set, plugin::keygen_batch(*call));
