@@ -27,6 +27,7 @@ from pqbatch.wrap.peers import select_peers
 # The standards that we have, each with its operations and its budget in seconds.
 _WORK = {
     "ml-kem-768": (("keygen", "encaps", "decaps", "encaps-samekey", "decaps-samekey"), 90),
+    "ml-dsa-65": (("keygen", "sign", "verify", "sign-samekey", "verify-samekey"), 90),
     "slh-dsa-sha2-128f": (("keygen", "sign", "verify"), 120),
     "slh-dsa-shake-128f": (("keygen", "sign", "verify"), 120),
 }

@@ -26,6 +26,7 @@ QUICK = {
     "lightsaber": 300,
     "saber-gost": 100,
     "ml-kem-512": 500,
+    "ml-dsa-44": 200,
     "slh-dsa-sha2-128f": 30,
     "sphincs-shake-128f": 20,
     "sike-p434": 10,

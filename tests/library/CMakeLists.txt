@@ -10,7 +10,8 @@ foreach(library saber_static saber_gost)
 endforeach()
 
 add_executable(both both.c)
-target_link_libraries(both PRIVATE pqbatch::saber pqbatch::saber_gost pqbatch::mlkem)
 add_executable(both_static both.c)
-target_link_libraries(both_static PRIVATE pqbatch::saber_static pqbatch::saber_gost_static
-                                          pqbatch::mlkem_static)
+foreach(library saber saber_gost mlkem mldsa slhdsa)
+  target_link_libraries(both PRIVATE pqbatch::${library})
+  target_link_libraries(both_static PRIVATE pqbatch::${library}_static)
+endforeach()

@@ -1,6 +1,8 @@
 /* One program with every library. Each Saber opens its own ciphertexts, and not the other's. */
+#include <pqbatch_mldsa.h>
 #include <pqbatch_mlkem.h>
 #include <pqbatch_saber.h>
+#include <pqbatch_slhdsa.h>
 #include <string.h>
 
 int main(void) {
@@ -13,6 +15,9 @@ int main(void) {
   uint8_t ek[PQBATCH_MLKEM_EK_BYTES(512)];
   uint8_t dk[PQBATCH_MLKEM_DK_BYTES(512)];
 
+  if (pqbatch_mldsa_implementation() == NULL || pqbatch_slhdsa_implementation(0) != NULL) {
+    return 1;
+  }
   if (pqbatch_mlkem_keygen(512, ek, dk, 1) || pqbatch_saber_keypair(pk, sk) ||
       pqbatch_saber_enc(ct, sent, pk) || pqbatch_saber_dec(saber, ct, sk) ||
       pqbatch_saber_gost_dec(gost, ct, sk) || memcmp(sent, saber, sizeof sent) != 0 ||

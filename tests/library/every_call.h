@@ -5,9 +5,55 @@
 #include <stdint.h>
 #include <sys/random.h>
 
+/* SLH-DSA signs one item after another, and slowly under an emulator. */
+#ifdef PQBATCH_USE_SLHDSA
+#define COUNTS 2
+#else
+/* Between them they take every number of lanes, and the functions for one item and for two. */
+#define COUNTS 1, 2, 3, kMostItems
+#endif
+
 enum { kMostItems = 9 };
 
-#ifdef PQBATCH_USE_MLKEM
+#if defined(PQBATCH_USE_MLDSA) || defined(PQBATCH_USE_SLHDSA)
+#include "signatures.h"
+
+#ifndef SET
+#define SET kSecondSet
+#endif
+#define FIRST_STACK_BYTES STACK_BYTES
+#define NAME_OF_THE_CODE() CODE_OF(SET)
+
+enum { kCalls = 6 };
+
+static int make_call(int call, unsigned n) {
+  static uint8_t pk[kMostItems * BYTES(PK, SET)];
+  static uint8_t sk[kMostItems * BYTES(SK, SET)];
+  static uint8_t sig[kMostItems * BYTES(SIG, SET)];
+  static uint8_t bytes[kMostItems * 96];
+  static pqbatch_message messages[kMostItems];
+  static int32_t status[kMostItems];
+  for (unsigned i = 0; i < n; ++i) {
+    messages[i] = (pqbatch_message){.data = bytes + i, .length = 600};
+  }
+  switch (call) {
+    case 0:
+      return FUNCTION(keygen)(SET, pk, sk, n);
+    case 1:
+      return getrandom(bytes, sizeof bytes, 0) <= 0 ||
+             FUNCTION(keygen_from_seeds)(SET, pk, sk, bytes, n);
+    case 2:
+      return FUNCTION(sign)(SET, sig, status, messages, sk, n, 0);
+    case 3:
+      return FUNCTION(verify)(SET, status, sig, messages, pk, n);
+    case 4:
+      return FUNCTION(sign_samekey)(SET, sig, status, messages, sk, n, PQBATCH_SIG_DETERMINISTIC);
+    default:
+      return FUNCTION(verify_samekey)(SET, status, sig, messages, pk, n);
+  }
+}
+
+#elif defined(PQBATCH_USE_MLKEM)
 #include <pqbatch_mlkem.h>
 
 #define STACK_BYTES PQBATCH_MLKEM_STACK_BYTES

@@ -6,7 +6,7 @@
 
 #include "every_call.h"
 
-enum { kPaint = 0xA5, kPaintedBytes = 256 * 1024 };
+enum { kPaint = 0xA5, kPaintedBytes = STACK_BYTES + 64 * 1024 };
 
 static uint8_t painted[kPaintedBytes];
 static int call;
@@ -85,8 +85,7 @@ int main(void) {
 #endif
   /* Or the first call alone would leave the frames that ask about the processor. */
   puts(NAME_OF_THE_CODE());
-  /* Between them they take every number of lanes, and the functions for one item and for two. */
-  const unsigned counts[] = {1, 2, 3, kMostItems};
+  const unsigned counts[] = {COUNTS};
   for (size_t i = 0; i < sizeof counts / sizeof *counts; ++i) {
     count = counts[i];
     nothing_that_is_left_depends_on_a_secret(bound);

@@ -12,10 +12,12 @@ import pytest
 from models.mlkem import MlKem, spoil
 from models.saber import Saber
 from support import ROOT
-from support.builds import BUILD
 from support.installed_library import CMAKE, HOST, Installed, need, run, system_bytes
+from support.marks import full
 
 LIBRARIES = ["saber", "saber_gost"]
+KEMS = [*LIBRARIES, "mlkem"]
+EVERY_LIBRARY = [*KEMS, "mldsa", "slhdsa"]
 CPUS = [
     (HOST, None, None),
     ("x86_64", "Nehalem", "portable"),
@@ -37,24 +39,6 @@ TIERS = [
 # The batches of transcript.c, and how many items share one request to the generator.
 COUNTS = [1, 2, *range(18), 66]
 CHUNK = 64
-
-
-@pytest.fixture(scope="session")
-def install(tmp_path_factory):
-    @functools.cache
-    def for_machine(machine):
-        if machine not in (HOST, "aarch64"):
-            pytest.skip(f"there is no cross build for {machine}")
-        if machine != HOST and not (BUILD / machine / "configured").exists():
-            pytest.skip("needs the cross build; run `make arm`")
-        folder = tmp_path_factory.mktemp(machine)
-        # Staged, then moved: no installed file may name where it was meant to go.
-        options = [f"DESTDIR={folder}/stage", "PREFIX=/meant/for here", f"TARGET={machine}"]
-        run("make", "-C", ROOT, "install", *options)
-        prefix = (folder / "stage/meant/for here").rename(folder / "prefix")
-        return Installed(machine, prefix, shutil.copytree(ROOT / "tests/library", folder / "user"))
-
-    return for_machine
 
 
 @pytest.fixture(params=["x86_64", "aarch64"])
@@ -133,7 +117,7 @@ def test_mlkem_gives_the_models_bytes_and_a_status_for_each_item(install, machin
     assert done.stderr.decode().endswith(code or ("-x8", "-x4", "-x2", "portable"))
 
 
-@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+@pytest.mark.parametrize("library", KEMS)
 @pytest.mark.parametrize(("machine", "cpu"), TIERS)
 def test_threads_fork_and_failures(install, machine, cpu, library):
     installed = install(machine)
@@ -145,21 +129,27 @@ def test_threads_fork_and_failures(install, machine, cpu, library):
 STACK_OPTIONS = ("-pthread", "-Wl,-z,now")
 
 
-@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+@pytest.mark.parametrize("library", EVERY_LIBRARY)
 @pytest.mark.parametrize(("machine", "cpu"), TIERS)
 def test_the_stated_stack_is_enough_and_keeps_no_secret(install, machine, cpu, library):
     installed = install(machine)
     installed.start(installed.compile("stack", library, *STACK_OPTIONS), cpu)
 
 
-@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+@pytest.mark.parametrize("number", [n if n % 2 else full(n) for n in range(20, 32)])
+def test_each_set_of_slh_dsa_wipes_its_own_stack(install, number):
+    installed = install(HOST)
+    installed.start(installed.compile("stack", "slhdsa", *STACK_OPTIONS, f"-DSET={number}"))
+
+
+@pytest.mark.parametrize("library", EVERY_LIBRARY)
 def test_binding_a_name_in_the_middle_of_a_call_leaves_no_secret(install, library):
     installed = install(HOST)
     installed.start(installed.compile("stack", library, "-pthread", "-Wl,-z,lazy", archive=True))
 
 
 def stack_depth(folder, compiler, *options, slots="", reports=True, status=0):
-    """What the build's own step makes of frames.cpp: its bound, or why there is none."""
+    """What the build's own step makes of frames.cpp: its bounds, or why there is none."""
     report = "ci" if compiler == "g++" else "su"
     flags = ["-std=c++17", "-fPIC", "-ffunction-sections", *options]
     if reports:
@@ -174,13 +164,15 @@ def stack_depth(folder, compiler, *options, slots="", reports=True, status=0):
     done = run(CMAKE, *defines, "-P", ROOT / "library/write_stack_depths.cmake", status=status)
     if status:
         return " ".join(done.stderr.decode().split())
-    return int(re.search(r"= \{(\d+)\}", settings["output"].read_text())[1])
+    return [*map(int, re.search(r"= \{(.+)\}", settings["output"].read_text())[1].split(","))]
 
 
 @pytest.mark.parametrize(("compiler", "level"), [("g++", "-O2"), ("clang++", "-O0")])
 def test_the_bound_is_the_deepest_job_and_the_deepest_kernel_in_use(tmp_path, compiler, level):
-    for slots, arrays in (("0", 5000 + 20000 + 30000 + 10000), ("", 5000 + 100000)):
-        assert arrays <= stack_depth(tmp_path, compiler, level, slots=slots) < arrays + 3000
+    first, all_ = 5000 + 20000 + 30000 + 10000, 5000 + 100000
+    for slots, expected in {"0": [first], "": [all_], "0+1": [all_], "0;1": [first, all_]}.items():
+        depths = stack_depth(tmp_path, compiler, level, slots=slots)
+        assert all(0 <= got - arrays < 3000 for got, arrays in zip(depths, expected, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -230,7 +222,7 @@ def test_the_stack_is_wiped_whatever_compiled_the_library(
     run(CMAKE, "--install", tmp_path / "build", "--component", "library", "--prefix", tmp_path)
     installed = Installed(machine, tmp_path, usual.sources)
     options = [*STACK_OPTIONS, *(["-DUNOPTIMISED_LIBRARY"] if flags == "-O0" else [])]
-    for library in [*LIBRARIES, "mlkem"]:
+    for library in EVERY_LIBRARY:
         # A program that is there already takes up this build's shared library.
         program = installed.compile("stack", library, *options)
         for cpu in (cpu for each, cpu in TIERS if each == machine):
@@ -255,7 +247,7 @@ def test_the_examples_of_the_page_run(install):
     installed = install(HOST)
     page = (ROOT / "docs/link-the-libraries.md").read_text()
     examples = re.findall(r"```c\n(.*?)```", page, re.S)
-    for library, example in zip(("mlkem", "saber"), examples, strict=True):
+    for library, example in zip(("mlkem", "mldsa", "saber"), examples, strict=True):
         (installed.sources / "example.c").write_text(example)
         assert installed.start(installed.compile("example", library, "-static")).stdout
 
@@ -281,7 +273,7 @@ def test_the_libraries_cannot_be_mixed_up(install, tmp_path):
     assert b"pqbatch_saber_gost_keypair" in run(*command, *crossed, status=1).stderr
 
 
-@pytest.mark.parametrize("library", [*LIBRARIES, "mlkem"])
+@pytest.mark.parametrize("library", EVERY_LIBRARY)
 def test_a_shared_library_needs_libc_alone_and_exports_its_interface_alone(installed, library):
     path = installed.prefix / f"lib/libpqbatch_{library}.so"
     dynamic = run(installed.tool("readelf"), "-d", path).stdout.decode()

@@ -70,7 +70,9 @@ class Attempt:
 
 class MlDsa:
     def __init__(self, size):
-        self.k, self.l, self.eta, self.tau, bits, self.parts, self.omega, self.c_bytes = PARAMETERS[size]
+        self.k, self.l, self.eta, self.tau, bits, self.parts, self.omega, self.c_bytes = PARAMETERS[
+            size
+        ]
         self.gamma1, self.gamma2, self.z_bits = 1 << bits, (Q - 1) // (2 * self.parts), bits + 1
         self.z_bound, self.r0_bound = (g - self.tau * self.eta for g in (self.gamma1, self.gamma2))
         self.s_bits = (2 * self.eta).bit_length()

@@ -42,7 +42,9 @@ class Cheat:
 
     def z_past_its_bound(self, test, place, sign):
         """It puts the bound into y, and waits for a challenge that adds nothing there."""
-        for y in self.masks():
+        masks = self.masks()
+        while True:
+            y = next(masks)
             y[place] = sign * self.model.z_bound
             attempt = self.model.attempt(self.key, self.mu, y)
             excess = self.model.excess(attempt)
@@ -51,7 +53,9 @@ class Cheat:
 
     def challenge_with_another_last_byte(self):
         """It answers the changed challenge, so the verifier finds the true w1."""
-        for y in self.masks():
+        masks = self.masks()
+        while True:
+            y = next(masks)
             attempt = self.model.attempt(self.key, self.mu, y, lambda c: spoil(c, len(c) - 1))
             if max(self.model.excess(attempt).values()) <= 0:
                 return self.of_own_key(attempt)

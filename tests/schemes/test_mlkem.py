@@ -2,11 +2,7 @@
 
 import functools
 import itertools
-import platform
 import random
-import re
-import shutil
-import subprocess
 from hashlib import sha3_512, shake_256
 
 import pytest
@@ -15,9 +11,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from models.mlkem import PARAMETERS, MlKem, Q, decode, encode, sample_entry, spoil
 from pqbatch.check.kat.acvp_file import read_acvp
 from pqbatch.plugins.execution import OK, REJECTED, Executor
-
-NATIVE = ["portable", "avx2", "avx2-x4", "avx512-x8"]
-ARM = ["neon", "neon-x2", "neon-sha3-x2"]
+from support.lattices import IMPLEMENTATIONS, assert_no_division, runnable_implementation
 
 
 class Supply:
@@ -62,16 +56,11 @@ class Kem:
         assert self.decaps(dks, cts) == secrets
 
 
-@pytest.fixture(params=[f"{size}/{name}" for size in PARAMETERS for name in NATIVE + ARM])
+@pytest.fixture(params=[f"{size}/{name}" for size in PARAMETERS for name in IMPLEMENTATIONS])
 def kem(request):
-    size, name = request.param.split("/")
-    is_cross = name in ARM and platform.machine() != "aarch64"
-    catalog = request.getfixturevalue("cross_catalog" if is_cross else "catalog")
-    implementation = catalog.implementations.get(f"ml-kem-{request.param}")
-    if implementation is None or catalog.why_not_runnable(implementation):
-        pytest.skip(f"{name} cannot run on this CPU")
+    catalog, implementation = runnable_implementation(request, f"ml-kem-{request.param}")
     with Executor(catalog.launch) as executor:
-        yield Kem(executor, implementation, int(size))
+        yield Kem(executor, implementation, int(request.param.split("/")[0]))
 
 
 def seed_of(number):
@@ -230,9 +219,4 @@ def test_the_floors_are_the_models_permutations(catalog, size):
 
 
 def test_no_plug_in_has_a_division(catalog):
-    objdump = shutil.which("objdump") or pytest.skip("needs objdump")
-    for path in {each.plugin.path for each in catalog.select(["ml-kem-768"])}:
-        code = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", path], text=True)
-        mnemonics = set(re.findall(r":\t(\w+)", code))
-        assert "ret" in mnemonics or "retq" in mnemonics
-        assert not [each for each in mnemonics if "div" in each], path
+    assert_no_division(catalog, "ml-kem-768")

@@ -217,7 +217,10 @@ class Catalog:
     def _add_primitives(self, path: Path) -> None:
         found = {primitive.name: primitive for primitive in read_primitives(path)}
         for name in sorted(found.keys() & self._primitives.keys()):
-            ours, is_same_kind = self._primitives[name], found[name].kind is self._primitives[name].kind
+            ours, is_same_kind = (
+                self._primitives[name],
+                found[name].kind is self._primitives[name].kind,
+            )
             if name not in self._open_to_users or (ours.reference and not is_same_kind):
                 raise InputError(f"{path} describes {name}, which is already described")
             # A file may be older than our code for its scheme, whose own data then come first.

@@ -192,6 +192,6 @@ def test_a_crafted_case_that_makes_no_sense_is_refused(lab, old, new, phrase):
 
 @pytest.mark.shortcuts(without="no_built_ins")
 def test_a_user_may_name_the_reference_of_a_scheme_that_is_built_in_as_data(lab):
-    text = 'format_version = 1\nprimitives."ml-dsa-44" = { kind = "signature", reference = "a" }'
+    text = 'format_version = 1\nprimitives.kyber768 = { kind = "kem", reference = "a" }'
     (lab.plugins / "mine.toml").write_text(text)
     assert lab("list", "saber").stderr == ""

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -141,25 +142,35 @@ def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
     assert described(lab, "ml-kem-768/pqclean-clean")["runnable"]
 
 
+LAX_ML_DSA = [
+    ("sign.c", "seedbuf[SEEDBYTES + 0] = K", "seedbuf[32] = 0", "disagrees with the known answer"),
+    ("sign.c", "(&z, GAMMA1 - BETA)", "(&z, GAMMA1 - BETA + 1)", "past its upper bound"),
+    ("sign.c", "i < CTILDEBYTES; ", "i < CTILDEBYTES - 1; ", "only in its last byte"),
+    ("packing.c", "sig[j] <= sig", "sig[j] < sig", "a hint index that is repeated"),
+    ("packing.c", "sig[j] <= sig", "sig[j] == sig", "indices out of order"),
+    ("packing.c", " || sig[OMEGA + i] > OMEGA", "", "one hint too many"),
+    ("packing.c", "sig[OMEGA + i] < k || ", "", "a count of hints that goes down"),
+    ("packing.c", "if (sig[j])", "if (0)", "not padded with zeros"),
+]
+
+
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
 @pytest.mark.parametrize("size", [44, full(65), full(87)])
-def test_ml_dsa_must_give_the_known_key_and_hold_hints_to_their_order(lab, size):
+def test_ml_dsa_must_give_the_known_answer_and_make_each_of_the_verifiers_tests(lab, size):
     crate = select_peers(["ml-kem-768"], "x86_64")[0].crate
     (lab.folder / "crates").mkdir()
     crates = fetch_crates({crate}, lab.folder / "crates")
     folder = crates / crate.folder_name / f"pqclean/crypto_sign/ml-dsa-{size}/clean"
-    lab("wrap", folder, "--cflags=-O1")
-    # Another domain for its keys: it agrees with itself, and with no standard.
-    signer = (folder / "sign.c").read_text()
-    (folder / "sign.c").write_text(signer.replace("seedbuf[SEEDBYTES + 0] = K", "seedbuf[32] = 0"))
-    lab("unwrap", f"ml-dsa-{size}")
-    alone = lab("wrap", folder, "--cflags=-O1", "--kat=none", status=1)
-    assert "a signature from zeros" in alone.stderr
-    (folder / "sign.c").write_text(signer)
-    sound = (folder / "packing.c").read_text()
-    for lax, phrase in (("<", "a hint index that is repeated"), ("==", "indices out of order")):
-        (folder / "packing.c").write_text(sound.replace("sig[j] <= sig", f"sig[j] {lax} sig"))
-        assert phrase in lab("wrap", folder, "--cflags=-O1", status=1).stderr
+    assert "kat+roundtrip+reference:portable" in lab("wrap", folder, "--cflags=-O1").stdout
+    for file, old, new, phrase in LAX_ML_DSA:
+        sound = (folder / file).read_text()
+        head, found, tail = sound.rpartition(old)  # the verifier comes after the signer
+        assert found
+        (folder / file).write_text(head + new + tail)
+        assert phrase in lab("wrap", folder, "--cflags=-O1", "--kat=none", status=1).stderr
+        (folder / file).write_text(sound)
+    if platform.machine() == "x86_64" and "avx2" in Path("/proc/cpuinfo").read_text():
+        assert "past its upper bound" in lab("wrap", folder.parent / "avx2", status=1).stderr
 
 
 @x86_only

@@ -1,11 +1,9 @@
-// Each operation fits in 1 MiB of stack and 1 MiB of heap, whatever the batch size.
+// Each operation fits in 1 MiB of stack and keeps no state, whatever the batch size.
 #include <dlfcn.h>
 #include <gtest/gtest.h>
-#include <malloc.h>
 #include <pqbatch/plugin.h>
 #include <pthread.h>
 
-#include <array>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -14,16 +12,11 @@ namespace {
 
 constexpr std::size_t kLimit = 1 << 20;
 
-std::size_t heap_in_use() {
-  const struct mallinfo2 info = mallinfo2();
-  return info.uordblks + info.hblkhd;
-}
-
 // One call on all-zero inputs, which every operation accepts or rejects only at its end.
 class Call {
  public:
-  Call(const pqbatch_operation& operation, void* state, std::size_t count)
-      : operation_(operation), state_(state), statuses_(count) {
+  Call(const pqbatch_operation& operation, std::size_t count)
+      : operation_(operation), statuses_(count) {
     add_columns(operation.inputs, operation.input_count);
     add_columns(operation.outputs, operation.output_count);
   }
@@ -62,12 +55,11 @@ class Call {
     call.random = [](void*, std::size_t, std::uint8_t* out, std::size_t n) {
       std::memset(out, 7, n);
     };
-    EXPECT_EQ(self.operation_.run(self.state_, &call), PQBATCH_OK);
+    EXPECT_EQ(self.operation_.run(nullptr, &call), PQBATCH_OK);
     return nullptr;
   }
 
   const pqbatch_operation& operation_;
-  void* state_;
   std::vector<std::int32_t> statuses_;
   std::vector<std::vector<std::uint8_t>> bytes_;
   std::vector<std::vector<std::size_t>> lengths_;
@@ -95,18 +87,11 @@ TEST(SlhDsa, MemoryIsBounded) {
       continue;
     }
     ++sets;
+    ASSERT_EQ(each.create, nullptr);
     for (std::size_t j = 0; j < each.operation_count; ++j) {
       const pqbatch_operation& operation = each.operations[j];
-      std::array<char, 64> reason{};
-      const pqbatch_setup setup{sizeof setup, &operation,    1'000'000,
-                                nullptr,      reason.data(), reason.size()};
-      void* state = nullptr;
-      const std::size_t before = heap_in_use();
-      ASSERT_EQ(each.create(&setup, &state), PQBATCH_OK);
-      EXPECT_LT(heap_in_use() - before, kLimit) << primitive;
       const bool signs = std::string(operation.name).rfind("sign", 0) == 0;
-      Call(operation, state, signs ? 2 : 2 * each.lanes + 1).run_on_small_stack();
-      each.destroy(state);
+      Call(operation, signs ? 2 : 2 * each.lanes + 1).run_on_small_stack();
     }
   }
   EXPECT_EQ(sets, 4);
