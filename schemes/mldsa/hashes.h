@@ -202,7 +202,7 @@ class Hashes {
   PQBATCH_INLINE bool deliver(std::size_t index) {
     Lane& lane = lanes_[index];
     const std::uint8_t* const output = pool_.output(index);
-    P& poly = *reinterpret_cast<P*>(lane.out);
+    auto* const poly = reinterpret_cast<P*>(lane.out);  // for the kinds whose output is one
     switch (lane.task->kind) {
       case Task::kMu:
         if (lane.is_open) {
@@ -217,14 +217,14 @@ class Hashes {
         }
         return true;
       case Task::kChallenge:
-        return lane.challenge.sample_vartime(p_, output, poly);
+        return lane.challenge.sample_vartime(p_, output, *poly);
       case Task::kSecrets:
         return lane.secret.sample(p_, output, lane.out);
       case Task::kMasks:
-        Encoding<Backend>::unpack_z(p_, output, poly);
+        Encoding<Backend>::unpack_z(p_, output, *poly);
         return true;
       default:
-        lane.progress = Uniform::sample_vartime(output, pool_.length(index), lane.progress, poly);
+        lane.progress = Uniform::sample_vartime(output, pool_.length(index), lane.progress, *poly);
         pool_.extend(index, kShake128.rate);
         return lane.progress == kDegree;
     }

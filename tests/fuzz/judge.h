@@ -122,10 +122,21 @@ class Judge {
     const pqbatch_operation& operation = reference.operation(trial.operation);
     const bool verifies =
         reference.code->kind == PQBATCH_KIND_SIGNATURE && operation.output_count == 0;
-    if (trial.is_honest(item) ? status != PQBATCH_OK : verifies && status == PQBATCH_OK) {
+    const bool is_forgery = verifies && !differs_in_an_unhashed_key(trial, operation, item);
+    if (trial.is_honest(item) ? status != PQBATCH_OK : is_forgery && status == PQBATCH_OK) {
       fail(reference.name + " " + operation.name +
            (status == PQBATCH_OK ? " accepts a forgery" : " refuses a valid item"));
     }
+  }
+
+  // With an external mu it is the caller who hashes ML-DSA's public key. A small change in t1 then
+  // often leaves the high bits alone, and the standard accepts the signature.
+  static bool differs_in_an_unhashed_key(const Trial& trial, const pqbatch_operation& operation,
+                                         const Item& item) {
+    return std::strcmp(operation.name, "verify-mu") == 0 &&
+           std::any_of(trial.honest.begin(), trial.honest.end(), [&](const Item& each) {
+             return std::equal(each.inputs.begin() + 1, each.inputs.end(), item.inputs.begin() + 1);
+           });
   }
 
   // Likewise, all could compare too little of a ciphertext with its re-encryption.

@@ -191,7 +191,7 @@ class MlDsa:
         return self.sign_mu(sk, self.h(sk[64:128] + message, 64), rnd)
 
     def faults(self, pk, mu, sig):
-        """Return the names of the verifier's tests that it fails. Each leaves the others to go on."""
+        """Return the names of the verifier's tests that it fails, with none stopping the others."""
         c_tilde, tail = sig[: self.c_bytes], sig[-self.omega - self.k :]
         z = self.decode_z(sig[self.c_bytes : -len(tail)])
         ends = list(tail[self.omega :])

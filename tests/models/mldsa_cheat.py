@@ -14,8 +14,8 @@ from models.mlkem import spoil
 MESSAGE = b"\0"
 HEAD = """\
 # Signatures that fail exactly one of the verifier's tests, so that code which omits that test
-# accepts them. The build appends this file to primitives.toml. tests/models/mldsa_cheat.py wrote it,
-# and says how each is made.
+# accepts them. The build appends this file to primitives.toml. tests/models/mldsa_cheat.py wrote
+# it, and says how each is made.
 """
 WHAT = {
     "z": "a first coefficient of z that is just past its upper bound",
