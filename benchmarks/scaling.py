@@ -21,12 +21,15 @@ from pqbatch.report.table import Table
 FACTOR = 100
 MOST_RISE = 0.10
 KEM = ("keygen", "encaps", "decaps")
+SIGNATURE = ("keygen", "sign", "verify", "sign-samekey", "verify-samekey")
 # The implementation, its operations, the sizes to choose from, and the seconds for a run.
 CASES = (
     ("saber/avx2-x4", KEM, (4, 8, 16, 64), 8),
     ("saber/avx512-x8", KEM, (8, 16, 32, 64), 8),
     ("ml-kem-768/avx2-x4", KEM, (4, 8, 16, 64), 8),
     ("ml-kem-768/avx512-x8", KEM, (8, 16, 32, 64), 8),
+    ("ml-dsa-65/avx2-x4", SIGNATURE, (16,), 30),
+    ("ml-dsa-65/avx512-x8", SIGNATURE, (16,), 30),
     ("fp2inv-p751/pb_inv-mulx", ("invert",), (64, 256, 1024, 4096), 25),
     ("fp2inv-p751/pb_inv-ifma", ("invert",), (64, 256, 1024, 4096), 25),
     ("sike-p434/ifma-x8", ("decaps",), (8, 16), 30),

@@ -26,6 +26,8 @@ TIMEOUT_S = 600
 KNOWN_FAULTS = {
     # Its pk_gen.c is that of mceliece348864f, and so accepts matrices that this set must reject.
     "pqcrypto-saber-0.1.11/mceliece348864/sse": "keygen disagrees with",
+    # Their verifier omits the bound on z.
+    **{f"pqcrypto-mlkem-0.1.1/ml-dsa-{size}/avx2": "verify is wrong" for size in (44, 65, 87)},
 }
 
 

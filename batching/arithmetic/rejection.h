@@ -75,8 +75,8 @@ inline constexpr Compaction kCompaction = compaction();
 template <class Isa, class Stream>
 class SimdRejection {
  public:
-  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes,
-                                                           std::size_t blocks, std::uint8_t* out) {
+  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes, std::size_t blocks,
+                                                   std::uint8_t* out) {
     static constexpr Spreading kSpreading = spreading();
     const V order = load<V>(opaque(kSpreading).order);
     const V lift = load<V>(opaque(kSpreading).lift);
@@ -139,8 +139,8 @@ class SimdRejection {
 template <class Isa, class Stream>
 class CompressingRejection {
  public:
-  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes,
-                                                           std::size_t blocks, std::uint8_t* out) {
+  static PQBATCH_NOINLINE std::size_t keep_vartime(const std::uint8_t* bytes, std::size_t blocks,
+                                                   std::uint8_t* out) {
     constexpr V kFirstBits = first_bits(std::make_index_sequence<kLanes>{});
     std::uint8_t* end = out;
     for (std::size_t block = 0; block < blocks; ++block) {

@@ -12,6 +12,8 @@ from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.descriptors import Implementation, Operation
 from pqbatch.plugins.primitives import Primitive
 
+_QUICK_SIGNING_BLOCKS = 1000  # ML-DSA needs fewer, and SLH-DSA over a hundred times as many
+
 
 @dataclass(frozen=True)
 class Target:
@@ -42,13 +44,13 @@ class Target:
 
     @property
     def fuzzed_operations(self) -> list[Operation]:
-        """All that take an input, but for signing, which is slow and only hashes its inputs."""
-        return [each for each in self.operations if each.inputs and not self._signs(each)]
+        """All that take an input, but for slow signing, which only hashes its inputs."""
+        return [each for each in self.operations if each.inputs and not self._signs_slowly(each)]
 
-    def _signs(self, operation: Operation) -> bool:
-        return self.primitive.kind is kinds.SIGNATURE and bool(
-            operation.inputs and operation.outputs
-        )
+    def _signs_slowly(self, operation: Operation) -> bool:
+        signs = self.primitive.kind is kinds.SIGNATURE and operation.inputs and operation.outputs
+        floor = self.primitive.floor.get("sign", {})
+        return bool(signs) and not 0 < sum(floor.values()) < _QUICK_SIGNING_BLOCKS
 
     def arguments(self, operations: Iterable[Operation]) -> list[str]:
         """Return the command line that target.h reads."""
@@ -56,7 +58,7 @@ class Target:
         words += [f"--release={_place(each)}" for each in self.implementations]
         words += [f"--sanitized={_place(each, self.folder)}" for each in self.sanitized]
         for operation in operations:
-            costly = self.primitive.is_costly(operation.name) or self._signs(operation)
+            costly = self.primitive.is_costly(operation.name) or self._signs_slowly(operation)
             words.append(f"--{'costly-' if costly else ''}operation={operation.index}")
         if modulus := PRIMES.get(self.name.rpartition("-")[2]):
             words.append(f"--modulus={modulus:x}")

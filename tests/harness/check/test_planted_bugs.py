@@ -195,3 +195,15 @@ def test_a_user_may_name_the_reference_of_a_scheme_that_is_built_in_as_data(lab)
     text = 'format_version = 1\nprimitives.kyber768 = { kind = "kem", reference = "a" }'
     (lab.plugins / "mine.toml").write_text(text)
     assert lab("list", "saber").stderr == ""
+
+
+@pytest.mark.shortcuts("least_check", without="no_built_ins")
+def test_a_users_data_from_before_a_scheme_was_built_in_adds_to_ours(lab):
+    keys = f'kind = "signature", reference = "a", kat_sha256 = "{"0" * 64}", warning = "mine"'
+    (lab.plugins / "mine.toml").write_text(
+        f"format_version = 1\nprimitives.ml-dsa-44 = {{ {keys} }}"
+    )
+    assert "kat+roundtrip+self" in lab("check", "ml-dsa-44/portable").stdout
+    assert "ml-dsa-44: mine" in lab("list", "ml-dsa-44").stdout
+    (lab.plugins / "more.toml").write_text((lab.plugins / "mine.toml").read_text())
+    assert "already described" in lab.refuses("list")
