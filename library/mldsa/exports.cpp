@@ -14,18 +14,20 @@ struct Set {
   static constexpr std::size_t kSigningCoins = mldsa::kSeedBytes;
   static constexpr std::size_t kMuBytes = mldsa::kDigestBytes;
 
-  static constexpr std::optional<Set> of(int number) {
+  static constexpr Set of(int number) {
     switch (number) {
       case 44:
-        return Set{&mldsa::kMlDsa44};
+        return {&mldsa::kMlDsa44};
       case 65:
-        return Set{&mldsa::kMlDsa65};
+        return {&mldsa::kMlDsa65};
       case 87:
-        return Set{&mldsa::kMlDsa87};
+        return {&mldsa::kMlDsa87};
       default:
         return {};
     }
   }
+
+  constexpr bool is_known() const { return params != nullptr; }
 
   constexpr Sizes sizes() const {
     return {params->pk_bytes(), params->sk_bytes(), params->sig_bytes(), mldsa::kSeedBytes};
@@ -48,8 +50,9 @@ static_assert(offsetof(mldsa::Kernels, sign) == kSign * sizeof(void*) &&
               offsetof(mldsa::Kernels, verify) == kVerify * sizeof(void*));
 
 constexpr bool header_agrees(int set) {
-  return Set::of(set)->sizes() == Sizes{PQBATCH_MLDSA_PK_BYTES(set), PQBATCH_MLDSA_SK_BYTES(set),
-                                        PQBATCH_MLDSA_SIG_BYTES(set), PQBATCH_MLDSA_SEED_BYTES};
+  return Set::of(set).is_known() &&
+         Set::of(set).sizes() == Sizes{PQBATCH_MLDSA_PK_BYTES(set), PQBATCH_MLDSA_SK_BYTES(set),
+                                       PQBATCH_MLDSA_SIG_BYTES(set), PQBATCH_MLDSA_SEED_BYTES};
 }
 static_assert(header_agrees(44) && header_agrees(65) && header_agrees(87));
 

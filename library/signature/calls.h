@@ -2,7 +2,7 @@
 // randomness, and wiping the stack.
 //
 // Set is a parameter set with the code that was chosen for it. It has:
-//   Set::of(number), which is empty for an unknown one;
+//   Set::of(number), and is_known(), without which nothing else may be asked of it;
 //   sizes(), and stack_bytes(operation) from stack_depths.h;
 //   keygen, sign and verify, each of a batch;
 //   kKeygenCoins and kSigningCoins, the most that an item of any set draws, and kMuBytes.
@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <optional>
 
 #include "library/coins.h"
 #include "library/signature/messages.h"
@@ -76,23 +75,23 @@ class SignatureCalls {
   static int sign(int number, std::uint8_t* sig, std::int32_t* status,
                   const pqbatch_message* messages, const std::uint8_t* sk, Keys keys, std::size_t n,
                   unsigned flags) {
-    const std::optional<Set> set = Set::of(number);
-    const Sizes bytes = set ? set->sizes() : Sizes{};
+    const Set set = Set::of(number);
+    const Sizes bytes = set.is_known() ? set.sizes() : Sizes{};
     const InRows sks{sk, keys == Keys::kShared ? 0 : bytes.sk};
     const Buffer sigs{sig, n * bytes.sig};
     const Buffer key_bytes{sk, (n - 1) * sks.stride + bytes.sk};
-    const bool is_known = set && (flags & ~PQBATCH_SIG_DETERMINISTIC) == 0;
+    const bool is_known = set.is_known() && (flags & ~PQBATCH_SIG_DETERMINISTIC) == 0;
     return with_status(is_known, status, sigs, key_bytes, messages, n, [&] {
       if (overlap(sigs, key_bytes) || overlap(sigs, messages, n)) {
         return PQBATCH_SIG_BAD_ARGUMENT;
       }
       const bool is_hedged = flags == 0;
       const auto chunk = [&](std::size_t first, std::size_t items, Random random) {
-        set->sign({items, is_hedged, random, sks.from(first),
-                   messages_from<Set::kMuBytes>(messages + first),
-                   OutRows{sig, bytes.sig}.from(first), status + first});
+        set.sign({items, is_hedged, random, sks.from(first),
+                  messages_from<Set::kMuBytes>(messages + first),
+                  OutRows{sig, bytes.sig}.from(first), status + first});
       };
-      if (run_and_wipe(set->stack_bytes(kSign), [&] {
+      if (run_and_wipe(set.stack_bytes(kSign), [&] {
             if (is_hedged) {
               return for_each_chunk<Set::kSigningCoins>(n, fill_from_system, chunk);
             }
@@ -110,13 +109,13 @@ class SignatureCalls {
   static int verify(int number, std::int32_t* status, const std::uint8_t* sig,
                     const pqbatch_message* messages, const std::uint8_t* pk, Keys keys,
                     std::size_t n) {
-    const std::optional<Set> set = Set::of(number);
-    const Sizes bytes = set ? set->sizes() : Sizes{};
+    const Set set = Set::of(number);
+    const Sizes bytes = set.is_known() ? set.sizes() : Sizes{};
     const InRows pks{pk, keys == Keys::kShared ? 0 : bytes.pk};
     const Buffer key_bytes{pk, (n - 1) * pks.stride + bytes.pk};
-    return with_status(set.has_value(), status, {sig, n * bytes.sig}, key_bytes, messages, n, [&] {
-      run_and_wipe(set->stack_bytes(kVerify), [&] {
-        set->verify(
+    return with_status(set.is_known(), status, {sig, n * bytes.sig}, key_bytes, messages, n, [&] {
+      run_and_wipe(set.stack_bytes(kVerify), [&] {
+        set.verify(
             {n, pks, messages_from<Set::kMuBytes>(messages), {sig, bytes.sig}, nullptr, status});
         return true;
       });
@@ -128,11 +127,11 @@ class SignatureCalls {
   // Returns call(set, its sizes), unless the set or the count already settles the result.
   template <class Call>
   static int with_set(int number, std::size_t n, const Call& call) {
-    const std::optional<Set> set = Set::of(number);
-    if (!set || n > INT_MAX) {
+    const Set set = Set::of(number);
+    if (!set.is_known() || n > INT_MAX) {
       return PQBATCH_SIG_BAD_ARGUMENT;
     }
-    return n == 0 ? 0 : call(*set, set->sizes());
+    return n == 0 ? 0 : call(set, set.sizes());
   }
 
   // Makes the call if its arguments are sound. It returns 0 or the failure of the whole batch. A

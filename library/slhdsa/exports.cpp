@@ -51,13 +51,15 @@ struct Set {
   static constexpr std::size_t kKeygenCoins = 3 * kSigningCoins;
   static constexpr std::size_t kMuBytes = 0;
 
-  static constexpr std::optional<Set> of(int number) {
+  static constexpr Set of(int number) {
     if (number < PQBATCH_SLHDSA_SHA2_128S || number > PQBATCH_SLHDSA_SHAKE_256F) {
       return {};
     }
-    return Set{number < PQBATCH_SLHDSA_SHAKE_128S ? Family::kSha2 : Family::kShake,
-               &kSets[(number - PQBATCH_SLHDSA_SHA2_128S) % std::size(kSets)]};
+    return {number < PQBATCH_SLHDSA_SHAKE_128S ? Family::kSha2 : Family::kShake,
+            &kSets[(number - PQBATCH_SLHDSA_SHA2_128S) % std::size(kSets)]};
   }
+
+  constexpr bool is_known() const { return params != nullptr; }
 
   constexpr Sizes sizes() const {
     const std::size_t n = params->n;
@@ -87,7 +89,7 @@ static_assert(offsetof(slhdsa::Kernels, sign) == kSign * sizeof(void*) &&
 constexpr bool header_agrees(int set = PQBATCH_SLHDSA_SHA2_128S) {
   const Sizes stated{PQBATCH_SLHDSA_PK_BYTES(set), PQBATCH_SLHDSA_SK_BYTES(set),
                      PQBATCH_SLHDSA_SIG_BYTES(set), PQBATCH_SLHDSA_SEED_BYTES(set)};
-  return !Set::of(set) || (Set::of(set)->sizes() == stated && header_agrees(set + 1));
+  return !Set::of(set).is_known() || (Set::of(set).sizes() == stated && header_agrees(set + 1));
 }
 static_assert(header_agrees());
 
@@ -128,6 +130,6 @@ int pqbatch_slhdsa_verify_samekey(int set, int32_t* status, const uint8_t* sig,
 }
 
 const char* pqbatch_slhdsa_implementation(int set) {
-  const auto known = pqbatch::library::Set::of(set);
-  return known ? known->code().name : nullptr;
+  const auto chosen = pqbatch::library::Set::of(set);
+  return chosen.is_known() ? chosen.code().name : nullptr;
 }

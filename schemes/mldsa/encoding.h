@@ -18,7 +18,11 @@ class Encoding {
  public:
   // Takes eta - s, which is what the key holds.
   static PQBATCH_INLINE void pack_s(const Params& p, const Poly<Isa>& fields, std::uint8_t* bytes) {
-    (p.eta == 2 ? Narrow::template pack<3> : Narrow::template pack<4>)(fields, bytes);
+    if (p.eta == 2) {
+      Narrow::template pack<3>(fields, bytes);
+    } else {
+      Narrow::template pack<4>(fields, bytes);
+    }
   }
 
   // Returns whether a coefficient is below -eta, as in no key that keygen makes.
@@ -66,7 +70,11 @@ class Encoding {
     for (V& vector : z.vectors) {
       vector = gamma1 - vector;
     }
-    (p.z_bits == 18 ? Wide::template pack<18> : Wide::template pack<20>)(z, bytes);
+    if (p.z_bits == 18) {
+      Wide::template pack<18>(z, bytes);
+    } else {
+      Wide::template pack<20>(z, bytes);
+    }
   }
 
   // The mask y has the same form.
@@ -80,7 +88,11 @@ class Encoding {
   }
 
   static PQBATCH_INLINE void pack_w1(const Params& p, const Poly<Isa>& w1, std::uint8_t* bytes) {
-    (p.intervals.bits == 4 ? Narrow::template pack<4> : Narrow::template pack<6>)(w1, bytes);
+    if (p.intervals.bits == 4) {
+      Narrow::template pack<4>(w1, bytes);
+    } else {
+      Narrow::template pack<6>(w1, bytes);
+    }
   }
 
   static PQBATCH_NOINLINE void unpack_w1(const Params& p, const std::uint8_t* bytes, P& w1) {

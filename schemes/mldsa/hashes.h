@@ -30,7 +30,7 @@ struct Task {
 };
 
 template <class Backend>
-class Hashes {
+class Hashes {  // NOLINT(clang-analyzer-optin.performance.Padding): a call has only one
   using Isa = typename Backend::Isa;
   using P = WidePoly<Isa>;
   using Uniform = UniformSampler<Isa>;

@@ -25,7 +25,7 @@ static_assert(kMostAttempts * kMaxL <= 1U << 16U);
 
 // An object is the working memory of one call, and wipes it when it goes.
 template <class Backend>
-class Signer {
+class Signer {  // NOLINT(clang-analyzer-optin.performance.Padding): a call has only one
  public:
   // Up to `group_size` items are under way at once. Unless it `refills`, the next ones wait until
   // all of those are signed, and no attempt begins before the one before it has failed.

@@ -13,7 +13,7 @@ namespace pqbatch::mldsa {
 
 // An object is the working memory of one call.
 template <class Backend>
-class Verifier {
+class Verifier {  // NOLINT(clang-analyzer-optin.performance.Padding): a call has only one
   using Isa = typename Backend::Isa;
   using P = WidePoly<Isa>;
 

@@ -26,7 +26,7 @@ void slh_keygen_internal(const Params& params, OutRows sk, std::size_t count) {
     keys[item] = load_key<E>(sk[item]);
     trees[item] = top_tree<E>(params, keys[item]);
   }
-  typename E::Node roots[E::kLanes];
+  typename E::Node roots[E::kLanes] = {};
   xmss_roots<E>(params, trees, count, [](const Span&, const typename E::Nodes&) {}, roots);
   for (std::size_t item = 0; item < count; ++item) {
     E::store_node(sk[item] + kPkRoot * E::kN, roots[item]);
