@@ -27,12 +27,13 @@ void clear_xmm() {
 
 void clear_ymm() { __asm__ volatile("vzeroall" : : : PQBATCH_ALL_XMM); }
 
-// No call preserves the upper 16 registers, so they need not be declared.
+// No call preserves the upper 16 registers or the masks, so they need not be declared.
 void clear_zmm() {
   clear_ymm();
   __asm__ volatile(
       ".irp i,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
       "vpxord %%xmm\\i, %%xmm\\i, %%xmm\\i\n .endr" ::);
+  __asm__ volatile(".irp i,0,1,2,3,4,5,6,7\n kxorw %%k\\i, %%k\\i, %%k\\i\n .endr" ::);
 }
 
 constexpr void (*kClearRegisters[])() = {clear_xmm, clear_ymm, clear_zmm};

@@ -12,7 +12,8 @@ namespace {
 struct Set {
   static constexpr std::size_t kKeygenCoins = mldsa::kSeedBytes;
   static constexpr std::size_t kSigningCoins = mldsa::kSeedBytes;
-  static constexpr std::size_t kMuBytes = mldsa::kDigestBytes;
+  static constexpr bool kTakesMu = true;
+  static_assert(kMuBytes == mldsa::kDigestBytes);
 
   static constexpr Set of(int number) {
     switch (number) {

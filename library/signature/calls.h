@@ -5,7 +5,7 @@
 //   Set::of(number), and is_known(), without which nothing else may be asked of it;
 //   sizes(), and stack_bytes(operation) from stack_depths.h;
 //   keygen, sign and verify, each of a batch;
-//   kKeygenCoins and kSigningCoins, the most that an item of any set draws, and kMuBytes.
+//   kKeygenCoins and kSigningCoins, the most that an item of any set draws, and kTakesMu.
 #pragma once
 
 #include <algorithm>
@@ -88,7 +88,7 @@ class SignatureCalls {
       const bool is_hedged = flags == 0;
       const auto chunk = [&](std::size_t first, std::size_t items, Random random) {
         set.sign({items, is_hedged, random, sks.from(first),
-                  messages_from<Set::kMuBytes>(messages + first),
+                  messages_from<Set::kTakesMu>(messages + first),
                   OutRows{sig, bytes.sig}.from(first), status + first});
       };
       if (run_and_wipe(set.stack_bytes(kSign), [&] {
@@ -116,7 +116,7 @@ class SignatureCalls {
     return with_status(set.is_known(), status, {sig, n * bytes.sig}, key_bytes, messages, n, [&] {
       run_and_wipe(set.stack_bytes(kVerify), [&] {
         set.verify(
-            {n, pks, messages_from<Set::kMuBytes>(messages), {sig, bytes.sig}, nullptr, status});
+            {n, pks, messages_from<Set::kTakesMu>(messages), {sig, bytes.sig}, nullptr, status});
         return true;
       });
       return 0;

@@ -22,15 +22,24 @@ constexpr Hash kHashes[] = {hash(PQBATCH_SIG_SHA2_256, 32),     hash(PQBATCH_SIG
                             hash(PQBATCH_SIG_SHA3_384, 48),     hash(PQBATCH_SIG_SHA3_512, 64),
                             hash(PQBATCH_SIG_SHAKE128, 32),     hash(PQBATCH_SIG_SHAKE256, 64)};
 
+// Of those that will be read. A length that makes its own item bad must not fail the batch.
+template <class Test>
+bool any_piece(const pqbatch_message* messages, std::size_t n, const Test& test) {
+  return std::any_of(messages, messages + n, [&](const pqbatch_message& given) {
+    const Message message = message_from(given, /*takes_mu=*/true);
+    return message.is_within_limits() && (test(message.body) || test(message.context));
+  });
+}
+
 }  // namespace
 
-Message message_from(const pqbatch_message& given, std::size_t mu_bytes) {
+Message message_from(const pqbatch_message& given, bool takes_mu) {
   const Bytes body{given.data, given.length};
   const Bytes context{given.context, given.context_length};
   if (given.form == PQBATCH_SIG_PURE) {
     return {Interface::kPure, body, context, {}};
   }
-  if (given.form == PQBATCH_SIG_EXTERNAL_MU && mu_bytes != 0 && body.size == mu_bytes &&
+  if (given.form == PQBATCH_SIG_EXTERNAL_MU && takes_mu && body.size == kMuBytes &&
       context.size == 0) {
     return {Interface::kMu, body, {}, {}};
   }
@@ -43,19 +52,16 @@ Message message_from(const pqbatch_message& given, std::size_t mu_bytes) {
 }
 
 bool lacks_bytes(const pqbatch_message* messages, std::size_t n) {
-  return messages == nullptr || std::any_of(messages, messages + n, [](const pqbatch_message& m) {
-           return (m.data == nullptr && m.length != 0) ||
-                  (m.context == nullptr && m.context_length != 0);
+  return messages == nullptr || any_piece(messages, n, [](Bytes piece) {
+           return piece.data == nullptr && piece.size != 0;
          });
 }
 
 bool overlap(Buffer output, const pqbatch_message* messages, std::size_t n) {
-  return messages != nullptr &&
-         (overlap(output, {messages, n * sizeof *messages}) ||
-          std::any_of(messages, messages + n, [output](const pqbatch_message& m) {
-            return overlap(output, {m.data, m.length}) ||
-                   overlap(output, {m.context, m.context_length});
-          }));
+  return messages != nullptr && (overlap(output, {messages, n * sizeof *messages}) ||
+                                 any_piece(messages, n, [output](Bytes piece) {
+                                   return overlap(output, {piece.data, piece.size});
+                                 }));
 }
 
 }  // namespace pqbatch::library

@@ -7,13 +7,14 @@
 
 namespace pqbatch::library {
 
-// `mu_bytes` is 0 for a scheme that has no external mu.
-Message message_from(const pqbatch_message& given, std::size_t mu_bytes);
+constexpr std::size_t kMuBytes = 64;
 
-template <std::size_t MuBytes>
+Message message_from(const pqbatch_message& given, bool takes_mu);
+
+template <bool TakesMu>
 Messages messages_from(const pqbatch_message* given) {
   const auto read = [](const void* source, std::size_t item) {
-    return message_from(static_cast<const pqbatch_message*>(source)[item], MuBytes);
+    return message_from(static_cast<const pqbatch_message*>(source)[item], TakesMu);
   };
   return {read, given};
 }

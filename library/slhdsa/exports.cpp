@@ -49,7 +49,7 @@ constexpr Params kSets[] = {slhdsa::k128s, slhdsa::k128f, slhdsa::k192s,
 struct Set {
   static constexpr std::size_t kSigningCoins = slhdsa::k256f.n;
   static constexpr std::size_t kKeygenCoins = 3 * kSigningCoins;
-  static constexpr std::size_t kMuBytes = 0;
+  static constexpr bool kTakesMu = false;
 
   static constexpr Set of(int number) {
     if (number < PQBATCH_SLHDSA_SHA2_128S || number > PQBATCH_SLHDSA_SHAKE_256F) {

@@ -69,16 +69,21 @@ class Verifier {  // NOLINT(clang-analyzer-optin.performance.Padding): a call ha
     if (new_keys != 0) {
       matrix_.start(items_[0].pk);
     }
-    for (std::size_t n = 0; n < new_keys; ++n) {
-      hashes_.h(items_[n].chain, Hashes<Backend>::seeded(items_[n].pk, p_.pk_bytes()), items_[n].tr,
-                kDigestBytes);
+    const auto needs_tr = [&](std::size_t n) {
+      return n < new_keys && (is_shared || items_[n].message.interface != Interface::kMu);
+    };
+    for (std::size_t n = 0; n < size; ++n) {
+      if (needs_tr(n)) {
+        hashes_.h(items_[n].chain, Hashes<Backend>::seeded(items_[n].pk, p_.pk_bytes()),
+                  items_[n].tr, kDigestBytes);
+      }
     }
     for (std::size_t n = 0; n < size; ++n) {
       hashes_.sample_in_ball(items_[n].challenge, items_[n].sig, items_[n].c);
     }
     for (std::size_t n = 0; n < size; ++n) {
       Item& item = items_[n];
-      if (n < new_keys) {
+      if (needs_tr(n)) {
         hashes_.finish(item.chain);
       }
       hashes_.mu(item.chain, items_[is_shared ? 0 : n].tr, item.message, item.mu_w1);

@@ -144,11 +144,25 @@ static void other_bad_arguments_leave_no_status_that_says_valid(void) {
   CHECK(only_the_statuses_say_so(sign(it, 3, 0)));
 }
 
+/* Such a length may come from the network, and says nothing of what lies behind the pointer. */
+static void a_bad_length_that_reaches_over_the_outputs_fails_alone(void) {
+  Items* it = items;
+  paint(it);
+  it->messages[0].context = it->text;
+  it->messages[0].context_length = (size_t)-1;
+  it->messages[1] =
+      (pqbatch_message){.data = it->text, .length = sizeof *it, .form = PQBATCH_SIG_SHA2_512};
+  CHECK(keygen(it, 3) == 0 && sign(it, 3, 0) == PQBATCH_SIG_BAD_MESSAGE);
+  CHECK(verify(it, 3) == PQBATCH_SIG_BAD_MESSAGE);
+  CHECK(statuses_are(it, 2, PQBATCH_SIG_BAD_MESSAGE) && it->status[2] == 0);
+}
+
 int main(void) {
   threads_agree_with_themselves_and_differ_from_each_other();
   without_randomness_outputs_are_zero(1);
   without_randomness_outputs_are_zero(kMost);
   nothing_is_written_if_the_statuses_cannot_be();
   other_bad_arguments_leave_no_status_that_says_valid();
+  a_bad_length_that_reaches_over_the_outputs_fails_alone();
   return 0;
 }

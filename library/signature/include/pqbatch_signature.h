@@ -25,7 +25,9 @@ typedef struct pqbatch_message { /* NOLINT(modernize-use-using) */
 /* The message itself, of any length. */
 #define PQBATCH_SIG_PURE 0
 
-/* Its digest, for HashML-DSA and HashSLH-DSA. Each number is the last arc of the hash's OID. */
+/* Its digest, for HashML-DSA and HashSLH-DSA. Each number is the last arc of the hash's OID.
+ * To keep a set's strength it needs 32 bytes in ML-DSA-44 and the 128-bit sets, 48 in ML-DSA-65 and
+ * the 192-bit sets, and 64 in the others. */
 #define PQBATCH_SIG_SHA2_256 1
 #define PQBATCH_SIG_SHA2_384 2
 #define PQBATCH_SIG_SHA2_512 3
@@ -39,7 +41,8 @@ typedef struct pqbatch_message { /* NOLINT(modernize-use-using) */
 #define PQBATCH_SIG_SHAKE128 11 /* of 32 bytes */
 #define PQBATCH_SIG_SHAKE256 12 /* of 64 bytes */
 
-/* For ML-DSA alone, the 64 bytes of mu. They already hold any context, so none may be given. */
+/* For ML-DSA alone, the 64 bytes of mu. They already hold any context, so none may be given.
+ * Only mu ties a signature to its key and message, so a verifier must compute it for itself. */
 #define PQBATCH_SIG_EXTERNAL_MU 256
 
 /* The flags of signing. With none it is hedged, as the standards recommend. */
@@ -49,15 +52,18 @@ typedef struct pqbatch_message { /* NOLINT(modernize-use-using) */
  * any item, and the other items are complete. An item that is not signed has zeros as its
  * signature. */
 
-/* The signature is not valid, or in signing, the secret key is malformed. */
+/* The signature is not valid, or in ML-DSA's signing, the key's s1 or s2 is out of range. Nothing
+ * else in a secret key is checked. */
 #define PQBATCH_SIG_REJECTED 1
 
-/* The context is too long, the form unknown, or the length not that of the form. */
+/* The context is too long, the form unknown, the length not that of the form, or mu has a context.
+ */
 #define PQBATCH_SIG_BAD_MESSAGE 2
 
 /* An unknown set or flag, a null pointer, an overlapping output, or an n above INT_MAX, which is
  * what a negative one becomes. This is every item's status, unless n or `status` is itself at
- * fault. Nothing else was written. */
+ * fault. Nothing else was written. Whatever the statuses say, drop the batch if the result is
+ * negative. */
 #define PQBATCH_SIG_BAD_ARGUMENT (-1)
 
 /* getrandom failed, and errno says why. All outputs are zero, and this is every item's status. */
