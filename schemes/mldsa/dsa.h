@@ -26,7 +26,7 @@ struct Dsa {
     Verifier<Backend>::run(p, batch, GroupSize);
   }
 
-  static constexpr Kernels kKernels = {keygen, sign, verify};
+  static constexpr Kernels kernels() { return {keygen, sign, verify}; }
 };
 
 }  // namespace pqbatch::mldsa

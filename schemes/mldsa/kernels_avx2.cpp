@@ -3,7 +3,7 @@
 
 namespace pqbatch::mldsa {
 
-const Kernels Tables::kAvx2 = Dsa<SimdBackend<Avx2, 1>, 1>::kKernels;
-const Kernels Tables::kAvx2X4 = Dsa<SimdBackend<Avx2, 1>, 4>::kKernels;
+const Kernels Tables::kAvx2 = Dsa<SimdBackend<Avx2, 1>, 1>::kernels();
+const Kernels Tables::kAvx2X4 = Dsa<SimdBackend<Avx2, 1>, 4>::kernels();
 
 }  // namespace pqbatch::mldsa

@@ -3,6 +3,6 @@
 
 namespace pqbatch::mldsa {
 
-const Kernels Tables::kAvx512X8 = Dsa<SimdBackend<Avx512, 4>, 8>::kKernels;
+const Kernels Tables::kAvx512X8 = Dsa<SimdBackend<Avx512, 4>, 8>::kernels();
 
 }  // namespace pqbatch::mldsa

@@ -3,7 +3,7 @@
 
 namespace pqbatch::mldsa {
 
-const Kernels Tables::kNeon = Dsa<SimdBackend<Neon, 1>, 1>::kKernels;
-const Kernels Tables::kNeonX2 = Dsa<SimdBackend<Neon, 1>, 2>::kKernels;
+const Kernels Tables::kNeon = Dsa<SimdBackend<Neon, 1>, 1>::kernels();
+const Kernels Tables::kNeonX2 = Dsa<SimdBackend<Neon, 1>, 2>::kernels();
 
 }  // namespace pqbatch::mldsa

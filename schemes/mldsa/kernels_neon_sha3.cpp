@@ -4,6 +4,6 @@
 namespace pqbatch::mldsa {
 
 // With the SHA-3 instructions, one lane costs as much as two.
-const Kernels Tables::kNeonSha3X2 = Dsa<SimdBackend<NeonSha3, 2>, 2>::kKernels;
+const Kernels Tables::kNeonSha3X2 = Dsa<SimdBackend<NeonSha3, 2>, 2>::kernels();
 
 }  // namespace pqbatch::mldsa

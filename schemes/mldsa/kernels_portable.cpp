@@ -2,6 +2,6 @@
 
 namespace pqbatch::mldsa {
 
-const Kernels Tables::kPortable = Dsa<PortableBackend, 1>::kKernels;
+const Kernels Tables::kPortable = Dsa<PortableBackend, 1>::kernels();
 
 }  // namespace pqbatch::mldsa

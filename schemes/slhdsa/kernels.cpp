@@ -82,25 +82,28 @@ void verify(const Params& params, const VerifyingBatch& batch) {
   }
 }
 
+// Not variables, which the bound on the C library's stack would take for further tables.
 template <class E>
-constexpr Kernels kKernels = {keygen<E>, sign<E>, verify<E>};
+constexpr Kernels kernels_of() {
+  return {keygen<E>, sign<E>, verify<E>};
+}
 
 template <std::size_t N>
-constexpr Kernels kSha2 = kKernels<Engine<Sha2Suite<target::Isa, N, target::kLanes32>>>;
+using Sha2 = Engine<Sha2Suite<target::Isa, N, target::kLanes32>>;
 
 template <std::size_t N>
-constexpr Kernels kShake = kKernels<Engine<ShakeSuite<target::Isa, N, target::kKeccakLanes>>>;
+using Shake = Engine<ShakeSuite<target::Isa, N, target::kKeccakLanes>>;
 
 }  // namespace
 
 constexpr Table tables::PQBATCH_ISA_TAG = {{
-    kSha2<16>,
-    kSha2<24>,
-    kSha2<32>,
+    kernels_of<Sha2<16>>(),
+    kernels_of<Sha2<24>>(),
+    kernels_of<Sha2<32>>(),
 #if !PQBATCH_ISA_SHA256_ONLY
-    kShake<16>,
-    kShake<24>,
-    kShake<32>,
+    kernels_of<Shake<16>>(),
+    kernels_of<Shake<24>>(),
+    kernels_of<Shake<32>>(),
 #endif
 }};
 

@@ -97,15 +97,15 @@ class Work {
     return static_cast<double>(steps) / kItems;
   }
 
-  const Kernels& kernels_;
+  Kernels kernels_;
   std::size_t batch_;
   std::vector<std::int32_t> status_ = std::vector<std::int32_t>(kItems);
 };
 
 TEST(Schedule, EightLanesGiveTheBytesOfOneAndStayFull) {
-  Work plain(Dsa<PortableBackend, 1>::kKernels, 1);
-  Work alone(Dsa<EightLanes, 8>::kKernels, 1);
-  Work batched(Dsa<EightLanes, 8>::kKernels, 16);
+  Work plain(Dsa<PortableBackend, 1>::kernels(), 1);
+  Work alone(Dsa<EightLanes, 8>::kernels(), 1);
+  Work batched(Dsa<EightLanes, 8>::kernels(), 16);
   const auto row = [&](const char* name, const auto& operation) {
     operation(plain);
     const double steps_alone = operation(alone);
