@@ -15,7 +15,7 @@ from support.made_up_runs import make_run
 from support.marks import full
 
 NAMES = ["saber", "fp2-inversion", "sphincs", "any-run"]
-# They all open on one run.
+# These open on one run, and that of ML-DSA on another.
 (REFERENCE,) = {
     re.search(r"results/reference/[\w-]+", (ROOT / f"notebooks/{name}.ipynb").read_text())[0]
     for name in NAMES
@@ -36,7 +36,7 @@ def shown(notebook, kind):
     return [output["data"][kind] for output in outputs if kind in output.get("data", {})]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "ml-dsa"])
 def test_a_notebook_runs_and_is_stored_with_its_results(name, monkeypatch, tmp_path):
     stored = nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4)
     fresh = executed(name, monkeypatch, tmp_path)
