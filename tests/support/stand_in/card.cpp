@@ -78,7 +78,6 @@ struct State {
   std::vector<std::int64_t> knobs;
   std::size_t draw_bytes;
   double first_call_ms;
-  void* cpu_state;
 };
 
 Job job_of(const Original& original, const std::int64_t* knobs) {
@@ -109,7 +108,7 @@ int create(const pqbatch_setup* setup, void** made) {
   }();
   Original& original = originals().at(setup->operation);
   const pqbatch_implementation& cpu = *original.implementation;
-  auto* state = new State{&original, job_of(original, setup->knobs), {}, 0, 0, nullptr};
+  auto* state = new State{&original, job_of(original, setup->knobs), {}, 0, 0};
   if (state->job.operation != kIterate) {
     state->knobs.assign(setup->knobs + kOwnKnobs, setup->knobs + kOwnKnobs + cpu.knob_count);
     const std::size_t n = cpu.operations[0].outputs[0].size / 2;
@@ -117,10 +116,6 @@ int create(const pqbatch_setup* setup, void** made) {
     state->draw_bytes = state->job.operation == kKeygen              ? 3 * n
                         : state->job.operation == kSign && is_hedged ? n
                                                                      : 0;
-    pqbatch_setup own = *setup;
-    own.operation = original.operation;
-    own.knobs = state->knobs.data();
-    cpu.create(&own, &state->cpu_state);
   }
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < setup->operation->input_count; ++i) {
@@ -138,13 +133,7 @@ int create(const pqbatch_setup* setup, void** made) {
   return PQBATCH_OK;
 }
 
-void destroy(void* made) {
-  const auto* state = static_cast<State*>(made);
-  if (state->cpu_state != nullptr) {
-    state->original->implementation->destroy(state->cpu_state);
-  }
-  delete state;
-}
+void destroy(void* made) { delete static_cast<State*>(made); }
 
 Answer work_out(const State& state, const pqbatch_call& whole, std::size_t item, std::string draw) {
   const pqbatch_operation& operation = *state.original->operation;
@@ -171,7 +160,7 @@ Answer work_out(const State& state, const pqbatch_call& whole, std::size_t item,
                    replay,
                    draw.data(),
                    0};
-  operation.run(state.cpu_state, &one);
+  operation.run(nullptr, &one);
   return answer;
 }
 
