@@ -13,14 +13,12 @@ namespace pqbatch {
 
 constexpr std::size_t kRejectionSlack = 16;
 
-// The Stream of a sampler, which is given up to MostBlocks blocks at once.
-template <unsigned Width, unsigned Limit, std::size_t BlockBytes, std::size_t MostBlocks,
-          bool IsSecret>
+// The Stream of a sampler.
+template <unsigned Width, unsigned Limit, std::size_t BlockBytes, bool IsSecret>
 struct Candidates {
   static constexpr unsigned kWidth = Width;
   static constexpr unsigned kLimit = Limit;
   static constexpr std::size_t kInBlock = 8 * BlockBytes / Width;
-  static constexpr std::size_t kMostBlocks = MostBlocks;
   static_assert(Width % 4 == 0 && Width <= 12 && kInBlock % 16 == 0);
 
   // Candidates are independent, so which were dropped says nothing of those that were kept.
@@ -80,24 +78,21 @@ class SimdRejection {
     static constexpr Spreading kSpreading = spreading();
     const V order = load<V>(opaque(kSpreading).order);
     const V lift = load<V>(opaque(kSpreading).lift);
-    V candidates[(Stream::kMostBlocks * Stream::kInBlock + kLanes - 1) / kLanes];
-    decltype(Isa::signs(V{})) below[sizeof candidates / sizeof(V)];
-    for (std::size_t v = 0; v * kLanes < blocks * Stream::kInBlock; ++v) {
-      candidates[v] = read(bytes + v * kOctets * Stream::kWidth, order, lift);
-      below[v] = Stream::made_public(Isa::signs(candidates[v] - std::uint16_t{Stream::kLimit}));
-    }
-
-    // Apart from that loop, this one needs no moves between the parts of a register.
-    const auto* octet = reinterpret_cast<const std::uint8_t*>(candidates);
-    const auto* kept = reinterpret_cast<const std::uint8_t*>(below);
     std::uint8_t* end = out;
     PQBATCH_NO_UNROLL
     for (std::size_t block = 0; block < blocks; ++block) {
+      // A whole block is judged first. A core that keeps loads behind earlier stores until it knows
+      // their addresses, as under the mitigation of Spectre v4, then waits once and not each time.
+      V candidates[kVectors];
+      unsigned kept[kVectors];
       PQBATCH_UNROLL
-      for (std::size_t i = 0; i < Stream::kInBlock / 8; ++i, octet += sizeof(Octet)) {
-        const std::size_t set = *kept++;
-        store(end, Isa::select_bytes(load<Octet>(octet), load<Octet>(kCompaction.order[set])));
-        end += kCompaction.bytes[set];
+      for (std::size_t v = 0; v < kVectors; ++v, bytes += kOctets * Stream::kWidth) {
+        candidates[v] = read(bytes, order, lift);
+        kept[v] = Stream::made_public(Isa::signs(candidates[v] - std::uint16_t{Stream::kLimit}));
+      }
+      PQBATCH_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        end = compact(candidates[v], kept[v], end);
       }
     }
     return static_cast<std::size_t>(end - out) / 2;
@@ -105,9 +100,9 @@ class SimdRejection {
 
  private:
   using V = typename Poly<Isa>::V;
-  using Octet = Vector<std::uint16_t, 8>;
   static constexpr std::size_t kLanes = Poly<Isa>::kLanes;
   static constexpr std::size_t kOctets = kLanes / 8;
+  static constexpr std::size_t kVectors = Stream::kInBlock / kLanes;
 
   // A lane takes the two bytes that hold its candidate, and `lift` moves that to their top.
   struct alignas(V) Spreading {
@@ -123,6 +118,23 @@ class SimdRejection {
       moves.lift[lane] = 1U << (16 - Stream::kWidth - lane * Stream::kWidth % 8);
     }
     return moves;
+  }
+
+  static PQBATCH_INLINE std::uint8_t* compact(V candidates, unsigned kept, std::uint8_t* end) {
+    static_assert(kOctets <= 2);
+    const std::uint8_t* orders[kOctets];
+    PQBATCH_UNROLL
+    for (std::size_t b = 0; b < kOctets; ++b) {
+      orders[b] = kCompaction.order[kept >> 8 * b & 0xFFU];
+    }
+    Isa::store_blocks(end, bytes_of(kept & 0xFFU),
+                      Isa::select_bytes(candidates, Isa::load_blocks(orders)));
+    return end + bytes_of(kept);
+  }
+
+  // NEON counts bits only in its vectors.
+  static PQBATCH_INLINE std::size_t bytes_of(unsigned kept) {
+    return Isa::kHasNeon ? kCompaction.bytes[kept] : 2 * __builtin_popcount(kept);
   }
 
   static PQBATCH_INLINE V read(const std::uint8_t* bytes, V order, V lift) {

@@ -12,7 +12,12 @@ namespace pqbatch {
 template <class T>
 PQBATCH_INLINE void wipe(T* objects, std::size_t count) {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
-  std::memset(objects, 0, count * sizeof(T));
+  constexpr std::size_t kFewStores = 256;
+  std::size_t bytes = count * sizeof(T);
+  if (!__builtin_constant_p(bytes) || bytes > kFewStores) {
+    __asm__("" : "+r"(bytes));  // or gcc writes REP STOS, which starts slower than a call of memset
+  }
+  std::memset(objects, 0, bytes);
   __asm__ volatile("" : : "r"(objects) : "memory");
 }
 

@@ -18,8 +18,8 @@ struct Avx512 : Capabilities {
   static constexpr bool kHasFastHalves = true;
 
   using U16 = Vector<std::uint16_t, 32>;
-  using Block = Vector<std::uint16_t, 8>;
   using U32 = Vector<std::uint32_t, 16>;
+  using U64 = Vector<std::uint64_t, 8>;
 
   // Has `a` computed by now. Compilers otherwise regroup a long sum until its terms spill.
   template <class V>
@@ -49,7 +49,7 @@ struct Avx512 : Capabilities {
 
   // The 64-bit products of 32-bit lanes, in an order that only these members know.
   struct Products {
-    Vector<std::uint64_t, 8> first, second;
+    U64 first, second;
   };
   static PQBATCH_INLINE Products products(U32 a, U32 b) {
     return {mul_even(a, b), mul_even(odd_lanes(a), odd_lanes(b))};
@@ -68,12 +68,19 @@ struct Avx512 : Capabilities {
     return high_halves({mul_even(a, b), mul_even(odd_lanes(a), EqualPairs ? b : odd_lanes(b))});
   }
 
+  // The whole product of the low 32 bits of each lane, unsigned.
+  static PQBATCH_INLINE U64 mul_low_words(U64 a, U64 b) {
+    return U64(_mm512_maskz_mul_epu32(0xFF, __m512i(a), __m512i(b)));
+  }
+
+  // Each lane becomes entries[index], for an index below 8. No address depends on it.
+  static PQBATCH_INLINE U64 look_up(const std::uint64_t (&entries)[8], U64 index) {
+    return U64(_mm512_maskz_permutexvar_epi64(0xFF, __m512i(index), load<__m512i>(entries)));
+  }
+
   // Within each 16 bytes, byte i becomes byte index[i], or zero if index[i] is negative.
   static PQBATCH_INLINE U16 select_bytes(U16 a, U16 index) {
     return U16(_mm512_shuffle_epi8(__m512i(a), __m512i(index)));
-  }
-  static PQBATCH_INLINE Block select_bytes(Block a, Block index) {
-    return Block(_mm_shuffle_epi8(__m128i(a), __m128i(index)));
   }
 
   // Lane i becomes lane index[i].
@@ -167,8 +174,8 @@ struct Avx512 : Capabilities {
 
  private:
   static PQBATCH_INLINE U32 odd_lanes(U32 a) { return U32(repeat_odd_pairs(U16(a))); }
-  static PQBATCH_INLINE Vector<std::uint64_t, 8> mul_even(U32 a, U32 b) {
-    return Vector<std::uint64_t, 8>(_mm512_maskz_mul_epi32(0xFF, __m512i(a), __m512i(b)));
+  static PQBATCH_INLINE U64 mul_even(U32 a, U32 b) {
+    return U64(_mm512_maskz_mul_epi32(0xFF, __m512i(a), __m512i(b)));
   }
 };
 

@@ -80,7 +80,8 @@ PQBATCH_INLINE void permute_in_memory(State<Lanes>& state) {
   column_parities(in, parities);
   PQBATCH_NO_UNROLL
   for (const std::uint64_t constant : kConstants.of_round) {
-    round<Parts>(in, out, parities, constant);
+    // Or gcc carries some words over from the round before, and spills them.
+    round<Parts>(&opaque(*in), out, parities, constant);
     std::swap(in, out);
   }
 }

@@ -26,7 +26,7 @@ class Sponge {
   using In = LanePointers<const std::uint8_t, Lanes>;
   using Out = LanePointers<std::uint8_t, Lanes>;
 
-  explicit Sponge(SpongeMode mode) : mode_(mode) {}
+  explicit Sponge(SpongeMode mode) : mode_(mode) { wipe(state_); }
   Sponge(const Sponge&) = delete;
   Sponge& operator=(const Sponge&) = delete;
   ~Sponge() { wipe(state_); }
@@ -134,7 +134,7 @@ class Sponge {
     return Word{lanes[I]...};
   }
 
-  keccak::State<Lanes> state_{};
+  keccak::State<Lanes> state_;
   SpongeMode mode_;
   std::size_t position_ = 0;  // in the current block
 };

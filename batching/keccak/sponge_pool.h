@@ -20,6 +20,11 @@ struct SpongeInput {
   bool is_open = false;
 };
 
+// The state of a lane after part of a message, kept while the rest is not yet known.
+struct Absorbed {
+  std::uint64_t words[keccak::kWords];
+};
+
 // Bit i stands for lane i.
 using LaneSet = unsigned;
 
@@ -32,7 +37,10 @@ class SpongePool {
  public:
   static constexpr std::size_t kLongestOutput = OutputBlocks * kShake128.rate;
 
-  SpongePool() = default;
+  SpongePool() {
+    wipe(state_);
+    wipe(jobs_);
+  }
   SpongePool(const SpongePool&) = delete;
   SpongePool& operator=(const SpongePool&) = delete;
   ~SpongePool() {
@@ -62,8 +70,30 @@ class SpongePool {
     absorbing_ |= 1U << lane;
   }
 
+  // Releases a lane that has absorbed an open input, so that it need not wait for the next part.
+  PQBATCH_NOINLINE void suspend(std::size_t lane, Absorbed& kept) {
+    const Rows<std::uint8_t> words = words_of(lane);
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      kept.words[w] = load<std::uint64_t>(words[w]);
+    }
+    release(lane);
+  }
+
+  // As `resume`, in a free lane, which it returns.
+  PQBATCH_NOINLINE std::size_t restart(const Absorbed& kept, SpongeMode mode,
+                                       const SpongeInput& input, std::size_t length) {
+    const std::size_t lane = lowest_lane(~busy_);
+    const Rows<std::uint8_t> words = words_of(lane);
+    for (std::size_t w = 0; w < keccak::kWords; ++w) {
+      store(words[w], kept.words[w]);
+    }
+    resume(lane, mode, input, length);
+    busy_ |= 1U << lane;
+    return lane;
+  }
+
   // Takes steps until some busy lanes have their output, and returns those. Each needs `extend`,
-  // `resume` or `release` before the next call.
+  // `resume`, `suspend` or `release` before the next call.
   PQBATCH_INLINE LaneSet advance() {
     if constexpr (NarrowLanes < Lanes) {
       const std::size_t first = lowest_lane(busy_) / NarrowLanes * NarrowLanes;
@@ -90,6 +120,7 @@ class SpongePool {
   void abandon(std::size_t lane) {
     release(lane);
     absorbing_ &= busy_;
+    fresh_ &= busy_;
     jobs_[lane].squeezed = 0;
   }
 
@@ -114,6 +145,13 @@ class SpongePool {
   static PQBATCH_INLINE std::uint8_t* word_of(keccak::State<Width>& state, std::size_t lane,
                                               std::size_t word) {
     return reinterpret_cast<std::uint8_t*>(state.words) + 8 * (Width * word + lane);
+  }
+
+  PQBATCH_INLINE Rows<std::uint8_t> words_of(std::size_t lane) {
+    if (lane / NarrowLanes * NarrowLanes == narrow_first_) {
+      return {word_of(narrow_, lane - narrow_first_, 0), 8 * NarrowLanes};
+    }
+    return {word_of(state_, lane, 0), 8 * Lanes};
   }
 
   PQBATCH_NOINLINE void widen() {
@@ -250,11 +288,11 @@ class SpongePool {
   }
 
   alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
-  keccak::State<Lanes> state_{};
+  keccak::State<Lanes> state_;
   // The lanes from narrow_first_ on are here, and not in `state_`, until another lane is busy.
   keccak::State<NarrowLanes> narrow_;
   std::size_t narrow_first_ = kNoLane;
-  Job jobs_[Lanes]{};
+  Job jobs_[Lanes];
   LaneSet busy_ = 0;
   LaneSet absorbing_ = 0;  // of the busy ones
   LaneSet fresh_ = 0;      // of those: not yet stepped

@@ -52,7 +52,7 @@ struct KeccakSteps {
     keccak::State<Lanes> even;
     std::memcpy(even.words, in, sizeof even);
     for (int step = 0; step < kIterations; ++step) {
-      if constexpr (keccak::kHasOwnCode<Isa>) {
+      if constexpr (keccak::kHasOwnCode<Isa> || keccak::kLivesInMemory<Isa, Lanes>) {
         keccak::permute<Isa>(even);
       } else {
         static constexpr keccak::RoundConstants kConstants = keccak::round_constants();

@@ -62,7 +62,7 @@ class SecretSampler {
 
  public:
   template <unsigned Limit>
-  using HalfBytes = Candidates<4, Limit, kShake256.rate, 1, true>;
+  using HalfBytes = Candidates<4, Limit, kShake256.rate, true>;
 
   PQBATCH_INLINE void start() { kept_ = 0; }
 

@@ -15,7 +15,7 @@ namespace pqbatch::mlkem {
 
 // What SampleNTT (Algorithm 7) chooses from. Three blocks are enough for 99.2% of polynomials.
 constexpr std::size_t kMostBlocks = 3;
-using EntryCandidates = Candidates<kCoeffBits, kQ, kShake128.rate, kMostBlocks, false>;
+using EntryCandidates = Candidates<kCoeffBits, kQ, kShake128.rate, false>;
 constexpr std::size_t kBlockCandidates = EntryCandidates::kInBlock;
 
 template <class Backend>
@@ -32,6 +32,24 @@ class Hashes {
 
   void h(const std::uint8_t* in, std::size_t length, std::uint8_t* digest) {
     hash(kSha3_256, {in, in + kSeedBytes, length - kSeedBytes}, digest, kSeedBytes);
+  }
+
+  // H of a key that is still being written, of which the first `length` bytes are there by now.
+  // Each call brings a block or more, and the last has them all, and a digest. Each part shares the
+  // steps of the rows after it.
+  PQBATCH_NOINLINE void h_so_far(const std::uint8_t* in, std::size_t length, std::uint8_t* digest) {
+    finish();
+    while (!pool_.has_room()) {
+      advance();
+    }
+    const bool is_last = digest != nullptr;
+    const std::size_t end = is_last ? length : length / kSha3_256.rate * kSha3_256.rate;
+    if (h_bytes_ == 0) {
+      wipe(h_state_);
+    }
+    const SpongeInput part{nullptr, in + h_bytes_, end - h_bytes_, 0, 0, !is_last};
+    await(pool_.restart(h_state_, kSha3_256, part, is_last ? kSeedBytes : 0), digest);
+    h_bytes_ = is_last ? 0 : end;
   }
 
   void j(const std::uint8_t* z, const std::uint8_t* ct, std::size_t length, std::uint8_t* key) {
@@ -105,7 +123,10 @@ class Hashes {
     while (!pool_.has_room()) {
       advance();
     }
-    const std::size_t lane = pool_.start(mode, input, length);
+    await(pool_.start(mode, input, length), out);
+  }
+
+  PQBATCH_INLINE void await(std::size_t lane, std::uint8_t* out) {
     hashing_ |= 1U << lane;
     digest_of_[lane] = out;
   }
@@ -156,6 +177,10 @@ class Hashes {
 
   PQBATCH_INLINE void deliver_digest(std::size_t lane) {
     std::uint8_t* const out = digest_of_[lane];
+    if (out == nullptr) {
+      pool_.suspend(lane, h_state_);
+      return;
+    }
     for (std::size_t done = 0; done < pool_.length(lane); done += kSeedBytes) {
       std::memcpy(out + done, pool_.output(lane) + done, kSeedBytes);
     }
@@ -166,7 +191,9 @@ class Hashes {
   Slot slots_[kSlots];
   std::size_t sampled_[kSlots];
   Matrices matrices_{};
-  LaneSet hashing_ = 0;  // the busy lanes that are not sampling
+  Absorbed h_state_;         // of h_so_far, which hashes nothing secret
+  std::size_t h_bytes_ = 0;  // in that state
+  LaneSet hashing_ = 0;      // the busy lanes that are not sampling
   std::uint8_t* digest_of_[Backend::kLanes];
   std::size_t slot_of_[Backend::kLanes];
 };

@@ -31,7 +31,6 @@ class Kem {
 
  private:
   explicit Kem(const Params& params) : p_(params), pke_(params) {}
-  ~Kem() { wipe(items_); }
 
   // Items `first` to first + size - 1 of the batch.
   struct Group {
@@ -66,6 +65,7 @@ class Kem {
       const std::size_t size = count - first < GroupSize ? count - first : GroupSize;
       (kem.*Operation)({first, size, {size, count - first - size}}, arguments...);
     }
+    wipe(kem.items_, count < GroupSize ? count : GroupSize);
   }
 
   // Algorithms 19, 16 and the hashes of 13.
@@ -84,14 +84,24 @@ class Kem {
     }
     hashes_.start_matrices(p_.k, ek + p_.rho_in_ek(), group.size, false);
     make_noise(group, 2 * p_.k, 0);
+    // A lone key has no other to be hashed beside, so its hash starts beside its own later rows.
+    const bool is_alone = Backend::kLanes > 1 && group.size == 1;
     for (std::size_t i = 0; i < group.size; ++i) {
       group.next.prefetch(dk, i, p_.dk_bytes());
-      pke_.keygen(hashes_, i, items_[i].noise, ek[i], dk[i]);
+      pke_.write_secret_key(items_[i].noise, dk[i]);
+      for (std::size_t row = 0; row < p_.k; ++row) {
+        if (is_alone && row > 0) {
+          hashes_.h_so_far(ek[i], row * kPolyBytes, nullptr);
+        }
+        pke_.write_key_row(row, hashes_.row(i, row), items_[i].noise, ek[i]);
+      }
       std::memcpy(dk[i] + p_.ek_in_dk(), ek[i], p_.ek_bytes());
       group.next.prefetch(ek, i, p_.ek_bytes());
     }
     for (std::size_t i = 0; i < group.size; ++i) {
-      hashes_.h(ek[i], p_.ek_bytes(), dk[i] + p_.hash_in_dk());
+      std::uint8_t* const digest = dk[i] + p_.hash_in_dk();
+      is_alone ? hashes_.h_so_far(ek[i], p_.ek_bytes(), digest)
+               : hashes_.h(ek[i], p_.ek_bytes(), digest);
     }
     hashes_.finish();
   }

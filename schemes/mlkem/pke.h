@@ -33,11 +33,15 @@ class Pke {
   explicit Pke(const Params& params) : p_(params) {}
   Pke(const Pke&) = delete;
   Pke& operator=(const Pke&) = delete;
-  ~Pke() { wipe(secrets_); }
+  ~Pke() {
+    wipe(secrets_.s, has_secret_key_ ? p_.k : 0);
+    wipe(secrets_.operands, p_.k);
+    wipe(secrets_.poly);
+    wipe(secrets_.addend);
+  }
 
-  // Algorithm 13: t = A s + e, with the given one of the hashes' matrices. Writes t and s.
-  PQBATCH_NOINLINE void keygen(Hashes<Backend>& hashes, std::size_t matrix, Noise& noise,
-                               std::uint8_t* ek, std::uint8_t* dk) {
+  // Algorithm 13 is t = A s + e. This writes s, and keeps it for `write_key_row`.
+  PQBATCH_NOINLINE void write_secret_key(Noise& noise, std::uint8_t* dk) {
     auto& [s, operands, poly, addend] = secrets_;
     for (std::size_t j = 0; j < p_.k; ++j) {
       sample(p_.eta1, noise.at(p_, j), poly);
@@ -45,13 +49,17 @@ class Pke {
       Transform::template prepare<Transform::kOne>(poly, operands[j]);
       encode(poly, dk + j * kPolyBytes);
     }
-    for (std::size_t i = 0; i < p_.k; ++i) {
-      sample(p_.eta1, noise.at(p_, p_.k + i), addend);
-      Transform::forward(addend);
-      Transform::dot(p_.k, hashes.row(matrix, i).entries, operands, poly);
-      add(poly, addend);
-      encode(poly, ek + i * kPolyBytes);
-    }
+  }
+
+  // Writes t[i], of row i of A.
+  PQBATCH_NOINLINE void write_key_row(std::size_t i, const Row& row, Noise& noise,
+                                      std::uint8_t* ek) {
+    auto& [s, operands, poly, addend] = secrets_;
+    sample(p_.eta1, noise.at(p_, p_.k + i), addend);
+    Transform::forward(addend);
+    Transform::dot(p_.k, row.entries, operands, poly);
+    add(poly, addend);
+    encode(poly, ek + i * kPolyBytes);
   }
 
   // Keeps t for `encrypt`. Returns whether it passes the modulus check of section 7.2.
@@ -93,6 +101,7 @@ class Pke {
 
   // Keeps s for `decrypt`.
   void read_secret_key(const std::uint8_t* dk) {
+    has_secret_key_ = true;
     for (std::size_t j = 0; j < p_.k; ++j) {
       decode(dk + j * kPolyBytes, secrets_.s[j]);
     }
@@ -186,6 +195,7 @@ class Pke {
   } secrets_;
   Poly<Isa> t_[kMaxRank];
   const Params p_;
+  bool has_secret_key_ = false;
 };
 
 }  // namespace pqbatch::mlkem

@@ -100,6 +100,38 @@ TEST(Hashes, TheMatrixIsSampledBesideALongHash) {
   EXPECT_EQ(check_entry(*row.entries[2], ek.data(), 0, 2), 3U);
 }
 
+struct TwoLanesOrOne : TwoLanes {
+  static constexpr std::size_t kNarrowLanes = 1;
+};
+
+template <class Backend>
+void hash_keys_in_parts() {
+  const Bytes ek = counting_bytes(kMlKem768.ek_bytes());
+  Hashes<Backend> hashes;
+  for (int key = 0; key < 2; ++key) {
+    Bytes digest(kSeedBytes);
+    permutations = 0;
+    hashes.start_matrices(3, {ek.data(), 0}, 1, false);
+    std::size_t blocks = 9;
+    for (std::uint8_t i = 0; i < 3; ++i) {
+      const auto row = hashes.row(0, i);
+      for (std::uint8_t j = 0; j < 3; ++j) {
+        blocks += check_entry(*row.entries[j], ek.data(), i, j);
+      }
+      hashes.h_so_far(ek.data(), i < 2 ? (i + 1) * kPolyBytes : ek.size(),
+                      i < 2 ? nullptr : digest.data());
+    }
+    hashes.finish();
+    EXPECT_EQ(digest, plain_hash(kSha3_256, ek, kSeedBytes));
+    EXPECT_LT(permutations, (blocks - 9 + 1) / 2 + 9) << "which is H after the whole matrix";
+  }
+}
+
+TEST(Hashes, AKeyIsHashedInPartsBesideTheRowsThatComeAfterThem) {
+  hash_keys_in_parts<TwoLanes>();
+  hash_keys_in_parts<TwoLanesOrOne>();
+}
+
 // Lengths that end just before, at and just after the end of a block are among these.
 TEST(Hashes, MessagesOfUnlikeLengthsShareTheLanes) {
   constexpr std::size_t kMessages = 40;
