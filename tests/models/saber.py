@@ -7,7 +7,7 @@ from hashlib import sha3_256, sha3_512, shake_128
 import numpy as np
 import pytest
 
-from models.mlkem import decode, encode
+from models.mlkem import MlKem, decode, encode
 
 PARAMETERS = {"lightsaber": (2, 10, 3), "saber": (3, 8, 4), "firesaber": (4, 6, 6)}
 PARAMETERS["saber-gost"] = PARAMETERS["saber"]
@@ -42,22 +42,25 @@ def dot(left, right):
 class Saber:
     def __init__(self, name):
         self.rank, self.mu, self.log_t = PARAMETERS[name]
+        self.permutations = 0  # so far
         if name == "saber-gost":
             self.h, self.g = streebog(256), streebog(512)
         else:
-            self.h, self.g = (lambda x: sha3_256(x).digest()), (lambda x: sha3_512(x).digest())
+            self.h, self.g = (functools.partial(self.hash, f) for f in (sha3_256, sha3_512))
+
+    hash = MlKem.hash
 
     def matrix(self, seed):
-        stream = shake_128(seed).digest(416 * self.rank**2)
+        stream = self.hash(shake_128, seed, 416 * self.rank**2)
         return unpack(stream, 13).reshape(self.rank, self.rank, 256)
 
     def secret(self, seed):
-        fields = unpack(shake_128(seed).digest(32 * self.mu * self.rank), self.mu)
+        fields = unpack(self.hash(shake_128, seed, 32 * self.mu * self.rank), self.mu)
         half = self.mu // 2
         return sum((fields >> bit & 1) - (fields >> half + bit & 1) for bit in range(half))
 
     def keygen(self, d, e, z):
-        seed, s = shake_128(d).digest(32), self.secret(e)
+        seed, s = self.hash(shake_128, d, 32), self.secret(e)
         columns = self.matrix(seed).transpose(1, 0, 2)
         pk = encode([dot(column, s) + 4 >> 3 for column in columns], 10) + seed
         return pk, encode(s, 13) + pk + self.h(pk) + z

@@ -72,6 +72,17 @@ def test_kat_check_passes_the_official_file(lab, vectors, name):
     assert "100 records" in done.stdout
 
 
+@pytest.mark.parametrize("name", OFFICIAL)
+def test_the_floors_are_the_models_permutations(catalog, name):
+    pk, sk = Saber(name).keygen(*[bytes(32)] * 3)
+    ct, _ = Saber(name).encaps(pk, bytes(32))
+    arguments = {"keygen": [bytes(32)] * 3, "encaps": (pk, bytes(32)), "decaps": (sk, ct)}
+    for operation, given in arguments.items():
+        model = Saber(name)
+        getattr(model, operation)(*given)
+        assert catalog.primitive(name).floor[operation] == {"keccak-f1600": model.permutations}
+
+
 def test_every_batch_size_up_to_two_groups_agrees_with_the_model(configuration, call):
     model, rng = Saber(configuration.implementation.primitive), random.Random(1)
     seeds = [rng.randbytes(48) for _ in range(2 * configuration.implementation.lanes)]

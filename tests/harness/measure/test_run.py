@@ -236,7 +236,7 @@ def test_a_skipped_row_has_its_reason_and_is_no_formula(lab):
 @pytest.mark.shortcuts(without="fewest_rounds")
 def test_a_case_beyond_the_budget_is_skipped_with_the_budget_it_needs(lab):
     lab("run", "firesaber/portable", "--op", "keygen", "--batch", "1,100000", *QUICK)
-    small, large = summary(lab).itertuples()
+    small, large = summary(lab).query("primitive == 'firesaber'").itertuples()
     assert (small.status, large.status) == ("ok", "skipped")
     assert re.search(r"needs about --budget \d+s", large.detail)
 
