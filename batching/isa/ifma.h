@@ -9,12 +9,14 @@ struct Ifma : Avx512 {
   using I64 = Vector<std::int64_t, 8>;
 
   // Each multiplies the low 52 bits of a and b, and adds one 52-bit half of that to `sum`.
-  static PQBATCH_INLINE void add_low_product(I64& sum, const I64& a, const I64& b) {
-    sum = I64(_mm512_madd52lo_epu64(__m512i(sum), __m512i(a), __m512i(b)));
+  template <class V>
+  static PQBATCH_INLINE void add_low_product(V& sum, const V& a, const V& b) {
+    sum = V(_mm512_madd52lo_epu64(__m512i(sum), __m512i(a), __m512i(b)));
     settle(sum);
   }
-  static PQBATCH_INLINE void add_high_product(I64& sum, const I64& a, const I64& b) {
-    sum = I64(_mm512_madd52hi_epu64(__m512i(sum), __m512i(a), __m512i(b)));
+  template <class V>
+  static PQBATCH_INLINE void add_high_product(V& sum, const V& a, const V& b) {
+    sum = V(_mm512_madd52hi_epu64(__m512i(sum), __m512i(a), __m512i(b)));
     settle(sum);
   }
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "batching/arithmetic/inversion.h"
+#include "batching/integers/divsteps.h"
 #include "schemes/sidh/field/binary_gcd.h"
-#include "schemes/sidh/field/divsteps.h"
 #include "schemes/sidh/field/prime_field.h"
 #include "schemes/sidh/options.h"
 

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/integers/integer.h"
 #include "batching/isa/portable.h"
-#include "schemes/sidh/field/integer.h"
 
 // clang-format off
 // SIDH_UPPER_n(STEP) is STEP(i - 1, i) for each word i of n but the lowest.

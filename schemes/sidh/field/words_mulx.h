@@ -4,8 +4,8 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/integers/integer.h"
 #include "batching/isa/mulx.h"
-#include "schemes/sidh/field/integer.h"
 
 // The window stays in registers. The high word of each product takes the register whose old word
 // has just moved down; ADOX carries the old words and ADCX the low words of the products.

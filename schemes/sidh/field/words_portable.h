@@ -2,8 +2,8 @@
 #pragma once
 
 #include "batching/base/vector.h"
+#include "batching/integers/integer.h"
 #include "batching/isa/portable.h"
-#include "schemes/sidh/field/integer.h"
 
 namespace pqbatch::sidh {
 

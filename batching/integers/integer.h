@@ -7,7 +7,7 @@
 
 #include "batching/base/inline.h"
 
-namespace pqbatch::sidh {
+namespace pqbatch {
 
 using Word = std::uint64_t;
 __extension__ using DoubleWord = unsigned __int128;
@@ -146,4 +146,4 @@ PQBATCH_INLINE constexpr Word negated_inverse(Word odd) {
   return 0 - inverse;
 }
 
-}  // namespace pqbatch::sidh
+}  // namespace pqbatch

@@ -6,9 +6,9 @@
 // long numbers as one matrix. d and e follow f and g mod p, such that d x = f and e x = g.
 #pragma once
 
-#include "schemes/sidh/field/primes.h"
+#include "batching/integers/prime.h"
 
-namespace pqbatch::sidh {
+namespace pqbatch {
 
 // Isa keeps apart the copies that are compiled with different flags.
 template <class Prime, class Isa>
@@ -171,4 +171,4 @@ class Divsteps {
   }
 };
 
-}  // namespace pqbatch::sidh
+}  // namespace pqbatch
