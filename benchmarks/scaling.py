@@ -28,6 +28,8 @@ CASES = (
     ("saber/avx512-x8", KEM, (8, 16, 32, 64), 8),
     ("ml-kem-768/avx2-x4", KEM, (4, 8, 16, 64), 8),
     ("ml-kem-768/avx512-x8", KEM, (8, 16, 32, 64), 8),
+    ("x25519mlkem768/avx2-x4", KEM, (8, 16, 64), 8),
+    ("x25519mlkem768/ifma-x8", KEM, (8, 16, 64), 8),
     ("ml-dsa-65/avx2-x4", SIGNATURE, (16,), 30),
     ("ml-dsa-65/avx512-x8", SIGNATURE, (16,), 30),
     ("fp2inv-p751/pb_inv-mulx", ("invert",), (64, 256, 1024, 4096), 25),

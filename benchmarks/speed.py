@@ -26,6 +26,7 @@ from pqbatch.wrap.peers import select_peers
 
 # The standards that we have, each with its operations and its budget in seconds.
 _WORK = {
+    "x25519mlkem768": (("keygen", "encaps", "decaps"), 30),
     "ml-kem-768": (("keygen", "encaps", "decaps", "encaps-samekey", "decaps-samekey"), 90),
     "ml-dsa-65": (("keygen", "sign", "verify", "sign-samekey", "verify-samekey"), 90),
     "slh-dsa-sha2-128f": (("keygen", "sign", "verify"), 120),

@@ -1,12 +1,12 @@
 # pqbatch_add_plugins(SCHEME SETS sets... ENTRY files... KERNELS files... [FLAGS flags...]
-#                     [DEFINES macros...] [LIBRARIES targets...] [NAME name])
+#                     [DEFINES macros...] [LIBRARIES targets...] [NAME name] [BORROWS plugin])
 #
 # The shared object SCHEME-NAME for each of SETS that this architecture has. KERNELS, FLAGS and NAME
 # go to pqbatch_add_kernels, whose object libraries are there for others to link too. ENTRY holds
 # the descriptors and is compiled for the baseline CPU. Both see DEFINES, and the strings
-# PQBATCH_COMPILER and PQBATCH_FLAGS.
+# PQBATCH_COMPILER and PQBATCH_FLAGS. BORROWS names an earlier plug-in whose kernels it also holds.
 function(pqbatch_add_plugins scheme)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" NAME "SETS;ENTRY;KERNELS;FLAGS;DEFINES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "NAME;BORROWS" "SETS;ENTRY;KERNELS;FLAGS;DEFINES;LIBRARIES")
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
   pqbatch_add_kernels(made ${scheme} SETS ${ARG_SETS} SOURCES ${ARG_KERNELS} FLAGS ${ARG_FLAGS}
                       NAME ${ARG_NAME})
@@ -23,17 +23,20 @@ function(pqbatch_add_plugins scheme)
 
     pqbatch_add_module(${name} ${ARG_ENTRY})
     target_link_libraries(${name} PRIVATE ${kernels} ${ARG_LIBRARIES})
+    if(ARG_BORROWS)
+      target_sources(${name} PRIVATE $<TARGET_OBJECTS:${ARG_BORROWS}-kernels>)
+    endif()
     install(TARGETS ${name} LIBRARY DESTINATION ${PQBATCH_NATIVE_DIR}/plugins)
     if(NOT PQBATCH_TARGET)
       get_target_property(sources ${kernels} SOURCES)
-      pqbatch_add_recipe(${name} "${ARG_ENTRY}" "${sources}" "${flags}")
+      pqbatch_add_recipe(${name} "${ARG_ENTRY}" "${sources}" "${flags}" "${ARG_BORROWS}")
     endif()
   endforeach()
 endfunction()
 
 # Installs NAME.recipe.json and the plug-in's sources, from which `pqbatch check --constant-time`
 # builds it again; see docs/check-your-code.md.
-function(pqbatch_add_recipe name entry kernels flags)
+function(pqbatch_add_recipe name entry kernels flags borrowed)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   install(FILES ${entry} ${kernels} DESTINATION ${PQBATCH_NATIVE_DIR}/sources/${folder})
   get_target_property(defines ${name}-kernels COMPILE_DEFINITIONS)
@@ -52,6 +55,12 @@ function(pqbatch_add_recipe name entry kernels flags)
     list(APPEND units
          "{\"sources\": [\"${${part}_json}\"], \"flags\": [\"${${part}_flags_json}\"]}")
   endforeach()
+  list(GET units 1 kernels_unit)
+  set_target_properties(${name} PROPERTIES PQBATCH_KERNELS_UNIT "${kernels_unit}")
+  if(borrowed)
+    get_target_property(borrowed_unit ${borrowed} PQBATCH_KERNELS_UNIT)
+    list(APPEND units "${borrowed_unit}")
+  endif()
   list(JOIN units ",\n  " units)
   set(recipe ${CMAKE_CURRENT_BINARY_DIR}/${name}.recipe.json)
   file(GENERATE OUTPUT ${recipe} CONTENT "{

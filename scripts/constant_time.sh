@@ -15,6 +15,8 @@ follow() { .venv/bin/pqbatch check --constant-time "$@"; }
 # `[aps]*` is avx2, avx512, portable and shani, and not CUDA.
 if [ "${1:-}" != --all ]; then
   follow ml-kem-768 saber saber-gost 'keccak-f1600/[aps]*' 'sha*-block/[aps]*' --batch 1,9
+  follow x25519 --op keygen-a,agree-a --batch 1,9
+  follow x25519mlkem768 --op encaps --batch 3
   follow ml-dsa-44 --knob hedged=1 --batch 1,5
   follow 'fp*-p434/*'{portable,mulx,ifma} --knob inversion=divsteps --batch 9
   follow sike-p434/{mulx,ifma-x8} --knob batch_inversions=1 --batch 1
@@ -22,7 +24,7 @@ if [ "${1:-}" != --all ]; then
   exit
 fi
 
-follow 'ml-kem-*' 'ml-dsa-*' '*saber*' 'keccak-f1600/[aps]*' 'sha*-block/[aps]*'
+follow 'ml-kem-*' 'x25519*' 'ml-dsa-*' '*saber*' 'keccak-f1600/[aps]*' 'sha*-block/[aps]*'
 follow 'fp*/*'{portable,mulx} --knob inversion=divsteps,fermat --batch 3
 follow 'fp*/*ifma' 'fp*-p434/*portable' --knob inversion=divsteps,fermat --batch 9
 follow 'si*-p*' yoo-p434 --knob batch_inversions=1 --batch 1

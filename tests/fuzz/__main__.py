@@ -26,6 +26,8 @@ QUICK = {
     "lightsaber": 300,
     "saber-gost": 100,
     "ml-kem-512": 500,
+    "x25519": 100,
+    "x25519mlkem768": 100,
     "ml-dsa-44": 200,
     "slh-dsa-sha2-128f": 30,
     "sphincs-shake-128f": 20,

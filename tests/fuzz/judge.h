@@ -145,9 +145,17 @@ class Judge {
     const bool decapsulates =
         operation.input_count == 2 && std::strcmp(operation.inputs[1].name, "ct") == 0;
     return decapsulates && got.status == PQBATCH_OK &&
-           trial.items[i].inputs[1] != trial.honest[i].inputs[1] &&
+           as_read(trial.items[i].inputs[1]) != as_read(trial.honest[i].inputs[1]) &&
            trial.items[i].inputs[0] == trial.honest[i].inputs[0] &&
            got.outputs == expected(trial, knobs, trial.honest[i]).outputs;
+  }
+
+  // X25519 ignores the top bit of a point, which ends the hybrid's ciphertext.
+  Bytes as_read(Bytes ct) const {
+    if (std::strcmp(target_.reference.code->primitive, "x25519mlkem768") == 0) {
+      ct.back() &= 0x7F;
+    }
+    return ct;
   }
 
   static std::string compare(const pqbatch_operation& operation, const Result& got,

@@ -84,7 +84,7 @@ def test_a_read_only_checkout_runs_and_says_where_it_cannot_write(visitor):
     assert done.returncode == 0, done.stderr
     assert "is read-only, so it is used as it was last built" in done.stderr
     assert "MPLCONFIGDIR" not in done.stderr
-    assert list(pd.read_csv(visitor.own / "run/summary.csv")["status"]) == ["ok"]
+    assert set(pd.read_csv(visitor.own / "run/summary.csv")["status"]) == {"ok"}
 
     (visitor.own / "closed").mkdir(0)
     line = visitor.refuses("list", HOME=str(visitor.own / "closed"))
