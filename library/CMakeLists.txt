@@ -2,14 +2,16 @@
 include(CMakePackageConfigHelpers)
 include(StackDepths.cmake)
 
-# The instruction sets that a library chooses from, in the order of cpu.h. SLH-DSA has more,
-# in the order of slhdsa/exports.cpp.
+# The instruction sets that a library chooses from, in the order of cpu.h. SLH-DSA and X25519 have
+# their own, in the order of their exports.cpp.
 if(PQBATCH_ARCHITECTURE STREQUAL "x86_64")
   set(tiers portable avx2 avx512)
   set(slhdsa_sets ${tiers} shani)
+  set(x25519_sets ${tiers} ifma)
 elseif(PQBATCH_ARCHITECTURE STREQUAL "aarch64")
   set(tiers neon neon-sha3)
   set(slhdsa_sets neon neon-sha2 neon-sha3)
+  set(x25519_sets portable)
 elseif(PQBATCH_LIBRARY_ONLY)
   message(FATAL_ERROR "The library is for x86-64 and aarch64")
 else()
@@ -17,8 +19,8 @@ else()
 endif()
 
 # SCHEME_kernels are the object libraries of a scheme. Configured alone, the libraries bring them in.
-foreach(scheme mldsa mlkem saber slhdsa)
-  if(NOT scheme STREQUAL slhdsa)
+foreach(scheme mldsa mlkem saber slhdsa x25519)
+  if(NOT ${scheme}_sets)
     set(${scheme}_sets ${tiers})
   endif()
   list(TRANSFORM ${scheme}_sets REPLACE ".+" "${scheme}-\\0-kernels" OUTPUT_VARIABLE ${scheme}_kernels)
@@ -96,8 +98,11 @@ pqbatch_add_library(mlkem mlkem "Batched ML-KEM key encapsulation")
 pqbatch_add_library(saber saber "Batched Saber key encapsulation" ${saber_common})
 pqbatch_add_library(saber_gost saber "Batched Saber key encapsulation with Streebog and Kuznyechik"
                     ${saber_common})
+pqbatch_add_library(x25519 x25519 "Batched X25519MLKEM768 and X25519 key exchange" ${mlkem_kernels})
 
 pqbatch_add_stack_depths(mlkem KERNELS ${mlkem_kernels} OTHERS library-common library-mlkem)
+pqbatch_add_stack_depths(x25519 KERNELS ${mlkem_kernels} ${x25519_kernels}
+                         OTHERS library-common library-x25519)
 # Keygen, encaps and decaps of rank 3 and of the GOST variant; see saber/operations.cpp.
 pqbatch_add_stack_depths(saber KERNELS ${saber_kernels} OTHERS library-common ${saber_common}
                          SLOTS 3+4+5+9+10+11)

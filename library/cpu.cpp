@@ -86,6 +86,10 @@ Sha2 widest_sha2() {
              : Sha2::kNone;
 }
 
+int ask_for_ifma() {
+  return widest_tier() == kAvx512 && has_all(CpuId().extended, bit_ADX | bit_AVX512IFMA) ? 1 : 0;
+}
+
 #elif defined(__aarch64__)
 
 // The compiler puts the caller's halves of v8 to v15 back afterwards.
@@ -125,6 +129,8 @@ Sha2 widest_sha2() {
   return has_all(HWCAP_SHA512) ? Sha2::kSha512 : Sha2::kSha256;
 }
 
+int ask_for_ifma() { return 0; }
+
 #else
 #error "the library is for x86-64 and aarch64"
 #endif
@@ -146,6 +152,8 @@ auto remembered() {
 Tier chosen_tier() { return remembered<widest_tier, kTiers>(); }
 
 Sha2 sha2_instructions() { return remembered<widest_sha2, Sha2::kUnknown>(); }
+
+bool has_ifma() { return remembered<ask_for_ifma, -1>() == 1; }
 
 void clear_registers() {
   clear_general_registers();

@@ -21,6 +21,9 @@ Tier chosen_tier();
 enum class Sha2 { kUnknown, kNone, kSha256, kSha512 };
 Sha2 sha2_instructions();
 
+// Whether the tier is kAvx512, and the processor also has IFMA and what goes with it.
+bool has_ifma();
+
 // Zeroes the registers that its code may have left secrets in, and that later code could spill.
 void clear_registers();
 

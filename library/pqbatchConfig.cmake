@@ -1,2 +1,3 @@
-# Gives pqbatch::mlkem, ::mldsa, ::slhdsa, ::saber and ::saber_gost, and each with the suffix _static.
+# Gives pqbatch::mlkem, ::x25519, ::mldsa, ::slhdsa, ::saber and ::saber_gost, and each with the
+# suffix _static.
 include(${CMAKE_CURRENT_LIST_DIR}/pqbatchTargets.cmake)

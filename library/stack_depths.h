@@ -20,6 +20,9 @@ extern const std::size_t kJobStackBytes[];
 namespace pqbatch::slhdsa {
 extern const std::size_t kJobStackBytes[];
 }
+namespace pqbatch::x25519 {
+extern const std::size_t kJobStackBytes[];
+}
 
 namespace pqbatch::library {
 

@@ -11,7 +11,7 @@ endforeach()
 
 add_executable(both both.c)
 add_executable(both_static both.c)
-foreach(library saber saber_gost mlkem mldsa slhdsa)
+foreach(library saber saber_gost mlkem mldsa slhdsa x25519)
   target_link_libraries(both PRIVATE pqbatch::${library})
   target_link_libraries(both_static PRIVATE pqbatch::${library}_static)
 endforeach()

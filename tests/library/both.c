@@ -3,6 +3,7 @@
 #include <pqbatch_mlkem.h>
 #include <pqbatch_saber.h>
 #include <pqbatch_slhdsa.h>
+#include <pqbatch_x25519.h>
 #include <string.h>
 
 int main(void) {
@@ -16,6 +17,9 @@ int main(void) {
   uint8_t dk[PQBATCH_MLKEM_DK_BYTES(512)];
 
   if (pqbatch_mldsa_implementation() == NULL || pqbatch_slhdsa_implementation(0) != NULL) {
+    return 1;
+  }
+  if (pqbatch_x25519_keygen(pk, sk, 1)) {
     return 1;
   }
   if (pqbatch_mlkem_keygen(512, ek, dk, 1) || pqbatch_saber_keypair(pk, sk) ||

@@ -90,6 +90,37 @@ static int make_call(int call, unsigned n) {
   }
 }
 
+#elif defined(PQBATCH_USE_X25519)
+#include <pqbatch_x25519.h>
+
+#define STACK_BYTES PQBATCH_X25519_STACK_BYTES
+#define FIRST_STACK_BYTES STACK_BYTES
+#define NAME_OF_THE_CODE pqbatch_x25519_implementation
+
+enum { kCalls = 6 };
+
+static int make_call(int call, unsigned n) {
+  static uint8_t pk[kMostItems * PQBATCH_X25519MLKEM768_PK_BYTES];
+  static uint8_t sk[kMostItems * PQBATCH_X25519MLKEM768_SK_BYTES];
+  static uint8_t ct[kMostItems * PQBATCH_X25519MLKEM768_CT_BYTES];
+  static uint8_t ss[kMostItems * PQBATCH_X25519MLKEM768_SS_BYTES];
+  static int32_t status[kMostItems];
+  switch (call) {
+    case 0:
+      return pqbatch_x25519mlkem768_keygen(pk, sk, n);
+    case 1:
+      return pqbatch_x25519mlkem768_encaps(ct, ss, status, pk, n);
+    case 2:
+      return pqbatch_x25519mlkem768_decaps(ss, status, ct, sk, n);
+    case 3:
+      return pqbatch_x25519_keygen(pk, sk, n);
+    case 4:
+      return pqbatch_x25519_public_keys(pk, sk, n);
+    default:
+      return pqbatch_x25519_agree(ss, status, pk, sk, n);
+  }
+}
+
 #else
 #include "batch/batch2_kem.h"
 #include "batch/batch_kem.h"

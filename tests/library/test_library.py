@@ -12,21 +12,12 @@ import pytest
 from models.mlkem import MlKem, spoil
 from models.saber import Saber
 from support import ROOT
-from support.installed_library import CMAKE, HOST, Installed, need, run, system_bytes
+from support.installed_library import CMAKE, CPUS, HOST, Installed, need, run, system_bytes
 from support.marks import full
 
 LIBRARIES = ["saber", "saber_gost"]
 KEMS = [*LIBRARIES, "mlkem"]
-EVERY_LIBRARY = [*KEMS, "mldsa", "slhdsa"]
-CPUS = [
-    (HOST, None, None),
-    ("x86_64", "Nehalem", "portable"),
-    ("x86_64", "Haswell,-xsave", "portable"),
-    ("x86_64", "Haswell", "avx2-x4"),
-    ("aarch64", "cortex-a72", "neon-x2"),
-    ("aarch64", "neoverse-n1", "neon-x2"),
-    ("aarch64", "max", "neon-sha3-x2"),
-]
+EVERY_LIBRARY = [*KEMS, "mldsa", "slhdsa", "x25519"]
 # A processor for each kind of code.
 TIERS = [
     (HOST, None),
@@ -247,7 +238,7 @@ def test_the_examples_of_the_page_run(install):
     installed = install(HOST)
     page = (ROOT / "docs/link-the-libraries.md").read_text()
     examples = re.findall(r"```c\n(.*?)```", page, re.S)
-    for library, example in zip(("mlkem", "mldsa", "saber"), examples, strict=True):
+    for library, example in zip(("mlkem", "x25519", "mldsa", "saber"), examples, strict=True):
         (installed.sources / "example.c").write_text(example)
         assert installed.start(installed.compile("example", library, "-static")).stdout
 
@@ -283,7 +274,7 @@ def test_a_shared_library_needs_libc_alone_and_exports_its_interface_alone(insta
 
     stem = f"pqbatch_{library.removesuffix('_gost')}"
     header = (installed.prefix / f"include/{stem}/{stem}.h").read_text()
-    declared = re.findall(rf"(pqbatch_{library}_(?!gost)\w+)\(", header)
+    declared = re.findall(rf"(pqbatch_{library}(?!_gost)\w+)\(", header)
     symbols = run(installed.tool("nm"), "-D", "--defined-only", path).stdout.decode()
     assert sorted(re.findall(r" [^A] (\w+)", symbols)) == sorted(declared)
 

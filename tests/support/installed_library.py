@@ -14,6 +14,16 @@ import pytest
 from support.builds import BUILD
 
 HOST = platform.machine()
+# The machine, the processor that qemu plays, and the code that the KEMs then choose.
+CPUS = [
+    (HOST, None, None),
+    ("x86_64", "Nehalem", "portable"),
+    ("x86_64", "Haswell,-xsave", "portable"),
+    ("x86_64", "Haswell", "avx2-x4"),
+    ("aarch64", "cortex-a72", "neon-x2"),
+    ("aarch64", "neoverse-n1", "neon-x2"),
+    ("aarch64", "max", "neon-sha3-x2"),
+]
 STRICT = ["-O1", "-Wall", "-Wextra", "-Werror"]
 CMAKE = shutil.which("cmake", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
 
