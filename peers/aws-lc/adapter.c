@@ -1,5 +1,7 @@
-/* AWS-LC's ML-KEM and ML-DSA, through EVP. A loaded key is an EVP_PKEY. */
+/* AWS-LC's ML-KEM and ML-DSA, through EVP. A loaded key is an EVP_PKEY. Its X25519MLKEM768 is part
+ * of its TLS library, so that is put together here from the same two halves. */
 #include <openssl/crypto.h>
+#include <openssl/curve25519.h>
 #include <openssl/evp.h>
 #include <openssl/experimental/kem_deterministic_api.h>
 #include <openssl/nid.h>
@@ -14,15 +16,27 @@ signer ml_dsa_44_sign_internal, ml_dsa_65_sign_internal, ml_dsa_87_sign_internal
 typedef struct {
   const char* name;
   int nid;
-  signer* sign; /* NULL for a KEM */
+  signer* sign;       /* NULL for a KEM */
+  size_t curve_bytes; /* of X25519, at the end of each of a hybrid's strings */
 } parameter_set;
 
-static const parameter_set sets[] = {{"ML-KEM-512", NID_MLKEM512, NULL},
-                                     {"ML-KEM-768", NID_MLKEM768, NULL},
-                                     {"ML-KEM-1024", NID_MLKEM1024, NULL},
-                                     {"ML-DSA-44", NID_MLDSA44, ml_dsa_44_sign_internal},
-                                     {"ML-DSA-65", NID_MLDSA65, ml_dsa_65_sign_internal},
-                                     {"ML-DSA-87", NID_MLDSA87, ml_dsa_87_sign_internal}};
+static const parameter_set sets[] = {
+    {"ML-KEM-512", NID_MLKEM512, NULL, 0},
+    {"ML-KEM-768", NID_MLKEM768, NULL, 0},
+    {"ML-KEM-1024", NID_MLKEM1024, NULL, 0},
+    {"X25519MLKEM768", NID_MLKEM768, NULL, X25519_PUBLIC_VALUE_LEN},
+    {"ML-DSA-44", NID_MLDSA44, ml_dsa_44_sign_internal, 0},
+    {"ML-DSA-65", NID_MLDSA65, ml_dsa_65_sign_internal, 0},
+    {"ML-DSA-87", NID_MLDSA87, ml_dsa_87_sign_internal, 0}};
+
+static size_t curve_bytes(const pqbatch_item* item) {
+  return ((const parameter_set*)item->scheme->handle)->curve_bytes;
+}
+
+static void generate_on_curve(uint8_t* pk, uint8_t* sk) {
+  pqbatch_random(sk, X25519_PRIVATE_KEY_LEN);
+  X25519_public_from_private(pk, sk);
+}
 
 bool adapter_open(size_t index, pqbatch_scheme* scheme) {
   if (index >= sizeof sets / sizeof sets[0]) {
@@ -56,11 +70,14 @@ static EVP_PKEY* generate(const parameter_set* set) {
 
 bool adapter_keygen(pqbatch_item* item) {
   EVP_PKEY* key = generate(item->scheme->handle);
-  size_t pk_bytes = item->scheme->pk_bytes;
-  size_t sk_bytes = item->scheme->sk_bytes;
+  size_t pk_bytes = item->scheme->pk_bytes - curve_bytes(item);
+  size_t sk_bytes = item->scheme->sk_bytes - curve_bytes(item);
   const bool is_done = key != NULL && EVP_PKEY_get_raw_public_key(key, item->pk, &pk_bytes) &&
                        EVP_PKEY_get_raw_private_key(key, item->sk, &sk_bytes);
   EVP_PKEY_free(key);
+  if (is_done && curve_bytes(item) != 0) {
+    generate_on_curve(item->pk + pk_bytes, item->sk + sk_bytes);
+  }
   return is_done;
 }
 
@@ -70,10 +87,10 @@ static EVP_PKEY* import(const pqbatch_item* item) {
   const bool is_kem = set->sign == NULL;
   if (item->sk != NULL) {
     return (is_kem ? EVP_PKEY_kem_new_raw_secret_key : EVP_PKEY_pqdsa_new_raw_private_key)(
-        set->nid, item->sk, scheme->sk_bytes);
+        set->nid, item->sk, scheme->sk_bytes - set->curve_bytes);
   }
   return (is_kem ? EVP_PKEY_kem_new_raw_public_key : EVP_PKEY_pqdsa_new_raw_public_key)(
-      set->nid, item->pk, scheme->pk_bytes);
+      set->nid, item->pk, scheme->pk_bytes - set->curve_bytes);
 }
 
 bool adapter_load(pqbatch_item* item) { return (item->loaded = import(item)) != NULL; }
@@ -92,23 +109,30 @@ static bool with_key(pqbatch_item* item, bool (*operation)(EVP_PKEY*, pqbatch_it
 static bool encaps(EVP_PKEY* key, pqbatch_item* item) {
   uint8_t m[32];
   size_t m_bytes = sizeof m;
-  size_t ct_bytes = item->scheme->ct_bytes;
-  size_t ss_bytes = item->scheme->ss_bytes;
+  size_t ct_bytes = item->scheme->ct_bytes - curve_bytes(item);
+  size_t ss_bytes = item->scheme->ss_bytes - curve_bytes(item);
   pqbatch_random(m, m_bytes);
   EVP_PKEY_CTX* context = EVP_PKEY_CTX_new(key, NULL);
   const bool is_done = EVP_PKEY_encapsulate_deterministic(context, item->ct, &ct_bytes, item->ss,
                                                           &ss_bytes, m, &m_bytes);
   EVP_PKEY_CTX_free(context);
-  return is_done;
+  if (!is_done || curve_bytes(item) == 0) {
+    return is_done;
+  }
+  uint8_t sk[X25519_PRIVATE_KEY_LEN];
+  generate_on_curve(item->ct + ct_bytes, sk);
+  return X25519(item->ss + ss_bytes, sk, item->pk + item->scheme->pk_bytes - curve_bytes(item));
 }
 
 static bool decaps(EVP_PKEY* key, pqbatch_item* item) {
-  size_t ss_bytes = item->scheme->ss_bytes;
+  const size_t sk_bytes = item->scheme->sk_bytes - curve_bytes(item);
+  const size_t ct_bytes = item->scheme->ct_bytes - curve_bytes(item);
+  size_t ss_bytes = item->scheme->ss_bytes - curve_bytes(item);
   EVP_PKEY_CTX* context = EVP_PKEY_CTX_new(key, NULL);
-  const bool is_done =
-      EVP_PKEY_decapsulate(context, item->ss, &ss_bytes, item->ct, item->scheme->ct_bytes);
+  const bool is_done = EVP_PKEY_decapsulate(context, item->ss, &ss_bytes, item->ct, ct_bytes);
   EVP_PKEY_CTX_free(context);
-  return is_done;
+  return is_done && (curve_bytes(item) == 0 ||
+                     X25519(item->ss + ss_bytes, item->sk + sk_bytes, item->ct + ct_bytes));
 }
 
 /* An EVP_PKEY keeps the very bytes that it was given, once it has checked them. */

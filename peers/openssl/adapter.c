@@ -1,18 +1,22 @@
-/* OpenSSL's ML-KEM, ML-DSA and SLH-DSA, through EVP. A loaded key is an EVP_PKEY_CTX that holds it.
- * Randomness goes in by the parameters that OpenSSL has for known-answer tests. */
+/* OpenSSL's ML-KEM, X25519MLKEM768, ML-DSA and SLH-DSA, through EVP. A loaded key is an
+ * EVP_PKEY_CTX that holds it. Randomness goes in by the parameters that OpenSSL has for
+ * known-answer tests. The hybrid has none, and gets it from a provider. */
 #include <openssl/opensslv.h>
 #if OPENSSL_VERSION_NUMBER < 0x30500000L
 #error "OpenSSL has post-quantum schemes only from version 3.5"
 #endif
 
+#include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#include <openssl/rand.h>
 #include <pqbatch/adapter.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { MOST_RANDOM_BYTES = 96 };
-enum family { ML_KEM, ML_DSA, SLH_DSA };
+enum { MOST_RANDOM_BYTES = 96, X25519_BYTES = 32 };
+enum family { ML_KEM, HYBRID, ML_DSA, SLH_DSA };
 
 typedef struct {
   const char* name;
@@ -26,13 +30,54 @@ typedef struct {
   }
 
 static const parameter_set sets[] = {
-    {"ML-KEM-512", ML_KEM, 64, 32}, {"ML-KEM-768", ML_KEM, 64, 32}, {"ML-KEM-1024", ML_KEM, 64, 32},
-    {"ML-DSA-44", ML_DSA, 32, 32},  {"ML-DSA-65", ML_DSA, 32, 32},  {"ML-DSA-87", ML_DSA, 32, 32},
-    SLH_SETS("SHA2", 128, 16),      SLH_SETS("SHA2", 192, 24),      SLH_SETS("SHA2", 256, 32),
-    SLH_SETS("SHAKE", 128, 16),     SLH_SETS("SHAKE", 192, 24),     SLH_SETS("SHAKE", 256, 32)};
+    {"ML-KEM-512", ML_KEM, 64, 32},  {"ML-KEM-768", ML_KEM, 64, 32},
+    {"ML-KEM-1024", ML_KEM, 64, 32}, {"ML-DSA-44", ML_DSA, 32, 32},
+    {"ML-DSA-65", ML_DSA, 32, 32},   {"ML-DSA-87", ML_DSA, 32, 32},
+    SLH_SETS("SHA2", 128, 16),       SLH_SETS("SHA2", 192, 24),
+    SLH_SETS("SHA2", 256, 32),       SLH_SETS("SHAKE", 128, 16),
+    SLH_SETS("SHAKE", 192, 24),      SLH_SETS("SHAKE", 256, 32),
+    {"X25519MLKEM768", HYBRID, 0, 0}};
 
 /* Fetched once, as OpenSSL advises. A plug-in opens one scheme. */
 static EVP_SIGNATURE* algorithm;
+/* The hybrid's own, so that no other plug-in gets its randomness. NULL is OpenSSL's default. */
+static OSSL_LIB_CTX* library;
+
+/* Where this thread's operation keeps its last request; NULL outside key generation and
+ * encapsulation. OpenSSL also draws to test a key that it imports, which changes no output. */
+static _Thread_local uint8_t* last_drawn;
+
+static int provide_bytes(void* provider, int which, void* out, size_t length, unsigned strength) {
+  (void)provider, (void)which, (void)strength;
+  if (last_drawn == NULL) {
+    return RAND_bytes(out, (int)length);
+  }
+  if (length > MOST_RANDOM_BYTES) {
+    return 0;
+  }
+  pqbatch_random(last_drawn, length);
+  memcpy(out, last_drawn, length);
+  return 1;
+}
+
+static int start_provider(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* in,
+                          const OSSL_DISPATCH** out, void** provider) {
+  static const OSSL_DISPATCH functions[] = {
+      {OSSL_FUNC_PROVIDER_RANDOM_BYTES, (void (*)(void))provide_bytes}, OSSL_DISPATCH_END};
+  (void)handle, (void)in;
+  *out = functions;
+  *provider = NULL;
+  return 1;
+}
+
+static bool provide_randomness(void) {
+  library = OSSL_LIB_CTX_new();
+  if (library == NULL || OSSL_PROVIDER_add_builtin(library, "pqbatch", start_provider) != 1) {
+    return false;
+  }
+  OSSL_PROVIDER* provider = OSSL_PROVIDER_try_load(library, "pqbatch", 1);
+  return provider != NULL && RAND_set1_random_provider(library, provider) == 1;
+}
 
 bool adapter_open(size_t index, pqbatch_scheme* scheme) {
   if (index >= sizeof sets / sizeof sets[0]) {
@@ -50,10 +95,14 @@ bool adapter_open(size_t index, pqbatch_scheme* scheme) {
   snprintf(backend, sizeof backend, "%s provider",
            OSSL_PROVIDER_get0_name(EVP_KEYMGMT_get0_provider(manager)));
   EVP_KEYMGMT_free(manager);
+  if (set->family == HYBRID && !provide_randomness()) {
+    return true;
+  }
   scheme->backend = backend;
-  scheme->kind = set->family == ML_KEM ? PQBATCH_KIND_KEM : PQBATCH_KIND_SIGNATURE;
+  const bool is_kem = set->family == ML_KEM || set->family == HYBRID;
+  scheme->kind = is_kem ? PQBATCH_KIND_KEM : PQBATCH_KIND_SIGNATURE;
   scheme->abilities = PQBATCH_LOADS_KEYS;
-  if (set->family != ML_KEM) {
+  if (!is_kem) {
     algorithm = EVP_SIGNATURE_fetch(NULL, set->name, NULL);
     scheme->abilities |= PQBATCH_TAKES_CONTEXT | PQBATCH_HAS_INTERNAL_INTERFACE;
   }
@@ -65,20 +114,30 @@ bool adapter_open(size_t index, pqbatch_scheme* scheme) {
 
 bool adapter_keygen(pqbatch_item* item) {
   const parameter_set* set = item->scheme->handle;
-  uint8_t seed[MOST_RANDOM_BYTES];
-  pqbatch_random(seed, set->seed_bytes);
-  /* All three families give the parameter this name. */
+  uint8_t seed[MOST_RANDOM_BYTES] = {0};
+  const bool is_hybrid = set->family == HYBRID;
+  if (is_hybrid) {
+    last_drawn = seed;
+  } else {
+    pqbatch_random(seed, set->seed_bytes);
+  }
+  /* The three other families all give the parameter this name. */
   const OSSL_PARAM seeded[] = {
       OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_ML_KEM_SEED, seed, set->seed_bytes), OSSL_PARAM_END};
-  EVP_PKEY_CTX* context = EVP_PKEY_CTX_new_from_name(NULL, set->name, NULL);
+  EVP_PKEY_CTX* context = EVP_PKEY_CTX_new_from_name(library, set->name, NULL);
   EVP_PKEY* key = NULL;
   size_t pk_bytes = item->scheme->pk_bytes;
   size_t sk_bytes = item->scheme->sk_bytes;
   const bool is_done = EVP_PKEY_keygen_init(context) == 1 &&
-                       EVP_PKEY_CTX_set_params(context, seeded) == 1 &&
+                       (is_hybrid || EVP_PKEY_CTX_set_params(context, seeded) == 1) &&
                        EVP_PKEY_generate(context, &key) == 1 &&
                        EVP_PKEY_get_raw_public_key(key, item->pk, &pk_bytes) == 1 &&
                        EVP_PKEY_get_raw_private_key(key, item->sk, &sk_bytes) == 1;
+  last_drawn = NULL;
+  if (is_hybrid && is_done) {
+    /* The same key as RFC 7748 stores it: OpenSSL has already set the bits that X25519 ignores. */
+    memcpy(item->sk + item->scheme->sk_bytes - X25519_BYTES, seed, X25519_BYTES);
+  }
   EVP_PKEY_free(key);
   EVP_PKEY_CTX_free(context);
   return is_done;
@@ -88,9 +147,9 @@ static EVP_PKEY_CTX* import(const pqbatch_item* item) {
   const pqbatch_scheme* scheme = item->scheme;
   EVP_PKEY* key =
       item->sk != NULL
-          ? EVP_PKEY_new_raw_private_key_ex(NULL, scheme->name, NULL, item->sk, scheme->sk_bytes)
-          : EVP_PKEY_new_raw_public_key_ex(NULL, scheme->name, NULL, item->pk, scheme->pk_bytes);
-  EVP_PKEY_CTX* context = key != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL) : NULL;
+          ? EVP_PKEY_new_raw_private_key_ex(library, scheme->name, NULL, item->sk, scheme->sk_bytes)
+          : EVP_PKEY_new_raw_public_key_ex(library, scheme->name, NULL, item->pk, scheme->pk_bytes);
+  EVP_PKEY_CTX* context = key != NULL ? EVP_PKEY_CTX_new_from_pkey(library, key, NULL) : NULL;
   EVP_PKEY_free(key);
   return context;
 }
@@ -109,14 +168,22 @@ static bool with_key(pqbatch_item* item, bool (*operation)(EVP_PKEY_CTX*, pqbatc
 }
 
 static bool encaps(EVP_PKEY_CTX* context, pqbatch_item* item) {
-  uint8_t m[32];
-  pqbatch_random(m, sizeof m);
-  const OSSL_PARAM seeded[] = {OSSL_PARAM_octet_string(OSSL_KEM_PARAM_IKME, m, sizeof m),
+  const parameter_set* set = item->scheme->handle;
+  uint8_t m[MOST_RANDOM_BYTES];
+  const bool is_hybrid = set->family == HYBRID;
+  if (is_hybrid) {
+    last_drawn = m;
+  } else {
+    pqbatch_random(m, set->noise_bytes);
+  }
+  const OSSL_PARAM seeded[] = {OSSL_PARAM_octet_string(OSSL_KEM_PARAM_IKME, m, set->noise_bytes),
                                OSSL_PARAM_END};
   size_t ct_bytes = item->scheme->ct_bytes;
   size_t ss_bytes = item->scheme->ss_bytes;
-  return EVP_PKEY_encapsulate_init(context, seeded) == 1 &&
-         EVP_PKEY_encapsulate(context, item->ct, &ct_bytes, item->ss, &ss_bytes) == 1;
+  const bool is_done = EVP_PKEY_encapsulate_init(context, is_hybrid ? NULL : seeded) == 1 &&
+                       EVP_PKEY_encapsulate(context, item->ct, &ct_bytes, item->ss, &ss_bytes) == 1;
+  last_drawn = NULL;
+  return is_done;
 }
 
 static bool decaps(EVP_PKEY_CTX* context, pqbatch_item* item) {

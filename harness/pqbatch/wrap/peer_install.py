@@ -63,5 +63,6 @@ def _require_primitive(adapter: Adapter, primitive: str) -> None:
     crate = crate_needed(adapter, Compiler())
     if crate and any(fnmatch.fnmatchcase(primitive, glob) for glob in crate.lacks):
         raise UnavailableError(
-            f"the crate {crate.crate.folder_name} does not have it; install a later {adapter.name}"
+            f"the crate {crate.crate.folder_name} does not have sound code for it; "
+            f"install a later {adapter.name}"
         )

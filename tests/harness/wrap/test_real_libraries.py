@@ -44,6 +44,15 @@ def test_a_c_a_rust_and_a_go_library_share_one_table(lab):
     assert "runtime hides" in lab("profile", peers[2], status=2).stderr
 
 
+@pytest.mark.parametrize("name", ["openssl", "aws-lc"])
+def test_a_librarys_hybrid_gives_our_bytes_and_makes_every_check(lab, name):
+    assert re.search(
+        rf"{re.escape(KNOWN)}\+spoiled:[\w/]+$",
+        lab("peers", f"x25519mlkem768/{name}").stdout,
+        re.MULTILINE,
+    )
+
+
 @pytest.mark.parametrize("name", all_adapters())
 def test_each_library_gives_the_known_answers_of_its_usual_primitives(lab, name):
     lines = lab("peers", name).stdout.splitlines()
