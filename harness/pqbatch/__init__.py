@@ -1,3 +1,3 @@
 """The lab for batched post-quantum cryptography."""
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"

@@ -133,8 +133,10 @@ def flags_of(installed, library):
 C_EXAMPLES = old_and_new_examples("library", "c", "link-the-libraries")
 
 
-# Release 0.1 had no signatures, so tests/library alone runs their example.
-@pytest.mark.parametrize("text", [each for each in C_EXAMPLES if "_sign" not in each.values[0]])
+# Release 0.1 had no signatures and no X25519, so tests/library alone runs their examples.
+@pytest.mark.parametrize(
+    "text", [each for each in C_EXAMPLES if not re.search("_sign|x25519", each.values[0])]
+)
 def test_a_c_example_agrees_on_its_secrets(installed, text, tmp_path):
     (tmp_path / "example.c").write_text(text)
     for library in ["mlkem"] if "mlkem" in text else ["saber", "saber_gost"]:
