@@ -27,7 +27,7 @@ class SimdCodec {
       const V packed = Isa::load_blocks(blocks);
       const std::size_t row = has_room(Width, v) ? 0 : v;
       V top = Isa::select_bytes(packed, load<V>(moves.last_two[row])) * lift;
-      if constexpr (Width > 10) {  // a narrower field lies within two bytes
+      if constexpr (Width > 10 && Width != 12) {  // other fields lie within two bytes
         top |= Isa::mul_high_unsigned(Isa::select_bytes(packed, load<V>(moves.third[row])), lift);
       }
       poly.vectors[v] = signed_top_bits<Width>(top);

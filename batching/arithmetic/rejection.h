@@ -164,7 +164,7 @@ class CompressingRejection {
         const V candidates = windows >> kFirstBits % 16 & ((1U << Stream::kWidth) - 1);
         const auto kept = Stream::made_public(Isa::lanes_below(candidates, V{} + Stream::kLimit));
         Isa::store_lanes(end, candidates, kept);
-        end += 2 * __builtin_popcount(kept);
+        end += 2 * std::size_t(__builtin_popcountll(kept));
       }
     }
     return static_cast<std::size_t>(end - out) / 2;

@@ -120,10 +120,11 @@ PQBATCH_INLINE void exchange(V& a, V& b) {
   a = even;
 }
 
-// Transposes the square matrix of T whose rows are the given vectors.
+// Transposes the square matrix of T whose rows are the given vectors, or each of several that stand
+// side by side in them.
 template <class T, std::size_t Block = 1, class V, std::size_t Rows>
 PQBATCH_INLINE void transpose(V (&rows)[Rows]) {
-  static_assert(sizeof(V) == Rows * sizeof(T));
+  static_assert(sizeof(V) % (Rows * sizeof(T)) == 0);
   if constexpr (Block < Rows) {
     PQBATCH_UNROLL
     for (std::size_t i = 0; i < Rows; ++i) {

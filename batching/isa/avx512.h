@@ -14,6 +14,7 @@ struct Avx512 : Capabilities {
   static constexpr bool kSelectsBytes = true;
   static constexpr bool kCompressesLanes = true;
   static constexpr bool kHasTernaryLogic = true;
+  static constexpr bool kHasAvx512 = true;
   static constexpr bool kRotatesLanes = true;
   static constexpr bool kHasFastHalves = true;
 
@@ -130,7 +131,9 @@ struct Avx512 : Capabilities {
   // spares Zen 4 a false dependency.
   static PQBATCH_INLINE void store_lanes(std::uint8_t* to, U32 a, std::uint16_t kept) {
     const __m512i packed = _mm512_mask_compress_epi32(__m512i(a), kept, __m512i(a));
-    store(to, _mm512_maskz_cvtepi32_epi16(0xFFFF, packed));
+    __m256i narrow = _mm512_maskz_cvtepi32_epi16(0xFFFF, packed);
+    settle(narrow);  // or gcc narrows and stores in one instruction, which is slower
+    store(to, narrow);
   }
 
   // Each bit of the result is bit 4a + 2b + c of Table.
@@ -154,6 +157,16 @@ struct Avx512 : Capabilities {
   template <class V>
   static PQBATCH_INLINE V majority(V a, V b, V c) {
     return logic3<0b11101000>(a, b, c);
+  }
+
+  // Each 32 bytes at an address of their own.
+  static PQBATCH_INLINE U64 load_halves(const std::uint8_t* low, const std::uint8_t* high) {
+    const __m512i a = _mm512_castsi256_si512(load<__m256i>(low));
+    return U64(_mm512_maskz_inserti64x4(0xFF, a, load<__m256i>(high), 1));
+  }
+  static PQBATCH_INLINE void store_halves(std::uint8_t* low, std::uint8_t* high, U64 a) {
+    store(low, _mm512_maskz_extracti64x4_epi64(0xF, __m512i(a), 0));
+    store(high, _mm512_maskz_extracti64x4_epi64(0xF, __m512i(a), 1));
   }
 
   // Each 16 bytes from an address of their own.

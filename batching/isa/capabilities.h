@@ -30,6 +30,8 @@ struct Capabilities {
   // ARM's SHA256H and SHA512H, and their kin.
   static constexpr bool kHasArmSha256 = false;
   static constexpr bool kHasArmSha512 = false;
+  // AVX-512 F and VL, and with them load_halves and store_halves.
+  static constexpr bool kHasAvx512 = false;
   // x86's SHA256RNDS2 and its kin.
   static constexpr bool kHasX86Sha256 = false;
 

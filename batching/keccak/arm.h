@@ -5,8 +5,7 @@
 // is written out, in order, with its destination tied.
 #pragma once
 
-#include <utility>
-
+#include "batching/base/unrolled.h"
 #include "batching/isa/neon.h"
 #include "batching/keccak/round.h"
 
@@ -18,11 +17,6 @@ constexpr int kParity = 25;
 constexpr int kThetaOrder[5] = {0, 2, 4, 1, 3};
 constexpr int kTheta[5] = {30, 28, 31, 25, 26};
 constexpr int kFreeAfterTheta[2] = {27, 29};
-
-// Words are numbered x + 5y. This one's value comes, by pi, from that.
-constexpr int source_of(int word) { return (word % 5 + 3 * (word / 5)) % 5 + 5 * (word % 5); }
-
-constexpr int rho_of(int word) { return rho_offset(source_of(word) % 5, source_of(word) / 5); }
 
 // Where a word waits for chi. The first two of each row wait in the next row's registers, so that
 // chi can write every result to its own register while it still needs those two.
@@ -52,20 +46,6 @@ struct MoveOrder {
 };
 constexpr MoveOrder kMoveOrder;
 static_assert(kMoveOrder.words[kWords - 1] == 1 && waiting_place(1) == source_of(1));
-
-// Calls step(constant) for 0 to Count - 1.
-template <class Step, int... I>
-PQBATCH_INLINE void for_each(Step step, std::integer_sequence<int, I...> /*indices*/) {
-  (step(std::integral_constant<int, I>{}), ...);
-}
-
-template <int Count, class Step>
-PQBATCH_INLINE void for_each(Step step) {
-  for_each(step, std::make_integer_sequence<int, Count>{});
-}
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it names a parameter
-#define PQBATCH_STEP(index) [&](auto index) __attribute__((always_inline))
 
 // Five parities, five of theta's sums, 25 moves, 25 words of chi, and iota.
 constexpr int kSteps = 61;
@@ -332,7 +312,5 @@ PQBATCH_INLINE void permute(Vector<std::uint64_t, 4> (&words)[kWords]) {
   }
   for_each<kWords>(PQBATCH_STEP(w) { store(bytes + 32 * w, pair[w]); });
 }
-
-#undef PQBATCH_STEP
 
 }  // namespace pqbatch::keccak::arm

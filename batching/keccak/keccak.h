@@ -5,6 +5,8 @@
 #include "batching/keccak/round.h"
 #ifdef __aarch64__
 #include "batching/keccak/arm.h"
+#elif defined(__x86_64__)
+#include "batching/keccak/avx512.h"
 #endif
 
 namespace pqbatch::keccak {
@@ -46,23 +48,6 @@ struct ShiftSparingParts {
   }
 };
 
-// A round of a state that stays in registers. Where it can, it takes three-input XORs for the
-// parities, which compilers do not find. Adding theta with them too would save 5 of 95
-// instructions, but it goes by columns, and holds up the rows: Zen 4 then takes 5% longer.
-template <class Isa, class Word>
-PQBATCH_INLINE void round_in_registers(const Word* in, Word* out, std::uint64_t constant) {
-  if constexpr (Isa::kHasTernaryLogic && !std::is_integral_v<Word>) {
-    Word parity[5];
-    PQBATCH_UNROLL
-    for (int x = 0; x < 5; ++x) {
-      parity[x] = Isa::xor3(Isa::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
-    }
-    round(in, out, parity, constant);
-  } else {
-    round(in, out, constant);
-  }
-}
-
 template <class Isa, std::size_t Lanes>
 constexpr bool kLivesInMemory = Lanes > 1 && Isa::kRegisters < kWords;
 
@@ -95,8 +80,8 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
     State<Lanes> even = state;
     State<Lanes> odd;
     for (std::size_t i = 0; i < kRounds; i += 2) {
-      round_in_registers<Isa>(even.words, odd.words, kConstants.of_round[i]);
-      round_in_registers<Isa>(odd.words, even.words, kConstants.of_round[i + 1]);
+      round(even.words, odd.words, kConstants.of_round[i]);
+      round(odd.words, even.words, kConstants.of_round[i + 1]);
     }
     state = even;
   }
@@ -105,7 +90,7 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
 // Whether `permute` has code of its own for an instruction set. A loop over permutations calls it
 // then, and otherwise does better by inlining the rounds.
 template <class Isa>
-constexpr bool kHasOwnCode = Isa::kHasNeon;
+constexpr bool kHasOwnCode = Isa::kHasNeon || Isa::kHasAvx512;
 
 // Constant time.
 template <class Isa, std::size_t Lanes>
@@ -113,6 +98,12 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #ifdef __aarch64__
   if constexpr (Isa::kHasNeon) {
     arm::permute<Isa>(state.words);
+  } else {
+    permute_plainly<Isa>(state);
+  }
+#elif defined(__x86_64__)
+  if constexpr (Isa::kHasAvx512 && Lanes > 1) {
+    avx512::permute(state.words);
   } else {
     permute_plainly<Isa>(state);
   }

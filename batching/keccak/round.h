@@ -45,6 +45,16 @@ PQBATCH_INLINE constexpr int rho_offset(int x, int y) {
   return 0;
 }
 
+// The word whose value comes to this one, by pi.
+PQBATCH_INLINE constexpr int source_of(int word) {
+  return (word % 5 + 3 * (word / 5)) % 5 + 5 * (word % 5);
+}
+
+// How far that value is rotated on its way.
+PQBATCH_INLINE constexpr int rho_of(int word) {
+  return rho_offset(source_of(word) % 5, source_of(word) / 5);
+}
+
 // The parts of a round whose best form depends on the machine. One with better ways passes its own.
 struct PlainParts {
   // One more word in a column's parity. A machine may hold the compiler to this order.
@@ -66,8 +76,8 @@ struct PlainParts {
 // Theta's sum, rho and pi for the word that lands at (X, Y).
 template <int X, int Y, class Parts, class Word>
 PQBATCH_INLINE Word moved_word(const Word* in, const Word* theta) {
-  constexpr int kFromX = (X + 3 * Y) % 5;
-  return Parts::template rotate_left<rho_offset(kFromX, X)>(in[kFromX + 5 * X] ^ theta[kFromX]);
+  constexpr int kFrom = source_of(X + 5 * Y);
+  return Parts::template rotate_left<rho_of(X + 5 * Y)>(in[kFrom] ^ theta[kFrom % 5]);
 }
 
 // Row Y of the round's output, which also joins the parities of its columns.

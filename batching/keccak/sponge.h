@@ -3,7 +3,6 @@
 
 #include "batching/base/rows.h"
 #include "batching/base/vector.h"
-#include "batching/base/wipe.h"
 #include "batching/keccak/keccak.h"
 
 namespace pqbatch {
@@ -26,10 +25,12 @@ class Sponge {
   using In = LanePointers<const std::uint8_t, Lanes>;
   using Out = LanePointers<std::uint8_t, Lanes>;
 
-  explicit Sponge(SpongeMode mode) : mode_(mode) { wipe(state_); }
+  using Word = typename keccak::State<Lanes>::Word;
+
+  explicit Sponge(SpongeMode mode) : mode_(mode) { clear(); }
   Sponge(const Sponge&) = delete;
   Sponge& operator=(const Sponge&) = delete;
-  ~Sponge() { wipe(state_); }
+  ~Sponge() { clear(); }
 
   void absorb(const In& in, std::size_t length) {
     for (std::size_t done = 0; done < length;) {
@@ -40,8 +41,10 @@ class Sponge {
     }
   }
 
-  void finish() {
-    state_.words[position_ / 8] ^= std::uint64_t{mode_.suffix} << (8 * (position_ % 8));
+  // Each message may end with a few bytes that are given by value, and fit its last word.
+  void finish(Word trailers = Word{}, unsigned trailer_bytes = 0) {
+    const Word ending = trailers | std::uint64_t{mode_.suffix} << (8 * trailer_bytes);
+    state_.words[position_ / 8] ^= ending << (8 * (position_ % 8));
     state_.words[mode_.rate / 8 - 1] ^= std::uint64_t{1} << 63U;
     position_ = mode_.rate;
   }
@@ -56,7 +59,13 @@ class Sponge {
   }
 
  private:
-  using Word = typename keccak::State<Lanes>::Word;
+  // A wipe, in stores that the permutation's loads can follow at once.
+  PQBATCH_INLINE void clear() {
+    PQBATCH_UNROLL
+    for (Word& word : state_.words) {
+      *static_cast<volatile Word*>(&word) = Word{};
+    }
+  }
 
   void next_block() {
     position_ = 0;
@@ -81,6 +90,13 @@ class Sponge {
     }
     for (; end - offset >= 8 * Lanes; offset += 8 * Lanes, word += Lanes) {
       copy_tile(bytes, offset, word);
+    }
+    if constexpr (Isa::kHasAvx512 && Lanes == 8) {
+      if (end - offset >= 4 * Lanes) {
+        copy_half_tile(bytes, offset, word);
+        offset += 4 * Lanes;
+        word += Lanes / 2;
+      }
     }
     for (; end - offset >= 8; offset += 8) {
       copy_word(bytes, offset, *word++, 0, 8);
@@ -107,6 +123,29 @@ class Sponge {
         words[i] ^= tile[i];
       } else {
         store(bytes.lane[i] + offset, tile[i]);
+      }
+    }
+  }
+
+  // Half as many words. Lanes i and i + Lanes / 2 share a register.
+  template <class Byte>
+  static PQBATCH_INLINE void copy_half_tile(const LanePointers<Byte, Lanes>& bytes,
+                                            std::size_t offset, Word* words) {
+    constexpr std::size_t kHalf = Lanes / 2;
+    Word tile[kHalf];
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < kHalf; ++i) {
+      tile[i] = std::is_const_v<Byte>
+                    ? Isa::load_halves(bytes.lane[i] + offset, bytes.lane[kHalf + i] + offset)
+                    : words[i];
+    }
+    transpose<std::uint64_t>(tile);
+    PQBATCH_UNROLL
+    for (std::size_t i = 0; i < kHalf; ++i) {
+      if constexpr (std::is_const_v<Byte>) {
+        words[i] ^= tile[i];
+      } else {
+        Isa::store_halves(bytes.lane[i] + offset, bytes.lane[kHalf + i] + offset, tile[i]);
       }
     }
   }

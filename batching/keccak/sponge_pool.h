@@ -5,6 +5,7 @@
 // so a long or unlucky neighbour holds up nobody.
 #pragma once
 
+#include "batching/base/wipe.h"
 #include "batching/keccak/sponge.h"
 
 namespace pqbatch {
@@ -36,6 +37,8 @@ template <class Isa, std::size_t Lanes, std::size_t NarrowLanes, std::size_t Out
 class SpongePool {
  public:
   static constexpr std::size_t kLongestOutput = OutputBlocks * kShake128.rate;
+  // With 64 bytes or more that a reader may run over into.
+  static constexpr std::size_t kOutputRoom = (kLongestOutput + 127) / 64 * 64;
 
   SpongePool() {
     wipe(state_);
@@ -287,7 +290,7 @@ class SpongePool {
     return complete;
   }
 
-  alignas(64) std::uint8_t outputs_[Lanes][(kLongestOutput + 127) / 64 * 64];
+  alignas(64) std::uint8_t outputs_[Lanes][kOutputRoom];
   keccak::State<Lanes> state_;
   // The lanes from narrow_first_ on are here, and not in `state_`, until another lane is busy.
   keccak::State<NarrowLanes> narrow_;

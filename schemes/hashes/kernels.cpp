@@ -58,8 +58,8 @@ struct KeccakSteps {
         static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
         Word odd[keccak::kWords];
         for (std::size_t i = 0; i < keccak::kRounds; i += 2) {
-          keccak::round_in_registers<Isa>(even.words, odd, kConstants.of_round[i]);
-          keccak::round_in_registers<Isa>(odd, even.words, kConstants.of_round[i + 1]);
+          keccak::round(even.words, odd, kConstants.of_round[i]);
+          keccak::round(odd, even.words, kConstants.of_round[i + 1]);
         }
       }
     }

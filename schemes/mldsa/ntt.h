@@ -23,7 +23,7 @@ class Ntt {
  public:
   // In: at most kInputBound in size. Out: at most kForwardBound. `in` may be `out`.
   static PQBATCH_NOINLINE void forward(const P& in, P& out) {
-    Order::template forward<Forward>(in, out);
+    Order::template forward<Forward>(&in, &out);
   }
 
   // The inverse transform of the sum of a[j] b[j] for j < terms, which is at most kMaxL + 1.
@@ -35,7 +35,7 @@ class Ntt {
   }
 
   // R times the inverse. In: at most kSumBound in size.
-  static PQBATCH_NOINLINE void backward(P& poly) { Order::template backward<Backward>(poly); }
+  static PQBATCH_NOINLINE void backward(P& poly) { Order::template backward<Backward>(&poly); }
 
  private:
   static constexpr std::int64_t forward_bound(std::int64_t bound) {

@@ -1,8 +1,8 @@
-// All of ML-KEM's hashing (FIPS 203, section 4.1) on one pool of Keccak lanes.
+// All of ML-KEM's hashing (FIPS 203, section 4.1), for a group of items.
 //
-// H, J, G and PRF take the next free lane. Whenever the caller waits, the lanes that are left over
-// sample the matrices, an entry to a lane. An entry that is short after its three blocks keeps its
-// lane for one more, while the other lanes go on to further entries.
+// Hashes that are alike and fill the lanes run in step. Others share a pool, where H, J, G and PRF
+// take the next free lane. Whenever the caller waits for those, the lanes that are left over sample
+// the matrices, an entry to a lane.
 //
 // The schedule therefore depends on the seeds rho, which are public, and on nothing secret.
 #pragma once
@@ -21,17 +21,19 @@ constexpr std::size_t kBlockCandidates = EntryCandidates::kInBlock;
 template <class Backend>
 class Hashes {
   using Isa = typename Backend::Isa;
-  using Pool = SpongePool<Isa, Backend::kLanes, Backend::kNarrowLanes, kMostBlocks>;
+  static constexpr std::size_t kLanes = Backend::kLanes;
+  using Word = typename Sponge<Isa, kLanes>::Word;
+  using Pool = SpongePool<Isa, kLanes, Backend::kNarrowLanes, kMostBlocks>;
 
  public:
   struct Row {
     const Poly<Isa>* entries[kMaxRank];
   };
 
-  // The outputs of these are complete, and their inputs free, after `finish`.
+  // Each is for `count` items. The outputs are complete, and their inputs free, after `finish`.
 
-  void h(const std::uint8_t* in, std::size_t length, std::uint8_t* digest) {
-    hash(kSha3_256, {in, in + kSeedBytes, length - kSeedBytes}, digest, kSeedBytes);
+  void h(std::size_t count, InRows in, std::size_t length, OutRows digest) {
+    hash(count, kSha3_256, {in, in + kSeedBytes, length - kSeedBytes}, digest, kSeedBytes);
   }
 
   // H of a key that is still being written, of which the first `length` bytes are there by now.
@@ -52,21 +54,20 @@ class Hashes {
     h_bytes_ = is_last ? 0 : end;
   }
 
-  void j(const std::uint8_t* z, const std::uint8_t* ct, std::size_t length, std::uint8_t* key) {
-    hash(kShake256, {z, ct, length}, key, kSeedBytes);
+  void j(std::size_t count, InRows z, InRows ct, std::size_t length, OutRows key) {
+    hash(count, kShake256, {z, ct, length}, key, kSeedBytes);
   }
 
-  void g(const std::uint8_t* d, std::size_t k, std::uint8_t* rho_sigma) {
-    hash(kSha3_512, {d, nullptr, 0, static_cast<std::uint8_t>(k), 1}, rho_sigma, 2 * kSeedBytes);
+  void g(std::size_t count, InRows d, std::size_t k, OutRows rho_sigma) {
+    hash(count, kSha3_512, {d, d, 0, k, 1}, rho_sigma, 2 * kSeedBytes);
   }
 
-  void g(const std::uint8_t* m, const std::uint8_t* ek_hash, std::uint8_t* key_r) {
-    hash(kSha3_512, {m, ek_hash, kSeedBytes}, key_r, 2 * kSeedBytes);
+  void g(std::size_t count, InRows m, InRows ek_hash, OutRows key_r) {
+    hash(count, kSha3_512, {m, ek_hash, kSeedBytes}, key_r, 2 * kSeedBytes);
   }
 
-  void prf(unsigned eta, const std::uint8_t* seed, std::size_t n, std::uint8_t* out) {
-    hash(kShake256, {seed, nullptr, 0, static_cast<std::uint8_t>(n), 1}, out,
-         packed_bytes(2 * eta));
+  void prf(std::size_t count, unsigned eta, InRows seed, std::size_t n, OutRows out) {
+    hash(count, kShake256, {seed, seed, 0, n, 1}, out, packed_bytes(2 * eta));
   }
 
   void finish() {
@@ -90,7 +91,8 @@ class Hashes {
     Row row{};
     for (std::size_t n = first; n < first + k; ++n) {
       while (matrices_.started <= n || sampled_[n % kSlots] < kDegree) {
-        advance();
+        const bool fills_lanes = matrices_.started + kLanes <= matrices_.entries;
+        fills_lanes&& pool_.busy() == 0 ? sample_in_step() : advance();
       }
       row.entries[n - first] = &slots_[n % kSlots].poly;
     }
@@ -118,12 +120,65 @@ class Hashes {
     std::uint32_t column = 0;
   };
 
-  PQBATCH_INLINE void hash(SpongeMode mode, const SpongeInput& input, std::uint8_t* out,
+  // A SpongeInput for each item.
+  struct Messages {
+    InRows heads;
+    InRows bodies;
+    std::size_t body_bytes;
+    std::uint64_t trailer = 0;
+    unsigned trailer_bytes = 0;
+  };
+
+  PQBATCH_INLINE void hash(std::size_t count, SpongeMode mode, const Messages& in, OutRows out,
                            std::size_t length) {
-    while (!pool_.has_room()) {
-      advance();
+    if (count == kLanes) {
+      hash_in_step(mode, in, out, length);
+      return;
     }
-    await(pool_.start(mode, input, length), out);
+    for (std::size_t i = 0; i < count; ++i) {
+      while (!pool_.has_room()) {
+        advance();
+      }
+      const SpongeInput input{in.heads[i], in.bodies[i], in.body_bytes, in.trailer,
+                              in.trailer_bytes};
+      await(pool_.start(mode, input, length), out[i]);
+    }
+  }
+
+  PQBATCH_NOINLINE void hash_in_step(SpongeMode mode, const Messages& in, OutRows out,
+                                     std::size_t length) {
+    Sponge<Isa, kLanes> sponge(mode);
+    sponge.absorb(spread<kLanes>(in.heads, kLanes), kSeedBytes);
+    sponge.absorb(spread<kLanes>(in.bodies, kLanes), in.body_bytes);
+    sponge.finish(Word{} + in.trailer, in.trailer_bytes);
+    sponge.squeeze(spread<kLanes>(out, kLanes), length);
+  }
+
+  // The next kLanes entries. If one is short after three blocks, all the lanes squeeze another.
+  PQBATCH_NOINLINE void sample_in_step() {
+    static_assert(kMaxRank - 1 + kLanes <= kSlots, "the row in use keeps its slots");
+    alignas(64) std::uint8_t blocks[kLanes][Pool::kOutputRoom];
+    const std::size_t first = matrices_.started;
+    LanePointers<const std::uint8_t, kLanes> seeds;
+    std::uint64_t indices[kLanes];
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const SpongeInput input = next_entry();
+      seeds.lane[lane] = input.head;
+      indices[lane] = input.trailer;
+    }
+    Sponge<Isa, kLanes> sponge(kShake128);
+    sponge.absorb(seeds, kSeedBytes);
+    sponge.finish(load<Word>(indices), 2);
+    LaneSet wanting = (1U << kLanes) - 1;
+    for (std::size_t count = kMostBlocks; wanting != 0; count = 1) {
+      sponge.squeeze(spread<kLanes>(rows_of(blocks), kLanes), count * kShake128.rate);
+      for (LaneSet rest = wanting; rest != 0; rest &= rest - 1) {
+        const std::size_t lane = lowest_lane(rest);
+        if (fill_slot((first + lane) % kSlots, blocks[lane], count)) {
+          wanting &= ~(1U << lane);
+        }
+      }
+    }
   }
 
   PQBATCH_INLINE void await(std::size_t lane, std::uint8_t* out) {
@@ -146,14 +201,12 @@ class Hashes {
     hashing_ &= ~complete;
   }
 
-  // A[i, j] is SampleNTT(rho | j | i).
-  PQBATCH_INLINE void start_entry() {
+  // The input of the next entry, whose slot it empties. A[i, j] is SampleNTT(rho | j | i).
+  PQBATCH_INLINE SpongeInput next_entry() {
     Matrices& m = matrices_;
     const std::uint32_t j_i = m.transposed ? m.row | m.column << 8U : m.column | m.row << 8U;
-    const std::size_t lane =
-        pool_.start(kShake128, {m.seeds[0], nullptr, 0, j_i, 2}, kMostBlocks * kShake128.rate);
-    slot_of_[lane] = m.started++ % kSlots;
-    sampled_[slot_of_[lane]] = 0;
+    const SpongeInput input{m.seeds[0], nullptr, 0, j_i, 2};
+    sampled_[m.started++ % kSlots] = 0;
     if (++m.column == m.k) {
       m.column = 0;
       if (++m.row == m.k) {
@@ -161,17 +214,26 @@ class Hashes {
         m.seeds = m.seeds.from(1);
       }
     }
+    return input;
+  }
+
+  // Returns whether the entry is complete.
+  PQBATCH_INLINE bool fill_slot(std::size_t slot, const std::uint8_t* bytes, std::size_t blocks) {
+    sampled_[slot] += Backend::template Rejection<EntryCandidates>::keep_vartime(
+        bytes, blocks, reinterpret_cast<std::uint8_t*>(&slots_[slot]) + 2 * sampled_[slot]);
+    return sampled_[slot] >= kDegree;
+  }
+
+  PQBATCH_INLINE void start_entry() {
+    const std::size_t slot = matrices_.started % kSlots;
+    slot_of_[pool_.start(kShake128, next_entry(), kMostBlocks * kShake128.rate)] = slot;
   }
 
   PQBATCH_INLINE void sample_entry(std::size_t lane) {
-    const std::size_t slot = slot_of_[lane];
-    sampled_[slot] += Backend::template Rejection<EntryCandidates>::keep_vartime(
-        pool_.output(lane), pool_.length(lane) / kShake128.rate,
-        reinterpret_cast<std::uint8_t*>(&slots_[slot]) + 2 * sampled_[slot]);
-    if (sampled_[slot] < kDegree) {
-      pool_.extend(lane, kShake128.rate);
-    } else {
+    if (fill_slot(slot_of_[lane], pool_.output(lane), pool_.length(lane) / kShake128.rate)) {
       pool_.release(lane);
+    } else {
+      pool_.extend(lane, kShake128.rate);
     }
   }
 
@@ -194,8 +256,8 @@ class Hashes {
   Absorbed h_state_;         // of h_so_far, which hashes nothing secret
   std::size_t h_bytes_ = 0;  // in that state
   LaneSet hashing_ = 0;      // the busy lanes that are not sampling
-  std::uint8_t* digest_of_[Backend::kLanes];
-  std::size_t slot_of_[Backend::kLanes];
+  std::uint8_t* digest_of_[kLanes];
+  std::size_t slot_of_[kLanes];
 };
 
 }  // namespace pqbatch::mlkem

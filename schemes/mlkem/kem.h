@@ -58,6 +58,9 @@ class Kem {
     std::uint8_t rejection_key[kSeedBytes];
   };
 
+  // The same member of every Item, given that of the first.
+  static PQBATCH_INLINE OutRows each(std::uint8_t* first) { return {first, sizeof(Item)}; }
+
   template <std::size_t GroupSize, auto Operation, class... Arguments>
   static void on_batch(const Params& params, std::size_t count, Arguments... arguments) {
     Kem kem(params);
@@ -75,8 +78,8 @@ class Kem {
     for (std::size_t i = 0; i < group.size; ++i) {
       random.draw(random.source, group.first + i, items_[i].coins, 2 * kSeedBytes);
       std::memcpy(dk[i] + p_.z_in_dk(), items_[i].coins + kSeedBytes, kSeedBytes);
-      hashes_.g(items_[i].coins, p_.k, items_[i].seeds);
     }
+    hashes_.g(group.size, each(items_->coins), p_.k, each(items_->seeds));
     hashes_.finish();
     for (std::size_t i = 0; i < group.size; ++i) {
       std::memcpy(ek[i] + p_.rho_in_ek(), items_[i].seeds, kSeedBytes);
@@ -93,16 +96,14 @@ class Kem {
         if (is_alone && row > 0) {
           hashes_.h_so_far(ek[i], row * kPolyBytes, nullptr);
         }
-        pke_.write_key_row(row, hashes_.row(i, row), items_[i].noise, ek[i]);
+        pke_.write_key_row(row, hashes_.row(i, row), ek[i]);
       }
       std::memcpy(dk[i] + p_.ek_in_dk(), ek[i], p_.ek_bytes());
       group.next.prefetch(ek, i, p_.ek_bytes());
     }
-    for (std::size_t i = 0; i < group.size; ++i) {
-      std::uint8_t* const digest = dk[i] + p_.hash_in_dk();
-      is_alone ? hashes_.h_so_far(ek[i], p_.ek_bytes(), digest)
-               : hashes_.h(ek[i], p_.ek_bytes(), digest);
-    }
+    const OutRows digests = dk + p_.hash_in_dk();
+    is_alone ? hashes_.h_so_far(ek[0], p_.ek_bytes(), digests[0])
+             : hashes_.h(group.size, ek, p_.ek_bytes(), digests);
     hashes_.finish();
   }
 
@@ -116,9 +117,8 @@ class Kem {
       random.draw(random.source, group.first + i, items_[i].coins, kSeedBytes);
     }
     hashes_.finish();
-    for (std::size_t i = 0; i < group.size; ++i) {
-      hashes_.g(items_[i].coins, items_[owner(ek, i)].ek_hash, items_[i].seeds);
-    }
+    const InRows ek_hashes{items_->ek_hash, owner(ek, 1) * sizeof(Item)};
+    hashes_.g(group.size, each(items_->coins), ek_hashes, each(items_->seeds));
     hashes_.finish();
     make_noise(group, p_.k, p_.k + 1);
     for (std::size_t i = 0; i < group.size; ++i) {
@@ -144,17 +144,15 @@ class Kem {
     const std::size_t new_keys = group.new_keys(dk);
     declassify_public_parts(dk, new_keys);
     start_on_keys(ek, new_keys);
-    for (std::size_t i = 0; i < group.size; ++i) {
-      hashes_.j(dk[i] + p_.z_in_dk(), ct[i], p_.ct_bytes(), items_[i].rejection_key);
-    }
+    hashes_.j(group.size, dk + p_.z_in_dk(), ct, p_.ct_bytes(), each(items_->rejection_key));
     for (std::size_t i = 0; i < group.size; ++i) {
       if (i < new_keys) {
         pke_.read_secret_key(dk[i]);
       }
       group.next.prefetch(ct, i, p_.ct_bytes());
       pke_.decrypt(ct[i], items_[i].coins);
-      hashes_.g(items_[i].coins, dk[i] + p_.hash_in_dk(), items_[i].seeds);
     }
+    hashes_.g(group.size, each(items_->coins), dk + p_.hash_in_dk(), each(items_->seeds));
     hashes_.finish();
     make_noise(group, p_.k, p_.k + 1);
     alignas(64) std::uint8_t again[kMlKem1024.ct_bytes()];
@@ -207,9 +205,7 @@ class Kem {
   }
 
   void hash_keys(InRows ek, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
-      hashes_.h(ek[i], p_.ek_bytes(), items_[i].ek_hash);
-    }
+    hashes_.h(count, ek, p_.ek_bytes(), each(items_->ek_hash));
   }
 
   // Section 7.3. Both hashes are of the public key.
@@ -222,10 +218,8 @@ class Kem {
   // So many outputs of PRF for each item, from the second half of its G.
   PQBATCH_NOINLINE void make_noise(Group group, std::size_t with_eta1, std::size_t with_eta2) {
     for (std::size_t n = 0; n < with_eta1 + with_eta2; ++n) {
-      for (std::size_t i = 0; i < group.size; ++i) {
-        hashes_.prf(n < with_eta1 ? p_.eta1 : kEta2, items_[i].seeds + kSeedBytes, n,
-                    items_[i].noise.at(p_, n));
-      }
+      hashes_.prf(group.size, n < with_eta1 ? p_.eta1 : kEta2, each(items_->seeds) + kSeedBytes, n,
+                  each(items_->noise.at(p_, n)));
     }
     hashes_.finish();
   }

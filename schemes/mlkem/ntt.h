@@ -30,13 +30,13 @@ class Ntt {
   static_assert(128 * kOneOver128 % kQ == 1);
 
   // In: at most kInputBound in size. Out: at most kForwardBound.
-  static PQBATCH_NOINLINE void forward(Poly<Isa>& poly) {
-    Order::template forward<Forward>(poly, poly);
+  static PQBATCH_INLINE void forward(Poly<Isa>* polys, std::size_t count) {
+    transform<Forward>(polys, count);
   }
 
   // 128 times the inverse. In: at most kProductBound in size. Out: at most kBackwardBound.
-  static PQBATCH_NOINLINE void backward(Poly<Isa>& poly) {
-    Order::template backward<Backward>(poly);
+  static PQBATCH_INLINE void backward(Poly<Isa>* polys, std::size_t count) {
+    transform<Backward>(polys, count);
   }
 
   // Scale times the result of `forward`. The factor R is for `dot` to divide by.
@@ -90,8 +90,35 @@ class Ntt {
   static_assert(kForwardBound + kProductBound <= INT16_MAX && kBackwardBound + kQ <= INT16_MAX);
 
  private:
-  using Order = Butterflies<Poly<Isa>, 8>;
-  static_assert(Order::kLayers == kLayers);
+  static constexpr std::size_t kHeld = 8;
+
+  // Where a polynomial is only kHeld vectors, a layer is too short to hide its own latency. Then
+  // the registers take two or three at a time.
+  template <class Way>
+  static PQBATCH_INLINE void transform(Poly<Isa>* polys, std::size_t count) {
+    if constexpr (kVectors == kHeld) {
+      for (; count % 3 != 0 && count >= 2; count -= 2, polys += 2) {
+        side_by_side<Way, 2>(polys);
+      }
+      for (; count >= 3; count -= 3, polys += 3) {
+        side_by_side<Way, 3>(polys);
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      side_by_side<Way, 1>(polys + i);
+    }
+  }
+
+  template <class Way, std::size_t Count>
+  static PQBATCH_NOINLINE void side_by_side(Poly<Isa>* polys) {
+    using Order = Butterflies<Poly<Isa>, kHeld, Count>;
+    static_assert(Order::kLayers == kLayers);
+    if constexpr (std::is_same_v<Way, Forward>) {
+      Order::template forward<Way>(polys, polys);
+    } else {
+      Order::template backward<Way>(polys);
+    }
+  }
 
   template <const Twiddles& Table>
   struct Direction {

@@ -36,30 +36,27 @@ class Pke {
   ~Pke() {
     wipe(secrets_.s, has_secret_key_ ? p_.k : 0);
     wipe(secrets_.operands, p_.k);
-    wipe(secrets_.poly);
+    wipe(secrets_.polys, p_.k + 1);
     wipe(secrets_.addend);
   }
 
-  // Algorithm 13 is t = A s + e. This writes s, and keeps it for `write_key_row`.
+  // Algorithm 13 is t = A s + e. This writes s, and keeps it and e for `write_key_row`.
   PQBATCH_NOINLINE void write_secret_key(Noise& noise, std::uint8_t* dk) {
-    auto& [s, operands, poly, addend] = secrets_;
+    auto& [s, operands, polys, addend] = secrets_;
+    sample_transformed(noise, 0);
     for (std::size_t j = 0; j < p_.k; ++j) {
-      sample(p_.eta1, noise.at(p_, j), poly);
-      Transform::forward(poly);
-      Transform::template prepare<Transform::kOne>(poly, operands[j]);
-      encode(poly, dk + j * kPolyBytes);
+      Transform::template prepare<Transform::kOne>(polys[j], operands[j]);
+      encode(polys[j], dk + j * kPolyBytes);
     }
+    sample_transformed(noise, p_.k);
   }
 
   // Writes t[i], of row i of A.
-  PQBATCH_NOINLINE void write_key_row(std::size_t i, const Row& row, Noise& noise,
-                                      std::uint8_t* ek) {
-    auto& [s, operands, poly, addend] = secrets_;
-    sample(p_.eta1, noise.at(p_, p_.k + i), addend);
-    Transform::forward(addend);
-    Transform::dot(p_.k, row.entries, operands, poly);
-    add(poly, addend);
-    encode(poly, ek + i * kPolyBytes);
+  PQBATCH_NOINLINE void write_key_row(std::size_t i, const Row& row, std::uint8_t* ek) {
+    auto& [s, operands, e, t] = secrets_;
+    Transform::dot(p_.k, row.entries, operands, t);
+    add(t, e[i]);
+    encode(t, ek + i * kPolyBytes);
   }
 
   // Keeps t for `encrypt`. Returns whether it passes the modulus check of section 7.2.
@@ -80,23 +77,25 @@ class Pke {
   // Algorithm 14: u = A^T y + e1 and v = t . y + e2 + mu. The hashes' matrix is the transpose.
   PQBATCH_NOINLINE void encrypt(Hashes<Backend>& hashes, std::size_t matrix, const std::uint8_t* m,
                                 Noise& noise, std::uint8_t* ct) {
-    auto& [s, operands, poly, addend] = secrets_;
-    for (std::size_t j = 0; j < p_.k; ++j) {
-      sample(p_.eta1, noise.at(p_, j), poly);
-      take_operand(j);
+    auto& [s, operands, polys, addend] = secrets_;
+    sample_transformed(noise, 0);
+    take_operands();
+    for (std::size_t i = 0; i <= p_.k; ++i) {
+      const Row row = i < p_.k ? hashes.row(matrix, i) : as_row(t_);
+      Transform::dot(p_.k, row.entries, operands, polys[i]);
+    }
+    Transform::backward(polys, p_.k + 1);
+    for (std::size_t i = 0; i <= p_.k; ++i) {
+      sample(kEta2, noise.at(p_, p_.k + i), addend);
+      add(polys[i], addend);
     }
     for (std::size_t i = 0; i < p_.k; ++i) {
-      multiply(hashes.row(matrix, i));
-      sample(kEta2, noise.at(p_, p_.k + i), addend);
-      add(poly, addend);
-      (p_.du == 10 ? compress<10> : compress<11>)(poly, ct + i * packed_bytes(p_.du));
+      (p_.du == 10 ? compress<10> : compress<11>)(polys[i], ct + i * packed_bytes(p_.du));
     }
-    multiply(as_row(t_));
-    sample(kEta2, noise.at(p_, 2 * p_.k), addend);
-    add(poly, addend);
+    Poly<Isa>& v = polys[p_.k];
     decompress<1>(m, addend);
-    add(poly, addend);
-    (p_.dv == 4 ? compress<4> : compress<5>)(poly, ct + p_.v_in_ct());
+    add(v, addend);
+    (p_.dv == 4 ? compress<4> : compress<5>)(v, ct + p_.v_in_ct());
   }
 
   // Keeps s for `decrypt`.
@@ -109,30 +108,36 @@ class Pke {
 
   // Algorithm 15: m is v - s . u, compressed to a bit.
   PQBATCH_NOINLINE void decrypt(const std::uint8_t* ct, std::uint8_t* m) {
-    auto& [s, operands, poly, v] = secrets_;
+    auto& [s, operands, polys, v] = secrets_;
     for (std::size_t j = 0; j < p_.k; ++j) {
-      (p_.du == 10 ? decompress<10> : decompress<11>)(ct + j * packed_bytes(p_.du), poly);
-      take_operand(j);
+      (p_.du == 10 ? decompress<10> : decompress<11>)(ct + j * packed_bytes(p_.du), polys[j]);
     }
-    multiply(as_row(s));
+    Transform::forward(polys, p_.k);
+    take_operands();
+    Poly<Isa>& product = polys[0];
+    Transform::dot(p_.k, as_row(s).entries, operands, product);
+    Transform::backward(&product, 1);
     (p_.dv == 4 ? decompress<4> : decompress<5>)(ct + p_.v_in_ct(), v);
     for (std::size_t i = 0; i < kVectors; ++i) {
-      poly.vectors[i] = v.vectors[i] - poly.vectors[i];
+      v.vectors[i] -= product.vectors[i];
     }
-    compress<1>(poly, m);
+    compress<1>(v, m);
   }
 
  private:
-  // `poly` becomes element j of the vector that `multiply` takes.
-  void take_operand(std::size_t j) {
-    Transform::forward(secrets_.poly);
-    Transform::template prepare<Transform::kOneOver128>(secrets_.poly, secrets_.operands[j]);
+  // `polys` becomes the transform of a vector, from the outputs of PRF from number `first` on.
+  void sample_transformed(Noise& noise, std::size_t first) {
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      sample(p_.eta1, noise.at(p_, first + j), secrets_.polys[j]);
+    }
+    Transform::forward(secrets_.polys, p_.k);
   }
 
-  // `poly` becomes the product of a transformed row and that vector, transformed back.
-  void multiply(const Row& row) {
-    Transform::dot(p_.k, row.entries, secrets_.operands, secrets_.poly);
-    Transform::backward(secrets_.poly);
+  // `polys` becomes the vector of products that are to be transformed back.
+  void take_operands() {
+    for (std::size_t j = 0; j < p_.k; ++j) {
+      Transform::template prepare<Transform::kOneOver128>(secrets_.polys[j], secrets_.operands[j]);
+    }
   }
 
   static Row as_row(const Poly<Isa> (&vector)[kMaxRank]) {
@@ -190,7 +195,7 @@ class Pke {
   struct Secrets {
     Poly<Isa> s[kMaxRank];
     typename Transform::Operand operands[kMaxRank];
-    Poly<Isa> poly;
+    Poly<Isa> polys[kMaxRank + 1];
     Poly<Isa> addend;
   } secrets_;
   Poly<Isa> t_[kMaxRank];

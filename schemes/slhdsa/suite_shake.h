@@ -40,8 +40,8 @@ struct ShakeSuite {
         Word other[keccak::kWords];
         keccak::round(state, other, kConstants.of_round[0]);
         for (std::size_t i = 1; i < keccak::kRounds - 1; i += 2) {
-          keccak::round_in_registers<Isa>(other, state, kConstants.of_round[i]);
-          keccak::round_in_registers<Isa>(state, other, kConstants.of_round[i + 1]);
+          keccak::round(other, state, kConstants.of_round[i]);
+          keccak::round(state, other, kConstants.of_round[i + 1]);
         }
         keccak::round(other, state, kConstants.of_round[keccak::kRounds - 1]);
       }

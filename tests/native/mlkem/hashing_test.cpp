@@ -65,25 +65,28 @@ std::size_t check_entry(const Poly<Counted>& entry, const std::uint8_t* rho, std
   return (read + kBlockCandidates - 1) / kBlockCandidates;
 }
 
-TEST(Hashes, AnEntryThatNeedsAnotherBlockLeavesNoLaneIdle) {
+TEST(Hashes, EntriesInStepTakeTheBlocksOfTheLongest) {
   constexpr std::size_t kMatrices = 200;
   constexpr std::uint8_t kRank = 3;
   const Bytes seeds = counting_bytes(kMatrices * kSeedBytes);
   Hashes<TwoLanes> hashes;
   hashes.start_matrices(kRank, {seeds.data(), kSeedBytes}, kMatrices, false);
   permutations = 0;
-  std::size_t blocks = 0;
+  std::vector<std::size_t> blocks;
   for (std::size_t matrix = 0; matrix < kMatrices; ++matrix) {
     for (std::uint8_t i = 0; i < kRank; ++i) {
       const auto row = hashes.row(matrix, i);
       for (std::uint8_t j = 0; j < kRank; ++j) {
-        blocks += check_entry(*row.entries[j], &seeds[matrix * kSeedBytes], i, j);
+        blocks.push_back(check_entry(*row.entries[j], &seeds[matrix * kSeedBytes], i, j));
       }
     }
   }
-  // In step with each other, the lanes would idle for about as many blocks as are extra.
-  ASSERT_GE(blocks, kMatrices * kRank * kRank * kMostBlocks + 10);
-  EXPECT_LE(2 * permutations - blocks, kMostBlocks + 1) << "only the last entry may be alone";
+  std::size_t steps = 0;
+  for (std::size_t n = 0; n < blocks.size(); n += 2) {
+    steps += std::max(blocks[n], blocks[n + 1]);
+  }
+  ASSERT_GE(steps, blocks.size() / 2 * kMostBlocks + 10) << "some entries need a fourth block";
+  EXPECT_EQ(permutations, steps);
 }
 
 TEST(Hashes, TheMatrixIsSampledBesideALongHash) {
@@ -92,7 +95,7 @@ TEST(Hashes, TheMatrixIsSampledBesideALongHash) {
   Hashes<TwoLanes> hashes;
   permutations = 0;
   hashes.start_matrices(3, {ek.data(), 0}, 1, false);
-  hashes.h(ek.data(), ek.size(), digest.data());
+  hashes.h(1, {ek.data(), 0}, ek.size(), {digest.data(), 0});
   hashes.finish();
   const auto row = hashes.row(0, 0);
   EXPECT_EQ(permutations, 9U);
@@ -140,13 +143,28 @@ TEST(Hashes, MessagesOfUnlikeLengthsShareTheLanes) {
   Hashes<TwoLanes> hashes;
   for (std::size_t n = 0; n < kMessages; ++n) {
     const std::size_t words = n * 17 % kMessages;
-    hashes.h(bytes.data(), kSeedBytes + 8 * words, digests[words]);
+    hashes.h(1, {bytes.data(), 0}, kSeedBytes + 8 * words, {digests[words], 0});
   }
   hashes.finish();
   for (std::size_t words = 0; words < kMessages; ++words) {
     const Bytes message(bytes.data(), bytes.data() + kSeedBytes + 8 * words);
     EXPECT_EQ(Bytes(digests[words], digests[words] + kSeedBytes),
               plain_hash(kSha3_256, message, kSeedBytes));
+  }
+}
+
+TEST(Hashes, AFullGroupIsHashedInStepToTheSameDigests) {
+  const Bytes bytes = counting_bytes(512);
+  Hashes<TwoLanes> hashes;
+  for (std::size_t length = kSeedBytes; length < 400; length += 8) {
+    std::uint8_t digests[2][kSeedBytes];
+    hashes.h(2, {bytes.data(), 99}, length, rows_of(digests));
+    hashes.finish();
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Bytes message(&bytes[99 * i], &bytes[99 * i] + length);
+      EXPECT_EQ(Bytes(digests[i], digests[i] + kSeedBytes),
+                plain_hash(kSha3_256, message, kSeedBytes));
+    }
   }
 }
 

@@ -48,21 +48,22 @@ class PartFunctions {
     Poly<Isa> a[kMaxRank];
     const Poly<Isa>* const entries[] = {a, a + 1, a + 2, a + 3};
     typename N::Operand b[kMaxRank];
-    Poly<Isa> poly;
+    Poly<Isa> polys[kMaxRank];
+    std::memcpy(a, row, k * sizeof(Poly<Isa>));
+    std::memcpy(polys, vector, k * sizeof(Poly<Isa>));
+    N::forward(polys, k);
     for (std::size_t j = 0; j < k; ++j) {
-      a[j] = load<Poly<Isa>>(row + j * kDegree);
-      poly = load<Poly<Isa>>(vector + j * kDegree);
-      N::forward(poly);
-      N::template prepare<N::kOneOver128>(poly, b[j]);
+      N::template prepare<N::kOneOver128>(polys[j], b[j]);
     }
-    N::dot(k, entries, b, poly);
-    N::backward(poly);
-    store(out, poly);
+    N::dot(k, entries, b, polys[k - 1]);
+    std::memset(polys, 0, (k - 1) * sizeof(Poly<Isa>));
+    N::backward(polys, k);
+    store(out, polys[k - 1]);
   }
 
   static void backward(std::int16_t* coeffs) {
     auto poly = load<Poly<Isa>>(coeffs);
-    N::backward(poly);
+    N::backward(&poly, 1);
     store(coeffs, poly);
   }
 
