@@ -148,11 +148,6 @@ struct Avx512 : Capabilities {
     }
   }
 
-  template <class V>
-  static PQBATCH_INLINE V xor3(V a, V b, V c) {
-    return logic3<0b10010110>(a, b, c);
-  }
-
   // gcc makes two instructions of any formula for it.
   template <class V>
   static PQBATCH_INLINE V majority(V a, V b, V c) {

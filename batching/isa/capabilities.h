@@ -18,7 +18,7 @@ struct Capabilities {
   static constexpr bool kHasTableLookups = false;
   // lanes_below and store_lanes.
   static constexpr bool kCompressesLanes = false;
-  // xor3 and majority, one instruction each, on vectors of any width up to a register's.
+  // majority, in one instruction, on vectors of any width up to a register's.
   static constexpr bool kHasTernaryLogic = false;
 
   // Each of these admits a hash's own code for the instructions that it names.

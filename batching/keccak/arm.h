@@ -7,16 +7,10 @@
 
 #include "batching/base/unrolled.h"
 #include "batching/isa/neon.h"
+#include "batching/keccak/registers.h"
 #include "batching/keccak/round.h"
 
 namespace pqbatch::keccak::arm {
-
-constexpr int kRegisters = 32;
-// The parities are in 25 to 29. Each of theta's sums takes a register that is free by its turn.
-constexpr int kParity = 25;
-constexpr int kThetaOrder[5] = {0, 2, 4, 1, 3};
-constexpr int kTheta[5] = {30, 28, 31, 25, 26};
-constexpr int kFreeAfterTheta[2] = {27, 29};
 
 // Where a word waits for chi. The first two of each row wait in the next row's registers, so that
 // chi can write every result to its own register while it still needs those two.

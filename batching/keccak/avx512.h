@@ -7,18 +7,14 @@
 
 #include "batching/base/unrolled.h"
 #include "batching/base/vector.h"
+#include "batching/keccak/registers.h"
 #include "batching/keccak/round.h"
 
 namespace pqbatch::keccak::avx512 {
 
-// The parities are in 25 to 29. Each of theta's sums takes a register that is free by its turn.
-constexpr int kParity = 25;
-constexpr int kThetaOrder[5] = {0, 2, 4, 1, 3};
-constexpr int kTheta[5] = {30, 28, 31, 25, 26};
-constexpr int kSpare[2] = {27, 29};
-
 // The register of a word. Each row of a round's output takes the registers of its own five sources,
-// in the order that lets a second round bring every word home.
+// in the order that lets a second round bring every word home: while they are swapped, word (x, y)
+// is in the register of the source of word (2(x - y) mod 5, y).
 constexpr int place(int word, bool swapped) {
   return swapped ? source_of(word / 5 * 5 + 2 * (word % 5 + 5 - word / 5) % 5) : word;
 }
@@ -38,7 +34,7 @@ class Round {
  public:
   // 95 operations, and 15 copies. Adding theta with three-input XORs would save five, but that goes
   // by columns and holds up the rows.
-  static PQBATCH_INLINE void apply(Word (&r)[32], const std::uint64_t& constant) {
+  static PQBATCH_INLINE void apply(Word (&r)[kRegisters], const std::uint64_t& constant) {
     for_each<5>(PQBATCH_STEP(x) {
       copy(r[kParity + x], r[before(x)]);
       logic<kXor>(r[kParity + x], r[before(x + 5)], r[before(x + 10)]);
@@ -50,7 +46,7 @@ class Round {
       rotate<kTheta[kX], kParity + (kX + 1) % 5, 1>(r);
       exclusive_or<kTheta[kX], kTheta[kX], kParity + (kX + 4) % 5>(r);
     });
-    // Each row moves a turn before its chi, which so never waits for a rotation.
+    // Row y + 1 is moved before the chi of row y, so that chi never waits for a rotation.
     move_row<0>(r);
     for_each<5>(PQBATCH_STEP(y) {
       if constexpr (y < 4) {
@@ -58,8 +54,8 @@ class Round {
       }
       chi<y>(r);
       if constexpr (y == 0) {
-        __asm__ volatile("vpbroadcastq %1, %0" : "+v"(r[kSpare[0]]) : "m"(constant));
-        exclusive_or<0, 0, kSpare[0]>(r);
+        __asm__ volatile("vpbroadcastq %1, %0" : "+v"(r[kFreeAfterTheta[0]]) : "m"(constant));
+        exclusive_or<0, 0, kFreeAfterTheta[0]>(r);
       }
     });
   }
@@ -73,14 +69,14 @@ class Round {
 
   // Theta, rho and pi. Of a row's words, one stays in its register, and four are a cycle.
   template <int Y>
-  static PQBATCH_INLINE void move_row(Word (&r)[32]) {
+  static PQBATCH_INLINE void move_row(Word (&r)[kRegisters]) {
     constexpr int kStays = 5 * Y + 2 * Y % 5;
     constexpr int kFirst = 5 * Y + (kStays + 1) % 5;
     constexpr int kSecond = successor(kFirst, Swapped);
     constexpr int kThird = successor(kSecond, Swapped);
     constexpr int kFourth = successor(kThird, Swapped);
     static_assert(successor(kStays, Swapped) == kStays && successor(kFourth, Swapped) == kFirst);
-    add_theta<kFirst, kSpare[0]>(r);
+    add_theta<kFirst, kFreeAfterTheta[0]>(r);
     add_theta<kSecond, after(kSecond)>(r);
     add_theta<kThird, after(kThird)>(r);
     add_theta<kFourth, after(kFourth)>(r);
@@ -88,23 +84,25 @@ class Round {
     for_each<5>(PQBATCH_STEP(x) {
       constexpr int kWord = 5 * Y + x;
       if constexpr (kWord != 0) {
-        rotate<after(kWord), kWord == kFirst ? kSpare[0] : after(kWord), rho_of(kWord)>(r);
+        rotate<after(kWord), kWord == kFirst ? kFreeAfterTheta[0] : after(kWord), rho_of(kWord)>(r);
       }
     });
   }
 
   // Register To becomes the source of word W, with theta.
   template <int W, int To>
-  static PQBATCH_INLINE void add_theta(Word (&r)[32]) {
+  static PQBATCH_INLINE void add_theta(Word (&r)[kRegisters]) {
     exclusive_or<To, before(source_of(W)), kTheta[source_of(W) % 5]>(r);
   }
 
   // The last two words need the first two as they were.
   template <int Y>
-  static PQBATCH_INLINE void chi(Word (&r)[32]) {
-    constexpr auto kOperand = [](int x) { return x < 5 ? after(5 * Y + x) : kSpare[x - 5]; };
-    copy(r[kSpare[0]], r[kOperand(0)]);
-    copy(r[kSpare[1]], r[kOperand(1)]);
+  static PQBATCH_INLINE void chi(Word (&r)[kRegisters]) {
+    constexpr auto kOperand = [](int x) {
+      return x < 5 ? after(5 * Y + x) : kFreeAfterTheta[x - 5];
+    };
+    copy(r[kFreeAfterTheta[0]], r[kOperand(0)]);
+    copy(r[kFreeAfterTheta[1]], r[kOperand(1)]);
     for_each<5>(
         PQBATCH_STEP(x) { logic<kChi>(r[kOperand(x)], r[kOperand(x + 1)], r[kOperand(x + 2)]); });
   }
@@ -115,7 +113,7 @@ class Round {
 
   // An operand that is also the destination is named once, or gcc copies it.
   template <int To, int A, int B>
-  static PQBATCH_INLINE void exclusive_or(Word (&r)[32]) {
+  static PQBATCH_INLINE void exclusive_or(Word (&r)[kRegisters]) {
     if constexpr (To == A) {
       __asm__ volatile("vpxorq %1, %0, %0" : "+v"(r[To]) : "v"(r[B]));
     } else {
@@ -124,7 +122,7 @@ class Round {
   }
 
   template <int To, int A, int Bits>
-  static PQBATCH_INLINE void rotate(Word (&r)[32]) {
+  static PQBATCH_INLINE void rotate(Word (&r)[kRegisters]) {
     if constexpr (To == A) {
       __asm__ volatile("vprolq %1, %0, %0" : "+v"(r[To]) : "i"(Bits));
     } else {
@@ -138,13 +136,14 @@ class Round {
   }
 };
 
+// Rounds `first` to end - 1, which are an even number.
 template <class Word>
-PQBATCH_INLINE void permute(Word (&words)[kWords]) {
+PQBATCH_INLINE void rounds(Word* words, std::size_t first, std::size_t end) {
   static constexpr RoundConstants kConstants = round_constants();
-  Word r[32] = {};
+  Word r[kRegisters] = {};
   for_each<kWords>(PQBATCH_STEP(w) { r[w] = words[w]; });
   PQBATCH_NO_UNROLL
-  for (std::size_t i = 0; i < kRounds; i += 2) {
+  for (std::size_t i = first; i < end; i += 2) {
     Round<Word, false>::apply(r, kConstants.of_round[i]);
     Round<Word, true>::apply(r, kConstants.of_round[i + 1]);
   }

@@ -71,18 +71,30 @@ PQBATCH_INLINE void permute_in_memory(State<Lanes>& state) {
   }
 }
 
+// Rounds `first` to end - 1, which are an even number, inline. `scratch` is another 25 words.
+template <class Isa, class Word>
+PQBATCH_INLINE void rounds(Word* words, Word* scratch, std::size_t first, std::size_t end) {
+#ifdef __x86_64__
+  if constexpr (Isa::kHasAvx512 && !std::is_integral_v<Word>) {
+    avx512::rounds(words, first, end);
+    return;
+  }
+#endif
+  static constexpr RoundConstants kConstants = round_constants();
+  for (std::size_t i = first; i < end; i += 2) {
+    round(words, scratch, kConstants.of_round[i]);
+    round(scratch, words, kConstants.of_round[i + 1]);
+  }
+}
+
 template <class Isa, std::size_t Lanes>
 PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
   if constexpr (kLivesInMemory<Isa, Lanes>) {
     permute_in_memory<Isa>(state);
   } else {
-    static constexpr RoundConstants kConstants = round_constants();
     State<Lanes> even = state;
     State<Lanes> odd;
-    for (std::size_t i = 0; i < kRounds; i += 2) {
-      round(even.words, odd.words, kConstants.of_round[i]);
-      round(odd.words, even.words, kConstants.of_round[i + 1]);
-    }
+    rounds<Isa>(even.words, odd.words, 0, kRounds);
     state = even;
   }
 }
@@ -90,7 +102,7 @@ PQBATCH_INLINE void permute_plainly(State<Lanes>& state) {
 // Whether `permute` has code of its own for an instruction set. A loop over permutations calls it
 // then, and otherwise does better by inlining the rounds.
 template <class Isa>
-constexpr bool kHasOwnCode = Isa::kHasNeon || Isa::kHasAvx512;
+constexpr bool kHasOwnCode = Isa::kHasNeon;
 
 // Constant time.
 template <class Isa, std::size_t Lanes>
@@ -98,12 +110,6 @@ PQBATCH_NOINLINE void permute(State<Lanes>& state) {
 #ifdef __aarch64__
   if constexpr (Isa::kHasNeon) {
     arm::permute<Isa>(state.words);
-  } else {
-    permute_plainly<Isa>(state);
-  }
-#elif defined(__x86_64__)
-  if constexpr (Isa::kHasAvx512 && Lanes > 1) {
-    avx512::permute(state.words);
   } else {
     permute_plainly<Isa>(state);
   }

@@ -41,7 +41,8 @@ class Sponge {
     }
   }
 
-  // Each message may end with a few bytes that are given by value, and fit its last word.
+  // Each message may end with a few bytes that are given by value, with zeros above them. They and
+  // the suffix must fit one word: position % 8 + trailer_bytes is at most 7.
   void finish(Word trailers = Word{}, unsigned trailer_bytes = 0) {
     const Word ending = trailers | std::uint64_t{mode_.suffix} << (8 * trailer_bytes);
     state_.words[position_ / 8] ^= ending << (8 * (position_ % 8));

@@ -49,21 +49,17 @@ struct KeccakSteps {
   static Scalar in_byte_order(Scalar word) { return word; }
 
   static void iterate(const Word* in, Word* out) {
-    keccak::State<Lanes> even;
-    std::memcpy(even.words, in, sizeof even);
+    keccak::State<Lanes> state;
+    std::memcpy(state.words, in, sizeof state);
     for (int step = 0; step < kIterations; ++step) {
       if constexpr (keccak::kHasOwnCode<Isa> || keccak::kLivesInMemory<Isa, Lanes>) {
-        keccak::permute<Isa>(even);
+        keccak::permute<Isa>(state);
       } else {
-        static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
-        Word odd[keccak::kWords];
-        for (std::size_t i = 0; i < keccak::kRounds; i += 2) {
-          keccak::round(even.words, odd, kConstants.of_round[i]);
-          keccak::round(odd, even.words, kConstants.of_round[i + 1]);
-        }
+        Word scratch[keccak::kWords];
+        keccak::rounds<Isa>(state.words, scratch, 0, keccak::kRounds);
       }
     }
-    std::memcpy(out, even.words, sizeof even);
+    std::memcpy(out, state.words, sizeof state);
   }
 };
 

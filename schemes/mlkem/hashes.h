@@ -91,8 +91,11 @@ class Hashes {
     Row row{};
     for (std::size_t n = first; n < first + k; ++n) {
       while (matrices_.started <= n || sampled_[n % kSlots] < kDegree) {
-        const bool fills_lanes = matrices_.started + kLanes <= matrices_.entries;
-        fills_lanes&& pool_.busy() == 0 ? sample_in_step() : advance();
+        if (pool_.busy() == 0 && matrices_.started + kLanes <= matrices_.entries) {
+          sample_in_step();
+        } else {
+          advance();
+        }
       }
       row.entries[n - first] = &slots_[n % kSlots].poly;
     }

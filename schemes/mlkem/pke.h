@@ -133,7 +133,7 @@ class Pke {
     Transform::forward(secrets_.polys, p_.k);
   }
 
-  // `polys` becomes the vector of products that are to be transformed back.
+  // `operands` becomes the transformed vector in `polys`, times the inverse transform's 1/128.
   void take_operands() {
     for (std::size_t j = 0; j < p_.k; ++j) {
       Transform::template prepare<Transform::kOneOver128>(secrets_.polys[j], secrets_.operands[j]);

@@ -39,10 +39,7 @@ struct ShakeSuite {
         static constexpr keccak::RoundConstants kConstants = keccak::round_constants();
         Word other[keccak::kWords];
         keccak::round(state, other, kConstants.of_round[0]);
-        for (std::size_t i = 1; i < keccak::kRounds - 1; i += 2) {
-          keccak::round(other, state, kConstants.of_round[i]);
-          keccak::round(state, other, kConstants.of_round[i + 1]);
-        }
+        keccak::rounds<Isa>(other, state, 1, keccak::kRounds - 1);
         keccak::round(other, state, kConstants.of_round[keccak::kRounds - 1]);
       }
     }

@@ -85,10 +85,11 @@ TEST_P(PartsTest, MultipliesAsSchoolbookDoes) {
       }
       vector.insert(vector.end(), b.begin(), b.end());
     }
-    Coeffs got(kDegree);
+    Coeffs got(k * kDegree);
     subject().multiply(k, row.data(), vector.data(), got.data());
-    for (std::size_t i = 0; i < kDegree; ++i) {
-      ASSERT_EQ(mod_q(got[i]), mod_q(expected[i])) << "trial " << trial << ", coefficient " << i;
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      ASSERT_EQ(mod_q(got[i]), mod_q(expected[i % kDegree]))
+          << "trial " << trial << ", coefficient " << i;
     }
   }
 }

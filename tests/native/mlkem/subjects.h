@@ -19,7 +19,8 @@ struct Parts {
     InPlace decompress;
   } widths[5];
 
-  // `row` is in the NTT's domain, and `vector` and the result are not.
+  // `row` is in the NTT's domain, and `vector` and the result are not. The result comes k times,
+  // since so many are transformed side by side.
   void (*multiply)(std::size_t k, const std::int16_t* row, const std::int16_t* vector,
                    std::int16_t* out);
   InPlace backward;
@@ -55,10 +56,11 @@ class PartFunctions {
     for (std::size_t j = 0; j < k; ++j) {
       N::template prepare<N::kOneOver128>(polys[j], b[j]);
     }
-    N::dot(k, entries, b, polys[k - 1]);
-    std::memset(polys, 0, (k - 1) * sizeof(Poly<Isa>));
+    for (std::size_t j = 0; j < k; ++j) {
+      N::dot(k, entries, b, polys[j]);
+    }
     N::backward(polys, k);
-    store(out, polys[k - 1]);
+    std::memcpy(out, polys, k * sizeof(Poly<Isa>));
   }
 
   static void backward(std::int16_t* coeffs) {
