@@ -23,6 +23,9 @@ class Batch {
   // Bounds the stack. An inversion is under 1% of the instructions of so many shared secrets.
   static constexpr std::size_t kChunk = 64;
   using Results = Quotients<Isa, 2 * kChunk>;
+  // One public key is faster in the general registers, if the vectors need more limbs than those.
+  using LoneLimbs =
+      std::conditional_t<(Limbs::kCount > WordLimbs<Isa>::kCount), WordLimbs<Isa>, Limbs>;
 
   static void public_keys(std::size_t count, InRows sk, OutRows pk) {
     in_chunks(count, [&](Results& results, std::size_t first, std::size_t size) {
@@ -61,9 +64,8 @@ class Batch {
                                              OutRows pk) {
     for (std::size_t first = 0; first < count; first += kLanes) {
       const std::size_t size = smaller(kLanes, count - first);
-      // A lone item is faster in the general registers.
-      (size == 1 ? base_group<WordLimbs<Isa>> : base_group<Limbs>)(results, size, sk.from(first),
-                                                                   pk.from(first));
+      (size == 1 ? base_group<LoneLimbs> : base_group<Limbs>)(results, size, sk.from(first),
+                                                              pk.from(first));
     }
   }
 
