@@ -29,6 +29,7 @@ _COUNTING_BUDGET_S = 600  # only a limit: counting does not grow to fill it
 class Target(OpenModel):
     primitives: Many[str] = ()
     baseline: str
+    own_build: bool = False  # `peers` cannot fetch the baseline, so it must have been wrapped
     operations: Many[str] = ()
     mean_of_operations: bool = False
     batch: int
@@ -61,10 +62,12 @@ def launch_for(architecture: str, metric: str) -> Launch:
     return launch
 
 
-def catalog_with(peer: str, launch: Launch) -> Catalog:
+def catalog_with(peer: str, launch: Launch, own_build: bool) -> Catalog:
     catalog = Catalog.discover(launch)
     if peer in catalog.implementations:
         return catalog
+    if own_build:
+        raise UnavailableError("it needs your own build, by `wrap --library`")
     command = [sys.executable, "-m", "pqbatch", "peers", peer, *launch.options()]
     if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
         raise InputError(f"the targets are set against {peer}, which is not built or wrapped")
@@ -78,11 +81,11 @@ def measure(target: Target, primitive: str) -> Iterator[list[str]]:
     setting = [baseline, str(batch), metric]
     try:
         launch = launch_for(target.architecture, metric)
+        catalog = catalog_with(f"{primitive}/{baseline}", launch, target.own_build)
     except UnavailableError as reason:
         for name, least in least_of.items():
             yield [primitive, name, str(reason), "", f"{least}x", "skipped", *setting]
         return
-    catalog = catalog_with(f"{primitive}/{baseline}", launch)
     ours = [
         each
         for each in catalog.of_primitive(primitive)
