@@ -114,6 +114,9 @@ class SpongePool {
   const std::uint8_t* output(std::size_t lane) const { return outputs_[lane]; }
   std::size_t length(std::size_t lane) const { return jobs_[lane].length; }
 
+  // While no lane is busy, the caller may borrow these rows of kOutputRoom bytes.
+  OutRows idle_outputs() { return rows_of(outputs_); }
+
   // Asks for the next bytes of a stream, whose output so far was whole blocks.
   void extend(std::size_t lane, std::size_t length) { jobs_[lane].length = length; }
 

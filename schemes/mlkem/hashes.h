@@ -160,7 +160,7 @@ class Hashes {
   // The next kLanes entries. If one is short after three blocks, all the lanes squeeze another.
   PQBATCH_NOINLINE void sample_in_step() {
     static_assert(kMaxRank - 1 + kLanes <= kSlots, "the row in use keeps its slots");
-    alignas(64) std::uint8_t blocks[kLanes][Pool::kOutputRoom];
+    const OutRows blocks = pool_.idle_outputs();  // so a call fits in 64 KiB of stack
     const std::size_t first = matrices_.started;
     LanePointers<const std::uint8_t, kLanes> seeds;
     std::uint64_t indices[kLanes];
@@ -174,7 +174,7 @@ class Hashes {
     sponge.finish(load<Word>(indices), 2);
     LaneSet wanting = (1U << kLanes) - 1;
     for (std::size_t count = kMostBlocks; wanting != 0; count = 1) {
-      sponge.squeeze(spread<kLanes>(rows_of(blocks), kLanes), count * kShake128.rate);
+      sponge.squeeze(spread<kLanes>(blocks, kLanes), count * kShake128.rate);
       for (LaneSet rest = wanting; rest != 0; rest &= rest - 1) {
         const std::size_t lane = lowest_lane(rest);
         if (fill_slot((first + lane) % kSlots, blocks[lane], count)) {
