@@ -74,7 +74,8 @@ PQBATCH_INLINE void permute_in_memory(State<Lanes>& state) {
 // Rounds `first` to end - 1, which are an even number, inline. `scratch` is another 25 words.
 template <class Isa, class Word>
 PQBATCH_INLINE void rounds(Word* words, Word* scratch, std::size_t first, std::size_t end) {
-#ifdef __x86_64__
+  // MemorySanitizer takes assembly to mix its lanes, of which some are public and some secret.
+#if defined(__x86_64__) && !defined(PQBATCH_NO_ASSEMBLY)
   if constexpr (Isa::kHasAvx512 && !std::is_integral_v<Word>) {
     avx512::rounds(words, first, end);
     return;

@@ -1,4 +1,4 @@
-"""`make bench` must find what its targets are set against on a machine with no library installed."""
+"""`make bench` must find the baselines of its targets where no library is installed."""
 
 import fnmatch
 import sys
