@@ -10,6 +10,8 @@ from pqbatch.cli import options
 from pqbatch.cli.status_lines import print_status, print_verdict
 from pqbatch.errors import ExitStatus, InputError, UnavailableError, command_line, exit_status
 from pqbatch.plugins.runner import Launch
+from pqbatch.toolchain.companions import own_mark_path
+from pqbatch.wrap import naming
 from pqbatch.wrap.peers import Peer, select_peers
 
 
@@ -52,6 +54,11 @@ def command(
     return status
 
 
+def _is_taken_by_user(peer: Peer, launch: Launch) -> bool:
+    plugin = naming.plugin_path(str(peer), launch.target)
+    return plugin.exists() and own_mark_path(plugin).exists()
+
+
 def _add(peers: Sequence[Peer], launch: Launch) -> ExitStatus:
     from pqbatch.wrap.peer_install import installer
 
@@ -61,6 +68,12 @@ def _add(peers: Sequence[Peer], launch: Launch) -> ExitStatus:
     with installer(peers, launch) as install, stage("adding", len(peers)) as progress:
         for peer in peers:
             progress.begin(str(peer))
+            if _is_taken_by_user(peer, launch):
+                removal = command_line(["unwrap", peer, *launch.options()])
+                remark = f"your own build has this name; `{removal}` makes room for the peer"
+                print_status("kept", str(peer), width, remark)
+                added.append(peer.primitive)
+                continue
             try:
                 wrapped = install(peer)
             except (UnavailableError, InputError) as reason:

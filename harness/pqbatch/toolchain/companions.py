@@ -1,4 +1,4 @@
-"""The files beside a plug-in that belong to it: its recipe, and its copy of a shared library."""
+"""The files that belong to a plug-in: its recipe, its mark, and its copy of a shared library."""
 
 import glob
 from pathlib import Path
@@ -13,12 +13,18 @@ def library_copy_path(plugin: Path, sha256: str) -> Path:
     return plugin.with_suffix(f".{sha256[:_DIGITS]}.library")
 
 
+def own_mark_path(plugin: Path) -> Path:
+    """An empty file which says that the user wrapped it, so that no peer takes its place."""
+    return plugin.with_suffix(".own")
+
+
 def _library_copies(plugin: Path) -> list[Path]:
     return sorted(plugin.parent.glob(f"{glob.escape(plugin.stem)}.{'?' * _DIGITS}.library"))
 
 
 def companions(plugin: Path) -> list[Path]:
-    return [*filter(Path.exists, [recipe_path(plugin)]), *_library_copies(plugin)]
+    optional = [recipe_path(plugin), own_mark_path(plugin)]
+    return [*filter(Path.exists, optional), *_library_copies(plugin)]
 
 
 def code_file(plugin: Path) -> Path:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pqbatch.errors import InputError, UnavailableError, command_line
 from pqbatch.plugins.runner import Launch
+from pqbatch.toolchain.companions import own_mark_path
 from pqbatch.wrap import folders, routine
 from pqbatch.wrap.compiler import Compiler
 from pqbatch.wrap.hints import Hints, UnsureError
@@ -32,7 +33,10 @@ class Job:
 
     def run(self, launch: Launch, keep: bool = True) -> Iterator[Wrapped]:
         try:
-            yield from self._run(launch, keep)
+            for wrapped in self._run(launch, keep):
+                if wrapped.path:
+                    own_mark_path(wrapped.path).touch()
+                yield wrapped
         except UnsureError as doubt:
             words = self._settled(doubt, launch).words(launch)
             raise InputError(f"{doubt}. For example: {command_line(words)}") from None

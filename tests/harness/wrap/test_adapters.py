@@ -71,6 +71,24 @@ def test_one_table_has_every_library_and_keeps_loaded_keys_apart(lab, two_librar
     assert "a-seed (seed key)" in paper and "Toys 1.2" in paper and "one key" not in paper
 
 
+def test_a_peer_is_renewed_but_never_takes_the_place_of_the_users_own_build(lab):
+    adapter(lab, "toys", home=lab.plugins / "peers")
+    plugin = lab.plugins / "toy-kem+toys.so"
+    lab("peers", "toy-kem")
+    assert lab("peers", "toy-kem").stdout.startswith("ok")
+    peers_build = plugin.read_bytes()
+
+    lab("wrap", adapter(lab, "toys", "-DSEED_KEY"))
+    own_build = plugin.read_bytes()
+    said = lab("peers", "toy-kem").stdout
+    assert said.startswith("kept") and "unwrap toy-kem/toys" in said
+    assert plugin.read_bytes() == own_build != peers_build
+
+    lab("unwrap", "toy-kem/toys")
+    assert not list(lab.plugins.glob("toy-kem*"))
+    assert lab("peers", "toy-kem").stdout.startswith("ok")
+
+
 def test_a_library_with_no_loaded_keys_does_not_lose_by_its_absence(lab):
     lab("wrap", adapter(lab, "loading"))
     lab("wrap", adapter(lab, "bytes", "-DLOADS=0"))
