@@ -68,7 +68,7 @@ def choose_pairs(
     listed = [key for selector in config.selectors() for key in _keys(selector, [base, head])]
     for selector in (earlier.selectors() or [EVERYTHING]) if earlier and listed else ():
         listed += [key for key in _keys(selector, [base]) if not head.find(key)]
-    keys = [key for selector in only for key in _narrowed(selector, listed, [base, head])]
+    keys = _narrowed(only, listed, [base, head])
     if not only:
         left_out = base.not_quick & head.not_quick
         everything = _keys(EVERYTHING, [base, head])
@@ -114,19 +114,30 @@ def unmatched(selectors: Iterable[Selector], sides: Sequence[Side]) -> list[str]
 
 
 def _narrowed(
-    selector: Selector, listed: Sequence[CaseName], sides: Sequence[Side]
+    only: Sequence[Selector], listed: Sequence[CaseName], sides: Sequence[Side]
 ) -> list[CaseName]:
-    """Return the listed cases that it matches; if there are none, the default ones."""
-    if keys := [key for key in listed if selector.matches(key)] or list(_keys(selector, sides)):
-        return keys
-    if any(side.troubles for side in sides):
-        return []
+    """Return the listed cases that each matches; if there are none, the default ones."""
+    found = {s: [key for key in listed if s.matches(key)] or list(_keys(s, sides)) for s in only}
+    fruitful = [selector for selector, keys in found.items() if keys]
+    for selector in only:
+        if not (found[selector] or any(side.troubles for side in sides)):
+            _require_another_use(selector, fruitful, sides)
+    return [key for keys in found.values() for key in keys]
+
+
+def _require_another_use(
+    selector: Selector, fruitful: Sequence[Selector], sides: Sequence[Side]
+) -> None:
+    """Refuse one with no case, unless --op has crossed a scheme with another's operation."""
     known = {name: each for side in sides for name, each in side.implementations.items()}
     if matching := fnmatch.filter(known, selector.pattern):
         operations = {name for owner in matching for name in known[owner].operations}
-        if not fnmatch.filter(operations, selector.operation):
-            raise unknown_name("operation", selector.operation, operations)
-        raise InputError(f"neither side has the case {selector}; `list` shows the knobs")
+        if fnmatch.filter(operations, selector.operation):
+            raise InputError(f"neither side has the case {selector}; `list` shows the knobs")
+        has_others = any(each.pattern == selector.pattern for each in fruitful)
+        if has_others and any(each.operation == selector.operation for each in fruitful):
+            return
+        raise unknown_name("operation", selector.operation, operations)
     if selector.pattern.endswith("/*"):
         primitives = (each.primitive for each in known.values())
         raise unknown_name("primitive", selector.pattern.removesuffix("/*"), primitives)

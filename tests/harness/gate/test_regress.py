@@ -239,6 +239,23 @@ def test_a_fault_fails_head_but_not_its_repair(lab, flaw):
 
 
 @pytest.mark.shortcuts("no_built_ins")
+def test_each_scheme_takes_those_of_the_operations_that_it_has(lab):
+    (lab.folder / "side").mkdir()
+    for source in ("toy_loop", "toy_kem"):
+        lab.add(source).rename(lab.folder / f"side/{source}.so")
+    command = ["regress", "side", "side", "--only=toyloop", "--only=toy/plain", "--batch=1"]
+    lab(*command, "--op=spin,keygen", *LENIENT, "--out=out")
+    suite = ElementTree.parse(lab.folder / "out/junit.xml").getroot()[0]
+    assert {(each.get("classname"), each.get("name").split()[0]) for each in suite} == {
+        ("toyloop/loop", "spin"),
+        ("toy/plain", "keygen"),
+    }
+    for operations, unknown in (("spin,keygen,keygne", "keygne"), ("spin", "spin")):
+        said = lab(*command, f"--op={operations}", status=2).stderr
+        assert f"unknown operation '{unknown}'" in said
+
+
+@pytest.mark.shortcuts("no_built_ins")
 def test_what_cannot_run_here_never_passes_silently(lab):
     for name, flags in (("here", []), ("elsewhere", ['-DFEATURES="sve2 avx512f"'])):
         (lab.folder / name).mkdir()
