@@ -11,7 +11,7 @@ export PATH := $(PATH):$(CURDIR)/$(BIN)
 ARM := $(shell PATH="$$PATH:$(BIN)"; command -v aarch64-linux-gnu-g++ >/dev/null \
                && command -v qemu-aarch64 >/dev/null && echo arm)
 
-.PHONY: build install test test-full lint format wrap-crates notebooks
+.PHONY: build install test test-long test-full lint format wrap-crates notebooks
 .PHONY: speed bench harness-bench scaling-bench gate-bench accuracy-bench advise-bench check-bench
 .PHONY: card-rehearsal arm-rehearsal
 .PHONY: sanitize sanitize-quick fuzz
@@ -29,8 +29,13 @@ test:
 	@scripts/native_tests.sh
 	$(PYTEST)
 
-# Also every vector on every implementation, and the slow cases of other tests.
-test-full: $(ARM) test
+# The walks through whole guides and outside tools, which CI runs after `test`.
+test-long:
+	@scripts/setup.sh test
+	$(PYTEST) -m 'long and not full'
+
+# Both, and then every vector on every implementation, and the slow cases of other tests.
+test-full: $(ARM) test test-long
 	$(PYTEST) -m full
 
 # Every kernel under ASan, UBSan and TSan. These three need clang; see tests/README.md.

@@ -18,6 +18,7 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
 
 
 @pytest.mark.shortcuts("blank_pictures", *shortcuts.SHORT_TIMING)
+@pytest.mark.long
 def test_the_tutorial_leads_from_a_clone_to_a_table(lab):
     entry = lab.folder / "run_bench.sh"  # the real one would only set up what the tests run on
     entry.write_text(f'#!/bin/sh\nexec {shlex.join(shortcuts.command(lab.shortcuts))} "$@"\n')

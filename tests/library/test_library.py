@@ -13,7 +13,7 @@ from models.mlkem import MlKem, spoil
 from models.saber import Saber
 from support import ROOT
 from support.installed_library import CMAKE, CPUS, HOST, Installed, need, run, system_bytes
-from support.marks import full
+from support.marks import full, long
 
 LIBRARIES = ["saber", "saber_gost"]
 KEMS = [*LIBRARIES, "mlkem"]
@@ -120,8 +120,14 @@ def test_threads_fork_and_failures(install, machine, cpu, library):
 STACK_OPTIONS = ("-pthread", "-Wl,-z,now")
 
 
-@pytest.mark.parametrize("library", EVERY_LIBRARY)
-@pytest.mark.parametrize(("machine", "cpu"), TIERS)
+@pytest.mark.parametrize(
+    ("machine", "cpu", "library"),
+    [
+        long(machine, cpu, library) if cpu and library == "slhdsa" else (machine, cpu, library)
+        for machine, cpu in TIERS
+        for library in EVERY_LIBRARY
+    ],
+)
 def test_the_stated_stack_is_enough_and_keeps_no_secret(install, machine, cpu, library):
     installed = install(machine)
     installed.start(installed.compile("stack", library, *STACK_OPTIONS), cpu)

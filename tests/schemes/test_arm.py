@@ -169,6 +169,7 @@ def test_what_a_target_lacks_is_said_in_one_line(lab):
 
 
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+@pytest.mark.long
 def test_pqcleans_arm_code_wraps_and_agrees_with_our_reference(lab):
     require_arm()
     lab.allow_network()

@@ -231,11 +231,13 @@ def race_reports(sanitized, monkeypatch, folder, operations, **knobs):
     return "".join(report.read_text() for report in folder.iterdir())
 
 
+@pytest.mark.long
 def test_thread_sanitizer_finds_no_race(sanitized, monkeypatch, tmp_path):
     assert race_reports(sanitized, monkeypatch, tmp_path, "keygen sign verify", blocks=2) == ""
 
 
 @pytest.mark.parametrize("barrier", BARRIERS)
+@pytest.mark.long
 def test_thread_sanitizer_finds_each_missing_barrier(sanitized, monkeypatch, tmp_path, barrier):
     monkeypatch.setenv("PQBATCH_SHIM_SKIP_BARRIER", barrier)
     assert "data race" in race_reports(sanitized, monkeypatch, tmp_path, "keygen verify")

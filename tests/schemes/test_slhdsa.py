@@ -93,6 +93,7 @@ def test_a_deterministic_signature_with_a_context_is_openssls(catalog, suite):
     assert hashlib.sha256(signed.outputs["sig"]).hexdigest() == OPENSSL_SLH_DSA[suite]
 
 
+@pytest.mark.shortcuts("least_check")
 @pytest.mark.parametrize("name", ["slh-dsa-sha2-128f", "sphincs-shake-128f"])
 def test_check_passes(lab, name):
     assert " 0 failed" in lab("check", name).stdout

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support import ROOT
 from support.builds import BUILD, cached, locked
 from support.guide import follow_the_guide
@@ -37,6 +39,7 @@ def with_our_objects(folder):
     }
 
 
+@pytest.mark.long
 def test_a_wheel_holds_the_runner_the_plugins_and_the_templates(tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT]

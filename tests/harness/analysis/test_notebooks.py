@@ -37,6 +37,7 @@ def shown(notebook, kind):
 
 
 @pytest.mark.parametrize("name", [*NAMES, "ml-dsa"])
+@pytest.mark.long
 def test_a_notebook_runs_and_is_stored_with_its_results(name, monkeypatch, tmp_path):
     stored = nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4)
     fresh = executed(name, monkeypatch, tmp_path)
@@ -45,6 +46,7 @@ def test_a_notebook_runs_and_is_stored_with_its_results(name, monkeypatch, tmp_p
 
 
 @pytest.mark.parametrize("name", [NAMES[0], *map(full, NAMES[1:-1]), NAMES[-1]])
+@pytest.mark.long
 def test_one_variable_chooses_another_run(name, monkeypatch, tmp_path):
     run = make_run(tmp_path / "other", [{"p/one op": 10, "p/one op batch=4": 20}])
     tables = "".join(shown(executed(name, monkeypatch, tmp_path, run), "text/markdown"))

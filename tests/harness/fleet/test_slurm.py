@@ -12,7 +12,7 @@ import pytest
 
 from support import ROOT
 
-pytestmark = pytest.mark.shortcuts("blank_pictures", "no_built_ins")
+pytestmark = [pytest.mark.long, pytest.mark.shortcuts("blank_pictures", "no_built_ins")]
 
 SWEEP = ("run", "toy", "--batch", "1,4", "--budget", "1s", "--on", "slurm")
 TWO_GROUPS = (*SWEEP, "--op", "keygen,decaps")

@@ -131,6 +131,7 @@ def test_a_base_that_is_not_there_is_an_error_and_stays_text(start):
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+@pytest.mark.long
 def test_a_slower_pull_request_fails_and_an_undecided_one_only_warns(history, start):
     job = start("merge")
     job.context["github.event.pull_request.base.sha"] = history[1]["tip"]

@@ -298,6 +298,7 @@ def test_wrapped_folders(project):
 
 
 @counted
+@pytest.mark.long
 def test_a_projects_own_build_is_gated_from_the_change_that_adds_the_file(project):
     makefile = "lib:\n\tmkdir out; $(CC) -O1 -c kem.c mix.c; ar rcs out/libtoy.a kem.o mix.o\n"
     files = {"api.h": API.replace("PQCLEAN_TOY_REF_CRYPTO", "CRYPTO"), "kem.c": KEM, "mix.c": MIX}

@@ -88,6 +88,7 @@ def test_tune_finds_the_optimum_and_checks_only_what_it_times(on_card):
     assert events["start"] <= 3 + run.summary["processes"].max()
 
 
+@pytest.mark.long
 def test_the_report_says_from_which_batch_the_card_wins(on_card):
     """At level 0 it takes about 20 ms for up to 4,096 keys, and a CPU 0.05 to 3 ms for one."""
     rivals = [CARD, "slh-dsa-sha2-128f/portable", "--op=keygen", "--knob=level=0"]

@@ -37,6 +37,7 @@ def on(machine, *arguments, status=0):
 @pytest.mark.parametrize(
     ("processor", "best"), [("Neoverse N2", "neon-sha3-x2"), full("Neoverse N1", "neon-x2")]
 )
+@pytest.mark.long
 def test_every_arm_claim_gets_the_planted_verdict(tmp_path, catalog, processor, best):
     machine, out = ArmMachine.build(tmp_path / "arm", processor, catalog, SLOWDOWN), tmp_path / "o"
     done = on(machine, "reproduce", "saberx2", "--out", out)

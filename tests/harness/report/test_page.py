@@ -78,6 +78,7 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("is_dark", [False, True])
+@pytest.mark.long
 def test_the_page_opens_on_the_answer_and_fits(framed_page, tmp_path, is_dark):
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     options += [f"--user-data-dir={tmp_path}", "--no-first-run", "--disable-component-update"]

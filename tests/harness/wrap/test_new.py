@@ -5,12 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from pqbatch.plugins.catalog import Catalog
 from pqbatch.plugins.execution import Executor
 from pqbatch.plugins.runner import Launch
 from support.guide import follow_the_guide
 
 
+@pytest.mark.long
 def test_the_guide_leads_from_nothing_to_a_speedup_table_of_true_inverses(lab):
     lab.environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     follow_the_guide(lab.folder, lab.environment)

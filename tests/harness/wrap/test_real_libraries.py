@@ -1,5 +1,5 @@
 """The adapters that come with pqbatch, on the real libraries. They need cargo, go and the
-registries, and take minutes. CI runs the first test."""
+registries, and take minutes."""
 
 import re
 import shutil
@@ -10,7 +10,7 @@ import pytest
 
 from pqbatch.wrap.adapters import all_adapters
 
-pytestmark = [pytest.mark.full, pytest.mark.shortcuts("blank_pictures")]
+pytestmark = pytest.mark.shortcuts("blank_pictures")
 KNOWN = "kat+roundtrip+reference:portable"
 
 
@@ -19,6 +19,7 @@ def _with_network(lab):
     lab.allow_network()
 
 
+@pytest.mark.long
 def test_a_c_a_rust_and_a_go_library_share_one_table(lab):
     probe = ["pkg-config", "--exists", "libcrypto >= 3.5"]
     has_openssl = shutil.which(probe[0]) and subprocess.run(probe, check=False).returncode == 0
@@ -45,6 +46,7 @@ def test_a_c_a_rust_and_a_go_library_share_one_table(lab):
 
 
 @pytest.mark.parametrize("name", ["openssl", "aws-lc"])
+@pytest.mark.full
 def test_a_librarys_hybrid_gives_our_bytes_and_makes_every_check(lab, name):
     assert re.search(
         rf"{re.escape(KNOWN)}\+spoiled:[\w/]+$",
@@ -54,6 +56,7 @@ def test_a_librarys_hybrid_gives_our_bytes_and_makes_every_check(lab, name):
 
 
 @pytest.mark.parametrize("name", all_adapters())
+@pytest.mark.full
 def test_each_library_gives_the_known_answers_of_its_usual_primitives(lab, name):
     lines = lab("peers", name).stdout.splitlines()
     assert any(line.startswith("ok") for line in lines)

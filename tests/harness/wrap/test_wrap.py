@@ -133,6 +133,7 @@ def test_peers_says_what_it_needs_when_cargo_is_missing(lab):
 
 @x86_only
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
+@pytest.mark.long
 def test_the_pinned_peers_wrap_and_agree_with_our_reference(lab):
     lab.allow_network()
     done = lab("peers", "saber/pqclean-avx2", "ml-kem-768/pqclean-clean")
@@ -156,6 +157,7 @@ LAX_ML_DSA = [
 
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo, and its registry")
 @pytest.mark.parametrize("size", [44, full(65), full(87)])
+@pytest.mark.long
 def test_ml_dsa_must_give_the_known_answer_and_make_each_of_the_verifiers_tests(lab, size):
     crate = select_peers(["ml-kem-768"], "x86_64")[0].crate
     (lab.folder / "crates").mkdir()
