@@ -86,7 +86,7 @@ def test_a_known_scheme_under_another_name_is_held_to_ours(lab, folder):
 def test_wrong_code_is_not_added_and_does_not_replace_what_was_there(lab, folder):
     lab("wrap", folder)
     before = {file: file.read_bytes() for file in lab.plugins.iterdir()}
-    assert len(before) == 2  # the plug-in and its recipe
+    assert len(before) == 3  # the plug-in, its recipe, and its mark as the user's own
     done = lab("wrap", folder, "--cflags=-DSHIFT=31", status=1)
     assert "disagrees with the known answer" in done.stderr
     assert {file: file.read_bytes() for file in lab.plugins.iterdir()} == before

@@ -345,7 +345,7 @@ def test_each_compiler_and_set_of_flags_makes_a_build_and_unwrap_removes_them(la
     assert "saber/portable" in lab.refuses("unwrap", "mine", "saber/portable")
     (lab.plugins / "mine+a-cc-o1.so").write_text("no longer a plug-in")
     assert lab("unwrap", "mine/a-cc-*").stdout == "removed mine/a-cc-o1\nremoved mine/a-cc-os-g\n"
-    left = [f"mine+{name}.{end}" for name in names[2:] for end in ("recipe.json", "so")]
+    left = [f"mine+{name}.{end}" for name in names[2:] for end in ("own", "recipe.json", "so")]
     assert sorted(file.name for file in lab.plugins.iterdir()) == left
 
 
