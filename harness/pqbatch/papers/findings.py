@@ -102,18 +102,21 @@ class Judge:
             return Finding(claim, *gap, instructions=instructions)
         like = next((m for m in timed if m.is_ample), timed[0])
         assert like.source
+        prediction = _predict(like.source, claim, like.pair)
         return Finding(
             claim,
-            *_decide(exhibit, claim, like),
+            *_decide(exhibit, claim, like, prediction),
             like=like,
             best=_best(like.source, exhibit, claim, like),
             authors=_measure(like.source, exhibit, claim.authors),
             instructions=instructions,
-            prediction=_predict(like.source, claim, like.pair),
+            prediction=prediction,
         )
 
 
-def _decide(exhibit: Exhibit, claim: Claim, like: Measurement) -> tuple[str, str]:
+def _decide(
+    exhibit: Exhibit, claim: Claim, like: Measurement, prediction: Prediction | None = None
+) -> tuple[str, str]:
     if not like.is_ample:
         effort = f"only {like.processes} processes and {like.pairs} pairs"
         return verdicts.INCONCLUSIVE, f"{effort}; raise --budget"
@@ -121,6 +124,13 @@ def _decide(exhibit: Exhibit, claim: Claim, like: Measurement) -> tuple[str, str
     verdict = verdicts.verdict(like.ratio, limits, claim.two_sided, exhibit.quantity == LATENCY)
     if verdict == verdicts.INCONCLUSIVE:
         return verdict, "the interval crosses the edge of the band; more pairs may settle it"
+    is_one_sided_speedup = not claim.two_sided and exhibit.quantity != LATENCY
+    if (
+        prediction
+        and is_one_sided_speedup
+        and verdicts.is_disputed(like.ratio, prediction.speedup, limits)
+    ):
+        return verdicts.INCONCLUSIVE, "the counts support it, and the times only narrowly do not"
     return verdict, ""
 
 

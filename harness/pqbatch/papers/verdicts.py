@@ -15,7 +15,9 @@ RULE = (
     "better than published if the 95% interval of the like-for-like ratio lies wholly on the good "
     "side of the band, not reproduced if it lies wholly on the bad side, and reproduced if no part "
     f"of it is on the bad side. Otherwise, or with under {FEWEST_PROCESSES} processes or few "
-    "rounds, it is inconclusive. Where a ratio is marked 'about', the claim fails if the measured "
+    "rounds, it is inconclusive. So is a claim that the speedup from counts supports, unless an "
+    "interval twice as wide would still refute it. "
+    "Where a ratio is marked 'about', the claim fails if the measured "
     "ratio is too high or too low: the interval must lie inside the whole band. A verdict is about "
     "the technique as pqbatch builds it, on the machine named, and not about the authors' code or "
     "their measurements."
@@ -41,3 +43,9 @@ def verdict(
     if low > most:
         return NOT_REPRODUCED if two_sided else EXCEEDED
     return REPRODUCED if low >= least and (high <= most or not two_sided) else INCONCLUSIVE
+
+
+def is_disputed(timed: Estimate, predicted: Estimate, limits: tuple[float, float]) -> bool:
+    """Say whether counts support a speedup that the times refute by no more than chance might."""
+    least = limits[0]
+    return timed.high < least <= min(predicted.high, timed.high + (timed.high - timed.value))
